@@ -1,0 +1,57 @@
+//! The `tampr` command: arguments in, calls to the `tampr` crate, and words out.
+
+mod check;
+mod plan;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+const EXIT_STATUS: &str = "Exit status: 0 done; 1 no plan, or an invalid plan; 2 bad input or usage.";
+
+/// A task-and-motion planner that proves every motion clear.
+#[derive(Parser)]
+#[command(name = "tampr", version, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find a plan for a scene
+    Plan(plan::Arguments),
+    /// Say whether a plan is valid in a scene, and if not, where and why
+    Check(check::Arguments),
+}
+
+/// Whether the answer is yes, or else the bad input that prevented an answer.
+type Outcome = Result<bool, Box<dyn std::error::Error>>;
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Plan(arguments) => plan::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+    };
+    match outcome {
+        Ok(is_yes) => ExitCode::from(u8::from(!is_yes)),
+        Err(error) => {
+            warn(&format!("error: {error}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Writes a result. A reader that has closed the pipe has seen all that it wants.
+fn say(text: &str) -> std::io::Result<()> {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
+}
+
+/// Writes a diagnostic. There is nowhere left to report a failure of that.
+fn warn(text: &str) {
+    _ = writeln!(std::io::stderr(), "{text}");
+}

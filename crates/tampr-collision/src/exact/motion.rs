@@ -1,0 +1,80 @@
+//! The proof that two pieces stay apart along a straight line in joint space.
+//!
+//! Over any part of the line, each point of the moving piece stays within a known distance, the *bulge*, of the chord
+//! of its path. So the piece stays within the bulge of the convex hull of its first and last poses. If that grown hull
+//! misses the other piece, the part is clear; if not, it is halved. The bulge falls with the square of the part's
+//! length, so a load that slides a hair above a table needs few halvings.
+
+use tampr_robot::math::Frame;
+use tampr_robot::{Kinematics, Levers, Travel, interpolate};
+
+use super::is_within;
+use crate::Party;
+use crate::solid::Piece;
+
+/// Pieces that cannot be told apart over a path this short, in metres, count as touching.
+const RESOLUTION: f64 = 1e-7;
+
+/// Two pieces, each in its own moving frame, that must stay apart.
+#[derive(Clone, Copy)]
+pub(crate) struct Encounter<'a> {
+    pub(crate) parties: [Party; 2],
+    pub(crate) frames: [usize; 2],
+    pub(crate) pieces: [&'a Piece; 2],
+    /// Of the first piece, as seen from the second.
+    pub(crate) levers: &'a Levers,
+}
+
+impl Encounter<'_> {
+    /// Whether the pieces are within `distance` when their frames are at these world poses.
+    pub(crate) fn is_within(&self, frames: [Frame<f64>; 2], distance: f64) -> bool {
+        self.sweeps_within(&[self.relative(frames)], distance)
+    }
+
+    /// A fraction of the line at which the pieces touch, if they do between the fractions `span`.
+    /// `frames_at` gives the world pose of every frame at the span's two ends.
+    pub(crate) fn contact(
+        &self,
+        kinematics: &Kinematics,
+        line: [&[f64]; 2],
+        span: [f64; 2],
+        frames_at: [&[Frame<f64>]; 2],
+    ) -> Option<f64> {
+        let pose_at = |fraction| self.relative_among(&kinematics.frames(&interpolate(line[0], line[1], fraction)));
+        let travel = self.levers.travel(line[0], line[1]);
+        self.bisect(&pose_at, travel, span, frames_at.map(|frames| self.relative_among(frames)))
+    }
+
+    fn bisect(
+        &self,
+        pose_at: &impl Fn(f64) -> Frame<f64>,
+        travel: Travel,
+        [start, end]: [f64; 2],
+        poses: [Frame<f64>; 2],
+    ) -> Option<f64> {
+        let (share, middle) = (end - start, (start + end) / 2.0);
+        if !self.sweeps_within(&poses, travel.bulge * share * share) {
+            return None;
+        }
+        let halfway = pose_at(middle);
+        if travel.length * share < RESOLUTION || share < f64::EPSILON || self.sweeps_within(&[halfway], 0.0) {
+            return Some(middle);
+        }
+        self.bisect(pose_at, travel, [start, middle], [poses[0], halfway])
+            .or_else(|| self.bisect(pose_at, travel, [middle, end], [halfway, poses[1]]))
+    }
+
+    fn sweeps_within(&self, poses: &[Frame<f64>], distance: f64) -> bool {
+        is_within(&self.pieces[0].solid, poses, &self.pieces[1].solid, distance)
+    }
+
+    fn relative_among(&self, frames: &[Frame<f64>]) -> Frame<f64> {
+        self.relative(self.frames.map(|frame| frames[frame]))
+    }
+
+    /// The first piece's pose in the frame of the second.
+    fn relative(&self, frames: [Frame<f64>; 2]) -> Frame<f64> {
+        let [first, second] = [0, 1].map(|side| frames[side].compose(&self.pieces[side].pose.exact()));
+        second.locate(&first)
+    }
+}

@@ -1,0 +1,81 @@
+use fearless_simd::{Level, dispatch, prelude::*};
+use tampr_robot::math::{Frame, Lanes, Lift, Mask, Pose, Vec3, Wide};
+
+use crate::robot::Movers;
+use crate::solid::Bounds;
+
+/// The slack for each metre of the robot's reach, which covers the rounding in a chain of frames.
+const SLACK_PER_REACH: f32 = 1e-5;
+/// The slack for each metre of distance from the origin.
+const SLACK_PER_DISTANCE: f32 = 1e-6;
+
+/// Where a robot and its load are in up to sixteen configurations.
+#[derive(Clone, Debug)]
+pub(crate) struct Batch {
+    pub(crate) live: Mask,
+    pub(crate) frames: Vec<Frame<Lanes>>,
+    /// The centre of each group's ball.
+    pub(crate) centres: Vec<Vec3<Lanes>>,
+    /// Around each group in all lanes. Groups that are not to be tested have empty bounds.
+    pub(crate) bounds: Vec<Bounds>,
+    pub(crate) total: Bounds,
+    /// A bound on the rounding error of any distance.
+    pub(crate) slack: f32,
+}
+
+impl Batch {
+    pub(crate) fn new(movers: Movers) -> Self {
+        let frames = vec![Frame::from(&Pose::identity()).map(Lanes::splat); movers.robot.kinematics().frame_count()];
+        Self { live: 0, frames, centres: Vec::new(), bounds: Vec::new(), total: Bounds::default(), slack: 0.0 }
+    }
+
+    /// Places every group. Those that never move are left out of the bounds. Lanes that are not live must hold numbers
+    /// like the others', or they widen the bounds.
+    pub(crate) fn place(&mut self, movers: Movers, configs: &[Lanes], live: Mask) {
+        dispatch!(Level::new(), simd => {
+            let zero = Wide::splat(simd, 0.0);
+            movers.robot.kinematics().forward(zero, configs, &mut self.frames);
+            let mut largest = zero;
+            for &values in configs {
+                largest = largest.max(zero.lift(values).abs());
+            }
+            self.bound(zero, movers, 1..self.frames.len(), live, largest.reduce_max());
+        });
+    }
+
+    /// Places only the groups of one frame.
+    pub(crate) fn place_frame(&mut self, movers: Movers, frame: usize, poses: &Frame<Lanes>, live: Mask) {
+        self.frames[frame] = *poses;
+        dispatch!(Level::new(), simd => self.bound(Wide::splat(simd, 0.0), movers, frame..frame + 1, live, 0.0));
+    }
+
+    #[inline(always)]
+    fn bound<S: Simd>(
+        &mut self,
+        like: Wide<S>,
+        movers: Movers,
+        frames: std::ops::Range<usize>,
+        live: Mask,
+        angle: f32,
+    ) {
+        (self.live, self.total) = (live, Bounds::default());
+        self.centres.resize(movers.count(), Vec3::default());
+        self.bounds.resize(movers.count(), Bounds::default());
+        for index in 0..movers.count() {
+            let group = movers.group(index);
+            let centre = self.frames[group.frame].lift(like).apply(group.centre.lift(like));
+            self.centres[index] = centre.store();
+            self.bounds[index] = Bounds::default();
+            if frames.contains(&group.frame) {
+                let low = [centre.x.reduce_min(), centre.y.reduce_min(), centre.z.reduce_min()];
+                let high = [centre.x.reduce_max(), centre.y.reduce_max(), centre.z.reduce_max()];
+                self.bounds[index] = Bounds { low, high }.grown(group.radius.fast);
+                self.total.include(self.bounds[index].low, self.bounds[index].high);
+            }
+        }
+        let distance = (0..3).fold(0.0f32, |most, axis| most.max(self.total.high[axis]).max(-self.total.low[axis]));
+        let reach = movers.reach() as f32;
+        // A large angle is rounded as coarsely as a large coordinate.
+        self.slack = SLACK_PER_REACH * (1.0 + reach) + SLACK_PER_DISTANCE * (distance + angle * reach);
+    }
+}

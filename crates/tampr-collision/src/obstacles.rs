@@ -1,0 +1,76 @@
+use fearless_simd::Simd;
+use fixedbitset::FixedBitSet;
+use tampr_robot::math::{LANES, Lanes, Lift, Mask, Wide, below};
+
+use crate::solid::{Bounds, Placed};
+
+/// A set of indices into [`Obstacles`].
+pub type BodySet = FixedBitSet;
+
+/// The bodies at rest, by index.
+#[derive(Clone, Debug)]
+pub struct Obstacles {
+    bodies: Vec<Placed>,
+    /// The low and high corners of the bodies' bounds, one body to a lane.
+    chunks: Vec<[[Lanes; 3]; 2]>,
+}
+
+impl Obstacles {
+    /// Obstacles with these indices.
+    pub fn new(bodies: Vec<Placed>) -> Self {
+        let chunks = vec![Default::default(); bodies.len().div_ceil(LANES)];
+        let mut obstacles = Self { bodies: vec![Placed::default(); bodies.len()], chunks };
+        bodies.into_iter().enumerate().for_each(|(index, body)| obstacles.replace(index, body));
+        obstacles
+    }
+
+    /// Moves a body, or changes its shape.
+    pub fn replace(&mut self, index: usize, body: Placed) {
+        let [low, high] = &mut self.chunks[index / LANES];
+        for axis in 0..3 {
+            low[axis].0[index % LANES] = body.bounds.low[axis];
+            high[axis].0[index % LANES] = body.bounds.high[axis];
+        }
+        self.bodies[index] = body;
+    }
+
+    /// One body.
+    pub fn body(&self, index: usize) -> &Placed {
+        &self.bodies[index]
+    }
+
+    /// The set of these bodies.
+    pub fn set_of(&self, indices: impl IntoIterator<Item = usize>) -> BodySet {
+        let mut set = BodySet::with_capacity(self.bodies.len());
+        set.extend(indices);
+        set
+    }
+
+    /// The bodies of `among` that come within `distance` of `body`.
+    pub fn near<'a>(&'a self, body: &'a Placed, among: &'a BodySet, distance: f64) -> impl Iterator<Item = usize> {
+        among.ones().filter(move |&index| body.is_within(&self.bodies[index], distance))
+    }
+
+    pub(crate) fn chunk_count(&self) -> usize {
+        self.chunks.len()
+    }
+
+    /// The bodies of one chunk whose bounds overlap `bounds`.
+    #[inline(always)]
+    pub(crate) fn overlapping<S: Simd>(&self, like: Wide<S>, chunk: usize, bounds: &Bounds) -> Mask {
+        let [low, high] = &self.chunks[chunk];
+        let mut apart = 0;
+        for axis in 0..3 {
+            apart |= below(like.lift(high[axis]), bounds.low[axis]);
+            apart |= below(like.lift(bounds.high[axis]), like.lift(low[axis]));
+        }
+        !apart
+    }
+}
+
+/// The members of `set` within one chunk.
+#[inline(always)]
+pub(crate) fn members(set: &BodySet, chunk: usize) -> Mask {
+    let (first, bits) = (chunk * LANES, usize::BITS as usize);
+    set.as_slice().get(first / bits).map_or(0, |block| (block >> (first % bits)) as Mask)
+}

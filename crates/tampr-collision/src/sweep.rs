@@ -1,0 +1,72 @@
+use tampr_robot::math::{ALL_LANES, LANES, Lanes};
+use tampr_robot::{Config, interpolate};
+
+use crate::checker::{sample_spacing, settle};
+use crate::fast::{Batch, Margin, Scan, Surroundings};
+use crate::robot::Movers;
+use crate::{BodySet, Load, Obstacles, Placed, Robot};
+
+/// A very long line is sampled more coarsely, which bounds a sweep's memory.
+const MAX_SAMPLES_PER_LINE: f64 = 4096.0;
+
+/// The space that a robot and its load pass through along a path, as samples. It can be tested against bodies again
+/// and again without any kinematics. Like all sampling, it is a guess for use in search.
+#[derive(Clone, Debug)]
+pub struct Sweep {
+    load: Option<Load>,
+    batches: Vec<Batch>,
+}
+
+impl Sweep {
+    /// Samples `path`. Every later call must be given the same `robot`.
+    pub fn new(robot: &Robot, load: Option<Load>, path: &[Config]) -> Self {
+        let movers = Movers { robot, load: load.as_ref() };
+        let mut samples: Vec<Config> = path.iter().take(1).cloned().collect();
+        for line in path.windows(2) {
+            let count =
+                (movers.travel(&line[0], &line[1]) / sample_spacing(movers)).round().clamp(1.0, MAX_SAMPLES_PER_LINE);
+            samples.extend((1..=count as usize).map(|step| interpolate(&line[0], &line[1], step as f64 / count)));
+        }
+        let batch = |chunk: &[Config]| {
+            let lanes = |joint| Lanes(std::array::from_fn(|lane| chunk[lane.min(chunk.len() - 1)][joint] as f32));
+            let mut batch = Batch::new(movers);
+            batch.place(
+                movers,
+                &(0..chunk[0].len()).map(lanes).collect::<Vec<_>>(),
+                ALL_LANES >> (LANES - chunk.len()),
+            );
+            batch
+        };
+        Self { batches: samples.chunks(LANES).map(batch).collect(), load }
+    }
+
+    /// Whether the sweep comes within `distance` of a body.
+    pub fn is_within(&self, robot: &Robot, body: &Placed, distance: f64) -> bool {
+        let bounds = body.bounds.grown(distance as f32);
+        self.batches.iter().filter(|batch| batch.total.overlaps(&bounds)).any(|batch| {
+            let mut scan =
+                Scan::new(Movers { robot, load: self.load.as_ref() }, batch, Margin::Uniform(distance), true);
+            scan.surroundings(Surroundings::Body(body));
+            scan.finds_any(distance)
+        })
+    }
+
+    /// The bodies of `among` that the sweep touches, in the order that it meets them.
+    pub fn touched(&self, robot: &Robot, obstacles: &Obstacles, mut among: BodySet) -> Vec<usize> {
+        let (mut bodies, solid) = (Vec::new(), BodySet::new());
+        for batch in &self.batches {
+            let mut touched = {
+                let mut scan =
+                    Scan::new(Movers { robot, load: self.load.as_ref() }, batch, Margin::Uniform(0.0), false);
+                scan.surroundings(Surroundings::Obstacles { obstacles, solid: &solid, soft: &among });
+                settle(&scan, true).touched
+            };
+            touched.sort_by_key(|(_, lanes)| lanes.trailing_zeros());
+            for (body, _) in touched {
+                among.remove(body);
+                bodies.push(body);
+            }
+        }
+        bodies
+    }
+}

@@ -1,0 +1,184 @@
+//! Replays a plan by the format's rules. Collisions go to the exact layer alone, never to the planner's fast path.
+
+use tampr_collision::{BodySet, Form, Load, Obstacles, audit};
+use tampr_robot::Config;
+use tampr_robot::math::Pose;
+
+use crate::rules::{LIMIT_GRACE, Snapshot, grasp_fault};
+use crate::scene::{FORMAT_SKIN, Goal};
+use crate::{Plan, Scene, Status, Step};
+
+/// How far a path may start from where the robot is.
+const CONTINUITY: f64 = 1e-5;
+/// How far a waypoint may be from its path's first, in any joint. It bounds the time that a check can take.
+const MAX_EXCURSION: f64 = 1e4;
+
+/// Why a plan is not valid.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct Violation {
+    /// The index of the step at fault, if the fault is in one.
+    pub step: Option<usize>,
+    /// The place and the cause, in words. Steps and waypoints are counted from 1.
+    pub message: String,
+}
+
+impl Scene {
+    /// Whether `plan` solves this scene, and if not, where and why.
+    pub fn check(&self, plan: &Plan) -> Result<(), Violation> {
+        let whole = |message: String| Violation { step: None, message };
+        if plan.status != Status::Solved {
+            return Err(whole("the plan's status is not `solved`".to_owned()));
+        }
+        let joints = self.joints();
+        let columns: Option<Vec<usize>> =
+            joints.iter().map(|joint| plan.joints.iter().position(|name| name == joint)).collect();
+        let Some(columns) = columns.filter(|_| joints.len() == plan.joints.len()) else {
+            return Err(whole(format!("the plan's joints are not the scene's, which are `{}`", joints.join("`, `"))));
+        };
+        let mut replay = Replay::new(self, columns);
+        for (index, step) in plan.steps.iter().enumerate() {
+            let title = format!("step {} {}", index + 1, step.action.escape_debug());
+            replay
+                .take(step)
+                .map_err(|cause| Violation { step: Some(index), message: format!("{}: {cause}", title.trim_end()) })?;
+        }
+        match unmet(&self.goal, &replay.snapshot()) {
+            Some(part) => Err(whole(format!(
+                "the goal needs {}, which is false at the end",
+                part.text(&self.bodies, &self.regions)
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The first conjunct that is false.
+fn unmet<'a>(goal: &'a Goal, snapshot: &Snapshot) -> Option<&'a Goal> {
+    match goal {
+        Goal::And(parts) => parts.iter().find_map(|part| unmet(part, snapshot)),
+        _ => (!goal.holds(&|atom| snapshot.holds(atom))).then_some(goal),
+    }
+}
+
+struct Replay<'a> {
+    scene: &'a Scene,
+    /// For each of the scene's joints, its place in a waypoint.
+    columns: Vec<usize>,
+    forms: Vec<Form>,
+    obstacles: Obstacles,
+    resting: BodySet,
+    poses: Vec<Pose>,
+    config: Config,
+    held: Option<(usize, Pose, Load)>,
+}
+
+impl<'a> Replay<'a> {
+    fn new(scene: &'a Scene, columns: Vec<usize>) -> Self {
+        let forms = scene.forms(|_| FORMAT_SKIN);
+        let obstacles =
+            Obstacles::new(forms.iter().zip(&scene.bodies).map(|(form, body)| form.at(&body.pose())).collect());
+        let resting = obstacles.set_of(0..forms.len());
+        Self {
+            scene,
+            columns,
+            forms,
+            obstacles,
+            resting,
+            poses: scene.start_poses(),
+            config: scene.rig.start.clone(),
+            held: None,
+        }
+    }
+
+    fn snapshot(&self) -> Snapshot<'_> {
+        Snapshot { scene: self.scene, poses: &self.poses, held: self.held_body(), config: &self.config }
+    }
+
+    fn held_body(&self) -> Option<usize> {
+        self.held.as_ref().map(|(body, ..)| *body)
+    }
+
+    fn take(&mut self, step: &Step) -> Result<(), String> {
+        let waypoint = |(index, values): (usize, &Vec<f64>)| {
+            self.waypoint(values, &step.path[0]).map_err(|cause| format!("waypoint {} {cause}", index + 1))
+        };
+        self.follow(&step.path.iter().enumerate().map(waypoint).collect::<Result<Vec<_>, _>>()?)?;
+        step.attach.iter().try_for_each(|name| self.attach(name))?;
+        step.release.iter().try_for_each(|name| self.release(name))
+    }
+
+    fn waypoint(&self, values: &[f64], first: &[f64]) -> Result<Config, String> {
+        if values.len() != self.columns.len() {
+            return Err(format!("has {} numbers for {} joints", values.len(), self.columns.len()));
+        }
+        let variables = self.scene.rig.kinematics().variables().iter().zip(&self.columns).enumerate();
+        let values = variables.map(|(joint, (variable, &column))| {
+            let value = values[column] - self.scene.joint_offset(joint);
+            if !value.is_finite() || (values[column] - first[column]).abs() >= MAX_EXCURSION {
+                Err(format!("has `{}` at {}, absurdly far away", variable.name, values[column]))
+            } else if (value - variable.clamp(value)).abs() > LIMIT_GRACE {
+                Err(format!("has `{}` at {}, outside its limits", variable.name, values[column]))
+            } else {
+                Ok(value)
+            }
+        });
+        values.collect()
+    }
+
+    fn follow(&mut self, path: &[Config]) -> Result<(), String> {
+        if path.first().is_some_and(|first| first.iter().zip(&self.config).any(|(a, b)| (a - b).abs() > CONTINUITY)) {
+            return Err("the path does not start where the robot is".to_owned());
+        }
+        for (index, line) in path.windows(2).enumerate() {
+            let (robot, load) = (&self.scene.rig.robot, self.held.as_ref().map(|(.., load)| load));
+            if let Some(collision) = audit::motion(robot, load, &self.obstacles, &self.resting, [&line[0], &line[1]]) {
+                let [first, second] = collision.parties.map(|party| self.scene.describe(party, self.held_body()));
+                let (percent, from) = (100.0 * collision.fraction, index + 1);
+                return Err(format!(
+                    "{first} hits {second}, {percent:.1}% of the way from waypoint {from} to {}",
+                    from + 1
+                ));
+            }
+            self.config.clone_from(&line[1]);
+        }
+        Ok(())
+    }
+
+    fn attach(&mut self, name: &str) -> Result<(), String> {
+        let (scene, rig) = (self.scene, &self.scene.rig);
+        let body = self.movable(name)?;
+        if let Some(held) = self.held_body() {
+            return Err(format!("`{name}` cannot be picked up while `{}` is held", scene.bodies[held].name));
+        }
+        if let Some(above) = (0..self.poses.len()).find(|&above| self.snapshot().rests_on(above, body)) {
+            return Err(format!("`{name}` cannot be picked up while `{}` rests on it", scene.bodies[above].name));
+        }
+        let grasp = rig.tool_pose(&self.config).inv_mul(&self.poses[body]);
+        if let Some(fault) = grasp_fault(&rig.gripper, &scene.bodies[body], &grasp.inverse()) {
+            return Err(format!("`{name}` is not grasped: {fault}"));
+        }
+        self.resting.remove(body);
+        self.held = Some((body, grasp, rig.robot.load(&self.forms[body], &rig.holding(&grasp))));
+        Ok(())
+    }
+
+    fn release(&mut self, name: &str) -> Result<(), String> {
+        let body = self.movable(name)?;
+        let (_, grasp, _) =
+            self.held.take_if(|(held, ..)| *held == body).ok_or_else(|| format!("`{name}` is not held"))?;
+        self.poses[body] = self.scene.rig.tool_pose(&self.config) * grasp;
+        if let Some(fault) = self.snapshot().release_fault(body, &self.poses[body]) {
+            return Err(format!("the released `{name}` {fault}"));
+        }
+        self.obstacles.replace(body, self.forms[body].at(&self.poses[body]));
+        self.resting.insert(body);
+        Ok(())
+    }
+
+    fn movable(&self, name: &str) -> Result<usize, String> {
+        let index = self.scene.bodies[..self.poses.len()].iter().position(|body| body.name == name);
+        index.ok_or_else(|| format!("`{}` is not a movable body", name.escape_debug()))
+    }
+}

@@ -1,0 +1,141 @@
+//! What counts as a grasp, a support and a fact. `docs/formats.md` states the same rules in words.
+
+use tampr_robot::math::{Pose, Vector};
+
+use crate::scene::{Atom, Grip, Primitive};
+use crate::{Body, Gripper, Region, Scene};
+
+/// How far a joint may pass its limit.
+pub(crate) const LIMIT_GRACE: f64 = 1e-6;
+/// How far a footprint may overhang a region.
+pub(crate) const REGION_GRACE: f64 = 0.001;
+/// The heights above a surface at which a body's lowest point rests on it.
+const RESTING_GAP: std::ops::RangeInclusive<f64> = -0.001..=0.003;
+/// A body's origin is over a top if the point this far below the top is inside the lower body.
+const TOP_PROBE: f64 = 0.002;
+const UPRIGHT_DEGREES: f64 = 1.0;
+/// How deep the tool point of a parallel gripper must be.
+pub(crate) const PINCH_DEPTH: f64 = 0.004;
+const PINCH_DEGREES: f64 = 3.0;
+/// How far the tool point may be from where it should be.
+const GRASP_GRACE: f64 = 0.003;
+/// A contact tool is square, and away from edges, if this much travel along its axis goes nearly as much deeper.
+pub(crate) const CONTACT_PROBE: f64 = 0.01;
+const CONTACT_SQUARENESS: f64 = 0.99;
+
+/// Where the movable bodies and the robot are at one moment.
+#[derive(Clone, Copy)]
+pub(crate) struct Snapshot<'a> {
+    pub(crate) scene: &'a Scene,
+    pub(crate) poses: &'a [Pose],
+    pub(crate) held: Option<usize>,
+    pub(crate) config: &'a [f64],
+}
+
+impl Snapshot<'_> {
+    pub(crate) fn holds(&self, atom: Atom) -> bool {
+        match atom {
+            Atom::In { body, .. } | Atom::On { body, .. } => {
+                self.held != Some(body) && self.would_hold(atom, &self.poses[body])
+            }
+            Atom::Holding { body } => self.held == Some(body),
+            Atom::RobotIn { region } => {
+                let region = &self.scene.regions[region];
+                let local = region.pose().inverse_transform_point(&[self.config[0], self.config[1], 0.0].into());
+                (0..2).all(|axis| local[axis].abs() <= region.size[axis] / 2.0 + REGION_GRACE)
+            }
+        }
+    }
+
+    /// Whether an atom about a body would hold with that body put down at `pose`.
+    pub(crate) fn would_hold(&self, atom: Atom, pose: &Pose) -> bool {
+        let bodies = &self.scene.bodies;
+        match atom {
+            Atom::In { body, region } => is_in(&bodies[body], pose, &self.scene.regions[region]),
+            Atom::On { body, below } => {
+                let can_support = below != body && self.held != Some(below) && bodies[below].is_stackable;
+                can_support && rests_on(&bodies[body], pose, &bodies[below], &self.poses[below])
+            }
+            Atom::Holding { .. } | Atom::RobotIn { .. } => false,
+        }
+    }
+
+    pub(crate) fn is_goal(&self) -> bool {
+        self.scene.goal.holds(&|atom| self.holds(atom))
+    }
+
+    /// Whether one body rests on another, stackable or not.
+    pub(crate) fn rests_on(&self, body: usize, below: usize) -> bool {
+        let bodies = &self.scene.bodies;
+        body != below
+            && ![Some(body), Some(below)].contains(&self.held)
+            && rests_on(&bodies[body], &self.poses[body], &bodies[below], &self.poses[below])
+    }
+
+    /// Why `body` may not be released at `pose`.
+    pub(crate) fn release_fault(&self, body: usize, pose: &Pose) -> Option<&'static str> {
+        let up = |pose: &Pose| pose.inverse_transform_vector(&Vector::z());
+        let regions = (0..self.scene.regions.len()).map(|region| Atom::In { body, region });
+        let mut supports = regions.chain((0..self.poses.len()).map(|below| Atom::On { body, below }));
+        if up(pose).dot(&up(&self.scene.bodies[body].pose())) < UPRIGHT_DEGREES.to_radians().cos() {
+            Some("is not the same way up as it began")
+        } else if !supports.any(|atom| self.would_hold(atom, pose)) {
+            Some("rests neither in a region nor on a stackable body")
+        } else {
+            None
+        }
+    }
+}
+
+fn is_in(body: &Body, pose: &Pose, region: &Region) -> bool {
+    let local = region.pose().inv_mul(pose);
+    let fits = |axis: usize| {
+        body.span(&local, Vector::ith(axis, 1.0)).iter().all(|end| end.abs() <= region.size[axis] / 2.0 + REGION_GRACE)
+    };
+    RESTING_GAP.contains(&(body.span(pose, Vector::z())[0] - region.pose().translation.z)) && fits(0) && fits(1)
+}
+
+fn rests_on(body: &Body, pose: &Pose, below: &Body, below_pose: &Pose) -> bool {
+    let [_, top] = below.span(below_pose, Vector::z());
+    let probe = [pose.translation.x, pose.translation.y, top - TOP_PROBE].into();
+    RESTING_GAP.contains(&(body.span(pose, Vector::z())[0] - top))
+        && below.signed_distance(below_pose.inverse_transform_point(&probe).coords) <= 0.0
+}
+
+/// Why the gripper, with its tool at `tool` in the body's frame, does not hold the body.
+pub(crate) fn grasp_fault(gripper: &Gripper, body: &Body, tool: &Pose) -> Option<&'static str> {
+    let point = tool.translation.vector;
+    let Grip::Parallel { closing, opening } = gripper.grip else {
+        let gap = body.signed_distance(point);
+        let descent = gap - body.signed_distance(point + tool * gripper.approach * CONTACT_PROBE);
+        return if gap.abs() > GRASP_GRACE {
+            Some("the tool is not at its surface")
+        } else {
+            (descent < CONTACT_PROBE * CONTACT_SQUARENESS)
+                .then_some("the tool is not square to its surface, or is near an edge")
+        };
+    };
+    let is_pinched = body.parts.iter().any(|part| {
+        let local = part.pose.inv_mul(tool);
+        pinch_width(part.primitive, local.translation.vector, local * closing).is_some_and(|width| width <= opening)
+    });
+    (!is_pinched).then_some("the fingers are not centred on two opposite sides of it, within their opening")
+}
+
+/// The distance between the fingers' contacts, if closing along `closing` on `point` is deep, square and centred.
+fn pinch_width(primitive: Primitive, point: Vector, closing: Vector) -> Option<f64> {
+    let axis = closing.iamax();
+    // Flat faces, a cylinder's side and a sphere are each a ball in a subspace: of one, two or three dimensions.
+    let (subspace, radius) = match primitive {
+        Primitive::Box { half } => (Vector::ith(axis, 1.0), half[axis]),
+        Primitive::Cylinder { half_length, .. } if axis == 2 => (Vector::z(), half_length),
+        Primitive::Cylinder { radius, .. } => (Vector::new(1.0, 1.0, 0.0), radius),
+        Primitive::Sphere { radius } => (Vector::repeat(1.0), radius),
+    };
+    let (offset, direction) = (point.component_mul(&subspace), closing.component_mul(&subspace));
+    let along = offset.dot(&direction) / direction.norm_squared();
+    let is_square = direction.norm() >= PINCH_DEGREES.to_radians().cos();
+    let is_centred = along.abs() <= GRASP_GRACE && (offset - direction * along).norm() <= GRASP_GRACE;
+    (is_square && is_centred && primitive.signed_distance(point) <= -PINCH_DEPTH)
+        .then(|| 2.0 * radius / direction.norm())
+}

@@ -1,0 +1,74 @@
+//! Faults in a scene's description. Each knows the keys that lead to it, so that a file's reader can find its line.
+
+use tampr_robot::{InputError, MAX_MAGNITUDE};
+
+/// With no close match, this many candidates are still few enough to list.
+const LISTED_CANDIDATES: usize = 12;
+
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub(super) message: String,
+    /// Keys and array indices, innermost first.
+    pub(super) path: Vec<String>,
+    /// The place within a string value, in bytes.
+    pub(super) offset: Option<usize>,
+}
+
+impl Fault {
+    pub(super) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), path: Vec::new(), offset: None }
+    }
+
+    pub(super) fn under(mut self, key: impl ToString) -> Self {
+        self.path.push(key.to_string());
+        self
+    }
+
+    /// Says which body or region the fault is in.
+    pub(super) fn about(self, name: &str) -> Self {
+        Self { message: format!("in `{name}`, {}", self.message), ..self }
+    }
+}
+
+impl From<tampr_pddl::Error> for Fault {
+    fn from(error: tampr_pddl::Error) -> Self {
+        Self { offset: Some(error.offset), ..Self::new(format!("in the goal, {}", error.message)) }
+    }
+}
+
+impl From<Fault> for InputError {
+    fn from(fault: Fault) -> Self {
+        Self::new(fault.message)
+    }
+}
+
+pub(super) fn check_numbers(key: &str, values: &[f64]) -> Result<(), Fault> {
+    let cause = match values.iter().find(|value| value.is_nan() || value.abs() > MAX_MAGNITUDE) {
+        None => return Ok(()),
+        Some(value) if value.is_finite() => format!("is beyond the limit of {MAX_MAGNITUDE:e}"),
+        Some(value) => format!("must be finite, but has {value}"),
+    };
+    Err(Fault::new(format!("`{key}` {cause}")).under(key))
+}
+
+pub(super) fn check_sizes(key: &str, values: &[f64]) -> Result<(), Fault> {
+    check_numbers(key, values)?;
+    match values.iter().find(|&&value| value <= 0.0) {
+        Some(value) => Err(Fault::new(format!("`{key}` must have positive sizes, but has {value}")).under(key)),
+        None => Ok(()),
+    }
+}
+
+/// Says that `name` is no known `kind` of thing, and what might have been meant.
+pub(super) fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let edits = |candidate: &str| strsim::osa_distance(&name.to_lowercase(), &candidate.to_lowercase());
+    let is_close =
+        |candidate: &&str| edits(candidate) <= name.len().div_ceil(3) || name.len() > 2 && candidate.starts_with(name);
+    let hint = match known.iter().copied().filter(is_close).min_by_key(|candidate| edits(candidate)) {
+        Some(closest) => format!("; did you mean `{closest}`?"),
+        None if (1..=LISTED_CANDIDATES).contains(&known.len()) => format!("; expected one of `{}`", known.join("`, `")),
+        None => String::new(),
+    };
+    format!("there is no {kind} `{name}`{hint}")
+}

@@ -1,0 +1,277 @@
+//! How the robot gets at a body: a configuration at the grasp, and a straight *leg* that leads out from it.
+//!
+//! Picking and placing are the same problem. The leg is followed once with the body and once without.
+
+use rand::RngExt;
+use tampr_motion::{Path, distance};
+use tampr_robot::Config;
+use tampr_robot::math::{ALL_LANES, Frame, LANES, Lanes, Mask, Pose, Vector, first_lanes, lanes_of};
+
+use super::grasp::{self, heading};
+use super::{Cause, Finder, Witness};
+use crate::scene::Grip;
+
+/// This many of a leg's waypoints, some centimetres of it, are never cut short.
+pub(crate) const STRAIGHT_WAYPOINTS: usize = 4;
+/// A leg's length, as a share of the tool's range. It should be enough to get out of a shelf.
+const LEG_LENGTH: f64 = 0.45;
+/// The same for a base with no arm, whose range is only its own radius.
+const ARMLESS_LEG_LENGTH: f64 = 1.2;
+/// A leg starts by raising the body this much.
+const LIFT: f64 = 0.01;
+/// A leg ends where neighbouring waypoints are further apart than this in joint space.
+const LEG_JUMP: f64 = 0.5;
+/// A leg shorter than this share of the full length costs something: little if the arm ran out, and much if it met
+/// something fixed, since it then may not have seen the bodies that shut it in.
+const AMPLE_LEG: f64 = 0.6;
+const STRETCHED_COST: f64 = 0.04;
+const SHUT_IN_COST: f64 = 1.5;
+const REACH_ITERATIONS: usize = 24;
+const LEG_ITERATIONS: usize = 8;
+/// Grasps drawn for each pick at the least effort, and how many times as many may be tried to get them.
+const GRASPS: usize = 64;
+const GRASP_TRIES: usize = 12;
+
+/// A body's pose and a grasp of it.
+#[derive(Clone, Copy)]
+pub(super) struct Candidate {
+    pub(super) pose: Pose,
+    pub(super) grasp: Pose,
+    /// The caller's own number for it.
+    pub(super) tag: usize,
+    /// What it costs before this access.
+    pub(super) cost: f64,
+}
+
+#[derive(Clone)]
+pub(super) struct Access {
+    pub(super) pose: Pose,
+    /// The body's pose in the tool's frame.
+    pub(super) grasp: Pose,
+    pub(super) leg: Path,
+    /// Outermost first.
+    pub(super) blockers: Vec<usize>,
+    pub(super) cost: f64,
+}
+
+impl Candidate {
+    fn tool(&self) -> Pose {
+        self.pose * self.grasp.inverse()
+    }
+}
+
+impl Access {
+    pub(super) fn held(pose: Pose, grasp: Pose, leg: Path) -> Self {
+        Self { pose, grasp, leg, blockers: Vec::new(), cost: 0.0 }
+    }
+
+    pub(super) fn standoff(&self) -> &Config {
+        &self.leg[self.leg.len() - 1]
+    }
+}
+
+impl Finder<'_> {
+    /// Ways to pick a body up where it is, cheapest first. There is at least one.
+    pub(super) fn picks(&mut self, body: usize, known: Option<&Witness>) -> Result<Vec<Access>, Cause> {
+        let (scene, pose) = (self.scene, self.moment.poses[body]);
+        let mut picks = Vec::new();
+        if let Some((witness, pick)) = known.and_then(|witness| Some((witness, witness.pick.as_ref()?))) {
+            picks.extend(self.lead_out(
+                body,
+                &Candidate { pose, grasp: witness.grasp, tag: 0, cost: 0.0 },
+                &pick.path()[0],
+            ));
+        }
+        // A delivery needs a choice of grasps, since its placement may suit only a few. So does a route.
+        let wanted = if self.task.is_delivery() || self.world.has_floor_bodies { LANES } else { LANES / 4 }
+            * self.sampler.effort;
+        let mut cause = Cause::NoGrasp;
+        for _ in 0..4 {
+            let (count, rng) = (GRASPS * self.sampler.effort, &mut self.sampler.rng);
+            let grasps =
+                (0..GRASP_TRIES * count).filter_map(|_| grasp::draw(&scene.rig, &scene.bodies[body], &pose, rng));
+            let drawn: Vec<Candidate> =
+                grasps.take(count).map(|grasp| Candidate { pose, grasp, tag: 0, cost: 0.0 }).collect();
+            self.motion.checker.solid.insert(body);
+            let open = self.screen(&drawn);
+            self.motion.checker.solid.remove(body);
+            let furthest = if open.is_empty() { Cause::GraspsObstructed } else { Cause::OutOfReach };
+            cause = if drawn.is_empty() { cause } else { cause.max(furthest) };
+
+            for chunk in open.chunks(LANES) {
+                if picks.len() >= wanted || (self.motion.is_halted)() {
+                    break;
+                }
+                picks.extend(self.reach(body, chunk, wanted, f64::INFINITY).into_iter().map(|(_, access)| access));
+            }
+            picks.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+            if picks.len() >= wanted / 2 && picks[0].blockers.is_empty() {
+                break;
+            }
+            picks.truncate(wanted / 2);
+        }
+        if picks.is_empty() { Err(cause) } else { Ok(picks) }
+    }
+
+    /// The candidates at which the gripper alone touches nothing solid, cheapest first.
+    pub(super) fn screen(&mut self, candidates: &[Candidate]) -> Vec<Candidate> {
+        let tool = &self.scene.rig.tool;
+        self.motion.checker.load = None;
+        let mut open = Vec::new();
+        for chunk in candidates.chunks(LANES) {
+            let frames = pose_lanes(|lane| chunk[lane % chunk.len()].tool() * tool.offset.inverse());
+            let contacts = self.motion.checker.frame_contacts(tool.frame, &frames, first_lanes(chunk.len()));
+            open.extend(
+                lanes_of(contacts.free)
+                    .map(|lane| (chunk[lane].cost + self.toll(contacts.touched_in(1 << lane)), chunk[lane])),
+            );
+        }
+        open.sort_by(|a, b| a.0.total_cmp(&b.0));
+        open.into_iter().map(|(_, candidate)| candidate).collect()
+    }
+
+    /// Accesses for up to sixteen candidates, each with its tag, whose total cost is below `budget`. It stops once it
+    /// has `wanted` that add no blockers.
+    pub(super) fn reach(
+        &mut self,
+        body: usize,
+        candidates: &[Candidate],
+        wanted: usize,
+        budget: f64,
+    ) -> Vec<(usize, Access)> {
+        let candidate = |lane: usize| &candidates[lane % candidates.len()];
+        let mut configs = self.config_lanes(|finder, lane| finder.seed(&candidate(lane).tool()));
+        let solved =
+            self.ik.solve(&pose_lanes(|lane| candidate(lane).tool()), &mut configs, ALL_LANES, REACH_ITERATIONS);
+        if solved == 0 {
+            return Vec::new();
+        }
+        self.motion.checker.load = None;
+        let contacts = self.motion.checker.contacts(&configs, solved);
+        let (base, home) = (self.scene.rig.kinematics().base_joints(), &self.scene.rig.start);
+        let mut reached: Vec<(f64, usize, Config)> = lanes_of(contacts.free)
+            .map(|lane| {
+                (candidate(lane).cost + self.toll(contacts.touched_in(1 << lane)), lane, self.config_in(&configs, lane))
+            })
+            .collect();
+        // Postures near the start's tend to be the easiest to get to.
+        let rank = |(cost, _, config): &(f64, usize, Config)| cost + 0.01 * distance(&config[base..], &home[base..]);
+        reached.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+
+        let (mut accesses, mut done, mut unblocked) = (Vec::new(), 0 as Mask, 0);
+        for (least_cost, lane, config) in reached {
+            let bit = 1 << (lane % candidates.len());
+            if done & bit != 0 || least_cost >= budget || unblocked == wanted {
+                continue;
+            }
+            if let Some(access) =
+                self.lead_out(body, candidate(lane), &config).filter(|it| it.cost + candidate(lane).cost < budget)
+            {
+                done |= bit;
+                unblocked += usize::from(access.cost + candidate(lane).cost <= least_cost + STRETCHED_COST);
+                accesses.push((candidate(lane).tag, access));
+            }
+        }
+        accesses
+    }
+
+    /// The access with the best leg from a configuration that is at, or close to, the candidate's grasp.
+    pub(super) fn lead_out(&mut self, body: usize, candidate: &Candidate, config: &Config) -> Option<Access> {
+        let rig = &self.scene.rig;
+        let (tool, kinematics) = (candidate.tool(), rig.kinematics());
+        let back = -(tool * rig.gripper.approach);
+        let level = |direction: Vector| direction.xy().push(0.0).try_normalize(0.3);
+        let from_above = back.z > 0.7;
+        let can_rise = rig.range.height.is_none() && (from_above || matches!(rig.gripper.grip, Grip::Parallel { .. }));
+        let root = kinematics.pose(config, &kinematics.link(0)).translation.vector;
+        let mut directions = [level(back), can_rise.then(Vector::z), level((root - tool.translation.vector) * 10.0)];
+        if from_above {
+            directions.swap(0, 1);
+        }
+
+        self.motion.checker.load = Some(self.world.load(body, &candidate.grasp));
+        let mut best: Option<Access> = None;
+        for (index, direction) in directions.into_iter().enumerate() {
+            // Heading for the base is a last resort, for a grasp from above under a roof.
+            let is_needed = best.as_ref().is_none_or(|best| best.cost > STRETCHED_COST && (index < 2 || from_above));
+            let access =
+                direction.filter(|_| is_needed).and_then(|direction| self.leg(body, candidate, config, direction));
+            best = best.into_iter().chain(access).min_by(|a, b| a.cost.total_cmp(&b.cost));
+        }
+        best
+    }
+
+    fn leg(&mut self, body: usize, candidate: &Candidate, config: &Config, direction: Vector) -> Option<Access> {
+        let rig = &self.scene.rig;
+        let length = rig.range.radius * if rig.kinematics().has_arm() { LEG_LENGTH } else { ARMLESS_LEG_LENGTH };
+        let share = |lane: usize| (lane as f64 / (LANES - 1) as f64).powf(1.3);
+        let lift = Vector::z() * if rig.range.height.is_none() { LIFT } else { 0.0 };
+        let tool = candidate.tool();
+        let targets =
+            pose_lanes(|lane| Pose::from(direction * length * share(lane) + lift * lane.min(1) as f64) * tool);
+        let mut configs: Vec<Lanes> = config.iter().map(|&value| Lanes::splat(value)).collect();
+        let solved = self.ik.solve(&targets, &mut configs, ALL_LANES, LEG_ITERATIONS).trailing_ones() as usize;
+
+        let mut leg: Path = (0..solved).map(|lane| self.config_in(&configs, lane)).collect();
+        let smooth =
+            leg.windows(2).position(|line| distance(&line[0], &line[1]) > LEG_JUMP).map_or(solved, |jump| jump + 1);
+        let contacts = self.motion.checker.contacts(&configs, first_lanes(smooth));
+        let clear = self.motion.checker.links_clear_of(&self.world.placed(body, &candidate.pose));
+        let count = (contacts.free & clear).trailing_ones() as usize;
+        leg.truncate(count);
+
+        let shortfall = (1.0 - share(count.checked_sub(1)?) / AMPLE_LEG).max(0.0);
+        let mut touched: Vec<(usize, Mask)> =
+            contacts.touched.iter().map(|&(body, lanes)| (body, lanes & first_lanes(count))).collect();
+        touched.sort_by_key(|(_, lanes)| lanes.leading_zeros());
+        let blockers: Vec<usize> = touched.into_iter().filter(|&(_, lanes)| lanes != 0).map(|(body, _)| body).collect();
+        let cost = self.toll(blockers.iter().copied())
+            + shortfall * if count < smooth { SHUT_IN_COST } else { STRETCHED_COST };
+        Some(Access { pose: candidate.pose, grasp: candidate.grasp, leg, blockers, cost })
+    }
+
+    /// A configuration for inverse kinematics to start from.
+    fn seed(&mut self, tool: &Pose) -> Config {
+        let (rig, rng) = (&self.scene.rig, &mut self.sampler.rng);
+        let kinematics = rig.kinematics();
+        // An arm on a base should reach out, whatever posture it travels in.
+        let anchor = |joint: usize, [low, high]: [f64; 2]| {
+            if kinematics.is_mobile() { (low + high) / 2.0 } else { rig.start[joint] }
+        };
+        let wildness = rng.random::<f64>();
+        let values = kinematics.variables().iter().enumerate().map(|(joint, variable)| {
+            let span = variable.span_around(rig.start[joint]);
+            anchor(joint, span) * (1.0 - wildness) + rng.random_range(span[0]..=span[1]) * wildness
+        });
+        let mut config: Config = values.collect();
+        if kinematics.is_mobile() {
+            let jitter = Vector::new(rng.random_range(-0.5..0.5), rng.random_range(-0.5..0.5), 0.0);
+            let yaw = heading(tool * rig.gripper.approach + jitter);
+            let setback = rig.range.radius * rng.random_range(0.7..1.0);
+            config[0] = kinematics.variables()[0].clamp(tool.translation.x - setback * yaw.cos());
+            config[1] = kinematics.variables()[1].clamp(tool.translation.y - setback * yaw.sin());
+            config[2] = yaw;
+        }
+        config
+    }
+
+    fn config_lanes(&mut self, mut config: impl FnMut(&mut Self, usize) -> Config) -> Vec<Lanes> {
+        let mut lanes = vec![Lanes::default(); self.scene.rig.start.len()];
+        for lane in 0..LANES {
+            lanes.iter_mut().zip(config(self, lane)).for_each(|(values, value)| values.0[lane] = value as f32);
+        }
+        lanes
+    }
+
+    /// Rounding to `f32` can put a value just outside its limits.
+    fn config_in(&self, configs: &[Lanes], lane: usize) -> Config {
+        let variables = self.scene.rig.kinematics().variables();
+        variables.iter().zip(configs).map(|(variable, values)| variable.clamp(values.0[lane].into())).collect()
+    }
+}
+
+fn pose_lanes(pose: impl Fn(usize) -> Pose) -> Frame<Lanes> {
+    let mut frames = Frame::default();
+    (0..LANES).for_each(|lane| frames.set_lane(lane, &pose(lane)));
+    frames
+}

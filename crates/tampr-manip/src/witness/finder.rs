@@ -1,0 +1,253 @@
+//! Puts a witness together from grasps, a placement and routes, cheapest test first.
+
+use rand::{RngExt, SeedableRng};
+use tampr_collision::Checker;
+use tampr_motion::{MotionPlanner, Target};
+use tampr_robot::math::{Pose, Vector};
+use tampr_robot::{Config, InverseKinematics};
+use tampr_search::{Rng, Sampler};
+
+use super::access::Access;
+use super::world::closure;
+use super::{Cause, Destination, Moment, Passage, Task, Witness, World};
+use crate::Scene;
+use crate::rules::Snapshot;
+use crate::scene::Atom;
+
+/// How many reachable grasps a mobile robot tries to find a placement for.
+const ROUTED_TRIES: usize = 3;
+const DRIVE_TARGETS: usize = 12;
+const DRIVE_DRAWS: usize = 200;
+/// The toll for ending a drive where one of the goal's other atoms is false.
+const UNWANTED_STOP_TOLL: f64 = 4.0;
+
+/// What the search expects to do besides the task at hand.
+pub(crate) struct Outlook<'a> {
+    /// The witnesses of the other tasks to come.
+    pub(crate) reserved: Vec<&'a Witness>,
+    /// Where bodies are to go. Within one destination they go in this order.
+    pub(crate) targets: &'a [(Task, Pose)],
+    /// The price of having each movable body in the way.
+    pub(crate) tolls: Vec<f64>,
+    /// How many more bodies are to go to the same destination.
+    pub(crate) companions: usize,
+    /// Whether the task is to be done now, before all that is reserved.
+    pub(crate) is_due: bool,
+}
+
+/// The search for one task's witness.
+pub(crate) struct Finder<'a> {
+    pub(super) scene: &'a Scene,
+    pub(super) world: &'a World<'a>,
+    pub(super) moment: &'a Moment,
+    pub(super) task: Task,
+    pub(super) outlook: Outlook<'a>,
+    pub(super) sampler: &'a mut Sampler,
+    pub(super) motion: MotionPlanner<'a>,
+    pub(super) ik: InverseKinematics<'a>,
+}
+
+impl<'a> Finder<'a> {
+    /// `world` must show `moment`, and the ghosts of the outlook's targets.
+    pub(crate) fn new(
+        world: &'a World<'a>,
+        moment: &'a Moment,
+        task: Task,
+        outlook: Outlook<'a>,
+        sampler: &'a mut Sampler,
+        is_halted: &'a dyn Fn() -> bool,
+    ) -> Self {
+        let (scene, rig) = (world.scene, &world.scene.rig);
+        let mut checker = Checker::new(&rig.robot, &world.obstacles, world.fixed.clone());
+        checker.soft = world.movable.clone();
+        if let Some(body) = task.body() {
+            checker.solid.extend(unmovable_before(body, task, moment, &outlook));
+            moment.above(body).into_iter().for_each(|above| checker.solid.remove(above));
+            moment.above(body).into_iter().for_each(|above| checker.soft.remove(above));
+        }
+        checker.soft.difference_with(&checker.solid);
+        for absent in task.body().into_iter().chain(moment.held_body()) {
+            checker.solid.remove(absent);
+            checker.soft.remove(absent);
+        }
+        let motion = MotionPlanner { checker, rng: Rng::from_rng(&mut sampler.rng), effort: sampler.effort, is_halted };
+        Self {
+            scene,
+            world,
+            moment,
+            task,
+            outlook,
+            sampler,
+            motion,
+            ik: InverseKinematics::new(rig.kinematics(), &rig.tool),
+        }
+    }
+
+    /// A witness for the task. `known` is an earlier one for the same body, whose grasp is worth another try.
+    pub(crate) fn find(&mut self, known: Option<&Witness>) -> Result<Witness, Cause> {
+        let Some(body) = self.task.body() else { return self.find_drive() };
+        if let Some((_, grasp)) = self.moment.held.filter(|&(held, _)| held == body) {
+            let grip =
+                Access::held(self.scene.rig.tool_pose(self.moment.standoff()) * grasp, grasp, self.moment.exit.clone());
+            return self.deliver(body, Witness::new(self.task, grasp), &[grip]);
+        }
+        let mut picks = self.picks(body, known)?;
+        if !self.world.has_floor_bodies {
+            return self.deliver(body, Witness::new(self.task, picks[0].grasp), &picks);
+        }
+        // Among bodies on the floor, the route decides which side a body can be taken from.
+        let mut outcome = Err(Cause::NoApproach);
+        for _ in 0..ROUTED_TRIES {
+            let targets: Vec<Target> =
+                picks.iter().map(|pick| Target { config: pick.standoff().clone(), toll: pick.cost }).collect();
+            let Some((approach, reached)) = self.route(self.moment.standoff(), &targets, None) else { break };
+            let pick = picks.swap_remove(reached);
+            outcome = self.deliver(
+                body,
+                Witness { approach: Some(approach), ..Witness::new(self.task, pick.grasp) },
+                &[pick],
+            );
+            if outcome.is_ok() {
+                break;
+            }
+        }
+        outcome
+    }
+
+    /// Adds the routes that a witness lacks, or that start elsewhere. It stops at the first that is blocked.
+    pub(crate) fn complete(&mut self, mut witness: Witness) -> Result<Witness, Cause> {
+        let starts_at =
+            |passage: &Option<Passage>, from: &Config| passage.as_ref().is_some_and(|it| it.path()[0] == *from);
+        let outer_end =
+            |passage: &Passage| Target { config: passage.path()[passage.path().len() - 1].clone(), toll: 0.0 };
+        let mut from = self.moment.standoff().clone();
+        if let Some(pick) = witness.pick.as_ref().map(outer_end) {
+            if !starts_at(&witness.approach, &from) {
+                witness.approach =
+                    Some(self.route(&from, std::slice::from_ref(&pick), None).ok_or(Cause::NoApproach)?.0);
+            }
+            from = pick.config;
+        }
+        if !witness.is_blocked() && !starts_at(&witness.carry, &from) {
+            match witness.place.as_ref().map(outer_end) {
+                Some(place) => {
+                    witness.carry = Some(self.route(&from, &[place], Some(witness.grasp)).ok_or(Cause::NoCarry)?.0)
+                }
+                None if self.task.body().is_none() => return self.find_drive(),
+                None => {}
+            }
+        }
+        Ok(witness)
+    }
+
+    /// Chooses one of the `picks`, which are sorted by cost, and a placement to go with it.
+    fn deliver(&mut self, body: usize, mut witness: Witness, picks: &[Access]) -> Result<Witness, Cause> {
+        let is_held = self.moment.held_body() == Some(body);
+        let destination = match self.task.destination() {
+            // Where a body will be parked can wait until it can be picked up.
+            Some(Destination::Aside) if witness.is_blocked() || !picks[0].blockers.is_empty() => None,
+            destination => destination,
+        };
+        let Some(destination) = destination else {
+            witness.pick = Some(self.passage(body, &picks[0]));
+            return Ok(witness);
+        };
+        let (pick, place, carry) = self.placement(body, destination, picks)?;
+        witness.grasp = pick.grasp;
+        witness.pick = (!is_held).then(|| self.passage(body, pick));
+        witness.place = Some(self.passage(body, &place));
+        witness.target = Some((place.pose, self.world.placed(body, &place.pose)));
+        witness.carry =
+            carry.map(|path| Passage::new(&self.scene.rig, Some(self.world.load(body, &pick.grasp)), path, Vec::new()));
+        if self.world.has_floor_bodies && witness.carry.is_none() {
+            let target = Target { config: place.standoff().clone(), toll: 0.0 };
+            witness.carry = Some(self.route(pick.standoff(), &[target], Some(pick.grasp)).ok_or(Cause::NoCarry)?.0);
+        }
+        Ok(witness)
+    }
+
+    fn passage(&self, body: usize, access: &Access) -> Passage {
+        Passage::new(
+            &self.scene.rig,
+            Some(self.world.load(body, &access.grasp)),
+            access.leg.clone(),
+            access.blockers.clone(),
+        )
+    }
+
+    /// A route to one of the targets, and that target's index. With a `grasp`, the task's body or the held one comes too.
+    fn route(&mut self, from: &Config, targets: &[Target], grasp: Option<Pose>) -> Option<(Passage, usize)> {
+        let (world, rig, tolls) = (self.world, &self.scene.rig, &self.outlook.tolls);
+        let load =
+            self.task.body().or(self.moment.held_body()).zip(grasp).map(|(body, grasp)| world.load(body, &grasp));
+        let at_rest = self.task.body().filter(|_| load.is_none());
+        self.motion.checker.load.clone_from(&load);
+        self.motion.checker.solid.extend(at_rest);
+        let route = self.motion.route(from, targets, &|body| tolls[body], &rig.start);
+        at_rest.into_iter().for_each(|body| self.motion.checker.solid.remove(body));
+
+        let route = route?;
+        let mut passage = Passage::new(rig, load, route.path, Vec::new());
+        if !route.crossed.is_empty() {
+            passage.blockers =
+                passage.course.sweep.touched(&rig.robot, &world.obstacles, world.obstacles.set_of(route.crossed));
+        }
+        Some((passage, route.target))
+    }
+
+    fn find_drive(&mut self) -> Result<Witness, Cause> {
+        let grasp = self.moment.held.map(|(_, grasp)| grasp);
+        self.motion.checker.load = self.moment.held.map(|(body, grasp)| self.world.load(body, &grasp));
+        let draws = 0..DRIVE_DRAWS * self.sampler.effort;
+        let targets: Vec<Target> = draws.filter_map(|draw| self.drive_target(draw)).take(DRIVE_TARGETS).collect();
+        let cause = if targets.is_empty() { Cause::NoRoom } else { Cause::NoApproach };
+        let (route, _) = self.route(self.moment.standoff(), &targets, grasp).ok_or(cause)?;
+        Ok(Witness { carry: Some(route), ..Witness::new(self.task, grasp.unwrap_or_default()) })
+    }
+
+    fn drive_target(&mut self, draw: usize) -> Option<Target> {
+        let (Task::Enter(region) | Task::Leave(region)) = self.task else { return None };
+        let (rig, area, is_entering) = (&self.scene.rig, &self.scene.regions[region], self.task == Task::Enter(region));
+        let border = if is_entering { 0.0 } else { rig.robot.reach() * (2 * self.sampler.effort) as f64 };
+        let [x, y] = area.size.map(|side| self.sampler.rng.random_range(-1.0..1.0) * (side / 2.0 + border));
+        let position = area.pose() * Pose::from(Vector::new(x, y, 0.0));
+        // Late draws fold the arm, in case there is no room for it as it is.
+        let mut config = if draw > DRIVE_DRAWS / 2 { &rig.start } else { self.moment.standoff() }.clone();
+        let yaw = self.sampler.rng.random_range(0.0..std::f64::consts::TAU);
+        for (joint, value) in [position.translation.x, position.translation.y, yaw].into_iter().enumerate() {
+            config[joint] = rig.kinematics().variables()[joint].clamp(value);
+        }
+
+        let there = Snapshot { config: &config, ..self.moment.snapshot(self.scene) };
+        let lanes: Vec<_> = config.iter().map(|&value| tampr_robot::math::Lanes::splat(value)).collect();
+        let contacts = self.motion.checker.contacts(&lanes, 1);
+        if there.holds(Atom::RobotIn { region }) != is_entering || contacts.free == 0 {
+            return None;
+        }
+        let is_unmet = |&&(atom, wanted): &&(Atom, bool)| atom.subject().is_none() && there.holds(atom) != wanted;
+        let unmet = self.world.literals.iter().filter(is_unmet).count();
+        Some(Target { toll: self.toll(contacts.touched_in(1)) + UNWANTED_STOP_TOLL * unmet as f64, config })
+    }
+
+    pub(super) fn toll(&self, bodies: impl IntoIterator<Item = usize>) -> f64 {
+        bodies.into_iter().map(|body| self.outlook.tolls[body]).sum()
+    }
+}
+
+/// The movable bodies that cannot be taken away before the task: what holds its body or its destination up and, for a
+/// body that is itself in the way, those that are waiting for it.
+fn unmovable_before(body: usize, task: Task, moment: &Moment, outlook: &Outlook) -> Vec<usize> {
+    let mut bodies = moment.below(body);
+    match task.destination() {
+        Some(Destination::Body(support)) => bodies.extend(moment.below(support).into_iter().chain([support])),
+        Some(Destination::Region(_)) => {}
+        Some(Destination::Aside) | None => {
+            let waiting = outlook.reserved.iter().filter(|witness| !witness.task.is_delivery()).flat_map(|witness| {
+                let blockers = witness.fetching().flat_map(|passage| &passage.blockers);
+                blockers.filter_map(|&blocker| Some([blocker, witness.task.body()?]))
+            });
+            bodies.extend(closure(body, waiting.chain(moment.stacks.iter().copied())));
+        }
+    }
+    bodies
+}

@@ -1,0 +1,142 @@
+//! Draws grasps from the shapes of a body.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use nalgebra::{Rotation3, Unit, UnitQuaternion};
+use rand::RngExt;
+use tampr_robot::math::{Pose, Vector};
+use tampr_search::Rng;
+
+use crate::Body;
+use crate::rules::{CONTACT_PROBE, PINCH_DEPTH, grasp_fault};
+use crate::scene::{Grip, Primitive, Rig};
+
+/// The share of angles that are whole quarter turns, since furniture and goods are mostly square.
+const SQUARE_SHARE: f64 = 0.6;
+/// Grasps that approach from further below than this sine are drawn only now and then.
+const UPWARD_LIMIT: f64 = 0.2;
+const UPWARD_SHARE: f64 = 0.05;
+/// How far past the near surface the fingers reach at most, as a share of their opening.
+const FINGER_DEPTH: f64 = 0.4;
+/// The gap between a contact tool and the surface, and the widest gap, which a thin body needs.
+const CONTACT_GAP: [f64; 2] = [0.001, 0.0028];
+const CONTACT_BORDER: f64 = 0.016;
+
+/// Where the tool point is, which way it faces, and a direction at right angles to that.
+struct Hold {
+    point: Vector,
+    approach: Vector,
+    side: Vector,
+}
+
+/// Tries to draw a valid grasp of `body` at `pose`, as the body's pose in the tool's frame.
+pub(super) fn draw(rig: &Rig, body: &Body, pose: &Pose, rng: &mut Rng) -> Option<Pose> {
+    let part = &body.parts[rng.random_range(0..body.parts.len())];
+    let gripper = &rig.gripper;
+    let (hold, tool_side) = match gripper.grip {
+        Grip::Parallel { closing, opening } => (pinch(part.primitive, opening, rng)?, closing),
+        Grip::Contact => (touch(part.primitive, rng), gripper.approach.yzx()),
+    };
+    let basis =
+        |approach: Vector, side: Vector| Rotation3::from_basis_unchecked(&[approach, side, approach.cross(&side)]);
+    let rotation = basis(hold.approach, hold.side) * basis(gripper.approach, tool_side).inverse();
+    let mut tool = pose * part.pose * Pose::from_parts(hold.point.into(), rotation.into());
+
+    let approach = tool * gripper.approach;
+    if approach.z > UPWARD_LIMIT && !rng.random_bool(UPWARD_SHARE) {
+        return None;
+    }
+    // A tool that cannot tilt or rise takes the nearest pose that it can, which may no longer be a grasp.
+    if let Some(level) = rig.range.level {
+        let pointer = if (level * gripper.approach).z.abs() < 0.9 { gripper.approach } else { tool_side };
+        let turn = heading(tool * pointer) - heading(level * pointer);
+        tool.rotation = UnitQuaternion::from_axis_angle(&Vector::z_axis(), turn) * level;
+    }
+    tool.translation.z = rig.range.height.unwrap_or(tool.translation.z);
+    grasp_fault(gripper, body, &pose.inv_mul(&tool)).is_none().then(|| tool.inv_mul(pose))
+}
+
+/// The angle of a direction about the vertical.
+pub(super) fn heading(direction: Vector) -> f64 {
+    direction.y.atan2(direction.x)
+}
+
+fn pinch(primitive: Primitive, opening: f64, rng: &mut Rng) -> Option<Hold> {
+    let across = |axis: usize| Vector::ith(axis, 1.0);
+    // The closing direction, a direction at right angles to it, and how far the tool point may be from the centre.
+    let (closing, zero, room) = match primitive {
+        Primitive::Box { half } => {
+            let axis = rng.random_range(0..3);
+            (across(axis), across((axis + 1) % 3), half - across(axis) * half[axis])
+        }
+        Primitive::Cylinder { radius, .. } if rng.random_bool(0.25) => {
+            (Vector::z(), radial(rng), Vector::new(radius, radius, 0.0))
+        }
+        Primitive::Cylinder { half_length, .. } => (radial(rng), Vector::z(), Vector::z() * half_length),
+        Primitive::Sphere { .. } => (radial(rng), Vector::z(), Vector::zeros()),
+    };
+    if 2.0 * primitive.reach(closing) >= opening {
+        return None;
+    }
+    let room = room.map(|half| (half - 1.5 * PINCH_DEPTH).max(0.0));
+    let approach = turned(zero, closing, angle(rng));
+    let mut point = room.map(|half| half * centred(rng));
+    // Slide back towards the hand, until the fingers are long enough.
+    let depth = rng.random_range(0.4..1.0) * FINGER_DEPTH * opening;
+    for _ in 0..16 {
+        let inside = -primitive.signed_distance(point - approach * depth);
+        if inside <= 1e-3 {
+            break;
+        }
+        point = (point - approach * inside.max(depth / 4.0)).inf(&room).sup(&-room);
+    }
+    Some(Hold { point, approach, side: closing * sign(rng) })
+}
+
+fn touch(primitive: Primitive, rng: &mut Rng) -> Hold {
+    let (normal, zero, room) = match primitive {
+        Primitive::Box { half } => {
+            let axis = rng.random_range(0..3);
+            (Vector::ith(axis, sign(rng)), Vector::ith((axis + 1) % 3, 1.0), half - Vector::ith(axis, half[axis]))
+        }
+        Primitive::Cylinder { radius, .. } if rng.random_bool(0.5) => {
+            (Vector::z() * sign(rng), radial(rng), Vector::new(radius, radius, 0.0) * 0.7)
+        }
+        Primitive::Cylinder { half_length, .. } => (radial(rng), Vector::z(), Vector::z() * half_length),
+        Primitive::Sphere { .. } => {
+            let level = radial(rng);
+            (turned(Vector::z(), level, angle(rng)), level, Vector::zeros())
+        }
+    };
+    let depth = primitive.reach(normal);
+    let gap = (1.01 * CONTACT_PROBE - depth).clamp(CONTACT_GAP[0], CONTACT_GAP[1]);
+    // A load hangs best from the middle of a face.
+    let spread = rng.random::<f64>().powi(2);
+    let point = room.map(|half| (half - CONTACT_BORDER).max(0.0) * spread * centred(rng)) + normal * (depth + gap);
+    Hold { point, approach: -normal, side: turned(zero, normal, angle(rng)) }
+}
+
+fn turned(direction: Vector, axis: Vector, angle: f64) -> Vector {
+    UnitQuaternion::from_axis_angle(&Unit::new_unchecked(axis), angle) * direction
+}
+
+fn angle(rng: &mut Rng) -> f64 {
+    if rng.random_bool(SQUARE_SHARE) {
+        f64::from(rng.random_range(0..4u8)) * FRAC_PI_2
+    } else {
+        rng.random_range(0.0..TAU)
+    }
+}
+
+fn radial(rng: &mut Rng) -> Vector {
+    turned(Vector::x(), Vector::z(), rng.random_range(0.0..TAU))
+}
+
+fn sign(rng: &mut Rng) -> f64 {
+    if rng.random() { 1.0 } else { -1.0 }
+}
+
+/// Between -1 and 1, and most often near 0.
+fn centred(rng: &mut Rng) -> f64 {
+    rng.random::<f64>() - rng.random::<f64>()
+}

@@ -1,0 +1,278 @@
+//! Chooses where to put a body down. VOO maximises a score for what a pose leaves possible, and only a pose that would
+//! be the best so far is tested for reach.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use rand::RngExt;
+use tampr_collision::BodySet;
+use tampr_motion::Path;
+use tampr_robot::math::{LANES, Pose, Vector};
+
+use super::access::{Access, Candidate};
+use super::grasp::heading;
+use super::surface::{GAP, Surface, yawed};
+use super::{Cause, Destination, Finder, Task};
+use crate::scene::Atom;
+
+/// Scores are in moves: 1 is the cost of having to move one more body.
+const UNWANTED_FACT: f64 = 4.0;
+const IN_THE_WAY: f64 = 1.2;
+const ON_A_TARGET: f64 = 0.6;
+const PARKED_ON_A_BODY: f64 = 0.3;
+/// The cost of standing where other tasks pass, if they can go first.
+const FORCES_AN_ORDER: f64 = 0.005;
+/// The worth of the far side of a shared surface over the near side.
+const DEPTH: f64 = 0.25;
+const PARKING_DEPTH: f64 = 0.06;
+/// The worth of parking well clear of what is reserved, and how far that is as a share of the tool's range.
+const REMOTENESS: f64 = 0.15;
+const REMOTE: f64 = 0.25;
+/// The cost of each metre that a mobile robot carries a body to park it.
+const CARRYING: f64 = 0.03;
+/// A score above this has no move in it that could be avoided.
+const UNTROUBLED: f64 = -0.28;
+/// A pose must promise this much more than the best so far to be tested.
+const LEAST_GAIN: f64 = 0.006;
+/// How far a body is kept from reserved space, which is only sampled.
+const RESERVE_MARGIN: f64 = 0.012;
+const DRAWS: usize = 24;
+const DRAWS_PER_COMPANION: usize = 14;
+/// How many times as many draws are made while no untroubled pose is known.
+const PERSISTENCE: usize = 8;
+/// The share of poses whose sides are parallel to the surface's.
+const SQUARE_SHARE: f64 = 0.7;
+
+/// A pick, the place that goes with it, and the route between them if that came for free.
+pub(super) type Delivery<'p> = (&'p Access, Access, Option<Path>);
+
+/// The worth of a pose before any test of reach.
+pub(super) struct Appraisal {
+    pub(super) score: f64,
+    /// The least that an access to it can cost.
+    pub(super) toll: f64,
+}
+
+impl<'a> Finder<'a> {
+    /// `picks` are sorted by cost.
+    pub(super) fn placement<'p>(
+        &mut self,
+        body: usize,
+        destination: Destination,
+        picks: &'p [Access],
+    ) -> Result<Delivery<'p>, Cause> {
+        let _span = tracing::trace_span!("placement").entered();
+        let surfaces = self.surfaces(body, destination);
+        if destination == Destination::Aside
+            && self.world.is_on_floor(body)
+            && let Some((place, carry)) = self.park_on_floor(body, &surfaces, &picks[0])
+        {
+            return Ok((&picks[0], place, Some(carry)));
+        }
+        let earlier = self.earlier_ghosts();
+        self.motion.checker.solid.union_with(&earlier);
+        let mut found =
+            self.remembered(body, &surfaces, picks).map_or_else(|| self.optimise(body, &surfaces, picks), Ok);
+        self.motion.checker.solid.difference_with(&earlier);
+        if found.is_err() && !earlier.is_clear() {
+            found = self.optimise(body, &surfaces, picks);
+        }
+        found.map(|(pick, place)| (&picks[pick], place, None))
+    }
+
+    fn surfaces(&self, body: usize, destination: Destination) -> Vec<Surface<'a>> {
+        let mut destinations = vec![destination];
+        if destination == Destination::Aside {
+            destinations.extend((0..self.scene.regions.len()).map(Destination::Region));
+            if self.sampler.effort > 1 || self.scene.regions.is_empty() {
+                let supports =
+                    self.motion.checker.soft.ones().filter(|&support| self.scene.bodies[support].is_stackable);
+                destinations.extend(supports.map(Destination::Body));
+            }
+        }
+        destinations
+            .into_iter()
+            .filter_map(|destination| Surface::new(self.scene, self.moment, body, destination))
+            .collect()
+    }
+
+    /// The ghosts of the bodies that go to the same destination first.
+    fn earlier_ghosts(&self) -> BodySet {
+        let earlier = self.outlook.targets.iter().map(|(task, _)| *task).take_while(|&task| task != self.task);
+        let rivals = earlier.filter(|task| !self.outlook.is_due && task.destination() == self.task.destination());
+        self.world.obstacles.set_of(rivals.filter_map(|task| self.world.ghost(task.body()?)))
+    }
+
+    /// The task's planned target, if it has one that is still within reach.
+    fn remembered(&mut self, body: usize, surfaces: &[Surface], picks: &[Access]) -> Option<(usize, Access)> {
+        let (_, pose) =
+            self.outlook.targets.iter().find(|(task, _)| *task == self.task).filter(|_| !self.sampler.is_retry)?;
+        let tries = (0..4 * self.sampler.effort)
+            .filter_map(|_| self.try_pose(body, surfaces.first()?, pose, picks, f64::INFINITY));
+        let mut best: Option<(f64, usize, Access)> = None;
+        for (cost, pick, place) in tries {
+            if best.as_ref().is_none_or(|(least, ..)| cost < *least) {
+                best = Some((cost, pick, place));
+            }
+            if cost - picks[0].cost < -UNTROUBLED {
+                break;
+            }
+        }
+        best.map(|(_, pick, place)| (pick, place))
+    }
+
+    fn optimise(&mut self, body: usize, surfaces: &[Surface], picks: &[Access]) -> Result<(usize, Access), Cause> {
+        let half = surfaces.first().ok_or(Cause::NoRoom)?.half;
+        let mut voo =
+            self.sampler.voo([half[0] * (surfaces.len() - 1) as f64, half[0], half[1], half[0].min(half[1]) / 4.0]);
+        let is_contested = self.outlook.companions > 0 || self.task.destination() == Some(Destination::Aside);
+        let draws = (DRAWS + DRAWS_PER_COMPANION * self.outlook.companions.min(5)) * self.sampler.effort;
+        let trail = self.reserved_trail();
+        let (mut best, mut best_score, mut cause) = (None, f64::NEG_INFINITY, Cause::NoRoom);
+        for draw in 0..PERSISTENCE * draws {
+            if best_score > UNTROUBLED && (draw >= draws || !is_contested) || (self.motion.is_halted)() {
+                break;
+            }
+            let point @ [choice, across, along, turn] = voo.draw();
+            let surface = &surfaces[((choice * surfaces.len() as f64) as usize).min(surfaces.len() - 1)];
+            let yaw = if turn < SQUARE_SHARE {
+                (4.0 * turn / SQUARE_SHARE).floor() * FRAC_PI_2
+            } else {
+                TAU * turn / (1.0 - SQUARE_SHARE)
+            };
+            // A lone body stands best in the middle of another.
+            let is_centred = matches!(surface.destination, Destination::Body(_)) && !is_contested && draw < draws;
+            let pose = surface.pose_across(if is_centred { [0.5; 2] } else { [across, along] }, yaw);
+            let mut value = f64::NEG_INFINITY;
+            if let Some(pose) = pose
+                && let preference = self.preference(body, surface, &pose, &trail)
+                && preference > best_score + LEAST_GAIN
+                && let Some(Appraisal { score, toll }) = self.appraise(body, surface, &pose)
+                && let budget = score + preference + picks[0].cost - best_score
+                && picks[0].cost + toll + LEAST_GAIN < budget
+            {
+                cause = Cause::PlaceOutOfReach;
+                if let Some((cost, pick, place)) = self.try_pose(body, surface, &pose, picks, budget) {
+                    (best, best_score) = (Some((pick, place)), score + preference + picks[0].cost - cost);
+                    // Searching around a troubled pose would only find more of them.
+                    value = if best_score > UNTROUBLED { best_score } else { value };
+                }
+            }
+            voo.observe(point, value);
+        }
+        best.ok_or(cause)
+    }
+
+    /// What makes one pose better than another when neither is in anything's way.
+    fn preference(&self, body: usize, surface: &Surface, pose: &Pose, trail: &[Vector]) -> f64 {
+        let (rig, position) = (&self.scene.rig, pose.translation.vector);
+        let is_mobile = rig.kinematics().is_mobile();
+        let entry = if is_mobile { self.moment.poses[body].translation.vector } else { rig.range.root };
+        let distance = |to: Vector| (to - entry).xy().norm();
+        let is_shared = f64::from(self.outlook.companions > 0);
+        if self.task.is_delivery() {
+            let depth = distance(position) - distance(surface.frame.translation.vector);
+            return is_shared * DEPTH * depth / (2.0 * surface.half[0].hypot(surface.half[1]));
+        }
+        let remoteness = REMOTENESS * (remoteness(trail, &position) / (REMOTE * rig.range.radius)).min(1.0);
+        let depth =
+            if is_mobile { -CARRYING } else { is_shared * PARKING_DEPTH / rig.range.radius } * distance(position);
+        remoteness + depth - PARKED_ON_A_BODY * f64::from(matches!(surface.destination, Destination::Body(_)))
+    }
+
+    /// What a pose would cost the rest of the plan, unless the body cannot rest there.
+    pub(super) fn appraise(&self, body: usize, surface: &Surface, pose: &Pose) -> Option<Appraisal> {
+        let (world, checker, snapshot) = (self.world, &self.motion.checker, self.moment.snapshot(self.scene));
+        let fact = match surface.destination {
+            Destination::Region(region) => Atom::In { body, region },
+            Destination::Body(below) => Atom::On { body, below },
+            Destination::Aside => return None,
+        };
+        let raised = world.placed(body, &(Pose::translation(0.0, 0.0, 1.1 * GAP) * pose));
+        if !snapshot.would_hold(fact, pose) || world.obstacles.near(&raised, &checker.solid, GAP).next().is_some() {
+            return None;
+        }
+        let others = self.outlook.targets.iter().filter_map(|(task, _)| task.body()).filter(|&other| other != body);
+        let mut ghosts = others.filter_map(|other| world.ghost(other));
+        let is_on_target = ghosts.any(|ghost| raised.is_within(world.obstacles.body(ghost), GAP));
+        if is_on_target && !self.outlook.is_due {
+            return None;
+        }
+
+        // A parked body need not meet its own goal, but it should not undo one that forbids a place.
+        let literals = world
+            .literals
+            .iter()
+            .filter(|(atom, wanted)| atom.subject() == Some(body) && (!wanted || self.task.is_delivery()));
+        let unwanted = literals.filter(|(atom, _)| !matches!(atom, Atom::Holding { .. }));
+        let unwanted = unwanted.filter(|&&(atom, wanted)| snapshot.would_hold(atom, pose) != wanted);
+        let facts: f64 = unwanted.map(|&(_, wanted)| if wanted { -0.9 * UNTROUBLED } else { UNWANTED_FACT }).sum();
+
+        let placed = world.placed(body, pose);
+        let robot = &self.scene.rig.robot;
+        let crossed = self
+            .outlook
+            .reserved
+            .iter()
+            .filter(|witness| witness.passages().any(|it| it.is_within(robot, &placed, RESERVE_MARGIN)));
+        let conflicts = crossed.map(|witness| {
+            let can_go_first = !self.outlook.is_due
+                && matches!(witness.task, Task::Put(..))
+                && witness.blockers().all(|blocker| blocker != body);
+            if can_go_first { FORCES_AN_ORDER } else { IN_THE_WAY }
+        });
+        let score = -facts - conflicts.sum::<f64>() - ON_A_TARGET * f64::from(is_on_target);
+        let crowding = self.toll(world.obstacles.near(&raised, &checker.soft, GAP));
+        let toll = self.toll(world.obstacles.near(&placed, &checker.soft, 0.0));
+        Some(Appraisal { score: score - (crowding - toll), toll })
+    }
+
+    /// The cheapest pick and place, below `budget`, that leave the body in the space that it has at `pose`.
+    fn try_pose(
+        &mut self,
+        body: usize,
+        surface: &Surface,
+        pose: &Pose,
+        picks: &[Access],
+        budget: f64,
+    ) -> Option<(f64, usize, Access)> {
+        let affordable = picks.partition_point(|pick| pick.cost < budget);
+        let symmetry = surface.symmetry();
+        let mut candidate = |_| {
+            let tag = (self.sampler.rng.random::<f64>().powi(2) * affordable as f64) as usize;
+            let (grasp, cost) = (picks[tag].grasp, picks[tag].cost);
+            let turn = match symmetry {
+                0.0 => self.facing(surface, pose) - heading(pose * grasp.inverse() * self.scene.rig.gripper.approach),
+                step => step * f64::from(self.sampler.rng.random_range(0..4u8)),
+            };
+            Candidate { pose: Pose::from_parts(pose.translation, yawed(turn) * pose.rotation), grasp, tag, cost }
+        };
+        let candidates: Vec<Candidate> = (0..2 * LANES).map(&mut candidate).collect();
+        let open = self.screen(&candidates);
+        let reached = self.reach(body, open.chunks(LANES).next()?, 1, budget);
+        reached
+            .into_iter()
+            .map(|(pick, place)| (picks[pick].cost + place.cost, pick, place))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// A likely heading for the tool at a placement: away from a fixed robot, or square to the surface.
+    fn facing(&mut self, surface: &Surface, pose: &Pose) -> f64 {
+        let (rig, rng) = (&self.scene.rig, &mut self.sampler.rng);
+        let spread = if rig.kinematics().is_mobile() { TAU / 2.0 } else { 2.0 * rng.random::<f64>().powi(2) + 0.01 };
+        let outward = heading(pose.translation.vector - rig.range.root) + rng.random_range(-spread..spread);
+        let sides = heading(surface.frame * Vector::x());
+        if rng.random() { outward } else { sides + ((outward - sides) / FRAC_PI_2).round() * FRAC_PI_2 }
+    }
+
+    /// Points that the tool passes in the tasks to come.
+    pub(super) fn reserved_trail(&self) -> Vec<Vector> {
+        let passages =
+            self.outlook.reserved.iter().filter(|_| !self.task.is_delivery()).flat_map(|witness| witness.passages());
+        passages.flat_map(|passage| &passage.course.trail).copied().collect()
+    }
+}
+
+/// The distance from a position to the nearest point of a trail.
+pub(super) fn remoteness(trail: &[Vector], position: &Vector) -> f64 {
+    trail.iter().map(|point| (point - position).norm_squared()).fold(f64::INFINITY, f64::min).sqrt()
+}

@@ -1,0 +1,143 @@
+//! The poses at which a body can rest on a region or on another body.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use nalgebra::UnitQuaternion;
+use tampr_robot::math::{Pose, Vector};
+
+use super::grasp::heading;
+use super::{Destination, Moment};
+use crate::rules::REGION_GRACE;
+use crate::scene::Primitive;
+use crate::{Body, Scene};
+
+/// A body is let go this far above its support, so that rounding never presses it in.
+const DROP: f64 = 5e-4;
+/// Bodies are put down this far from other things.
+pub(super) const GAP: f64 = 0.003;
+/// Sampling underestimates the tool's range, and a body's origin may be beyond the tool.
+const RANGE_ALLOWANCE: f64 = 1.2;
+
+/// A horizontal rectangle, as it suits one body.
+#[derive(Clone, Copy)]
+pub(super) struct Surface<'a> {
+    pub(super) destination: Destination,
+    /// At its centre, with x and y along its sides.
+    pub(super) frame: Pose,
+    pub(super) half: [f64; 2],
+    body: &'a Body,
+    /// The body the right way up, with its sides along x and y.
+    square: UnitQuaternion<f64>,
+    /// The height that the body's origin must keep, for a robot that cannot lift.
+    height: Option<f64>,
+    /// Around a fixed robot, in this frame: the centre and half-side of the square that it may reach.
+    window: Option<(Vector, f64)>,
+}
+
+impl<'a> Surface<'a> {
+    pub(super) fn new(scene: &'a Scene, moment: &Moment, body: usize, destination: Destination) -> Option<Self> {
+        let (frame, half) = match destination {
+            Destination::Region(region) => {
+                let pose = scene.regions[region].pose();
+                (
+                    Pose::from_parts(pose.translation, yawed(heading(pose * Vector::x()))),
+                    scene.regions[region].size.map(|side| side / 2.0),
+                )
+            }
+            Destination::Body(support) => {
+                let (support, pose) = (&scene.bodies[support], &moment.poses[support]);
+                let rotation = yawed(bearing(support, pose));
+                let [x, y, z] = [0, 1, 2].map(|axis| support.span(pose, rotation * Vector::ith(axis, 1.0)));
+                let centre = rotation * Vector::new((x[0] + x[1]) / 2.0, (y[0] + y[1]) / 2.0, z[1]);
+                (Pose::from_parts(centre.into(), rotation), [x, y].map(|[low, high]| (high - low) / 2.0))
+            }
+            Destination::Aside => return None,
+        };
+        let (range, body) = (&scene.rig.range, &scene.bodies[body]);
+        let start = body.pose();
+        let size = body.span(&start, Vector::x());
+        let window = (
+            frame.inverse_transform_point(&range.root.into()).coords,
+            RANGE_ALLOWANCE * range.radius + size[1] - size[0],
+        );
+        Some(Self {
+            destination,
+            frame,
+            half,
+            body,
+            square: yawed(-bearing(body, &start)) * start.rotation,
+            height: range.height.map(|_| start.translation.z),
+            window: (!scene.rig.kinematics().is_mobile()).then_some(window),
+        })
+    }
+
+    /// The body's extent along this surface's x and y, about its origin, when it is turned by `yaw` from square.
+    pub(super) fn footprint(&self, yaw: f64) -> [[f64; 2]; 2] {
+        let turned = Pose::identity() * (yawed(yaw) * self.square);
+        [Vector::x(), Vector::y()].map(|axis| self.body.span(&turned, axis))
+    }
+
+    /// The body with its origin over a point of this frame, turned by `yaw` from square.
+    pub(super) fn pose_at(&self, [x, y]: [f64; 2], yaw: f64) -> Pose {
+        self.rest(self.frame * Pose::from_parts([x, y, 0.0].into(), yawed(yaw) * self.square))
+    }
+
+    /// The same pose, moved up or down onto this surface.
+    pub(super) fn rest(&self, mut pose: Pose) -> Pose {
+        let rise = self.frame.translation.z + DROP - self.body.span(&pose, Vector::z())[0];
+        pose.translation.z = self.height.unwrap_or(pose.translation.z + rise);
+        pose
+    }
+
+    /// The pose at `shares` of the way across the room that the body has. A body may overhang another, but no region.
+    pub(super) fn pose_across(&self, shares: [f64; 2], yaw: f64) -> Option<Pose> {
+        let footprint = self.footprint(yaw);
+        let coordinate = |axis: usize| {
+            let (low, high) = (-self.half[axis] - footprint[axis][0], self.half[axis] - footprint[axis][1]);
+            if low > high + REGION_GRACE {
+                return matches!(self.destination, Destination::Body(_)).then_some(0.0);
+            }
+            let inset = (1.1 * GAP).min((high - low) / 2.0);
+            let (mut low, mut high) = (low + inset, (high - inset).max(low + inset));
+            if let Some((centre, reach)) = self.window {
+                (low, high) = (low.max(centre[axis] - reach), high.min(centre[axis] + reach));
+            }
+            // A surface that is out of range keeps one pose, so that the failure is blamed on reach and not on room.
+            Some(if low <= high { low + (high - low) * shares[axis] } else { 0.0 })
+        };
+        Some(self.pose_at([coordinate(0)?, coordinate(1)?], yaw))
+    }
+
+    /// The least turn about its origin that leaves the body in the same space: zero if any does.
+    pub(super) fn symmetry(&self) -> f64 {
+        let [part] = &self.body.parts[..] else { return 2.0 * PI };
+        let pose = self.square * part.pose;
+        let up = pose.inverse_transform_vector(&Vector::z()).abs();
+        let [x, y] = self.footprint(0.0);
+        match part.primitive {
+            _ if pose.translation.vector.xy().norm() > 1e-6 => 2.0 * PI,
+            Primitive::Sphere { .. } => 0.0,
+            Primitive::Cylinder { .. } if up.z > 1.0 - 1e-9 => 0.0,
+            Primitive::Cylinder { .. } if up.z < 1e-5 => PI,
+            Primitive::Box { .. } if up.max() > 1.0 - 1e-9 => {
+                if (x[1] - y[1]).abs() < 1e-6 {
+                    FRAC_PI_2
+                } else {
+                    PI
+                }
+            }
+            _ => 2.0 * PI,
+        }
+    }
+}
+
+pub(super) fn yawed(yaw: f64) -> UnitQuaternion<f64> {
+    UnitQuaternion::from_axis_angle(&Vector::z_axis(), yaw)
+}
+
+/// The heading of the body's sides: that of its first part's most level axis.
+fn bearing(body: &Body, pose: &Pose) -> f64 {
+    let axes = [Vector::z(), Vector::x(), Vector::y()].map(|axis| pose * body.parts[0].pose * axis);
+    let level = axes.into_iter().reduce(|best, axis| if axis.z.abs() < best.z.abs() - 1e-6 { axis } else { best });
+    level.map_or(0.0, heading)
+}

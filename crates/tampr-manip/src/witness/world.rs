@@ -1,0 +1,144 @@
+//! The geometry that every witness is found in, and the part of it that changes.
+
+use std::cell::OnceCell;
+
+use tampr_collision::{BodySet, Form, Load, Obstacles, Placed};
+use tampr_motion::Path;
+use tampr_robot::Config;
+use tampr_robot::math::{Pose, Vector};
+
+use crate::Scene;
+use crate::rules::Snapshot;
+use crate::scene::{Atom, LOAD_SKIN};
+
+/// Where everything is.
+#[derive(Clone)]
+pub(crate) struct Moment {
+    pub(crate) poses: Vec<Pose>,
+    /// The body in the gripper, and its pose in the tool's frame.
+    pub(crate) held: Option<(usize, Pose)>,
+    /// The robot's configuration, and then a way out of the tight place that it may be in.
+    pub(crate) exit: Path,
+    /// Each body that rests on another, with that other.
+    pub(crate) stacks: Vec<[usize; 2]>,
+}
+
+pub(crate) struct World<'a> {
+    pub(crate) scene: &'a Scene,
+    /// The scene's bodies, then a *ghost* for each movable body that the goal names: that body where it is to go.
+    pub(crate) obstacles: Obstacles,
+    pub(crate) fixed: BodySet,
+    pub(crate) movable: BodySet,
+    pub(crate) literals: Vec<(Atom, bool)>,
+    /// Whether any movable body is low enough to stand in a mobile base's way.
+    pub(crate) has_floor_bodies: bool,
+    forms: Vec<Form>,
+    load_forms: Vec<OnceCell<Form>>,
+    subjects: Vec<usize>,
+    shown: Vec<Pose>,
+}
+
+impl Moment {
+    pub(crate) fn start(scene: &Scene) -> Self {
+        let mut moment =
+            Self { poses: scene.start_poses(), held: None, exit: vec![scene.rig.start.clone()], stacks: Vec::new() };
+        let heights: Vec<[f64; 2]> =
+            scene.bodies.iter().zip(&moment.poses).map(|(body, pose)| body.span(pose, Vector::z())).collect();
+        let pairs = (0..heights.len()).flat_map(|above| (0..heights.len()).map(move |below| [above, below]));
+        let level = pairs.filter(|&[above, below]| (heights[above][0] - heights[below][1]).abs() < 0.01);
+        moment.stacks = level.filter(|&[above, below]| moment.snapshot(scene).rests_on(above, below)).collect();
+        moment
+    }
+
+    pub(crate) fn snapshot<'a>(&'a self, scene: &'a Scene) -> Snapshot<'a> {
+        Snapshot { scene, poses: &self.poses, held: self.held_body(), config: &self.exit[0] }
+    }
+
+    pub(crate) fn held_body(&self) -> Option<usize> {
+        self.held.map(|(body, _)| body)
+    }
+
+    /// Where free motion begins.
+    pub(crate) fn standoff(&self) -> &Config {
+        &self.exit[self.exit.len() - 1]
+    }
+
+    /// The bodies that rest on `body`, directly or not.
+    pub(crate) fn above(&self, body: usize) -> Vec<usize> {
+        closure(body, self.stacks.iter().map(|&[above, below]| [below, above]))
+    }
+
+    /// The bodies that `body` rests on, directly or not.
+    pub(crate) fn below(&self, body: usize) -> Vec<usize> {
+        closure(body, self.stacks.iter().copied())
+    }
+}
+
+/// Everything that `edges` lead to from `start`.
+pub(super) fn closure(start: usize, edges: impl Iterator<Item = [usize; 2]>) -> Vec<usize> {
+    use petgraph::visit::{Dfs, Walker};
+    let graph = petgraph::graphmap::DiGraphMap::<usize, ()>::from_edges(edges.map(<(usize, usize)>::from));
+    Dfs::new(&graph, start).iter(&graph).skip(1).collect()
+}
+
+impl<'a> World<'a> {
+    pub(crate) fn new(scene: &'a Scene) -> Self {
+        let literals = scene.goal.literals();
+        let mut subjects: Vec<usize> = literals.iter().filter_map(|(atom, _)| atom.subject()).collect();
+        subjects.sort_unstable();
+        subjects.dedup();
+        let forms = scene.forms(|body| scene.skins[body]);
+        let bodies = forms.iter().zip(&scene.bodies).map(|(form, body)| form.at(&body.pose()));
+        let obstacles = Obstacles::new(bodies.chain(subjects.iter().map(|_| Placed::default())).collect());
+        let mut world = Self {
+            scene,
+            fixed: obstacles.set_of(scene.movable_count..scene.bodies.len()),
+            movable: obstacles.set_of(0..scene.movable_count),
+            obstacles,
+            literals,
+            has_floor_bodies: false,
+            forms,
+            load_forms: vec![OnceCell::new(); scene.movable_count],
+            subjects,
+            shown: scene.start_poses(),
+        };
+        world.has_floor_bodies = (0..scene.movable_count).any(|body| world.is_on_floor(body));
+        world
+    }
+
+    /// Moves the obstacles to where the bodies are at `moment`.
+    pub(crate) fn show(&mut self, moment: &Moment) {
+        for (body, (shown, pose)) in self.shown.iter_mut().zip(&moment.poses).enumerate() {
+            if shown != pose {
+                *shown = *pose;
+                self.obstacles.replace(body, self.forms[body].at(pose));
+            }
+        }
+    }
+
+    pub(crate) fn show_ghost(&mut self, body: usize, pose: &Pose) {
+        if let Some(ghost) = self.ghost(body) {
+            self.obstacles.replace(ghost, self.forms[body].at(pose));
+        }
+    }
+
+    /// The index of a body's ghost among the obstacles.
+    pub(super) fn ghost(&self, body: usize) -> Option<usize> {
+        Some(self.scene.bodies.len() + self.subjects.binary_search(&body).ok()?)
+    }
+
+    pub(crate) fn placed(&self, body: usize, pose: &Pose) -> Placed {
+        self.forms[body].at(pose)
+    }
+
+    pub(crate) fn load(&self, body: usize, grasp: &Pose) -> Load {
+        let form =
+            self.load_forms[body].get_or_init(|| self.scene.bodies[body].form(self.scene.skins[body].max(LOAD_SKIN)));
+        self.scene.rig.robot.load(form, &self.scene.rig.holding(grasp))
+    }
+
+    pub(super) fn is_on_floor(&self, body: usize) -> bool {
+        let robot = &self.scene.rig.robot;
+        robot.kinematics().is_mobile() && self.obstacles.body(body).heights()[0] < robot.base_radius()
+    }
+}

@@ -1,0 +1,108 @@
+//! Routes for a mobile base: across the lattice with the arm still, and from there to the target.
+
+use tampr_robot::Config;
+
+use crate::lattice::{Lattice, Stop, TOLL_DISTANCE};
+use crate::{MotionPlanner, Path, Rigour, Route, Target, append, distance};
+
+/// Overestimating the distance left makes the search much quicker, and shortcuts repair the detours.
+const GREED: f64 = 1.6;
+const MAX_STOPS: usize = 400_000;
+/// A target is approached from stops this many cells away.
+const ARRIVAL_CELLS: f64 = 1.5;
+/// The budget for moving the arm at either end, and how many times it may be spent.
+const ARM_ITERATIONS: usize = 300;
+const ARM_TRIES: usize = 4;
+
+impl MotionPlanner<'_> {
+    pub(crate) fn drive(
+        &mut self,
+        from: &Config,
+        targets: &[Target],
+        toll: &dyn Fn(usize) -> f64,
+        folded: &Config,
+    ) -> Option<Route> {
+        if let Some(route) = self.cross_lattice(from, targets, toll) {
+            return Some(route);
+        }
+        let base = self.checker.kinematics().base_joints();
+        let tucked: Config = from[..base].iter().chain(&folded[base..]).copied().collect();
+        if tucked == *from {
+            return None;
+        }
+        let mut path = self.crossing(&[], |planner| planner.move_arm(from, &tucked, &mut 1))?;
+        let route = self.cross_lattice(&tucked, targets, toll)?;
+        append(self.checker.kinematics(), &mut path, &route.path);
+        Some(Route { path, ..route })
+    }
+
+    fn cross_lattice(&mut self, from: &Config, targets: &[Target], toll: &dyn Fn(usize) -> f64) -> Option<Route> {
+        let _span = tracing::trace_span!("lattice").entered();
+        let mut lattice = Lattice::new(&self.checker, from, self.effort);
+        let gap = |at: [f64; 2], target: &Target| distance(&at, &target.config[..2]);
+        let estimate = |at| {
+            targets
+                .iter()
+                .map(|target| GREED * gap(at, target) + TOLL_DISTANCE * target.toll)
+                .fold(f64::INFINITY, f64::min)
+        };
+        let radius = ARRIVAL_CELLS * lattice.spacing();
+        let mut arm_tries = ARM_TRIES * self.effort;
+        let mut best: Option<(f64, Route)> = None;
+        for count in 0..MAX_STOPS {
+            let Some(stop) = lattice.next(&mut self.checker, &estimate, toll) else { break };
+            let (at, cost) = (lattice.position(stop), lattice.cost(stop));
+            let bound = best.as_ref().map_or(f64::INFINITY, |(cost, _)| *cost);
+            if cost + estimate(at) >= bound || count % 256 == 255 && (self.is_halted)() {
+                break;
+            }
+            for (index, target) in targets.iter().enumerate().filter(|(_, target)| gap(at, target) <= radius) {
+                let total = cost + TOLL_DISTANCE * target.toll;
+                if best.as_ref().is_none_or(|(cost, _)| total < *cost)
+                    && let Some((path, crossed)) = self.arrive(&lattice, stop, &target.config, &mut arm_tries)
+                {
+                    best = Some((total, Route { path, target: index, crossed }));
+                }
+            }
+            if arm_tries == 0 {
+                break;
+            }
+        }
+        best.map(|(_, route)| route)
+    }
+
+    /// The whole path through `stop` to `target` and the bodies that it crosses, if the last stretch is clear.
+    fn arrive(
+        &mut self,
+        lattice: &Lattice,
+        stop: Stop,
+        target: &Config,
+        arm_tries: &mut usize,
+    ) -> Option<(Path, Vec<usize>)> {
+        let heading = lattice.heading_near(stop, target[2])?;
+        let mut crossed = self.touched(std::slice::from_ref(target));
+        crossed.extend(lattice.crossed(stop));
+        let path = self.crossing(&crossed, |planner| {
+            let last_stretch = planner.move_arm(&lattice.config(stop, heading), target, arm_tries)?;
+            let mut path = planner.skip_waypoints(&lattice.path(stop, heading), Rigour::Sampled);
+            append(planner.checker.kinematics(), &mut path, &last_stretch);
+            Some(path)
+        })?;
+        Some((path, crossed))
+    }
+
+    /// Joins two configurations whose bases are close. Anything but a straight line uses up one of the `tries`.
+    fn move_arm(&mut self, from: &Config, to: &Config, tries: &mut usize) -> Option<Path> {
+        let mut line = vec![from.clone(), to.clone()];
+        self.checker.kinematics().unwind(&mut line[1], from);
+        if self.checker.looks_clear(from, &line[1]) {
+            return Some(line);
+        }
+        if !self.checker.kinematics().has_arm() || !self.checker.is_clear(to) {
+            return None;
+        }
+        *tries = tries.checked_sub(1)?;
+        let (path, _) = self.connect(from, &line[1..], ARM_ITERATIONS * self.effort, Rigour::Sampled)?;
+        Some(self.skip_waypoints(&path, Rigour::Sampled))
+    }
+}

@@ -1,0 +1,65 @@
+//! Paths between configurations. This crate knows nothing of grasps or goals.
+//!
+//! [`MotionPlanner::route`] guesses a path from samples, through soft bodies only where it must.
+//! [`MotionPlanner::finish`] shortens a guess and proves it, repairing it where the samples missed something.
+
+mod drive;
+mod lattice;
+mod route;
+mod rrt;
+mod shorten;
+mod tree;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use tampr_collision::Checker;
+use tampr_robot::{Config, Kinematics};
+
+pub use lattice::{Lattice, Stop};
+pub use route::{Route, Target};
+
+/// Configurations joined by straight lines.
+pub type Path = Vec<Config>;
+
+/// Plans the motions of one robot among one arrangement of obstacles.
+pub struct MotionPlanner<'a> {
+    /// The robot, its load and the obstacles.
+    pub checker: Checker<'a>,
+    /// The source of samples.
+    pub rng: Xoshiro256PlusPlus,
+    /// A factor for every budget, from 1 up.
+    pub effort: usize,
+    /// Polled during long searches, which give up once it returns true.
+    pub is_halted: &'a dyn Fn() -> bool,
+}
+
+/// How a straight line is tested.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rigour {
+    Sampled,
+    Proved,
+}
+
+impl MotionPlanner<'_> {
+    fn is_line_clear(&mut self, from: &[f64], to: &[f64], rigour: Rigour) -> bool {
+        self.checker.looks_clear(from, to) && (rigour == Rigour::Sampled || self.checker.prove(from, to).is_ok())
+    }
+}
+
+/// The Euclidean distance in joint space.
+pub fn distance(from: &[f64], to: &[f64]) -> f64 {
+    from.iter().zip(to).map(|(from, to)| (to - from).powi(2)).sum::<f64>().sqrt()
+}
+
+/// Appends `next`, which starts where `path` ends but for whole turns of periodic joints.
+pub fn append<'a>(kinematics: &Kinematics, path: &mut Path, next: impl IntoIterator<Item = &'a Config>) {
+    let mut next = next.into_iter();
+    let Some(first) = next.next() else { return };
+    let mut joint = first.clone();
+    match path.last() {
+        Some(end) => kinematics.unwind(&mut joint, end),
+        None => path.push(joint.clone()),
+    }
+    let shift =
+        |config: &Config| (0..config.len()).map(|index| config[index] + (joint[index] - first[index])).collect();
+    path.extend(next.map(shift));
+}

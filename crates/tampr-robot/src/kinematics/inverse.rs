@@ -1,0 +1,169 @@
+//! Damped least squares on sixteen targets at once.
+
+use fearless_simd::{Level, dispatch, prelude::*};
+
+use super::{Kinematics, Mounting};
+use crate::math::{Constant, Frame, Lanes, Lift, Mask, Pose, Real, Wide, below};
+
+/// Metres of position error that count as much as one radian of rotation error.
+const ROTATION_WEIGHT: f32 = 0.3;
+/// The weighted error, in metres, at which a lane is solved.
+const TOLERANCE: f32 = 2e-5;
+/// Far from the origin `f32` is coarser, and the tolerance grows by this for each metre.
+const TOLERANCE_PER_METRE: f32 = 4e-7;
+const LEAST_DAMPING: f32 = 5e-5;
+/// Damping grows with the squared error, which keeps far targets from causing wild steps.
+const DAMPING_PER_ERROR: f32 = 0.15;
+
+/// Finds joint values, within their limits, that bring a tool to given poses.
+pub struct InverseKinematics<'a> {
+    kinematics: &'a Kinematics,
+    tool_frame: usize,
+    tool_offset: Frame<Constant>,
+    /// The frames that move the tool.
+    chain: Vec<usize>,
+    level: Level,
+    frames: Vec<Frame<Lanes>>,
+    jacobian: Vec<[Lanes; 6]>,
+}
+
+impl<'a> InverseKinematics<'a> {
+    /// A solver for one tool.
+    pub fn new(kinematics: &'a Kinematics, tool: &Mounting) -> Self {
+        Self {
+            kinematics,
+            tool_frame: tool.frame,
+            tool_offset: (&tool.offset).into(),
+            chain: kinematics.ancestry(tool.frame).filter(|&frame| frame != 0).collect(),
+            level: Level::new(),
+            frames: vec![Frame::from(&Pose::identity()).map(Lanes::splat); kinematics.frame_count()],
+            jacobian: vec![Default::default(); kinematics.variables.len()],
+        }
+    }
+
+    /// Moves each lane of `configs` from its seed towards that lane's target, until the `wanted` lanes are solved or
+    /// the iterations run out. Returns the wanted lanes that are solved.
+    pub fn solve(&mut self, targets: &Frame<Lanes>, configs: &mut [Lanes], wanted: Mask, iterations: usize) -> Mask {
+        dispatch!(self.level, simd => self.iterate(Wide::splat(simd, 0.0), targets, configs, wanted, iterations))
+    }
+
+    #[inline(always)]
+    fn iterate<S: Simd>(
+        &mut self,
+        zero: Wide<S>,
+        targets: &Frame<Lanes>,
+        configs: &mut [Lanes],
+        wanted: Mask,
+        mut iterations: usize,
+    ) -> Mask {
+        let target = targets.lift(zero);
+        let tolerance = target.origin.dot(target.origin).sqrt().mul_add(TOLERANCE_PER_METRE, TOLERANCE);
+        loop {
+            self.kinematics.forward(zero, configs, &mut self.frames);
+            let tool = self.frames[self.tool_frame].lift(zero).compose(&self.tool_offset.lift(zero));
+            let (error, is_aligned) = pose_error(&tool, &target);
+            let squared_error = dot(&error, &error);
+            let solved = below(squared_error, tolerance * tolerance) & is_aligned & wanted;
+            if solved == wanted || iterations == 0 {
+                return solved;
+            }
+            iterations -= 1;
+            self.differentiate(&tool);
+            self.step(&error, squared_error.mul_add(DAMPING_PER_ERROR, LEAST_DAMPING), configs);
+        }
+    }
+
+    #[inline(always)]
+    fn differentiate<S: Simd>(&mut self, tool: &Frame<Wide<S>>) {
+        let like = tool.x.x;
+        self.jacobian.fill(Default::default());
+        for &frame in &self.chain {
+            let axis = &self.kinematics.axes[frame - 1];
+            let direction = self.frames[frame].z.lift(like) * like.lift(axis.multiplier);
+            let (linear, weight) = match axis.slides {
+                true => (direction, 0.0),
+                false => (direction.cross(tool.origin - self.frames[frame].origin.lift(like)), ROTATION_WEIGHT),
+            };
+            let angular = direction * like.lift(weight);
+            let twist = [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z];
+            for (entry, share) in self.jacobian[axis.variable].iter_mut().zip(twist) {
+                *entry = (like.lift(*entry) + share).store();
+            }
+        }
+    }
+
+    /// Adds `Jᵀ (J Jᵀ + damping)⁻¹ error`, leaving out the joints that the error presses against a limit.
+    #[inline(always)]
+    fn step<S: Simd>(&mut self, error: &[Wide<S>; 6], damping: Wide<S>, configs: &mut [Lanes]) {
+        let zero = damping.lift(0.0f32);
+        let mut normal = [[zero; 6]; 6];
+        for ((stored, variable), value) in self.jacobian.iter_mut().zip(&self.kinematics.variables).zip(&*configs) {
+            let (mut column, value) = (load(zero, stored), zero.lift(*value));
+            let (pull, [lower, upper]) = (dot(&column, error), variable.limits);
+            let is_stopped =
+                (value.simd_le(lower as f32) & pull.simd_lt(0.0)) | (value.simd_ge(upper as f32) & pull.simd_gt(0.0));
+            for row in 0..6 {
+                column[row] = is_stopped.select(zero, column[row]);
+                stored[row] = column[row].store();
+                for other in 0..=row {
+                    normal[row][other] = column[row].mul_add(column[other], normal[row][other]);
+                }
+            }
+        }
+        let weights = solve_symmetric(normal, damping, *error);
+        for ((stored, variable), value) in self.jacobian.iter().zip(&self.kinematics.variables).zip(configs) {
+            let moved = zero.lift(*value) + dot(&load(zero, stored), &weights);
+            *value = moved.max(variable.limits[0] as f32).min(variable.limits[1] as f32).store();
+        }
+    }
+}
+
+/// The weighted twist from `tool` to `target`, and the lanes in which they are less than a quarter turn apart.
+#[inline(always)]
+fn pose_error<S: Simd>(tool: &Frame<Wide<S>>, target: &Frame<Wide<S>>) -> ([Wide<S>; 6], Mask) {
+    let trace = tool.x.dot(target.x) + tool.y.dot(target.y) + tool.z.dot(target.z);
+    // This sum is 2 sin(angle) long. Dividing by 2 cos(angle / 2) makes it keep growing past a quarter turn.
+    let axis = tool.x.cross(target.x) + tool.y.cross(target.y) + tool.z.cross(target.z);
+    let angular = axis * (trace.lift(ROTATION_WEIGHT) / (trace + 1.0).max(1e-4).sqrt());
+    let linear = target.origin - tool.origin;
+    ([linear.x, linear.y, linear.z, angular.x, angular.y, angular.z], !below(trace, 1.0))
+}
+
+/// Solves `(matrix + damping) x = right` by LDLᵀ. Only the lower triangle of `matrix` is read.
+#[inline(always)]
+#[allow(clippy::needless_range_loop)]
+fn solve_symmetric<S: Simd>(mut matrix: [[Wide<S>; 6]; 6], damping: Wide<S>, mut right: [Wide<S>; 6]) -> [Wide<S>; 6] {
+    for pivot in 0..6 {
+        let reciprocal = (matrix[pivot][pivot].max(0.0) + damping).recip();
+        for row in pivot + 1..6 {
+            let factor = matrix[row][pivot] * reciprocal;
+            for column in pivot + 1..=row {
+                matrix[row][column] = (-factor).mul_add(matrix[column][pivot], matrix[row][column]);
+            }
+            right[row] = (-factor).mul_add(right[pivot], right[row]);
+        }
+        matrix[pivot][pivot] = reciprocal;
+    }
+    for pivot in (0..6).rev() {
+        for row in pivot + 1..6 {
+            right[pivot] = (-matrix[row][pivot]).mul_add(right[row], right[pivot]);
+        }
+        right[pivot] *= matrix[pivot][pivot];
+    }
+    right
+}
+
+#[inline(always)]
+fn load<S: Simd>(like: Wide<S>, column: &[Lanes; 6]) -> [Wide<S>; 6] {
+    let [a, b, c, d, e, f] = *column;
+    [like.lift(a), like.lift(b), like.lift(c), like.lift(d), like.lift(e), like.lift(f)]
+}
+
+#[inline(always)]
+fn dot<S: Simd>(left: &[Wide<S>; 6], right: &[Wide<S>; 6]) -> Wide<S> {
+    let mut sum = left[0] * right[0];
+    for row in 1..6 {
+        sum = left[row].mul_add(right[row], sum);
+    }
+    sum
+}

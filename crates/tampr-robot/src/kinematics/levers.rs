@@ -1,0 +1,94 @@
+//! Bounds on how a point moves while the joints follow a straight line. Continuous collision checks rest on these.
+
+use smallvec::SmallVec;
+
+use super::{Axis, Kinematics};
+use crate::math::{Vec3, Vector};
+
+/// For each joint between two frames, how fast it can move the points of a ball in one frame as seen from the other.
+#[derive(Clone, Debug, Default)]
+pub struct Levers {
+    /// From the observer to the ball.
+    joints: SmallVec<[Lever; 12]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Lever {
+    variable: usize,
+    /// Metres of motion for each unit of the variable.
+    arm: f64,
+    /// Radians for each unit of the variable.
+    turn: f64,
+}
+
+/// Bounds on the motion of a point over one straight line in joint space.
+#[derive(Clone, Copy, Debug)]
+pub struct Travel {
+    /// The length of the point's path. Over a fraction `h` of the line it is `h` times this.
+    pub length: f64,
+    /// How far the point strays from uniform motion along the chord of its path. Over a fraction `h` of the line it is
+    /// `h²` times this.
+    pub bulge: f64,
+}
+
+impl Kinematics {
+    /// The levers of a ball that is fixed in `frame`, seen from the frame `observer`.
+    pub fn levers(&self, frame: usize, centre: Vector, radius: f64, observer: usize) -> Levers {
+        let observers: SmallVec<[usize; 16]> = self.ancestry(observer).collect();
+        // The ball grows at each joint to hold the first one at every value of the joints passed so far.
+        let (mut centre, mut radius) = (Vec3::<f64>::from(centre), radius);
+        let mut joints = SmallVec::new();
+        let mut pass = |axis: &Axis, centre: &mut Vec3<f64>, direction: f64| {
+            let multiplier = axis.multiplier.exact;
+            let (arm, turn) = if axis.slides {
+                let [lower, upper] = self.variables[axis.variable].limits;
+                // Only a continuous joint that drives a slide has no limits. Nothing then bounds the lever.
+                let middle = if lower.is_finite() { (lower + upper) / 2.0 } else { 0.0 };
+                centre.z += direction * (multiplier * middle + axis.offset.exact);
+                radius += multiplier.abs() * (upper - lower).min(crate::MAX_MAGNITUDE) / 2.0;
+                (1.0, 0.0)
+            } else {
+                radius += centre.x.hypot(centre.y);
+                (centre.x, centre.y) = (0.0, 0.0);
+                (radius, 1.0)
+            };
+            joints.push(Lever { variable: axis.variable, arm: arm * multiplier.abs(), turn: turn * multiplier.abs() });
+        };
+        let mut shared = frame;
+        while !observers.contains(&shared) {
+            let axis = &self.axes[shared - 1];
+            pass(axis, &mut centre, 1.0);
+            centre = axis.origin.exact().apply(centre);
+            shared = axis.parent;
+        }
+        for &below in observers.iter().rev().skip_while(|&&frame| frame != shared).skip(1) {
+            let axis = &self.axes[below - 1];
+            centre = axis.origin.exact().unapply(centre);
+            pass(axis, &mut centre, -1.0);
+        }
+        joints.reverse();
+        Levers { joints }
+    }
+}
+
+impl Levers {
+    /// Bounds for the straight line between two configurations.
+    pub fn travel(&self, from: &[f64], to: &[f64]) -> Travel {
+        let (mut length, mut acceleration, mut spin) = (0.0, 0.0, 0.0);
+        for lever in &self.joints {
+            let change = (to[lever.variable] - from[lever.variable]).abs();
+            let (speed, turn) = (lever.arm * change, lever.turn * change);
+            // A joint's share of the velocity is turned by the joint itself, and twice over by each one before it.
+            acceleration += speed * (turn + 2.0 * spin);
+            length += speed;
+            spin += turn;
+        }
+        Travel { length, bulge: acceleration / 8.0 }
+    }
+
+    /// The furthest that the ball gets from the axis of any joint that turns it.
+    pub fn reach(&self) -> f64 {
+        let turning = self.joints.iter().filter(|lever| lever.turn > 0.0);
+        turning.map(|lever| lever.arm / lever.turn).fold(0.0, f64::max)
+    }
+}

@@ -1,0 +1,232 @@
+//! The moving frames of a robot, once its planned joints are chosen.
+//!
+//! Fixed and locked joints are folded away. Frame 0 is the world, and frame `i + 1` turns about, or slides along, its
+//! own z axis as axis `i` moves.
+
+mod inverse;
+mod levers;
+
+use nalgebra::UnitQuaternion;
+use smallvec::SmallVec;
+
+pub use inverse::InverseKinematics;
+pub use levers::{Levers, Travel};
+
+use crate::math::{Constant, Frame, Pose, Real, Vector, wrap_angle};
+use crate::{JointKind, Mimic, Model};
+
+/// The joints that a mobile base adds. They come first in a configuration.
+pub const BASE_JOINTS: [&str; 3] = ["base_x", "base_y", "base_yaw"];
+
+/// A value for each planned joint.
+pub type Config = SmallVec<[f64; 12]>;
+
+/// The configuration at `fraction` of the straight line from one to another.
+pub fn interpolate(from: &[f64], to: &[f64], fraction: f64) -> Config {
+    from.iter().zip(to).map(|(from, to)| from + (to - from) * fraction).collect()
+}
+
+/// How a robot's root link stands in the world.
+#[derive(Clone, Copy, Debug)]
+pub enum Base {
+    /// At this pose.
+    Fixed(Pose),
+    /// Anywhere on the plane z = 0 within these bounds, with any heading.
+    Mobile {
+        /// The least and greatest x.
+        x: [f64; 2],
+        /// The least and greatest y.
+        y: [f64; 2],
+    },
+}
+
+/// A planned joint.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// The joint's name.
+    pub name: String,
+    /// Its least and greatest value.
+    pub limits: [f64; 2],
+    /// Whether it has no limits, and a whole turn of it leaves the robot as it was.
+    pub is_periodic: bool,
+}
+
+/// A pose that is fixed in one of the moving frames.
+#[derive(Clone, Copy, Debug)]
+pub struct Mounting {
+    /// The frame.
+    pub frame: usize,
+    /// The pose in that frame.
+    pub offset: Pose,
+}
+
+/// Maps configurations to the poses of a robot's frames.
+#[derive(Clone, Debug)]
+pub struct Kinematics {
+    variables: Vec<Variable>,
+    axes: Vec<Axis>,
+    links: Vec<Mounting>,
+    is_mobile: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Axis {
+    parent: usize,
+    origin: Frame<Constant>,
+    slides: bool,
+    variable: usize,
+    multiplier: Constant,
+    offset: Constant,
+}
+
+impl Kinematics {
+    /// Plans the joints `planned`, in that order after a mobile base's. The others stay at their `values`, which has
+    /// an entry for each joint of the model.
+    pub fn new(model: &Model, base: Base, planned: &[usize], values: &[f64]) -> Self {
+        let is_mobile = matches!(base, Base::Mobile { .. });
+        let mut kinematics = Self { variables: Vec::new(), axes: Vec::new(), links: Vec::new(), is_mobile };
+        let root = kinematics.add_base(base);
+        kinematics.links.push(root);
+        let first = kinematics.variables.len();
+        for joint in planned.iter().map(|&joint| &model.joints()[joint]) {
+            kinematics.add_variable(&joint.name, joint.limits);
+        }
+        for (index, joint) in model.joints().iter().enumerate() {
+            let drive = joint.mimic.unwrap_or(Mimic { joint: index, multiplier: 1.0, offset: 0.0 });
+            let parent = kinematics.links[joint.parent];
+            let mut link = Mounting { frame: parent.frame, offset: parent.offset * joint.origin };
+            let motion = joint.axis * (drive.multiplier * values[drive.joint] + drive.offset);
+            match (joint.kind, planned.iter().position(|&planned| planned == drive.joint)) {
+                (JointKind::Fixed, _) => {}
+                (JointKind::Revolute, None) => link.offset *= Pose::rotation(motion),
+                (JointKind::Prismatic, None) => link.offset *= Pose::from(motion),
+                (kind, Some(position)) => {
+                    let drive = Mimic { joint: first + position, ..drive };
+                    link = kinematics.add_axis(link, joint.axis, kind == JointKind::Prismatic, drive);
+                }
+            }
+            kinematics.links.push(link);
+        }
+        kinematics
+    }
+
+    fn add_base(&mut self, base: Base) -> Mounting {
+        let (x, y) = match base {
+            Base::Fixed(offset) => return Mounting { frame: 0, offset },
+            Base::Mobile { x, y } => (x, y),
+        };
+        let mut root = Mounting { frame: 0, offset: Pose::identity() };
+        for (joint, limits) in [x, y, [f64::NEG_INFINITY, f64::INFINITY]].into_iter().enumerate() {
+            self.add_variable(BASE_JOINTS[joint], limits);
+            root =
+                self.add_axis(root, Vector::ith(joint, 1.0), joint < 2, Mimic { joint, multiplier: 1.0, offset: 0.0 });
+        }
+        root
+    }
+
+    fn add_variable(&mut self, name: &str, limits: [f64; 2]) {
+        self.variables.push(Variable { name: name.to_owned(), limits, is_periodic: limits[0].is_infinite() });
+    }
+
+    /// Adds a frame that moves `at` about or along `direction`, driven by the variable `drive.joint`.
+    fn add_axis(&mut self, at: Mounting, direction: Vector, slides: bool, drive: Mimic) -> Mounting {
+        let flip = UnitQuaternion::from_axis_angle(&Vector::x_axis(), std::f64::consts::PI);
+        let z_to_direction = UnitQuaternion::rotation_between(&Vector::z(), &direction).unwrap_or(flip);
+        self.variables[drive.joint].is_periodic &= !slides && drive.multiplier.fract() == 0.0;
+        self.axes.push(Axis {
+            parent: at.frame,
+            origin: (&(at.offset * z_to_direction)).into(),
+            slides,
+            variable: drive.joint,
+            multiplier: drive.multiplier.into(),
+            offset: drive.offset.into(),
+        });
+        Mounting { frame: self.axes.len(), offset: Pose::identity() * z_to_direction.inverse() }
+    }
+
+    /// The planned joints, in the order of a configuration.
+    pub fn variables(&self) -> &[Variable] {
+        &self.variables
+    }
+
+    /// Whether a configuration starts with [`BASE_JOINTS`].
+    pub fn is_mobile(&self) -> bool {
+        self.is_mobile
+    }
+
+    /// Whether any joint is planned besides a mobile base's.
+    pub fn has_arm(&self) -> bool {
+        self.variables.len() > self.base_joints()
+    }
+
+    /// How many of a configuration's first values belong to the base.
+    pub fn base_joints(&self) -> usize {
+        if self.is_mobile { BASE_JOINTS.len() } else { 0 }
+    }
+
+    /// The number of frames, the world included.
+    pub fn frame_count(&self) -> usize {
+        self.axes.len() + 1
+    }
+
+    /// Where a link of the model is mounted.
+    pub fn link(&self, link: usize) -> Mounting {
+        self.links[link]
+    }
+
+    /// `frame`, its parent, and so on up to the world.
+    pub fn ancestry(&self, frame: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(frame), |&frame| Some(self.axes[frame.checked_sub(1)?].parent))
+    }
+
+    /// Writes the world pose of each frame after the first, which must hold the identity.
+    /// `like` is any number of the kind to compute in.
+    #[inline(always)]
+    pub fn forward<R: Real>(&self, like: R, config: &[R::Stored], frames: &mut [Frame<R::Stored>]) {
+        for (index, axis) in self.axes.iter().enumerate() {
+            let origin = axis.origin.lift(like);
+            let mut frame = if axis.parent == 0 { origin } else { frames[axis.parent].lift(like).compose(&origin) };
+            let value = like.lift(config[axis.variable]).times_plus(like.lift(axis.multiplier), like.lift(axis.offset));
+            if axis.slides {
+                frame.origin = frame.z.times_plus(value, frame.origin);
+            } else {
+                let (sine, cosine) = value.sine_cosine();
+                (frame.x, frame.y) =
+                    (frame.x.times_plus(cosine, frame.y * sine), frame.x.times_plus(-sine, frame.y * cosine));
+            }
+            frames[index + 1] = frame.store();
+        }
+    }
+
+    /// The exact world pose of every frame.
+    pub fn frames(&self, config: &[f64]) -> Vec<Frame<f64>> {
+        let mut frames = vec![Frame::from(&Pose::identity()); self.frame_count()];
+        self.forward(0.0, config, &mut frames);
+        frames
+    }
+
+    /// The exact world pose of a mounting.
+    pub fn pose(&self, config: &[f64], mounting: &Mounting) -> Pose {
+        Pose::from(self.frames(config)[mounting.frame]) * mounting.offset
+    }
+
+    /// Adds whole turns to the periodic joints of `config`, to bring it nearest to `reference`.
+    pub fn unwind(&self, config: &mut [f64], reference: &[f64]) {
+        for (index, _) in self.variables.iter().enumerate().filter(|(_, variable)| variable.is_periodic) {
+            config[index] = reference[index] + wrap_angle(config[index] - reference[index]);
+        }
+    }
+}
+
+impl Variable {
+    /// The interval to draw values from: the limits, cut to a turn or two either side of `centre` if they are wider.
+    pub fn span_around(&self, centre: f64) -> [f64; 2] {
+        let radius = if self.is_periodic { std::f64::consts::PI } else { 2.0 * std::f64::consts::TAU };
+        [self.limits[0].max(centre - radius), self.limits[1].min(centre + radius)]
+    }
+
+    /// The nearest value within the limits.
+    pub fn clamp(&self, value: f64) -> f64 {
+        value.clamp(self.limits[0], self.limits[1])
+    }
+}

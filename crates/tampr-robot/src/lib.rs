@@ -1,0 +1,15 @@
+//! Robots: URDF and SRDF files to a [`Model`], and a model to the [`Kinematics`] of its planned joints.
+//!
+//! Forward kinematics is written once, over [`math::Real`]. It runs on one `f64` configuration where a result must be
+//! exact, and on sixteen `f32` configurations at once where it must be fast. This crate tests no collisions.
+
+mod input;
+mod kinematics;
+pub mod math;
+mod model;
+
+pub use input::{InputError, read_text};
+pub use kinematics::{
+    BASE_JOINTS, Base, Config, InverseKinematics, Kinematics, Levers, Mounting, Travel, Variable, interpolate,
+};
+pub use model::{Joint, JointKind, Link, MAX_MAGNITUDE, Mesh, Mimic, Model, Part, Shape};

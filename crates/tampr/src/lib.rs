@@ -1,0 +1,32 @@
+//! A task-and-motion planner. Give it a robot, a scene and a goal; it works out what to move, in what order, with which
+//! grasps, placements and paths, and proves every motion clear.
+//!
+//! Get a [`Scene`] from [`Scene::load`] or [`Scene::builder`], and hand it to a [`Planner`]. [`Scene::check`] says
+//! whether any [`Plan`] is valid. Units are metres, radians and seconds, and z is up.
+//!
+//! ```
+//! use std::time::Duration;
+//! use tampr::{Planner, Scene};
+//!
+//! let text = r#"
+//!     goal = "(robot-in dock)"
+//!     robot = { builtin = "mobile-base" }
+//!     fixed = [{ name = "pillar", box = [0.5, 0.5, 2], position = [1.5, 0, 1] }]
+//!     region = [{ name = "dock", size = [0.4, 0.4], position = [3, 0, 0] }]
+//! "#;
+//! let scene = Scene::parse(text, ".")?;
+//! let plan = Planner::new().seed(7).time_limit(Duration::from_secs(60)).plan(&scene)?;
+//! assert_eq!(plan.steps[0].action, "(enter dock)");
+//! scene.check(&plan)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod cancellation;
+mod planner;
+
+pub use cancellation::Cancellation;
+pub use planner::{NoPlan, Planner, Progress};
+pub use tampr_manip::{
+    Axis, Body, Gripper, Part, Plan, Region, Robot, Scene, SceneBuilder, Stats, Status, Step, Violation,
+};
+pub use tampr_robot::InputError;
