@@ -49,12 +49,10 @@ impl Manipulation<'_> {
 
     /// The pending tasks that need a witness and can have one by now, the nearest body first.
     fn unwitnessed(&self, state: &State, failed: &[Task]) -> Vec<Task> {
-        let awaits_support =
-            |task: Task| matches!(task, Task::Put(_, Destination::Body(support)) if state.leaving.contains(&support));
         let open = state
             .pending
             .iter()
-            .filter(|&&task| state.witness(task).is_none() && !failed.contains(&task) && !awaits_support(task));
+            .filter(|&&task| state.witness(task).is_none() && !failed.contains(&task) && !awaits_support(state, task));
         let mut tasks: Vec<Task> = open.copied().collect();
         let robot = self.robot_position(state);
         let distance = |task: &Task| {
@@ -127,7 +125,8 @@ impl Manipulation<'_> {
                         .map(|plan| value(&plan) + PER_RANK * rank_among_blockers(state, task) as f64),
                     false => Some(value(plan) + UNHELPFUL),
                 };
-                options.extend(estimate.map(|estimate| (task, estimate)));
+                let waste = if awaits_support(state, task) { UNHELPFUL } else { 0.0 };
+                options.extend(estimate.map(|estimate| (task, estimate + waste)));
             }
         }
         options.sort_by_key(|(task, _)| state.targets.iter().position(|(planned, _)| planned == task));
@@ -144,6 +143,11 @@ fn expect(state: &mut State, tasks: impl Iterator<Item = Task> + Clone) {
     let idle: Vec<Task> = state.witnesses.iter().map(|witness| witness.task).filter(|&task| is_idle(task)).collect();
     state.forget(|witness| idle.contains(&witness.task));
     state.targets.retain(|(task, _)| state.pending.contains(task));
+}
+
+/// Whether a task stacks a body on one that has still to move.
+fn awaits_support(state: &State, task: Task) -> bool {
+    matches!(task, Task::Put(_, Destination::Body(support)) if state.leaving.contains(&support))
 }
 
 /// For a body to be parked: how many others the robot would meet before it, on the witness where that is fewest.

@@ -1,0 +1,65 @@
+//! The command's exit statuses, streams and files.
+
+use std::path::Path;
+use std::process::Command;
+
+const SHELF: &str = include_str!("../../../scenes/shelf.toml");
+
+/// The exit status, standard output and standard error.
+fn tampr(folder: &Path, arguments: &str) -> (i32, String, String) {
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_tampr")).current_dir(folder).args(arguments.split(' ')).output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn folder_with(scene: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("scene.toml"), scene).unwrap();
+    folder
+}
+
+#[test]
+fn plans_and_checks() {
+    let folder = folder_with(SHELF);
+    let (status, out, err) = tampr(folder.path(), "plan scene.toml --output plan.json --seed 3 --time-limit 60");
+    assert!(status == 0 && out.contains("(place red tray)") && out.ends_with(" ms\n") && err.is_empty(), "{out}{err}");
+    assert_eq!(tampr(folder.path(), "check scene.toml plan.json"), (0, "valid\n".into(), String::new()));
+
+    std::fs::write(folder.path().join("scene.toml"), SHELF.replace("(in red tray)", "(holding red)")).unwrap();
+    let (status, out, _) = tampr(folder.path(), "check scene.toml plan.json");
+    assert_eq!((status, &*out), (1, "invalid: the goal needs (holding red), which is false at the end\n"));
+}
+
+#[test]
+fn writes_the_reason_when_there_is_no_plan() {
+    let folder = folder_with(&SHELF.replace("size = [0.16, 0.16]", "size = [0.01, 0.01]"));
+    let (status, out, err) = tampr(folder.path(), "plan scene.toml --output plan.json --time-limit 0.05");
+    let plan = tampr::Plan::load(folder.path().join("plan.json")).unwrap();
+    assert_eq!((status, &*out, plan.status), (1, "", tampr::Status::TimedOut));
+    assert_eq!(err.trim(), plan.reason.unwrap());
+}
+
+#[test]
+fn bad_input_exits_2_and_leaves_files_alone() {
+    let folder = folder_with(&SHELF.replace("builtin", "biultin"));
+    std::fs::write(folder.path().join("plan.json"), "old").unwrap();
+    let (status, _, err) = tampr(folder.path(), "plan scene.toml --output plan.json");
+    assert!(status == 2 && err.starts_with("error: scene.toml:7:1: there is no key `biultin`; did you mean"), "{err}");
+    assert_eq!(std::fs::read_to_string(folder.path().join("plan.json")).unwrap(), "old");
+
+    let folder = folder_with(SHELF);
+    for arguments in [
+        "plan absent.toml",
+        "plan scene.toml --time-limit nan",
+        "plan scene.toml --output absent/plan.json",
+        "plan scene.toml --output ./scene.toml",
+        "check scene.toml scene.toml",
+    ] {
+        assert_eq!(tampr(folder.path(), arguments).0, 2, "{arguments}");
+    }
+    assert_eq!(std::fs::read_to_string(folder.path().join("scene.toml")).unwrap(), SHELF);
+}

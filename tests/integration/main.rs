@@ -1,0 +1,37 @@
+//! Canned problems through the public API.
+
+mod bad_input;
+mod checking;
+mod kernels;
+mod library;
+mod oracle;
+mod planning;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tampr::{Plan, Planner, Scene};
+
+/// A path from the repository's root.
+fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+fn text(path: &str) -> String {
+    std::fs::read_to_string(repository(path)).unwrap()
+}
+
+fn scene(text: &str) -> Scene {
+    Scene::parse(text, repository("tests/scenes")).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The limit only keeps a broken planner from hanging the tests.
+fn solve(scene: &Scene, seed: u64) -> Plan {
+    Planner::new().seed(seed).time_limit(Duration::from_secs(60)).plan(scene).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// `text` with one passage, which must be there, replaced.
+fn edited(text: &str, from: &str, to: &str) -> String {
+    assert!(text.contains(from), "no `{from}` to replace");
+    text.replacen(from, to, 1)
+}
