@@ -56,7 +56,15 @@ def changed(plan: Plan, step: int, **fields: Any) -> Plan:
     return plan
 
 
-def variants(plan: Plan, rng: random.Random) -> Iterator[Plan]:
+def swivelled(plan: Plan, robot: Any) -> Plan:
+    """The plan with a mobile base turned 9 degrees about the tool point at the first grasp."""
+    turned = nudged(plan, 0, 2, 0.16)
+    before, after = (robot.move_to(dict(zip(p["joints"], p["steps"][0]["path"][-1]))) for p in (plan, turned))
+    x, y, _ = map(float, before.translation - after.translation)
+    return nudged(nudged(turned, 0, 0, x), 0, 1, y)
+
+
+def variants(plan: Plan, robot: Any, rng: random.Random) -> Iterator[Plan]:
     """The plan, and copies that are damaged early on, where a checker gets to quickly. Some stay valid."""
     steps, joints = plan["steps"], plan["joints"]
     pick, place = steps[0]["path"], steps[1]["path"]
@@ -77,9 +85,11 @@ def variants(plan: Plan, rng: random.Random) -> Iterator[Plan]:
     for size in (0.002, 0.01, 0.04, 0.2):
         for step in (0, 1):
             yield nudged(plan, step, rng.randrange(len(joints)), rng.choice((-size, size)))
-    # The last joint of an arm turns the tool in place, and a base's yaw nearly does.
+    # The last joint of an arm turns the tool in place.
     yield nudged(plan, 0, len(joints) - 1, 0.16)
     yield nudged(plan, 1, len(joints) - 1, 0.03)
+    if robot.base:
+        yield swivelled(plan, robot)
 
 
 def main() -> int:
@@ -93,7 +103,8 @@ def main() -> int:
         file = Path(scratch, "plan.json")
         for scene in scenes:
             subprocess.run([tampr, "plan", scene, "--output", file], check=True, capture_output=True)
-            for number, plan in enumerate(variants(json.loads(file.read_text()), rng)):
+            robot = checker.World(Path(scene)).robot
+            for number, plan in enumerate(variants(json.loads(file.read_text()), robot, rng)):
                 file.write_text(json.dumps(plan))
                 ours = subprocess.run([tampr, "check", scene, file], check=False, capture_output=True, text=True)
                 try:
