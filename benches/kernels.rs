@@ -7,7 +7,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use tampr_collision::{Checker, Form, Obstacles, Robot, audit};
 use tampr_robot::math::{ALL_LANES, Frame, LANES, Lanes, Pose, pose};
-use tampr_robot::{Base, Config, InverseKinematics, Kinematics, Model, Part, Shape, interpolate};
+use tampr_robot::{Base, Config, InverseKinematics, Kinematics, Model, Shape, interpolate};
 
 fn time<T, R>(criterion: &mut Criterion, name: &str, inputs: &[T], mut kernel: impl FnMut(&T) -> R) {
     let mut inputs = inputs.iter().cycle();
@@ -22,7 +22,7 @@ fn main() {
         Kinematics::new(&model, Base::Fixed(Pose::identity()), &joints, &vec![0.045; model.joints().len()]),
     );
     let kinematics = robot.kinematics();
-    let cube = Form::new(&[Part { shape: Shape::Box([0.15; 3]), pose: Pose::identity() }], 0.0);
+    let cube = Form::new(&Shape::Box([0.15; 3]), 0.0);
     let place = |index: f64| cube.at(&pose([0.65 * index.cos(), 0.65 * index.sin(), 0.05 * index], [index; 3]));
     let obstacles = Obstacles::new((0..20).map(f64::from).map(place).collect());
     let all = obstacles.set_of(0..20);
@@ -39,8 +39,7 @@ fn main() {
         let length = ends[0].iter().zip(&ends[1]).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt();
         [ends[0].clone(), interpolate(&ends[0], &ends[1], 1.0 / length)]
     };
-    let clear: Vec<[Config; 2]> =
-        configs.chunks(2).map(radian).filter(|[from, to]| checker.prove(from, to).is_ok()).collect();
+    let clear: Vec<[Config; 2]> = configs.chunks(2).map(radian).filter(|[from, to]| checker.prove(from, to)).collect();
 
     let tool = kinematics.link(model.link_named("tool").unwrap());
     let mut targets = Frame::default();
@@ -50,13 +49,13 @@ fn main() {
     let criterion = &mut Criterion::default().configure_from_args();
     time(criterion, "exact kinematics", &configs, |config| kinematics.frames(config));
     time(criterion, "inverse kinematics, 16 starts, 24 iterations", &batches, |seeds| {
-        ik.solve(&targets, &mut seeds.clone(), ALL_LANES, 24)
+        ik.solve(&targets, &mut seeds.clone(), LANES, 24)
     });
     time(criterion, "collision, 16 scattered configurations", &batches, |batch| checker.contacts(batch, ALL_LANES));
     time(criterion, "clear line of 1 rad, sampled", &clear, |[from, to]| checker.looks_clear(from, to));
     time(criterion, "clear line of 1 rad, proved", &clear, |[from, to]| checker.prove(from, to));
     time(criterion, "clear line of 1 rad, exact layer alone", &clear, |[from, to]| {
-        audit::motion(&robot, None, &obstacles, &all, [from, to])
+        audit::motion(&robot, None, (&obstacles, &all), &checker.clearance, [from, to])
     });
     criterion.final_summary();
 }

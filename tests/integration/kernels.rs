@@ -105,7 +105,7 @@ impl Case {
         let robot = Robot::new(&model, Kinematics::new(&model, base, &planned, &vec![0.0; model.joints().len()]));
         let parts: Vec<Part> = (0..6).map(|_| random.obstacle()).collect();
         let obstacles =
-            Obstacles::new(parts.chunks(1).map(|part| Form::new(part, 0.0).at(&Pose::identity())).collect());
+            Obstacles::new(parts.chunks(1).map(|part| Form::of_parts(part).at(&Pose::identity())).collect());
         Self { random, oracle: oracle::Robot::of(model), robot, obstacles, shapes: oracle::stock_parts(&parts) }
     }
 
@@ -172,7 +172,7 @@ fn inverse_kinematics_reaches_what_it_says_within_the_limits() {
         let target = kinematics.pose(&case.random.config(kinematics), &tool);
         (0..LANES).for_each(|lane| targets.set_lane(lane, &target));
         let mut configs = lanes(&[(); LANES].map(|()| case.random.config(kinematics)));
-        let solved = InverseKinematics::new(kinematics, &tool).solve(&targets, &mut configs, ALL_LANES, 60);
+        let solved = InverseKinematics::new(kinematics, &tool).solve(&targets, &mut configs, LANES, 60);
         solved_count += usize::from(solved != 0);
         for lane in lanes_of(solved) {
             let config: Config = configs.iter().map(|values| f64::from(values.0[lane])).collect();
@@ -217,19 +217,21 @@ fn proofs_never_pass_a_collision_and_never_invent_one() {
     for mut case in (0..400).map(Case::new) {
         let [from, to] = [(); 2].map(|()| case.random.config(case.robot.kinematics()));
         let mut checker = case.checker();
-        if audit::motion(&case.robot, None, &case.obstacles, &checker.solid, [&from; 2]).is_some() {
+        if audit::motion(&case.robot, None, (&case.obstacles, &checker.solid), &checker.clearance, [&from; 2]).is_some()
+        {
             continue;
         }
         let at = |step: i32| interpolate(&from, &to, f64::from(step) / 2000.0);
         let contact = (0..=2000).find(|&step| case.collides(&at(step)));
         for end in contact.map_or(vec![2000], |step| vec![step - 1, step, 2000]) {
             let (end, must_collide) = (at(end), contact.is_some_and(|step| step <= end));
-            let fast = checker.prove(&from, &end).err();
-            let exact = audit::motion(&case.robot, None, &case.obstacles, &checker.solid, [&from, &end]);
-            assert!(fast.is_some() == exact.is_some() && (fast.is_some() || !must_collide));
+            let fast = !checker.prove(&from, &end);
+            let exact =
+                audit::motion(&case.robot, None, (&case.obstacles, &checker.solid), &checker.clearance, [&from, &end]);
+            assert!(fast == exact.is_some() && (fast || !must_collide));
             // The oracle's samples can miss a graze, but then it must see it where it is pointed out.
             assert!(exact.is_none_or(|hit| must_collide || case.collides(&interpolate(&from, &end, hit.fraction))));
-            *(if fast.is_some() { &mut refuted } else { &mut proved }) += 1;
+            *(if fast { &mut refuted } else { &mut proved }) += 1;
         }
     }
     assert!(proved > 100 && refuted > 100, "{proved} proved and {refuted} refuted");

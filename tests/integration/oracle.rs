@@ -181,6 +181,7 @@ fn stock(shape: &Shape, skin: f64) -> (Pose, SharedShape) {
             let upright = Pose::new(Vector::ZERO, Vector::X * std::f64::consts::FRAC_PI_2);
             (upright, SharedShape::cylinder(length / 2.0 - skin, radius - skin))
         }
+        Shape::Capsule { radius, length } => (Pose::IDENTITY, SharedShape::capsule_z(length / 2.0, radius - skin)),
         Shape::Mesh(mesh) => {
             let vertices = mesh.vertices().iter().map(|vertex| Vector::from_slice(vertex.as_slice())).collect();
             (Pose::IDENTITY, SharedShape::trimesh(vertices, mesh.triangles().to_vec()).unwrap())

@@ -1,7 +1,11 @@
 //! The `tampr` command: arguments in, calls to the `tampr` crate, and words out.
 
+mod bench;
 mod check;
+mod export;
+mod options;
 mod plan;
+mod robot;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -24,6 +28,13 @@ enum Command {
     Plan(plan::Arguments),
     /// Say whether a plan is valid in a scene, and if not, where and why
     Check(check::Arguments),
+    /// Write a plan's timed trajectory as CSV, or in the shape of ROS's JointTrajectory
+    Export(export::Arguments),
+    /// Show what a URDF holds, and a [robot] table to paste into a scene
+    Robot(robot::Arguments),
+    /// Time the planner
+    #[command(subcommand)]
+    Bench(bench::Command),
 }
 
 /// Whether the answer is yes, or else the bad input that prevented an answer.
@@ -33,6 +44,9 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Plan(arguments) => plan::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
+        Command::Robot(arguments) => robot::run(&arguments),
+        Command::Bench(command) => bench::run(&command),
     };
     match outcome {
         Ok(is_yes) => ExitCode::from(u8::from(!is_yes)),

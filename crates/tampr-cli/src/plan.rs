@@ -1,9 +1,9 @@
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
 
-use tampr::{NoPlan, Plan, Planner, Scene};
+use tampr::{NoPlan, Plan, Scene};
 use tracing::Level;
 
+use crate::options::{Search, save};
 use crate::{Outcome, say, warn};
 
 #[derive(clap::Args)]
@@ -13,12 +13,8 @@ pub(crate) struct Arguments {
     /// Write the plan, or the reason that there is none, to this file (JSON)
     #[arg(short, long, value_name = "PLAN")]
     output: Option<PathBuf>,
-    /// The seed of every random choice; the same seed gives the same plan
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// Give up after this long
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value_t = Planner::DEFAULT_TIME_LIMIT.as_secs_f64())]
-    time_limit: f64,
+    #[command(flatten)]
+    search: Search,
     /// Trace the search on standard error; twice to time its parts
     #[arg(short, long, action = clap::ArgAction::Count)]
     verbose: u8,
@@ -27,14 +23,9 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
     trace(arguments.verbose);
     let scene = Scene::load(&arguments.scene)?;
-    if arguments.output.as_deref().is_some_and(|output| is_same_file(output, &arguments.scene)) {
-        return Err("`--output` is the scene file, which the plan would overwrite".into());
-    }
-    let time_limit = Duration::try_from_secs_f64(arguments.time_limit).unwrap_or(Duration::MAX);
-    let outcome = Planner::new().seed(arguments.seed).time_limit(time_limit).plan(&scene);
+    let outcome = arguments.search.planner().plan(&scene);
     if let Some(output) = &arguments.output {
-        let plan = outcome.as_ref().unwrap_or_else(NoPlan::report);
-        plan.save(output).map_err(|error| format!("{}: cannot be written: {}", output.display(), error.kind()))?;
+        save(output, &outcome.as_ref().unwrap_or_else(NoPlan::report).to_json(), [&arguments.scene])?;
     }
     match &outcome {
         Ok(plan) => say(&summary(plan))?,
@@ -51,14 +42,6 @@ fn summary(plan: &Plan) -> String {
         1 => format!("{steps}1 step, planned and proved clear in {milliseconds:.1} ms"),
         count => format!("{steps}{count} steps, planned and proved clear in {milliseconds:.1} ms"),
     }
-}
-
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|&seconds: &f64| seconds > 0.0).ok_or("expected a positive number of seconds")
-}
-
-fn is_same_file(first: &Path, second: &Path) -> bool {
-    first.canonicalize().is_ok_and(|first| second.canonicalize().is_ok_and(|second| first == second))
 }
 
 fn trace(verbosity: u8) {

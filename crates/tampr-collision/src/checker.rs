@@ -1,12 +1,14 @@
 //! Queries that run the fast layer, and settle what it leaves open with the exact one.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tampr_robot::math::{ALL_LANES, Frame, LANES, Lanes, Mask, lanes_of};
 use tampr_robot::{Kinematics, interpolate};
 
-use crate::fast::{Batch, Margin, Scan, Surroundings};
-use crate::robot::Movers;
-use crate::{BodySet, Collision, Load, Obstacles, Party, Placed, Robot};
+use crate::exact::Encounter;
+use crate::fast::{Batch, Scan, Stop, Surroundings, Suspect};
+use crate::robot::{Movers, Strides};
+use crate::{BodySet, Load, Obstacles, Placed, Robot};
 
 /// How far a point may travel between two samples of a motion, as a share of the robot's reach.
 const SAMPLE_SPACING: f64 = 0.05;
@@ -16,6 +18,9 @@ const SPACING_RANGE: [f64; 2] = [0.005, 0.08];
 const PROOF_REFINEMENT: f64 = 2.0;
 /// A very long motion is sampled more coarsely. Its proof halves whatever that leaves open.
 const MAX_BATCHES: f64 = 4096.0;
+
+/// How far back to look for the same pair of pieces in an earlier batch. Missing it only repeats some work.
+const MERGED_SUSPECTS: usize = 256;
 
 static NO_BODIES: BodySet = BodySet::new();
 
@@ -27,12 +32,31 @@ pub struct Checker<'a> {
     pub solid: BodySet,
     /// The bodies whose contacts are reported, but block nothing.
     pub soft: BodySet,
+    /// How near to a body counts as touching it.
+    pub clearance: Clearance,
     /// What the robot carries.
     pub load: Option<Load>,
     robot: &'a Robot,
     obstacles: &'a Obstacles,
     batch: Batch,
     configs: Vec<Lanes>,
+    strides: [Strides; 2],
+}
+
+/// A distance to keep from bodies. It does not apply between a robot's own links. The default is none.
+#[derive(Clone, Debug, Default)]
+pub struct Clearance {
+    /// In metres.
+    pub distance: f64,
+    /// Bodies that may be approached all the same, such as the floor under a mobile base.
+    pub exempt: BodySet,
+}
+
+impl Clearance {
+    #[inline(always)]
+    pub(crate) fn from(&self, body: usize) -> f64 {
+        if self.exempt.contains(body) { 0.0 } else { self.distance }
+    }
 }
 
 /// What a batch of configurations touches.
@@ -52,11 +76,12 @@ impl Contacts {
 }
 
 impl<'a> Checker<'a> {
-    /// A checker with no load and no soft bodies.
+    /// A checker with no load, no soft bodies and no clearance.
     pub fn new(robot: &'a Robot, obstacles: &'a Obstacles, solid: BodySet) -> Self {
         let batch = Batch::new(Movers { robot, load: None });
         let configs = vec![Lanes::default(); robot.kinematics().variables().len()];
-        Self { solid, soft: BodySet::new(), load: None, robot, obstacles, batch, configs }
+        let (soft, clearance, strides) = Default::default();
+        Self { solid, soft, clearance, load: None, robot, obstacles, batch, configs, strides }
     }
 
     /// The robot.
@@ -77,7 +102,7 @@ impl<'a> Checker<'a> {
     /// Tests the `live` lanes of `configs`, which has an entry for each joint.
     pub fn contacts(&mut self, configs: &[Lanes], live: Mask) -> Contacts {
         self.batch.place(Movers { robot: self.robot, load: self.load.as_ref() }, configs, live);
-        let mut scan = self.scan(Margin::Uniform(0.0), &self.soft, false);
+        let mut scan = self.scan(&self.soft, Stop::Lane);
         scan.own_pairs();
         settle(&scan, true)
     }
@@ -86,26 +111,26 @@ impl<'a> Checker<'a> {
     /// against itself.
     pub fn rough_contacts(&mut self, configs: &[Lanes]) -> Contacts {
         self.batch.place(Movers { robot: self.robot, load: self.load.as_ref() }, configs, ALL_LANES);
-        settle(&self.scan(Margin::Uniform(0.0), &self.soft, false), false)
+        settle(&self.scan(&self.soft, Stop::Lane), false)
     }
 
     /// Tests only the shapes that are fixed in one frame, such as a gripper, at these poses of that frame.
     pub fn frame_contacts(&mut self, frame: usize, poses: &Frame<Lanes>, live: Mask) -> Contacts {
         self.batch.place_frame(Movers { robot: self.robot, load: self.load.as_ref() }, frame, poses, live);
-        settle(&self.scan(Margin::Uniform(0.0), &self.soft, false), true)
+        settle(&self.scan(&self.soft, Stop::Lane), true)
     }
 
     /// The lanes of the last batch in which no link touches `body`. The load does not count.
     pub fn links_clear_of(&self, body: &Placed) -> Mask {
-        let mut scan = Scan::new(Movers { robot: self.robot, load: None }, &self.batch, Margin::Uniform(0.0), false);
-        scan.surroundings(Surroundings::Body(body));
+        let mut scan = Scan::new(Movers { robot: self.robot, load: None }, &self.batch, None, Stop::Lane);
+        scan.surroundings(Surroundings::Body(body, self.clearance.distance));
         settle(&scan, true).free
     }
 
     /// Whether one configuration is clear.
     pub fn is_clear(&mut self, config: &[f64]) -> bool {
         self.place_along([config; 2], 0.0, 0.0, 1);
-        !self.scan_solids(Margin::Uniform(0.0)).finds_any(0.0)
+        !self.scan_solids(Stop::All).finds_any()
     }
 
     /// Whether samples a few centimetres apart are clear, on the straight line after `from` up to `to`. This is a
@@ -115,39 +140,73 @@ impl<'a> Checker<'a> {
         // Each batch spans the whole line, so the first one finds most collisions.
         (0..batches).all(|batch| {
             self.place_along([from, to], 1.0 - batch as f64 / (batches * LANES) as f64, -1.0 / LANES as f64, ALL_LANES);
-            !self.scan_solids(Margin::Uniform(0.0)).finds_any(0.0)
+            !self.scan_solids(Stop::All).finds_any()
         })
     }
 
-    /// Proves the whole straight line between two configurations clear, or finds a collision on it.
+    /// How much of the straight line looks clear, as the share up to the last clear sample. It tests sixteen samples,
+    /// however long the line is.
+    pub fn clear_share(&mut self, from: &[f64], to: &[f64]) -> f64 {
+        self.place_along([from, to], 1.0 / LANES as f64, 1.0 / LANES as f64, ALL_LANES);
+        let scan = self.scan_solids(Stop::Onward);
+        let mut clear = scan.live.trailing_ones() as usize;
+        for suspect in &scan.suspects {
+            clear = lanes_of(suspect.unsure)
+                .take_while(|&lane| lane < clear)
+                .find(|&lane| scan.confirms(suspect, lane))
+                .unwrap_or(clear);
+        }
+        clear as f64 / LANES as f64
+    }
+
+    /// Whether the whole straight line between two configurations is clear. This is a proof.
     ///
-    /// Each lane stands for an interval of the line, by its middle and a margin for the travel to either end.
-    pub fn prove(&mut self, from: &[f64], to: &[f64]) -> Result<(), Collision> {
+    /// Each sample answers for the motion up to its neighbours. What the samples leave open goes to the exact layer.
+    pub fn prove(&mut self, from: &[f64], to: &[f64]) -> bool {
         let (line, kinematics) = ([from, to], self.kinematics());
         let batches = self.batches_along(line, PROOF_REFINEMENT);
-        let width = 1.0 / (batches * LANES) as f64;
+        let last = batches * LANES - 1;
+        let movers = Movers { robot: self.robot, load: self.load.as_ref() };
+        movers
+            .rates()
+            .zip(&mut self.strides)
+            .for_each(|(rates, strides)| rates.measure(line, 1.0 / last as f64, strides));
+
+        // Each batch spans the whole line, so the first one finds most collisions. The exact layer comes last.
+        let mut open: Vec<(Suspect, usize)> = Vec::new();
         for batch in 0..batches {
-            let fraction = |lane: f64| ((batch * LANES) as f64 + lane) * width;
-            self.place_along(line, fraction(0.5), width, ALL_LANES);
-            let scan = self.scan_solids(Margin::Travel { line, share: width / 2.0 });
-            if let Some(suspect) = scan.suspects.iter().find(|suspect| suspect.hit != 0) {
-                let fraction = fraction(f64::from(suspect.hit.trailing_zeros()) + 0.5);
-                return Err(Collision { parties: suspect.encounter.parties, fraction });
+            fill_lanes(&mut self.configs, line, batch as f64 / last as f64, batches as f64 / last as f64);
+            self.batch.place(movers, &self.configs, ALL_LANES);
+            let mut scan = Scan::new(movers, &self.batch, Some(&self.strides), Stop::All);
+            scan.surroundings(Surroundings::Obstacles {
+                obstacles: self.obstacles,
+                solid: &self.solid,
+                soft: &NO_BODIES,
+                clearance: &self.clearance,
+            });
+            scan.own_pairs();
+            if scan.live == 0 {
+                return false;
             }
-            let mut frames: [Option<Vec<Frame<f64>>>; LANES + 1] = Default::default();
-            for suspect in &scan.suspects {
-                let ends = [suspect.unsure.trailing_zeros() as usize, LANES - suspect.unsure.leading_zeros() as usize];
-                let span = ends.map(|end| fraction(end as f64));
-                for (end, at) in ends.into_iter().zip(span) {
-                    frames[end].get_or_insert_with(|| kinematics.frames(&interpolate(from, to, at)));
-                }
-                let frames_at = ends.map(|end| frames[end].as_deref().unwrap_or_default());
-                if let Some(fraction) = suspect.encounter.contact(kinematics, line, span, frames_at) {
-                    return Err(Collision { parties: suspect.encounter.parties, fraction });
-                }
+            open.extend(scan.suspects.into_iter().map(|suspect| (suspect, batch)));
+        }
+        let mut spans: Vec<(Encounter, [usize; 2])> = Vec::new();
+        for (Suspect { encounter, unsure, .. }, batch) in open {
+            let [first, end] = [unsure.trailing_zeros(), unsure.ilog2()].map(|lane| lane as usize * batches + batch);
+            let span = [first.saturating_sub(1), last.min(end + 1)];
+            match spans.iter_mut().rev().take(MERGED_SUSPECTS).find(|(known, _)| known.is_same(&encounter)) {
+                Some((_, known)) => *known = [known[0].min(span[0]), known[1].max(span[1])],
+                None => spans.push((encounter, span)),
             }
         }
-        Ok(())
+        let mut frames: FxHashMap<usize, Vec<Frame<f64>>> = FxHashMap::default();
+        spans.into_iter().all(|(encounter, span)| {
+            let fractions = span.map(|sample| sample as f64 / last as f64);
+            for (sample, fraction) in span.into_iter().zip(fractions) {
+                frames.entry(sample).or_insert_with(|| kinematics.frames(&interpolate(from, to, fraction)));
+            }
+            encounter.contact(kinematics, line, fractions, span.map(|sample| &frames[&sample][..])).is_none()
+        })
     }
 
     fn movers(&self) -> Movers<'_> {
@@ -159,25 +218,34 @@ impl<'a> Checker<'a> {
         (samples / LANES as f64).ceil().clamp(1.0, MAX_BATCHES) as usize
     }
 
-    /// Fills lane `i` with the configuration at `first + i * step` of a line.
-    fn place_along(&mut self, [from, to]: [&[f64]; 2], first: f64, step: f64, live: Mask) {
-        for ((lanes, from), to) in self.configs.iter_mut().zip(from).zip(to) {
-            let (start, stride) = ((from + (to - from) * first) as f32, ((to - from) * step) as f32);
-            lanes.0 = std::array::from_fn(|lane| start + stride * lane as f32);
-        }
+    fn place_along(&mut self, line: [&[f64]; 2], first: f64, step: f64, live: Mask) {
+        fill_lanes(&mut self.configs, line, first, step);
         self.batch.place(Movers { robot: self.robot, load: self.load.as_ref() }, &self.configs, live);
     }
 
-    fn scan<'s>(&'s self, margin: Margin<'s>, soft: &'s BodySet, stops_at_hit: bool) -> Scan<'s> {
-        let mut scan = Scan::new(self.movers(), &self.batch, margin, stops_at_hit);
-        scan.surroundings(Surroundings::Obstacles { obstacles: self.obstacles, solid: &self.solid, soft });
+    fn scan<'s>(&'s self, soft: &'s BodySet, stop: Stop) -> Scan<'s, 's> {
+        let mut scan = Scan::new(self.movers(), &self.batch, None, stop);
+        scan.surroundings(Surroundings::Obstacles {
+            obstacles: self.obstacles,
+            solid: &self.solid,
+            soft,
+            clearance: &self.clearance,
+        });
         scan
     }
 
-    fn scan_solids<'s>(&'s self, margin: Margin<'s>) -> Scan<'s> {
-        let mut scan = self.scan(margin, &NO_BODIES, true);
+    fn scan_solids(&self, stop: Stop) -> Scan<'_, '_> {
+        let mut scan = self.scan(&NO_BODIES, stop);
         scan.own_pairs();
         scan
+    }
+}
+
+/// Fills lane `i` with the configuration at `first + i * step` of a line.
+fn fill_lanes(configs: &mut [Lanes], [from, to]: [&[f64]; 2], first: f64, step: f64) {
+    for ((lanes, from), to) in configs.iter_mut().zip(from).zip(to) {
+        let (start, stride) = ((from + (to - from) * first) as f32, ((to - from) * step) as f32);
+        lanes.0 = std::array::from_fn(|lane| start + stride * lane as f32);
     }
 }
 
@@ -188,15 +256,15 @@ pub(crate) fn sample_spacing(movers: Movers) -> f64 {
 /// Decides the scan's unsure lanes: exactly, or else as contacts.
 pub(crate) fn settle(scan: &Scan, exactly: bool) -> Contacts {
     let confirmed = |suspect, lanes: Mask| {
-        let touching = lanes_of(lanes).filter(|&lane| scan.confirms(suspect, lane, 0.0));
+        let touching = lanes_of(lanes).filter(|&lane| scan.confirms(suspect, lane));
         if exactly { touching.fold(0, |mask, lane| mask | 1 << lane) } else { lanes }
     };
     let mut contacts = Contacts { free: scan.live, touched: SmallVec::new() };
-    for suspect in scan.suspects.iter().filter(|suspect| !suspect.is_soft) {
+    for suspect in scan.suspects.iter().filter(|suspect| suspect.soft.is_none()) {
         contacts.free &= !confirmed(suspect, suspect.unsure & contacts.free);
     }
-    for suspect in scan.suspects.iter().filter(|suspect| suspect.is_soft) {
-        let [_, Party::Body(body)] = suspect.encounter.parties else { continue };
+    for suspect in &scan.suspects {
+        let Some(body) = suspect.soft else { continue };
         let entry = contacts.touched.iter().position(|&(touched, _)| touched == body);
         let known = entry.map_or(0, |entry| contacts.touched[entry].1) | suspect.hit & contacts.free;
         let lanes = known | confirmed(suspect, suspect.unsure & contacts.free & !known);

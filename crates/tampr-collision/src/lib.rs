@@ -12,8 +12,8 @@ mod robot;
 mod solid;
 mod sweep;
 
-pub use checker::{Checker, Contacts};
-pub use exact::audit;
+pub use checker::{Checker, Clearance, Contacts};
+pub use exact::{Surface, audit};
 pub use obstacles::{BodySet, Obstacles};
 pub use robot::{Load, Robot};
 pub use solid::{Form, Placed};

@@ -1,10 +1,10 @@
-use tampr_robot::math::{ALL_LANES, LANES, Lanes};
-use tampr_robot::{Config, interpolate};
+use tampr_robot::math::{LANES, first_lanes};
+use tampr_robot::{Config, config_lanes, interpolate};
 
 use crate::checker::{sample_spacing, settle};
-use crate::fast::{Batch, Margin, Scan, Surroundings};
+use crate::fast::{Batch, Scan, Stop, Surroundings};
 use crate::robot::Movers;
-use crate::{BodySet, Load, Obstacles, Placed, Robot};
+use crate::{BodySet, Clearance, Load, Obstacles, Placed, Robot};
 
 /// A very long line is sampled more coarsely, which bounds a sweep's memory.
 const MAX_SAMPLES_PER_LINE: f64 = 4096.0;
@@ -28,13 +28,9 @@ impl Sweep {
             samples.extend((1..=count as usize).map(|step| interpolate(&line[0], &line[1], step as f64 / count)));
         }
         let batch = |chunk: &[Config]| {
-            let lanes = |joint| Lanes(std::array::from_fn(|lane| chunk[lane.min(chunk.len() - 1)][joint] as f32));
+            let lanes = config_lanes(|lane| chunk[lane.min(chunk.len() - 1)].clone());
             let mut batch = Batch::new(movers);
-            batch.place(
-                movers,
-                &(0..chunk[0].len()).map(lanes).collect::<Vec<_>>(),
-                ALL_LANES >> (LANES - chunk.len()),
-            );
+            batch.place(movers, &lanes, first_lanes(chunk.len()));
             batch
         };
         Self { batches: samples.chunks(LANES).map(batch).collect(), load }
@@ -44,21 +40,25 @@ impl Sweep {
     pub fn is_within(&self, robot: &Robot, body: &Placed, distance: f64) -> bool {
         let bounds = body.bounds.grown(distance as f32);
         self.batches.iter().filter(|batch| batch.total.overlaps(&bounds)).any(|batch| {
-            let mut scan =
-                Scan::new(Movers { robot, load: self.load.as_ref() }, batch, Margin::Uniform(distance), true);
-            scan.surroundings(Surroundings::Body(body));
-            scan.finds_any(distance)
+            let mut scan = Scan::new(Movers { robot, load: self.load.as_ref() }, batch, None, Stop::All);
+            scan.surroundings(Surroundings::Body(body, distance));
+            scan.finds_any()
         })
     }
 
     /// The bodies of `among` that the sweep touches, in the order that it meets them.
-    pub fn touched(&self, robot: &Robot, obstacles: &Obstacles, mut among: BodySet) -> Vec<usize> {
+    pub fn touched(
+        &self,
+        robot: &Robot,
+        obstacles: &Obstacles,
+        mut among: BodySet,
+        clearance: &Clearance,
+    ) -> Vec<usize> {
         let (mut bodies, solid) = (Vec::new(), BodySet::new());
         for batch in &self.batches {
             let mut touched = {
-                let mut scan =
-                    Scan::new(Movers { robot, load: self.load.as_ref() }, batch, Margin::Uniform(0.0), false);
-                scan.surroundings(Surroundings::Obstacles { obstacles, solid: &solid, soft: &among });
+                let mut scan = Scan::new(Movers { robot, load: self.load.as_ref() }, batch, None, Stop::Lane);
+                scan.surroundings(Surroundings::Obstacles { obstacles, solid: &solid, soft: &among, clearance });
                 settle(&scan, true).touched
             };
             touched.sort_by_key(|(_, lanes)| lanes.trailing_zeros());

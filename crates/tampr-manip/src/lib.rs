@@ -1,16 +1,26 @@
 //! Manipulation: scenes and plans, the rules that make a plan valid, and pick and place as a search domain.
 //!
-//! - `scene` and `plan` hold what users give and get, and their files.
+//! - `geometry` and `robot` describe bodies and robots. `workspace` answers motion queries about them.
+//! - `scene` and `plan` hold what users give to the task planner and get from it, and their files.
 //! - `rules` says what a grasp, a support and a goal are. Both the planner and the plan checker use it.
 //! - `domain` keeps the search's states, and asks a PDDL model of them what to do next.
 //! - `witness` finds the grasps, placements and routes for one task, and so what is in its way.
 
 mod domain;
+mod fault;
+mod geometry;
+mod output;
 mod plan;
+mod robot;
 mod rules;
 mod scene;
 mod witness;
+mod workspace;
 
 pub use domain::Manipulation;
-pub use plan::{Plan, Stats, Status, Step, Violation};
-pub use scene::{Axis, Body, Gripper, Part, Region, Robot, Scene, SceneBuilder};
+pub use geometry::{Body, Mesh, Part, PointCloud, Region};
+pub use output::write_atomically;
+pub use plan::{FreeMotion, Plan, Stats, Status, Step, Violation, parse_json};
+pub use robot::{Axis, Gripper, PreparedRobot, Robot};
+pub use scene::{Scene, SceneBuilder};
+pub use workspace::{Contact, NoPath, Workspace, find_path};

@@ -2,7 +2,9 @@
 
 use tampr_robot::math::{Pose, Vector};
 
-use crate::scene::{Atom, Grip, Primitive};
+use crate::geometry::{Geometry, Primitive};
+use crate::robot::Grip;
+use crate::scene::Atom;
 use crate::{Body, Gripper, Region, Scene};
 
 /// How far a joint may pass its limit.
@@ -17,6 +19,8 @@ const UPRIGHT_DEGREES: f64 = 1.0;
 /// How deep the tool point of a parallel gripper must be.
 pub(crate) const PINCH_DEPTH: f64 = 0.004;
 const PINCH_DEGREES: f64 = 3.0;
+/// The facets of a curved mesh are never quite square to the fingers. This is well within rubber's cone of friction.
+const MESH_PINCH_DEGREES: f64 = 15.0;
 /// How far the tool point may be from where it should be.
 const GRASP_GRACE: f64 = 0.003;
 /// A contact tool is square, and away from edges, if this much travel along its axis goes nearly as much deeper.
@@ -97,29 +101,63 @@ fn is_in(body: &Body, pose: &Pose, region: &Region) -> bool {
 
 fn rests_on(body: &Body, pose: &Pose, below: &Body, below_pose: &Pose) -> bool {
     let [_, top] = below.span(below_pose, Vector::z());
-    let probe = [pose.translation.x, pose.translation.y, top - TOP_PROBE].into();
+    let probe = |height: f64| {
+        below_pose.inverse_transform_point(&[pose.translation.x, pose.translation.y, height].into()).coords
+    };
     RESTING_GAP.contains(&(body.span(pose, Vector::z())[0] - top))
-        && below.signed_distance(below_pose.inverse_transform_point(&probe).coords) <= 0.0
+        && (below.signed_distance(probe(top - TOP_PROBE)) <= 0.0
+            || below
+                .cast(probe(top + TOP_PROBE), below_pose.inverse_transform_vector(&-Vector::z()), 2.0 * TOP_PROBE)
+                .is_some())
 }
 
-/// Why the gripper, with its tool at `tool` in the body's frame, does not hold the body.
-pub(crate) fn grasp_fault(gripper: &Gripper, body: &Body, tool: &Pose) -> Option<&'static str> {
-    let point = tool.translation.vector;
+/// How the gripper, with its tool at `tool` in the body's frame, holds the body: with the width between its fingers, if
+/// it has any. The error says why it does not.
+pub(crate) fn grip(gripper: &Gripper, body: &Body, tool: &Pose) -> Result<Option<f64>, &'static str> {
+    let (point, approach) = (tool.translation.vector, tool * gripper.approach);
     let Grip::Parallel { closing, opening } = gripper.grip else {
         let gap = body.signed_distance(point);
-        let descent = gap - body.signed_distance(point + tool * gripper.approach * CONTACT_PROBE);
-        return if gap.abs() > GRASP_GRACE {
-            Some("the tool is not at its surface")
+        let descent = gap - body.signed_distance(point + approach * CONTACT_PROBE);
+        return if gap.abs() <= GRASP_GRACE && descent >= CONTACT_PROBE * CONTACT_SQUARENESS
+            || seals_on_mesh(body, point, approach, tool * gripper.approach.yzx())
+        {
+            Ok(None)
+        } else if gap.abs() > GRASP_GRACE {
+            Err("the tool is not at its surface, or on a flat part of its mesh")
         } else {
-            (descent < CONTACT_PROBE * CONTACT_SQUARENESS)
-                .then_some("the tool is not square to its surface, or is near an edge")
+            Err("the tool is not square to its surface, is near an edge, or is on a part that is too thin")
         };
     };
-    let is_pinched = body.parts.iter().any(|part| {
-        let local = part.pose.inv_mul(tool);
-        pinch_width(part.primitive, local.translation.vector, local * closing).is_some_and(|width| width <= opening)
+    let widths = body.parts.iter().filter_map(|part| {
+        let (Geometry::Primitive(primitive), local) = (&part.geometry, part.pose.inv_mul(tool)) else { return None };
+        pinch_width(*primitive, local.translation.vector, local * closing).filter(|&width| width <= opening)
     });
-    (!is_pinched).then_some("the fingers are not centred on two opposite sides of it, within their opening")
+    let width = widths.reduce(f64::max).or_else(|| mesh_pinch_width(body, point, approach, tool * closing, opening));
+    width.map(Some).ok_or("the fingers are not centred on two opposite sides of it, within their opening")
+}
+
+/// Whether a mesh is square to the tool at its point, and still near at the rim of a cup about it.
+fn seals_on_mesh(body: &Body, point: Vector, approach: Vector, side: Vector) -> bool {
+    let probe =
+        |offset: Vector, range| body.cast(point + offset * CONTACT_PROBE - approach * GRASP_GRACE, approach, range);
+    probe(Vector::zeros(), 2.0 * GRASP_GRACE).is_some_and(|(_, squareness)| squareness >= CONTACT_SQUARENESS)
+        && [side, side.cross(&approach)]
+            .iter()
+            .flat_map(|&rim| [rim, -rim])
+            .all(|rim| probe(rim, 3.0 * GRASP_GRACE).is_some())
+}
+
+/// Like `pinch_width`, by closing the fingers on the meshes. The wall of a mug is held, however thin it is.
+fn mesh_pinch_width(body: &Body, point: Vector, approach: Vector, closing: Vector, opening: f64) -> Option<f64> {
+    let close = |point: Vector, direction: Vector| body.cast(point - direction * opening / 2.0, direction, opening);
+    let (first, second) = (close(point, closing)?, close(point, -closing)?);
+    let is_square = first.1.min(second.1) >= MESH_PINCH_DEGREES.to_radians().cos();
+    let is_centred = (first.0 - second.0).abs() <= 2.0 * GRASP_GRACE;
+    let side = approach.cross(&closing);
+    let is_deep = || {
+        [approach, -approach, side, -side].iter().all(|offset| close(point + offset * PINCH_DEPTH, closing).is_some())
+    };
+    (is_square && is_centred && is_deep()).then_some((opening - first.0 - second.0).max(0.0))
 }
 
 /// The distance between the fingers' contacts, if closing along `closing` on `point` is deep, square and centred.
@@ -130,7 +168,10 @@ fn pinch_width(primitive: Primitive, point: Vector, closing: Vector) -> Option<f
         Primitive::Box { half } => (Vector::ith(axis, 1.0), half[axis]),
         Primitive::Cylinder { half_length, .. } if axis == 2 => (Vector::z(), half_length),
         Primitive::Cylinder { radius, .. } => (Vector::new(1.0, 1.0, 0.0), radius),
-        Primitive::Sphere { radius } => (Vector::repeat(1.0), radius),
+        Primitive::Capsule { radius, half_length: 0.0 } => (Vector::repeat(1.0), radius),
+        Primitive::Capsule { radius, half_length } if axis == 2 => (Vector::repeat(1.0), radius + half_length),
+        Primitive::Capsule { half_length, .. } if point.z.abs() > half_length + GRASP_GRACE => return None,
+        Primitive::Capsule { radius, .. } => (Vector::new(1.0, 1.0, 0.0), radius),
     };
     let (offset, direction) = (point.component_mul(&subspace), closing.component_mul(&subspace));
     let along = offset.dot(&direction) / direction.norm_squared();

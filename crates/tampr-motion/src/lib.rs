@@ -8,6 +8,7 @@ mod lattice;
 mod route;
 mod rrt;
 mod shorten;
+mod timing;
 mod tree;
 
 use rand::rngs::Xoshiro256PlusPlus;
@@ -16,6 +17,7 @@ use tampr_robot::{Config, Kinematics};
 
 pub use lattice::{Lattice, Stop};
 pub use route::{Route, Target};
+pub use timing::{RateLimits, TimedPoint, Trajectory};
 
 /// Configurations joined by straight lines.
 pub type Path = Vec<Config>;
@@ -41,7 +43,18 @@ enum Rigour {
 
 impl MotionPlanner<'_> {
     fn is_line_clear(&mut self, from: &[f64], to: &[f64], rigour: Rigour) -> bool {
-        self.checker.looks_clear(from, to) && (rigour == Rigour::Sampled || self.checker.prove(from, to).is_ok())
+        match rigour {
+            Rigour::Sampled => self.checker.looks_clear(from, to),
+            Rigour::Proved => self.checker.prove(from, to),
+        }
+    }
+
+    /// Runs `plan` with the checker's clearance set to `distance`.
+    pub fn keeping<T>(&mut self, distance: f64, plan: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.checker.clearance.distance, distance);
+        let result = plan(self);
+        self.checker.clearance.distance = before;
+        result
     }
 }
 

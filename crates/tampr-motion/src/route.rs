@@ -120,6 +120,7 @@ impl MotionPlanner<'_> {
             robot,
             checker.obstacles(),
             checker.soft.clone(),
+            &checker.clearance,
         )
     }
 }

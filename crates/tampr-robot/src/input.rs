@@ -95,7 +95,8 @@ pub fn read_text(file: &Path) -> Result<String, InputError> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-pub(crate) fn read_bytes(file: &Path) -> std::io::Result<Vec<u8>> {
+/// The bytes of a file, unless it is beyond the limit on size.
+pub fn read_bytes(file: &Path) -> std::io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     std::fs::File::open(file)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_BYTES {

@@ -8,8 +8,9 @@ mod kinematics;
 pub mod math;
 mod model;
 
-pub use input::{InputError, read_text};
+pub use input::{InputError, read_bytes, read_text};
 pub use kinematics::{
-    BASE_JOINTS, Base, Config, InverseKinematics, Kinematics, Levers, Mounting, Travel, Variable, interpolate,
+    BASE_JOINTS, Base, Config, InverseKinematics, Kinematics, Levers, Mounting, Travel, Variable, config_lanes,
+    interpolate,
 };
 pub use model::{Joint, JointKind, Link, MAX_MAGNITUDE, Mesh, Mimic, Model, Part, Shape};

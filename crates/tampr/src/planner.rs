@@ -1,7 +1,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use tampr_manip::{Manipulation, Plan, Scene, Status};
+use tampr_manip::{Manipulation, NoPath, Plan, Scene, Status, Workspace, find_path};
 
 use crate::Cancellation;
 
@@ -90,12 +90,26 @@ impl<'a> Planner<'a> {
             });
             (plan.stats.refinements, plan.stats.restarts) = (work.refinements, work.restarts);
             match outcome {
-                Ok(moves) => plan.steps = moves.concat(),
+                Ok(moves) => plan.steps = moves.into_iter().flatten().collect(),
                 Err(status) => (plan.status, plan.reason) = (status, Some(self.reason(status, domain.difficulties()))),
             }
         }
         plan.stats.seconds = began.elapsed().as_secs_f64();
         if plan.status == Status::Solved { Ok(plan) } else { Err(NoPlan(Box::new(plan))) }
+    }
+
+    /// A short path from `start` to one of the `goals`, with every line of it proved clear. A joint without limits takes
+    /// the short way round, so it may end whole turns away from its goal.
+    pub fn path(
+        &self,
+        workspace: &Workspace,
+        start: &[f64],
+        goals: &[impl AsRef<[f64]>],
+    ) -> Result<Vec<Vec<f64>>, NoPath> {
+        let began = Instant::now();
+        find_path(workspace, start, goals, self.seed, &|| {
+            self.cancellation.is_cancelled() || began.elapsed() >= self.time_limit
+        })
     }
 
     fn reason(&self, status: Status, difficulties: Vec<String>) -> String {

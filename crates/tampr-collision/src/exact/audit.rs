@@ -1,50 +1,52 @@
-//! Checks that use the exact layer alone, for verifying what the fast path produced.
-
-use tampr_robot::Levers;
-use tampr_robot::math::Frame;
+//! Checks that use the exact layer alone: for verifying what the fast path produced, and for naming what collides.
 
 use super::Encounter;
-use crate::robot::{Group, Movers};
-use crate::solid::Piece;
-use crate::{BodySet, Collision, Load, Obstacles, Party, Robot};
+use crate::robot::Movers;
+use crate::{BodySet, Clearance, Collision, Load, Obstacles, Party, Robot};
 
-/// A collision on the straight line between two configurations, which may be equal. Links that never move count too.
+/// A collision on the straight line between two configurations, which may be equal. See also [`rigid`].
 pub fn motion(
     robot: &Robot,
     load: Option<&Load>,
-    obstacles: &Obstacles,
-    among: &BodySet,
+    (obstacles, among): (&Obstacles, &BodySet),
+    clearance: &Clearance,
     line: [&[f64]; 2],
 ) -> Option<Collision> {
     let movers = Movers { robot, load };
     let ends = line.map(|config| robot.kinematics().frames(config));
-    let own = movers.pairs().flat_map(|pair| {
-        let [group, other] = pair.groups.map(|index| movers.group(index));
-        encounters(group, &pair.levers, (other.party, other.frame, &other.pieces))
-    });
-    let surrounding = movers.groups().flat_map(|group| {
-        among
-            .ones()
-            .flat_map(|body| encounters(group, &group.levers, (Party::Body(body), 0, &obstacles.body(body).pieces)))
-    });
-    surrounding.chain(own).find_map(|encounter| {
+    let collision = |encounter: Encounter, parties| {
         let fraction = encounter.contact(robot.kinematics(), line, [0.0, 1.0], [&ends[0], &ends[1]])?;
-        Some(Collision { parties: encounter.parties, fraction })
-    })
+        Some(Collision { parties, fraction })
+    };
+    let with_bodies = movers.groups().filter(|group| group.frame != 0).find_map(|group| {
+        // No point of the group leaves this ball.
+        let centre = ends[0][group.frame].apply(group.centre.lift(0.0));
+        let range = group.radius.exact + group.levers.travel(line[0], line[1]).length + clearance.distance;
+        let near = among.ones().filter(|&body| obstacles.body(body).bounds.is_near(centre, range));
+        let pieces = near.flat_map(|body| obstacles.body(body).pieces.iter().map(move |piece| (body, piece)));
+        let mut pairs = pieces.flat_map(|theirs| group.pieces.iter().zip(&group.parties).map(move |own| (own, theirs)));
+        pairs.find_map(|((own, &party), (body, theirs))| {
+            let (frames, clearance) = ([group.frame, 0], clearance.from(body));
+            collision(
+                Encounter { frames, pieces: [own, theirs], levers: &group.levers, clearance },
+                [party, Party::Body(body)],
+            )
+        })
+    });
+    let with_itself = || {
+        movers
+            .pairs()
+            .flat_map(|pair| movers.encounters(pair))
+            .find_map(|(encounter, parties)| collision(encounter, parties))
+    };
+    with_bodies.or_else(with_itself)
 }
 
-/// Whether two groups touch when the frames are at these poses.
-pub(crate) fn touch([group, other]: [&Group; 2], frames: &[Frame<f64>]) -> bool {
-    encounters(group, &group.levers, (other.party, other.frame, &other.pieces))
-        .any(|encounter| encounter.is_within(encounter.frames.map(|frame| frames[frame]), 0.0))
-}
-
-fn encounters<'a>(
-    group: &'a Group,
-    levers: &'a Levers,
-    (party, frame, pieces): (Party, usize, &'a [Piece]),
-) -> impl Iterator<Item = Encounter<'a>> {
-    let (parties, frames) = ([group.party, party], [group.frame, frame]);
-    let with = move |own| pieces.iter().map(move |theirs| Encounter { parties, frames, pieces: [own, theirs], levers });
-    group.pieces.iter().flat_map(with)
+/// A collision that no planned joint can change: of a link that never moves, or between links that move as one.
+pub fn rigid(robot: &Robot, (obstacles, among): (&Obstacles, &BodySet)) -> Option<[Party; 2]> {
+    let stationary = robot.stationary();
+    let with_bodies = stationary
+        .iter()
+        .find_map(|(link, shapes)| Some([*link, Party::Body(obstacles.near(shapes, among, 0.0).next()?)]));
+    with_bodies.or(robot.rigid_contact())
 }

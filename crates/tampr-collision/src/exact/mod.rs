@@ -2,6 +2,7 @@
 
 pub mod audit;
 mod cell;
+mod mesh;
 mod motion;
 
 use parry3d_f64::math::{Pose, Vector};
@@ -9,7 +10,9 @@ use parry3d_f64::query::gjk::{self, CsoPoint, GJKResult, VoronoiSimplex};
 use parry3d_f64::shape::SupportMap;
 use tampr_robot::math::{Frame, Vec3};
 
-pub(crate) use cell::Cell;
+use cell::Cell;
+pub use mesh::Surface;
+pub(crate) use mesh::{Hull, distance_to_triangles};
 pub(crate) use motion::Encounter;
 
 use crate::solid::Solid;
@@ -21,32 +24,38 @@ pub(crate) fn is_within(moving: &Solid, poses: &[Frame<f64>], still: &Solid, dis
     if to_parry(poses[0].origin).length() > spread + moving.radius.exact + still.radius.exact + distance {
         return false;
     }
-    let (moving, still) = (&moving.exact, &still.exact);
-    hulls_are_within(moving, poses, still, distance)
-        && (parts_are_within(moving, poses, still, distance)
-            || still.encloses(to_parry(poses[0].apply(from_parry(moving.any_point()))))
-            || moving.encloses(to_parry(poses[0].unapply(from_parry(still.any_point())))))
+    let encloses = |solid: &Solid, point| solid.tree.as_ref().is_some_and(|tree| tree.encloses(point));
+    let cells = [moving, still].map(Cell::root);
+    hulls_are_within(&cells[0], poses, &cells[1], distance)
+        && (contents_are_within(&cells[0], poses, &cells[1], distance)
+            || encloses(still, poses[0].apply(any_point(moving)))
+            || encloses(moving, poses[0].unapply(any_point(still))))
+}
+
+/// A point that belongs to the solid.
+pub(crate) fn any_point(solid: &Solid) -> Vec3<f64> {
+    let corner = solid.tree.as_ref().and_then(|tree| tree.items(&tree.nodes[0]).next()).unwrap_or(&solid.hull).first();
+    corner.copied().unwrap_or_default()
 }
 
 /// Given that the hulls of two cells are within `distance`, whether their contents are.
-fn parts_are_within(moving: &Cell, poses: &[Frame<f64>], still: &Cell, distance: f64) -> bool {
-    let meet = |moving, still| {
-        hulls_are_within(moving, poses, still, distance) && parts_are_within(moving, poses, still, distance)
+fn contents_are_within(moving: &Cell, poses: &[Frame<f64>], still: &Cell, distance: f64) -> bool {
+    let meet = |moving: &Cell, still: &Cell| {
+        hulls_are_within(moving, poses, still, distance) && contents_are_within(moving, poses, still, distance)
     };
-    match (moving.halves(), still.halves()) {
+    match (moving.size(), still.size()) {
         (None, None) => true,
-        (Some(halves), theirs) if theirs.is_none() || moving.size() > still.size() => {
-            halves.iter().any(|half| meet(half, still))
-        }
-        (_, theirs) => theirs.into_iter().flatten().any(|half| meet(moving, half)),
+        (own, theirs) if own > theirs => moving.any_child(|child| meet(child, still)),
+        _ => still.any_child(|child| meet(moving, child)),
     }
 }
 
 fn hulls_are_within(moving: &Cell, poses: &[Frame<f64>], still: &Cell, distance: f64) -> bool {
-    let distance = distance + moving.rounding() + still.rounding();
+    let distance = distance + moving.rounding + still.rounding;
     let swept = Swept { cell: moving, poses };
     let support = |direction| CsoPoint::from_shapes(&Pose::IDENTITY, &swept, still, direction);
-    let towards = (still.any_point() - to_parry(poses[0].origin)).try_normalize().unwrap_or(Vector::X);
+    let towards =
+        (still.centre() - to_parry(poses[0].apply(from_parry(moving.centre())))).try_normalize().unwrap_or(Vector::X);
     let mut simplex = VoronoiSimplex::new();
     simplex.reset(support(towards));
     match gjk::closest_points(&Pose::IDENTITY, &swept, still, distance, false, &mut simplex) {
@@ -58,7 +67,7 @@ fn hulls_are_within(moving: &Cell, poses: &[Frame<f64>], still: &Cell, distance:
 
 /// The convex hull of a cell at several poses.
 struct Swept<'a> {
-    cell: &'a Cell,
+    cell: &'a Cell<'a>,
     poses: &'a [Frame<f64>],
 }
 

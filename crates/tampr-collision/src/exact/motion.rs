@@ -9,7 +9,6 @@ use tampr_robot::math::Frame;
 use tampr_robot::{Kinematics, Levers, Travel, interpolate};
 
 use super::is_within;
-use crate::Party;
 use crate::solid::Piece;
 
 /// Pieces that cannot be told apart over a path this short, in metres, count as touching.
@@ -18,17 +17,22 @@ const RESOLUTION: f64 = 1e-7;
 /// Two pieces, each in its own moving frame, that must stay apart.
 #[derive(Clone, Copy)]
 pub(crate) struct Encounter<'a> {
-    pub(crate) parties: [Party; 2],
     pub(crate) frames: [usize; 2],
     pub(crate) pieces: [&'a Piece; 2],
     /// Of the first piece, as seen from the second.
     pub(crate) levers: &'a Levers,
+    /// Pieces that come this close count as touching.
+    pub(crate) clearance: f64,
 }
 
 impl Encounter<'_> {
-    /// Whether the pieces are within `distance` when their frames are at these world poses.
-    pub(crate) fn is_within(&self, frames: [Frame<f64>; 2], distance: f64) -> bool {
-        self.sweeps_within(&[self.relative(frames)], distance)
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        (0..2).all(|side| std::ptr::eq(self.pieces[side], other.pieces[side]))
+    }
+
+    /// Whether the pieces touch when their frames are at these world poses.
+    pub(crate) fn touches(&self, frames: [Frame<f64>; 2]) -> bool {
+        self.sweeps_within(&[self.relative(frames)], 0.0)
     }
 
     /// A fraction of the line at which the pieces touch, if they do between the fractions `span`.
@@ -65,7 +69,7 @@ impl Encounter<'_> {
     }
 
     fn sweeps_within(&self, poses: &[Frame<f64>], distance: f64) -> bool {
-        is_within(&self.pieces[0].solid, poses, &self.pieces[1].solid, distance)
+        is_within(&self.pieces[0].solid, poses, &self.pieces[1].solid, self.clearance + distance)
     }
 
     fn relative_among(&self, frames: &[Frame<f64>]) -> Frame<f64> {

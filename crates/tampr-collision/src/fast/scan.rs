@@ -1,68 +1,72 @@
 //! Walks from a batch's groups down to pairs of pieces, keeping those that are not surely clear.
 
-use fearless_simd::{Level, dispatch, prelude::*};
-use smallvec::SmallVec;
-use tampr_robot::Levers;
-use tampr_robot::math::{LANES, Mask, Wide, below, lanes_of};
+use std::ops::Range;
 
-use super::Batch;
-use super::narrow::{Thresholds, judge};
+use fearless_simd::{Level, dispatch, prelude::*};
+use tampr_robot::Levers;
+use tampr_robot::math::{Frame, LANES, Lift, Mask, Vec3, Wide, below, lanes_of};
+
+use super::narrow::judge;
+use super::{Batch, Thresholds, Verdict};
 use crate::exact::Encounter;
 use crate::obstacles::members;
-use crate::robot::Movers;
+use crate::robot::{Group, Movers, Pair, Sphere, Strides};
 use crate::solid::Piece;
-use crate::{BodySet, Obstacles, Party, Placed};
-
-/// How far apart two pieces must be to be clear.
-#[derive(Clone, Copy)]
-pub(crate) enum Margin<'a> {
-    Uniform(f64),
-    /// As far as they can move relative to each other over a share of a line.
-    Travel {
-        line: [&'a [f64]; 2],
-        share: f64,
-    },
-}
+use crate::{BodySet, Clearance, Obstacles, Placed};
 
 /// What to test the groups against.
 #[derive(Clone, Copy)]
 pub(crate) enum Surroundings<'a> {
     /// A hit on a `solid` body ends a lane. A hit on a `soft` one is only recorded.
-    Obstacles { obstacles: &'a Obstacles, solid: &'a BodySet, soft: &'a BodySet },
-    /// One solid body.
-    Body(&'a Placed),
+    Obstacles { obstacles: &'a Obstacles, solid: &'a BodySet, soft: &'a BodySet, clearance: &'a Clearance },
+    /// One solid body, and the distance to keep from it.
+    Body(&'a Placed, f64),
+}
+
+/// Which lanes a solid hit ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stop {
+    Lane,
+    /// Its own and all higher ones.
+    Onward,
+    All,
 }
 
 /// A pair of pieces that is not surely clear in some lanes.
 pub(crate) struct Suspect<'a> {
     pub(crate) encounter: Encounter<'a>,
-    pub(crate) is_soft: bool,
+    /// The body, if it is soft.
+    pub(crate) soft: Option<usize>,
     pub(crate) hit: Mask,
     pub(crate) unsure: Mask,
 }
 
-pub(crate) struct Scan<'a> {
+pub(crate) struct Scan<'a, 'b> {
     movers: Movers<'a>,
-    batch: &'a Batch,
-    margin: Margin<'a>,
-    /// The lanes with no solid hit so far.
+    batch: &'b Batch,
+    /// The robot's and the load's, if the lanes are to answer for the motion between them.
+    strides: Option<&'a [Strides; 2]>,
+    stop: Stop,
+    /// The lanes that no solid hit has ended.
     pub(crate) live: Mask,
-    /// Whether a solid hit in one lane ends them all.
-    stops_at_hit: bool,
-    pub(crate) suspects: SmallVec<[Suspect<'a>; 16]>,
+    pub(crate) suspects: Vec<Suspect<'a>>,
 }
 
-/// What one group is tested against.
-struct Other<'a> {
-    party: Party,
-    frame: usize,
-    pieces: &'a [Piece],
-    is_soft: bool,
+/// One group against one body or one other group.
+#[derive(Clone, Copy)]
+struct Meeting<'a> {
+    index: usize,
+    group: &'a Group,
+    levers: &'a Levers,
+    limits: Thresholds,
+    clearance: f64,
+    other_frame: usize,
+    soft: Option<usize>,
 }
 
-impl<'a> Scan<'a> {
-    pub(crate) fn new(movers: Movers<'a>, batch: &'a Batch, margin: Margin<'a>, stops_at_hit: bool) -> Self {
-        Self { movers, batch, margin, live: batch.live, stops_at_hit, suspects: SmallVec::new() }
+impl<'a, 'b> Scan<'a, 'b> {
+    pub(crate) fn new(movers: Movers<'a>, batch: &'b Batch, strides: Option<&'a [Strides; 2]>, stop: Stop) -> Self {
+        Self { movers, batch, strides, stop, live: batch.live, suspects: Vec::new() }
     }
 
     pub(crate) fn surroundings(&mut self, surroundings: Surroundings<'a>) {
@@ -74,56 +78,57 @@ impl<'a> Scan<'a> {
         dispatch!(Level::new(), simd => self.walk_pairs(Wide::splat(simd, 0.0)));
     }
 
-    /// Whether the exact layer finds a suspect's pieces within `distance` in one lane.
-    pub(crate) fn confirms(&self, suspect: &Suspect, lane: usize, distance: f64) -> bool {
-        suspect.encounter.is_within(suspect.encounter.frames.map(|frame| self.batch.frames[frame].lane(lane)), distance)
+    /// Whether the exact layer finds a suspect's pieces touching in one lane.
+    pub(crate) fn confirms(&self, suspect: &Suspect, lane: usize) -> bool {
+        suspect.encounter.touches(suspect.encounter.frames.map(|frame| self.batch.frames[frame].lane(lane)))
     }
 
-    /// Whether any lane has a solid hit, or two pieces within `distance`.
-    pub(crate) fn finds_any(&self, distance: f64) -> bool {
+    /// Whether any lane has a solid hit, or two pieces that the exact layer finds touching.
+    pub(crate) fn finds_any(&self) -> bool {
         self.live != self.batch.live
-            || self
-                .suspects
-                .iter()
-                .any(|suspect| lanes_of(suspect.unsure).any(|lane| self.confirms(suspect, lane, distance)))
+            || self.suspects.iter().any(|suspect| lanes_of(suspect.unsure).any(|lane| self.confirms(suspect, lane)))
     }
 
+    /// The thresholds for something of the robot's (`owner` 0) or the load's, whose stride `of` finds.
     #[inline(always)]
-    fn clearance(&self, levers: &Levers) -> f32 {
-        let margin = match self.margin {
-            Margin::Uniform(margin) => margin,
-            Margin::Travel { line, share } => levers.travel(line[0], line[1]).length * share,
-        };
-        margin as f32 + self.batch.slack
+    fn limits(&self, owner: usize, of: impl Fn(&Strides) -> f32) -> Thresholds {
+        let (stride, bulge) = self.strides.map_or((0.0, 0.0), |strides| (of(&strides[owner]), strides[owner].bulge));
+        Thresholds {
+            clear: stride * bulge + self.batch.slack,
+            half_stride_squared: stride * stride / 4.0,
+            hit: -self.batch.slack,
+        }
     }
 
     #[inline(always)]
     fn walk_surroundings<S: Simd>(&mut self, like: Wide<S>, surroundings: Surroundings<'a>) {
         // The far end of a chain hits things most often.
         for index in (0..self.movers.count()).rev() {
-            let levers = &self.movers.group(index).levers;
-            let clear = self.clearance(levers);
-            let bounds = self.batch.bounds[index].grown(clear);
+            let (group, bounds) = (self.movers.group(index), &self.batch.bounds[index]);
+            if self.live == 0 || bounds.low[0] > bounds.high[0] {
+                continue;
+            }
+            let is_load = self.strides.is_some_and(|strides| index == strides[0].groups());
+            let limits = self.limits(is_load.into(), |strides| strides.of_group(if is_load { 0 } else { index }));
+            let meeting = |clearance: f64, soft| {
+                let limits =
+                    Thresholds { clear: limits.clear + clearance as f32, hit: limits.hit + clearance as f32, ..limits };
+                Meeting { index, group, levers: &group.levers, limits, clearance, other_frame: 0, soft }
+            };
             match surroundings {
-                _ if self.live == 0 => return,
-                _ if bounds.low[0] > bounds.high[0] => {}
-                Surroundings::Body(body) if bounds.overlaps(&body.bounds) => {
-                    let other = Other { party: Party::Body(0), frame: 0, pieces: &body.pieces, is_soft: false };
-                    self.test(like, index, levers, clear, other);
+                Surroundings::Body(body, distance) => {
+                    if bounds.grown(limits.gap() + distance as f32).overlaps(&body.bounds) {
+                        self.meet_body(like, &meeting(distance, None), body);
+                    }
                 }
-                Surroundings::Body(_) => {}
-                Surroundings::Obstacles { obstacles, solid, soft } => {
+                Surroundings::Obstacles { obstacles, solid, soft, clearance } => {
+                    let bounds = bounds.grown(limits.gap() + clearance.distance as f32);
                     for chunk in 0..obstacles.chunk_count() {
                         let (solid, soft) = (members(solid, chunk), members(soft, chunk));
                         for lane in lanes_of((solid | soft) & obstacles.overlapping(like, chunk, &bounds)) {
-                            let (body, is_soft) = (chunk * LANES + lane, solid >> lane & 1 == 0);
-                            let other = Other {
-                                party: Party::Body(body),
-                                frame: 0,
-                                pieces: &obstacles.body(body).pieces,
-                                is_soft,
-                            };
-                            self.test(like, index, levers, clear, other);
+                            let body = chunk * LANES + lane;
+                            let meeting = meeting(clearance.from(body), (solid >> lane & 1 == 0).then_some(body));
+                            self.meet_body(like, &meeting, obstacles.body(body));
                         }
                     }
                 }
@@ -132,69 +137,173 @@ impl<'a> Scan<'a> {
     }
 
     #[inline(always)]
+    fn meet_body<S: Simd>(&mut self, like: Wide<S>, meeting: &Meeting<'a>, body: &'a Placed) {
+        let slack = if self.strides.is_some() { body.slack } else { 0.0 };
+        let limits =
+            Thresholds { clear: meeting.limits.clear + slack, hit: meeting.limits.hit - slack, ..meeting.limits };
+        let meeting = &Meeting { limits, ..*meeting };
+        for theirs in &body.pieces {
+            let (place, bound) = (theirs.pose.lift(like), &theirs.solid.bound);
+            let squared = bound.squared_distance(place.unapply(self.batch.centres[meeting.index].lift(like)));
+            if below(squared, meeting.limits.clear_squared(meeting.group.radius.fast + bound.ball.fast)) & self.live
+                != 0
+            {
+                let carrier = place.locate(&self.batch.frames[meeting.group.frame].lift(like));
+                self.meet_piece(meeting, 0..meeting.group.pieces.len(), &carrier, theirs);
+            }
+        }
+    }
+
+    #[inline(always)]
     fn walk_pairs<S: Simd>(&mut self, like: Wide<S>) {
-        for pair in self.movers.pairs() {
-            if self.live == 0 {
-                return;
+        for (owner, pairs) in self.movers.pair_lists().into_iter().enumerate() {
+            for (slot, pair) in pairs.iter().enumerate() {
+                if self.live == 0 {
+                    break;
+                }
+                let [index, second] = pair.groups;
+                let (group, other, limits) =
+                    (self.movers.group(index), self.movers.group(second), self.limits(owner, |it| it.of_pair(slot)));
+                let between = self.batch.centres[index].lift(like) - self.batch.centres[second].lift(like);
+                if below(between.dot(between), limits.clear_squared(group.radius.fast + other.radius.fast)) & self.live
+                    != 0
+                {
+                    let meeting = Meeting {
+                        index,
+                        group,
+                        levers: &pair.levers,
+                        limits,
+                        clearance: 0.0,
+                        other_frame: other.frame,
+                        soft: None,
+                    };
+                    self.meet_group(like, &meeting, pair, other);
+                }
             }
-            let [first, second] = pair.groups;
-            let (group, other, clear) =
-                (self.movers.group(first), self.movers.group(second), self.clearance(&pair.levers));
-            let between = self.batch.centres[first].lift(like) - self.batch.centres[second].lift(like);
-            let near = below(between.dot(between), (group.radius.fast + other.radius.fast + clear).powi(2));
-            if near & self.live != 0 && group.frame != other.frame {
-                let other = Other { party: other.party, frame: other.frame, pieces: &other.pieces, is_soft: false };
-                self.test(like, first, &pair.levers, clear, other);
+        }
+    }
+
+    #[inline(always)]
+    fn meet_group<S: Simd>(&mut self, like: Wide<S>, meeting: &Meeting<'a>, pair: &Pair, other: &'a Group) {
+        let (group, limits) = (meeting.group, meeting.limits);
+        let relative = self.batch.frames[group.frame].lift(like).locate(&self.batch.frames[other.frame].lift(like));
+        for (row, run) in &pair.rows {
+            let theirs = &other.pieces[*row];
+            let (centre, radius) = (relative.apply(theirs.pose.origin.lift(like)), theirs.solid.radius.fast);
+            let between = centre - group.centre.lift(like);
+            if below(between.dot(between), limits.clear_squared(group.radius.fast + radius)) & self.live == 0 {
+                continue;
             }
+            // Balls about the spheres' centres settle most cases, with no need for the piece's orientation.
+            if let Some(spheres) = group.spheres.get(run.clone()) {
+                let mut gap = like.lift(1.0f32);
+                for sphere in spheres {
+                    let between = centre - sphere.centre.lift(like);
+                    gap = gap.min(between.dot(between) - limits.clear_squared(sphere.radius + radius));
+                }
+                if below(gap, 0.0) & self.live == 0 {
+                    continue;
+                }
+            }
+            self.meet_piece(meeting, run.clone(), &relative.compose(&theirs.pose.lift(like)).inverse(), theirs);
+        }
+    }
+
+    /// Tests a run of the group's pieces against one piece, in whose frame the group's is at `carrier`.
+    #[inline(always)]
+    fn meet_piece<S: Simd>(
+        &mut self,
+        meeting: &Meeting<'a>,
+        mut run: Range<usize>,
+        carrier: &Frame<Wide<S>>,
+        theirs: &'a Piece,
+    ) {
+        let (group, limits, like) = (meeting.group, meeting.limits, carrier.origin.x);
+        let spheres =
+            group.spheres.get(run.start..run.end.min(group.spheres.len())).filter(|_| theirs.solid.is_primitive());
+        if let Some(spheres @ [_, ..]) = spheres {
+            let (mut gap, mut depth) = (like.lift(1.0f32), like.lift(1.0f32));
+            for sphere in spheres {
+                let (near, hit) = sphere_margins(sphere, carrier, theirs, limits);
+                (gap, depth) = (gap.min(near), depth.min(hit));
+            }
+            self.record(meeting, run.start, theirs, Verdict { hit: below(depth, 0.0) & self.live, unsure: 0 });
+            // Rarely is it in doubt, and only then does it matter which sphere is.
+            let unsure = below(gap, 0.0) & !below(depth, 0.0) & self.live;
+            for (index, sphere) in if unsure == 0 { &[] } else { spheres }.iter().enumerate() {
+                let unsure = unsure & below(sphere_margins(sphere, carrier, theirs, limits).0, 0.0);
+                self.record(meeting, run.start + index, theirs, Verdict { hit: 0, unsure });
+            }
+            run.start += spheres.len();
+        }
+        if !run.is_empty() {
+            self.meet_solids(meeting, run, carrier, theirs);
         }
     }
 
     /// Compiles the narrow phase once for each instruction set, and not once for each caller.
     #[inline(never)]
-    fn test<S: Simd>(&mut self, like: Wide<S>, index: usize, levers: &'a Levers, clear: f32, other: Other<'a>) {
-        let simd = like.simd;
-        simd.vectorize(
+    fn meet_solids<S: Simd>(
+        &mut self,
+        meeting: &Meeting<'a>,
+        run: Range<usize>,
+        carrier: &Frame<Wide<S>>,
+        theirs: &'a Piece,
+    ) {
+        carrier.origin.x.simd.vectorize(
             #[inline(always)]
-            || self.test_pieces(Wide::splat(simd, 0.0), index, levers, clear, other),
+            || {
+                let (like, bound) = (carrier.origin.x, &theirs.solid.bound);
+                for index in run {
+                    let own = &meeting.group.pieces[index];
+                    let squared = bound.squared_distance(carrier.apply(own.pose.origin.lift(like)));
+                    let near = self.live
+                        & below(squared, meeting.limits.clear_squared(own.solid.radius.fast + bound.ball.fast));
+                    if near != 0 {
+                        let pose = carrier.compose(&own.pose.lift(like));
+                        self.record(
+                            meeting,
+                            index,
+                            theirs,
+                            judge(&own.solid, pose, &theirs.solid, near, meeting.limits),
+                        );
+                    }
+                }
+            },
         );
     }
 
     #[inline(always)]
-    fn test_pieces<S: Simd>(&mut self, like: Wide<S>, index: usize, levers: &'a Levers, clear: f32, other: Other<'a>) {
-        let (group, batch) = (self.movers.group(index), self.batch);
-        for theirs in other.pieces {
-            let mut place = theirs.pose.lift(like);
-            if other.frame != 0 {
-                place = batch.frames[other.frame].lift(like).compose(&place);
-            }
-            let bound = &theirs.solid.bound;
-            let near = below(bound.distance(place.unapply(batch.centres[index].lift(like))), group.radius.fast + clear);
-            if near & self.live == 0 {
-                continue;
-            }
-            let carrier = place.locate(&batch.frames[group.frame].lift(like));
-            for own in &group.pieces {
-                let distance = bound.distance(carrier.apply(own.pose.origin.lift(like)));
-                let near = near & self.live & below(distance, own.solid.radius.fast + clear);
-                if near == 0 {
-                    continue;
-                }
-                let limits = Thresholds { clear, slack: batch.slack };
-                let verdict = judge(&own.solid, carrier.compose(&own.pose.lift(like)), &theirs.solid, near, limits);
-                if verdict.hit != 0 && !other.is_soft {
-                    self.live &= if self.stops_at_hit { 0 } else { !verdict.hit };
-                }
-                if verdict.hit | verdict.unsure != 0 {
-                    let (parties, frames) = ([group.party, other.party], [group.frame, other.frame]);
-                    let encounter = Encounter { parties, frames, pieces: [own, theirs], levers };
-                    self.suspects.push(Suspect {
-                        encounter,
-                        is_soft: other.is_soft,
-                        hit: verdict.hit,
-                        unsure: verdict.unsure,
-                    });
-                }
-            }
+    fn record(&mut self, meeting: &Meeting<'a>, own: usize, theirs: &'a Piece, Verdict { hit, unsure }: Verdict) {
+        let Meeting { group, levers, clearance, other_frame, soft, .. } = *meeting;
+        if hit != 0 && soft.is_none() {
+            self.live &= match self.stop {
+                Stop::Lane => !hit,
+                Stop::Onward => (hit - 1) & !hit,
+                Stop::All => 0,
+            };
+        }
+        if (hit | unsure) & self.live != 0 {
+            let encounter = Encounter {
+                frames: [group.frame, other_frame],
+                pieces: [&group.pieces[own], theirs],
+                levers,
+                clearance,
+            };
+            self.suspects.push(Suspect { encounter, soft, hit, unsure });
         }
     }
+}
+
+/// Two numbers that are negative where a sphere is near a primitive, and where it hits it.
+#[inline(always)]
+fn sphere_margins<S: Simd>(
+    sphere: &Sphere,
+    carrier: &Frame<Wide<S>>,
+    theirs: &Piece,
+    limits: Thresholds,
+) -> (Wide<S>, Wide<S>) {
+    let centre: Vec3<Wide<S>> = carrier.apply(sphere.centre.lift(carrier.origin.x));
+    let (squared, radius) = (theirs.solid.bound.squared_distance(centre), sphere.radius + theirs.solid.bound.ball.fast);
+    (squared - limits.clear_squared(radius), squared - limits.hit_squared(radius))
 }

@@ -9,7 +9,6 @@ mod state;
 use std::collections::BTreeMap;
 
 use rand::SeedableRng;
-use tampr_collision::Checker;
 use tampr_motion::MotionPlanner;
 use tampr_search::{Domain, Refinement, Rng, Sampler};
 
@@ -117,7 +116,7 @@ impl Domain for Manipulation<'_> {
         }
 
         let world = &self.world;
-        let checker = Checker::new(&world.scene.rig.robot, &world.obstacles, &world.fixed | &world.movable);
+        let checker = world.checker(&world.fixed | &world.movable);
         let rng = Rng::from_rng(&mut sampler.rng);
         let mut motion = MotionPlanner { checker, rng, effort: sampler.effort, is_halted: self.is_halted };
         match perform::perform(world, &state.moment, &witness, &mut motion) {

@@ -1,12 +1,16 @@
 //! Turns a witness with nothing in its way into steps. Every path that a plan holds is proved here.
 
-use tampr_motion::{MotionPlanner, Path, append};
-use tampr_robot::Config;
+use tampr_motion::{MotionPlanner, Trajectory, append};
+use tampr_robot::math::first_lanes;
+use tampr_robot::{Config, config_lanes};
 
-use crate::rules::grasp_fault;
+use crate::rules::grip;
 use crate::scene::Atom;
 use crate::witness::{Cause, Destination, Moment, Passage, STRAIGHT_WAYPOINTS, Task, Witness, World};
-use crate::{Scene, Step};
+use crate::{FreeMotion, Scene, Step};
+
+/// What free motions keep from bodies where there is room, unless the scene says otherwise.
+const DEFAULT_CLEARANCE: f64 = 0.003;
 
 /// The steps of a complete witness, and where they leave everything. `motion` must have every body at rest as solid.
 pub(super) fn perform(
@@ -20,15 +24,14 @@ pub(super) fn perform(
     let mut moment = moment.clone();
     let mut steps = Vec::new();
     if let Some((body, pick)) = witness.task.body().zip(witness.pick.as_ref()) {
-        let path = travel(motion, &mut moment, witness.approach.as_ref(), pick.path()).ok_or(Cause::NoApproach)?;
+        let step =
+            travel(scene, motion, &mut moment, witness.approach.as_ref(), pick.path()).ok_or(Cause::NoApproach)?;
         let grasp = rig.tool_pose(&moment.exit[0]).inv_mul(&moment.poses[body]);
-        if grasp_fault(&rig.gripper, &scene.bodies[body], &grasp.inverse()).is_some() {
-            return Err(Cause::NoGrasp);
-        }
+        let width = grip(&rig.gripper, &scene.bodies[body], &grasp.inverse()).map_err(|_| Cause::NoGrasp)?;
         moment.held = Some((body, grasp));
         moment.stacks.retain(|&[above, _]| above != body);
         let name = &scene.bodies[body].name;
-        steps.push(Step { attach: Some(name.clone()), ..step(scene, format!("(pick {name})"), &path) });
+        steps.push(Step { action: format!("(pick {name})"), attach: Some(name.clone()), width, ..step });
     }
     if let Some((body, grasp)) = moment.held {
         motion.checker.solid.remove(body);
@@ -36,7 +39,8 @@ pub(super) fn perform(
     }
     match (witness.task, moment.held, &witness.place) {
         (Task::Put(_, destination), Some((body, grasp)), Some(place)) => {
-            let path = travel(motion, &mut moment, witness.carry.as_ref(), place.path()).ok_or(Cause::NoCarry)?;
+            let step =
+                travel(scene, motion, &mut moment, witness.carry.as_ref(), place.path()).ok_or(Cause::NoCarry)?;
             (moment.poses[body], moment.held) = (rig.tool_pose(&moment.exit[0]) * grasp, None);
             let snapshot = moment.snapshot(scene);
             if snapshot.release_fault(body, &moment.poses[body]).is_some() {
@@ -46,34 +50,59 @@ pub(super) fn perform(
             let pairs = (0..moment.poses.len()).flat_map(|other| [[body, other], [other, body]]);
             let stacks: Vec<[usize; 2]> = pairs.filter(|&[above, below]| snapshot.rests_on(above, below)).collect();
             moment.stacks.extend(stacks);
-            steps.push(Step { release: Some(scene.bodies[body].name.clone()), ..step(scene, action, &path) });
+            steps.push(Step { action, release: Some(scene.bodies[body].name.clone()), ..step });
         }
         (Task::Enter(region) | Task::Leave(region), ..) => {
-            let path = travel(motion, &mut moment, witness.carry.as_ref(), &[]).ok_or(Cause::NoApproach)?;
+            let step = travel(scene, motion, &mut moment, witness.carry.as_ref(), &[]).ok_or(Cause::NoApproach)?;
             let verb = if witness.task == Task::Enter(region) { "enter" } else { "leave" };
-            steps.push(step(scene, format!("({verb} {})", scene.regions[region].name), &path));
+            steps.push(Step { action: format!("({verb} {})", scene.regions[region].name), ..step });
         }
         _ => {}
     }
     Ok((steps, moment))
 }
 
-/// The proved path out by the robot's exit, along `route`, and in by `leg`, which becomes the next exit.
-fn travel(motion: &mut MotionPlanner, moment: &mut Moment, route: Option<&Passage>, leg: &[Config]) -> Option<Path> {
+/// The proved motion out by the robot's exit, along `route`, and in by `leg`, which becomes the next exit.
+fn travel(
+    scene: &Scene,
+    motion: &mut MotionPlanner,
+    moment: &mut Moment,
+    route: Option<&Passage>,
+    leg: &[Config],
+) -> Option<Step> {
     let kinematics = motion.checker.kinematics();
     let mut guess = moment.exit.clone();
     append(kinematics, &mut guess, route?.path());
     append(kinematics, &mut guess, leg.iter().rev());
 
-    let straight = |waypoints: usize| waypoints.clamp(1, STRAIGHT_WAYPOINTS) - 1;
-    let (first, last) = (straight(moment.exit.len()), guess.len() - 1 - straight(leg.len()));
-    let mut path = vec![guess[0].clone()];
-    for stretch in [&guess[..=first], &guess[first..=last], &guess[last..]] {
-        path.extend(motion.finish(stretch)?.into_iter().skip(1));
-    }
+    let clearances = scene.clearance.map_or(vec![DEFAULT_CLEARANCE, 0.0], |required| vec![required]);
+    let (clearance, [first, last], free) = clearances.into_iter().find_map(|clearance| {
+        motion.keeping(clearance, |motion| {
+            let first = departure(motion, &moment.exit)?;
+            let last = guess.len() - 1 - departure(motion, leg)?;
+            Some((clearance, [first, last], motion.finish(&guess[first..=last])?))
+        })
+    })?;
+    let mut path = motion.finish(&guess[..=first])?;
+    let waypoints = [path.len() - 1, path.len() + free.len() - 2];
+    path.extend(free.into_iter().chain(motion.finish(&guess[last..])?.into_iter().skip(1)).skip(1));
+
     moment.exit = vec![path[path.len() - 1].clone()];
     append(kinematics, &mut moment.exit, leg);
-    Some(path)
+    let robot = &scene.rig.robot;
+    let path: Vec<Vec<f64>> = path.iter().map(|config| robot.outward(config)).collect();
+    let (trajectory, free_motion) =
+        (Trajectory::along(&path, robot.rate_limits()), Some(FreeMotion { waypoints, clearance }));
+    Some(Step { path, trajectory, free_motion, ..Step::default() })
+}
+
+/// The waypoint at which free motion may take over from a leg: after its straight part, with the clearance from there on.
+fn departure(motion: &mut MotionPlanner, leg: &[Config]) -> Option<usize> {
+    let (straight, Some(outer)) = (leg.len().clamp(1, STRAIGHT_WAYPOINTS) - 1, leg.len().checked_sub(1)) else {
+        return Some(0);
+    };
+    let free = motion.checker.contacts(&config_lanes(|lane| leg[lane.min(outer)].clone()), first_lanes(leg.len())).free;
+    (straight..=outer).rev().take_while(|waypoint| free >> waypoint & 1 == 1).last()
 }
 
 fn placing(scene: &Scene, moment: &Moment, body: usize, destination: Destination) -> String {
@@ -89,10 +118,4 @@ fn placing(scene: &Scene, moment: &Moment, body: usize, destination: Destination
         Some(Destination::Body(below)) => format!("(stack {name} {})", scene.bodies[below].name),
         _ => format!("(park {name})"),
     }
-}
-
-fn step(scene: &Scene, action: String, path: &[Config]) -> Step {
-    let waypoint =
-        |config: &Config| config.iter().enumerate().map(|(joint, value)| value + scene.joint_offset(joint)).collect();
-    Step { action, path: path.iter().map(waypoint).collect(), attach: None, release: None }
 }

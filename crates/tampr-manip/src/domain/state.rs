@@ -121,7 +121,7 @@ impl State {
 }
 
 fn crosses<'a>(world: &World, mut passages: impl Iterator<Item = &'a Passage>, body: &Placed) -> bool {
-    passages.any(|passage| passage.is_within(&world.scene.rig.robot, body, 0.0))
+    passages.any(|passage| passage.is_within(world.scene.rig.shapes(), body, world.required_clearance()))
 }
 
 fn order(world: &World, earlier: &Witness, later: &Witness) -> Option<Order> {

@@ -1,12 +1,13 @@
 //! Replays a plan by the format's rules. Collisions go to the exact layer alone, never to the planner's fast path.
 
-use tampr_collision::{BodySet, Form, Load, Obstacles, audit};
+use tampr_collision::{BodySet, Clearance, Form, Load, Obstacles, audit};
 use tampr_robot::Config;
 use tampr_robot::math::Pose;
 
-use crate::rules::{LIMIT_GRACE, Snapshot, grasp_fault};
-use crate::scene::{FORMAT_SKIN, Goal};
-use crate::{Plan, Scene, Status, Step};
+use crate::geometry::Skin;
+use crate::rules::{LIMIT_GRACE, Snapshot, grip};
+use crate::scene::Goal;
+use crate::{FreeMotion, Plan, Scene, Status, Step};
 
 /// How far a path may start from where the robot is.
 const CONTINUITY: f64 = 1e-5;
@@ -76,7 +77,7 @@ struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     fn new(scene: &'a Scene, columns: Vec<usize>) -> Self {
-        let forms = scene.forms(|_| FORMAT_SKIN);
+        let forms = scene.forms(|_| Skin::Format);
         let obstacles =
             Obstacles::new(forms.iter().zip(&scene.bodies).map(|(form, body)| form.at(&body.pose())).collect());
         let resting = obstacles.set_of(0..forms.len());
@@ -87,7 +88,7 @@ impl<'a> Replay<'a> {
             obstacles,
             resting,
             poses: scene.start_poses(),
-            config: scene.rig.start.clone(),
+            config: scene.rig.robot.start.clone(),
             held: None,
         }
     }
@@ -104,9 +105,30 @@ impl<'a> Replay<'a> {
         let waypoint = |(index, values): (usize, &Vec<f64>)| {
             self.waypoint(values, &step.path[0]).map_err(|cause| format!("waypoint {} {cause}", index + 1))
         };
-        self.follow(&step.path.iter().enumerate().map(waypoint).collect::<Result<Vec<_>, _>>()?)?;
+        self.follow(
+            &step.path.iter().enumerate().map(waypoint).collect::<Result<Vec<_>, _>>()?,
+            self.free_motion(step)?,
+        )?;
         step.attach.iter().try_for_each(|name| self.attach(name))?;
         step.release.iter().try_for_each(|name| self.release(name))
+    }
+
+    /// The stretch that the step says keeps a clearance, which must be no less than the scene's.
+    fn free_motion(&self, step: &Step) -> Result<Option<FreeMotion>, String> {
+        let required = self.scene.clearance.unwrap_or(0.0);
+        match step.free_motion {
+            Some(FreeMotion { waypoints: [first, last], .. }) if first > last || last >= step.path.len() => {
+                Err("`free_motion` names waypoints that the path does not have".to_owned())
+            }
+            Some(free) if !(required..=MAX_EXCURSION).contains(&free.clearance) => {
+                Err(format!("`free_motion` keeps {} m, but the scene's `clearance` is {required}", free.clearance))
+            }
+            None if required > 0.0 && step.path.len() > 1 => {
+                Err("the scene has a `clearance`, so the step needs a `free_motion` that says where it is kept"
+                    .to_owned())
+            }
+            free => Ok(free),
+        }
     }
 
     fn waypoint(&self, values: &[f64], first: &[f64]) -> Result<Config, String> {
@@ -115,7 +137,7 @@ impl<'a> Replay<'a> {
         }
         let variables = self.scene.rig.kinematics().variables().iter().zip(&self.columns).enumerate();
         let values = variables.map(|(joint, (variable, &column))| {
-            let value = values[column] - self.scene.joint_offset(joint);
+            let value = values[column] - self.scene.rig.robot.offset(joint);
             if !value.is_finite() || (values[column] - first[column]).abs() >= MAX_EXCURSION {
                 Err(format!("has `{}` at {}, absurdly far away", variable.name, values[column]))
             } else if (value - variable.clamp(value)).abs() > LIMIT_GRACE {
@@ -127,17 +149,25 @@ impl<'a> Replay<'a> {
         values.collect()
     }
 
-    fn follow(&mut self, path: &[Config]) -> Result<(), String> {
+    fn follow(&mut self, path: &[Config], free: Option<FreeMotion>) -> Result<(), String> {
         if path.first().is_some_and(|first| first.iter().zip(&self.config).any(|(a, b)| (a - b).abs() > CONTINUITY)) {
             return Err("the path does not start where the robot is".to_owned());
         }
+        let mut clearance = self.scene.clearance_among(&self.obstacles, 0.0);
         for (index, line) in path.windows(2).enumerate() {
-            let (robot, load) = (&self.scene.rig.robot, self.held.as_ref().map(|(.., load)| load));
-            if let Some(collision) = audit::motion(robot, load, &self.obstacles, &self.resting, [&line[0], &line[1]]) {
+            let (robot, load) = (self.scene.rig.shapes(), self.held.as_ref().map(|(.., load)| load));
+            let kept = free.filter(|free| (free.waypoints[0]..free.waypoints[1]).contains(&index));
+            clearance.distance = kept.map_or(0.0, |free| free.clearance);
+            let test = |clearance| {
+                audit::motion(robot, load, (&self.obstacles, &self.resting), clearance, [&line[0], &line[1]])
+            };
+            if let Some(near) = test(&clearance) {
+                let none = Clearance::default();
+                let (collision, verb) = test(&none).map_or((near, "is within the clearance of"), |hit| (hit, "hits"));
                 let [first, second] = collision.parties.map(|party| self.scene.describe(party, self.held_body()));
                 let (percent, from) = (100.0 * collision.fraction, index + 1);
                 return Err(format!(
-                    "{first} hits {second}, {percent:.1}% of the way from waypoint {from} to {}",
+                    "{first} {verb} {second}, {percent:.1}% of the way from waypoint {from} to {}",
                     from + 1
                 ));
             }
@@ -156,11 +186,10 @@ impl<'a> Replay<'a> {
             return Err(format!("`{name}` cannot be picked up while `{}` rests on it", scene.bodies[above].name));
         }
         let grasp = rig.tool_pose(&self.config).inv_mul(&self.poses[body]);
-        if let Some(fault) = grasp_fault(&rig.gripper, &scene.bodies[body], &grasp.inverse()) {
-            return Err(format!("`{name}` is not grasped: {fault}"));
-        }
+        grip(&rig.gripper, &scene.bodies[body], &grasp.inverse())
+            .map_err(|fault| format!("`{name}` is not grasped: {fault}"))?;
         self.resting.remove(body);
-        self.held = Some((body, grasp, rig.robot.load(&self.forms[body], &rig.holding(&grasp))));
+        self.held = Some((body, grasp, rig.shapes().load(&self.forms[body], &rig.holding(&grasp))));
         Ok(())
     }
 

@@ -1,12 +1,13 @@
 //! Plan files. Keys that this release does not know are passed over, so that other tools may add their own.
 
-use std::io::{self, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use tampr_motion::{TimedPoint, Trajectory};
 use tampr_robot::{InputError, read_text};
 
-use super::{Plan, Stats, Status, Step};
+use super::{FreeMotion, Plan, Stats, Status, Step};
+use crate::write_atomically;
 
 const FORMAT: u64 = 1;
 const STATUSES: [(Status, &str); 4] = [
@@ -16,12 +17,11 @@ const STATUSES: [(Status, &str); 4] = [
     (Status::Cancelled, "cancelled"),
 ];
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(expecting = "a plan object")]
 struct PlanFile {
     format: Option<u64>,
     status: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
     #[serde(default)]
     joints: Vec<String>,
@@ -39,6 +39,27 @@ struct StepObject {
     attach: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     release: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    width: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    free_motion: Option<FreeMotionObject>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    trajectory: Vec<PointObject>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "an object with `waypoints` and `clearance`")]
+struct FreeMotionObject {
+    waypoints: [usize; 2],
+    clearance: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "an object with `time`, `positions` and `velocities`")]
+struct PointObject {
+    time: f64,
+    positions: Vec<f64>,
+    velocities: Vec<f64>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -57,22 +78,24 @@ impl Plan {
 
     /// Reads the text of a plan file.
     pub fn from_json(text: &str) -> Result<Self, InputError> {
-        let file: PlanFile = serde_json::from_str(text).map_err(|error| {
-            let message = error.to_string();
-            let cause = message.rsplit_once(" at line ").map_or(&message[..], |(cause, _)| cause);
-            InputError::new(format!("this is not a plan: {cause}")).at_line(text, error.line(), error.column())
-        })?;
+        let file: PlanFile = parse_json(text, "a plan")?;
         if let Some(version) = file.format.filter(|&version| version != FORMAT) {
             return Err(InputError::new(format!(
                 "this release reads format {FORMAT}, but the plan is in format {version}"
             )));
         }
         let named = |name: Option<String>| name.filter(|name| !name.is_empty());
+        let point = |PointObject { time, positions, velocities }| TimedPoint { time, positions, velocities };
         let step = |step: StepObject| Step {
             action: step.action.unwrap_or_default(),
             path: step.path.unwrap_or_default(),
             attach: named(step.attach),
             release: named(step.release),
+            width: step.width,
+            trajectory: Trajectory { points: step.trajectory.into_iter().map(point).collect() },
+            free_motion: step
+                .free_motion
+                .map(|FreeMotionObject { waypoints, clearance }| FreeMotion { waypoints, clearance }),
         };
         let StatsObject { seconds, refinements, restarts } = file.stats.unwrap_or_default();
         Ok(Self {
@@ -87,44 +110,51 @@ impl Plan {
         })
     }
 
-    /// The text of the plan's file.
+    /// The text of the plan's file, with one step to a line.
     pub fn to_json(&self) -> String {
-        let step = |Step { action, path, attach, release }| StepObject {
+        let point = |TimedPoint { time, positions, velocities }| PointObject { time, positions, velocities };
+        let step = |Step { action, path, attach, release, width, trajectory, free_motion }| StepObject {
             action: Some(action),
             path: Some(path),
             attach,
             release,
+            width,
+            free_motion: free_motion
+                .map(|FreeMotion { waypoints, clearance }| FreeMotionObject { waypoints, clearance }),
+            trajectory: trajectory.points.into_iter().map(point).collect(),
         };
+        let steps: Vec<String> = self.steps.iter().cloned().map(|it| format!("\n    {}", compact(&step(it)))).collect();
         let Stats { seconds, refinements, restarts } = self.stats;
-        let file = PlanFile {
-            format: Some(FORMAT),
-            status: self.status.to_string(),
-            reason: self.reason.clone(),
-            joints: self.joints.clone(),
-            steps: self.steps.iter().cloned().map(step).collect(),
-            stats: Some(StatsObject { seconds, refinements, restarts }),
-        };
-        serde_json::to_string_pretty(&file).expect("a plan has only string keys") + "\n"
+        let entries = [
+            ("format", Some(FORMAT.to_string())),
+            ("status", Some(compact(&self.status.to_string()))),
+            ("reason", self.reason.as_ref().map(compact)),
+            ("joints", Some(compact(&self.joints))),
+            ("steps", Some(format!("[{}\n  ]", steps.join(",")))),
+            ("stats", Some(compact(&StatsObject { seconds, refinements, restarts }))),
+        ];
+        let lines: Vec<String> =
+            entries.into_iter().filter_map(|(key, value)| Some(format!("  \"{key}\": {}", value?))).collect();
+        format!("{{\n{}\n}}\n", lines.join(",\n"))
     }
 
     /// Writes the plan's file. A reader sees the old file or the whole new one, never a part.
-    pub fn save(&self, file: impl AsRef<Path>) -> io::Result<()> {
-        let file = file.as_ref();
-        let existing = file.metadata().ok();
-        // Renaming over a device or a pipe would replace it.
-        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            return std::fs::write(file, self.to_json());
-        }
-        let file = if existing.is_some() { file.canonicalize()? } else { std::path::absolute(file)? };
-        let folder = file.parent().unwrap_or(&file);
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        if let Some(metadata) = existing {
-            draft.as_file().set_permissions(metadata.permissions())?;
-        }
-        draft.write_all(self.to_json().as_bytes())?;
-        draft.persist(file)?;
-        Ok(())
+    pub fn save(&self, file: impl AsRef<Path>) -> std::io::Result<()> {
+        write_atomically(file, &self.to_json())
     }
+}
+
+/// Reads JSON, and points at the place where it is not `what` it should be.
+pub fn parse_json<T: serde::de::DeserializeOwned>(text: &str, what: &str) -> Result<T, InputError> {
+    serde_json::from_str(text).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&message[..], |(cause, _)| cause);
+        InputError::new(format!("this is not {what}: {cause}")).at_line(text, error.line(), error.column())
+    })
+}
+
+fn compact(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("a plan has only string keys")
 }
 
 impl std::fmt::Display for Status {

@@ -1,9 +1,13 @@
 //! Plans, their files, and the checker.
 
 mod check;
+mod export;
 mod file;
 
+use tampr_motion::Trajectory;
+
 pub use check::Violation;
+pub use file::parse_json;
 
 /// What a robot should do, or why that is not known.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +53,22 @@ pub struct Step {
     pub attach: Option<String>,
     /// The body to let go of at the end of the path.
     pub release: Option<String>,
+    /// The distance between the fingers once they have closed on the body that is attached.
+    pub width: Option<f64>,
+    /// The path through time, within the joints' limits on speed and acceleration.
+    pub trajectory: Trajectory,
+    /// The part of the path that is neither a retreat from a body nor an approach to one.
+    pub free_motion: Option<FreeMotion>,
+}
+
+/// A stretch of a path that keeps its distance from every body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FreeMotion {
+    /// The indices of its first and last waypoints.
+    pub waypoints: [usize; 2],
+    /// The distance, in metres.
+    pub clearance: f64,
 }
 
 /// What planning took.

@@ -3,9 +3,11 @@ use std::collections::HashSet;
 use tampr_robot::InputError;
 use tampr_robot::math::Vector;
 
-use super::fault::Fault;
 use super::goal::Vocabulary;
-use super::{Body, Region, Rig, Robot, Scene};
+use crate::fault::Fault;
+use crate::robot::Rig;
+use crate::workspace::check_clearance;
+use crate::{Body, Region, Robot, Scene};
 
 const MAX_PARTS: usize = 20_000;
 const MAX_GOAL_ATOMS: usize = 2_000;
@@ -19,12 +21,13 @@ pub struct SceneBuilder {
     movable: Vec<Body>,
     regions: Vec<Region>,
     goal: Option<String>,
+    clearance: Option<f64>,
 }
 
 impl Scene {
     /// Starts a scene in code.
     pub fn builder(robot: Robot) -> SceneBuilder {
-        SceneBuilder { robot, fixed: Vec::new(), movable: Vec::new(), regions: Vec::new(), goal: None }
+        SceneBuilder { robot, fixed: Vec::new(), movable: Vec::new(), regions: Vec::new(), goal: None, clearance: None }
     }
 }
 
@@ -53,6 +56,12 @@ impl SceneBuilder {
         Self { goal: Some(formula.into()), ..self }
     }
 
+    /// Makes every free motion keep this far from bodies. The last approach to a grasp or a placement, and the first
+    /// retreat from it, are exempt. Without this, motions keep 3 mm where there is room.
+    pub fn clearance(self, distance: f64) -> Self {
+        Self { clearance: Some(distance), ..self }
+    }
+
     /// Checks the names, the numbers, the goal, and that nothing starts in collision.
     pub fn build(self) -> Result<Scene, InputError> {
         Ok(self.assemble()?)
@@ -60,8 +69,9 @@ impl SceneBuilder {
 
     pub(super) fn assemble(self) -> Result<Scene, Fault> {
         self.validate_entries()?;
-        let Self { robot, fixed, mut movable, mut regions, goal } = self;
-        let (rig, origin) = Rig::new(robot).map_err(|fault| fault.under("robot"))?;
+        let Self { robot, fixed, mut movable, mut regions, goal, clearance } = self;
+        clearance.map_or(Ok(()), check_clearance)?;
+        let rig = Rig::new(&robot).map_err(|fault| fault.under("robot"))?;
 
         let vocabulary =
             Vocabulary { movable: &movable, fixed: &fixed, regions: &regions, is_mobile: rig.kinematics().is_mobile() };
@@ -75,9 +85,9 @@ impl SceneBuilder {
         movable.extend(fixed);
         let positions = movable.iter_mut().map(|body| &mut body.position);
         for position in positions.chain(regions.iter_mut().map(|region| &mut region.position)) {
-            *position = (Vector::from(*position) - origin).into();
+            *position = (Vector::from(*position) - rig.robot.origin).into();
         }
-        let mut scene = Scene { rig, bodies: movable, movable_count, regions, goal, skins: Vec::new(), origin };
+        let mut scene = Scene { rig, bodies: movable, movable_count, regions, goal, skins: Vec::new(), clearance };
         scene.skins = scene.settle_start()?;
         Ok(scene)
     }
@@ -90,8 +100,12 @@ impl SceneBuilder {
         let fixed = self.fixed.iter().enumerate().map(|(index, body)| ("fixed", index, &body.name, body.validate()));
         let regions =
             self.regions.iter().enumerate().map(|(index, region)| ("region", index, &region.name, region.validate()));
+        let can_move = |body: &Body| match body.has_cloud() {
+            true => Err(Fault::new("only a fixed body may have a `cloud`").under("cloud")),
+            false => body.validate(),
+        };
         let movable =
-            self.movable.iter().enumerate().map(|(index, body)| ("movable", index, &body.name, body.validate()));
+            self.movable.iter().enumerate().map(|(index, body)| ("movable", index, &body.name, can_move(body)));
         let mut names = HashSet::new();
         for (table, index, name, validity) in fixed.chain(regions).chain(movable) {
             let fault = match validity {

@@ -2,8 +2,8 @@
 
 use tampr_pddl::{Error, sexpr::Sexpr};
 
-use super::fault::unknown;
-use super::{Body, Region};
+use crate::fault::unknown;
+use crate::{Body, Region};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Goal {

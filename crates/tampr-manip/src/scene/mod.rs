@@ -1,47 +1,44 @@
 //! A robot, its surroundings and a goal.
 
-mod body;
 mod builder;
-mod fault;
 mod file;
 mod goal;
-mod gripper;
-mod rig;
-mod robot;
 mod start;
 
-use tampr_collision::Form;
-use tampr_robot::math::{Pose, Vector};
+use tampr_collision::{Clearance, Form, Obstacles};
+use tampr_robot::math::Pose;
 
-pub(crate) use body::Primitive;
-pub use body::{Body, Part, Region};
 pub use builder::SceneBuilder;
 pub(crate) use goal::{Atom, Goal};
-pub(crate) use gripper::Grip;
-pub use gripper::{Axis, Gripper};
-pub(crate) use rig::Rig;
-pub use robot::Robot;
-pub(crate) use start::{FORMAT_SKIN, LOAD_SKIN};
+
+use crate::geometry::Skin;
+use crate::robot::Rig;
+use crate::{Body, PreparedRobot, Region};
 
 /// A valid planning problem. Get one from [`Scene::load`] or [`Scene::builder`].
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub(crate) rig: Rig,
-    /// The movable bodies, then the fixed ones.
+    /// The movable bodies, then the fixed ones. Like the regions, they are relative to the robot's `origin`.
     pub(crate) bodies: Vec<Body>,
     pub(crate) movable_count: usize,
     pub(crate) regions: Vec<Region>,
     pub(crate) goal: Goal,
-    /// How much each body is shrunk for planning. It is zero unless the body starts in contact.
-    pub(crate) skins: Vec<f64>,
-    /// Subtracted from every position, so that `f32` stays precise in map coordinates.
-    pub(crate) origin: Vector,
+    /// How much each body is shrunk for planning. It is none unless the body starts in contact.
+    pub(crate) skins: Vec<Skin>,
+    /// The distance that every free motion must keep from bodies, if the scene asks for one.
+    pub(crate) clearance: Option<f64>,
 }
 
 impl Scene {
     /// The planned joints, in the order that plans use.
     pub fn joints(&self) -> Vec<String> {
-        self.rig.kinematics().variables().iter().map(|variable| variable.name.clone()).collect()
+        self.rig.robot.joints()
+    }
+
+    /// The robot, for questions about its kinematics.
+    pub fn robot(&self) -> &PreparedRobot {
+        &self.rig.robot
     }
 
     /// Where the movable bodies start.
@@ -50,12 +47,12 @@ impl Scene {
     }
 
     /// Each body's shapes, shrunk by `skin` of its index.
-    pub(crate) fn forms(&self, skin: impl Fn(usize) -> f64) -> Vec<Form> {
+    pub(crate) fn forms(&self, skin: impl Fn(usize) -> Skin) -> Vec<Form> {
         self.bodies.iter().enumerate().map(|(index, body)| body.form(skin(index))).collect()
     }
 
-    /// What to add to a joint's value to get the user's coordinates.
-    pub(crate) fn joint_offset(&self, joint: usize) -> f64 {
-        if self.rig.kinematics().is_mobile() && joint < 2 { self.origin[joint] } else { 0.0 }
+    /// A clearance from every body but the floor.
+    pub(crate) fn clearance_among(&self, obstacles: &Obstacles, distance: f64) -> Clearance {
+        self.rig.robot.clearance(obstacles, &obstacles.set_of(self.movable_count..self.bodies.len()), distance)
     }
 }

@@ -3,13 +3,13 @@
 //! Picking and placing are the same problem. The leg is followed once with the body and once without.
 
 use rand::RngExt;
-use tampr_motion::{Path, distance};
-use tampr_robot::Config;
-use tampr_robot::math::{ALL_LANES, Frame, LANES, Lanes, Mask, Pose, Vector, first_lanes, lanes_of};
+use tampr_motion::{MotionPlanner, Path, distance};
+use tampr_robot::math::{Frame, LANES, Lanes, Mask, Pose, Vector, first_lanes, lanes_of};
+use tampr_robot::{Config, config_lanes};
 
 use super::grasp::{self, heading};
 use super::{Cause, Finder, Witness};
-use crate::scene::Grip;
+use crate::robot::Grip;
 
 /// This many of a leg's waypoints, some centimetres of it, are never cut short.
 pub(crate) const STRAIGHT_WAYPOINTS: usize = 4;
@@ -140,18 +140,21 @@ impl Finder<'_> {
         budget: f64,
     ) -> Vec<(usize, Access)> {
         let candidate = |lane: usize| &candidates[lane % candidates.len()];
-        let mut configs = self.config_lanes(|finder, lane| finder.seed(&candidate(lane).tool()));
-        let solved =
-            self.ik.solve(&pose_lanes(|lane| candidate(lane).tool()), &mut configs, ALL_LANES, REACH_ITERATIONS);
+        let mut configs = config_lanes(|lane| self.seed(&candidate(lane).tool()));
+        let solved = self.ik.solve(&pose_lanes(|lane| candidate(lane).tool()), &mut configs, LANES, REACH_ITERATIONS);
         if solved == 0 {
             return Vec::new();
         }
         self.motion.checker.load = None;
         let contacts = self.motion.checker.contacts(&configs, solved);
-        let (base, home) = (self.scene.rig.kinematics().base_joints(), &self.scene.rig.start);
+        let (base, home) = (self.scene.rig.kinematics().base_joints(), &self.scene.rig.robot.start);
         let mut reached: Vec<(f64, usize, Config)> = lanes_of(contacts.free)
             .map(|lane| {
-                (candidate(lane).cost + self.toll(contacts.touched_in(1 << lane)), lane, self.config_in(&configs, lane))
+                (
+                    candidate(lane).cost + self.toll(contacts.touched_in(1 << lane)),
+                    lane,
+                    self.scene.rig.kinematics().config_in(&configs, lane),
+                )
             })
             .collect();
         // Postures near the start's tend to be the easiest to get to.
@@ -205,24 +208,36 @@ impl Finder<'_> {
         let rig = &self.scene.rig;
         let length = rig.range.radius * if rig.kinematics().has_arm() { LEG_LENGTH } else { ARMLESS_LEG_LENGTH };
         let share = |lane: usize| (lane as f64 / (LANES - 1) as f64).powf(1.3);
-        let lift = Vector::z() * if rig.range.height.is_none() { LIFT } else { 0.0 };
+        let clearance = self.world.required_clearance();
+        let lift = Vector::z() * if rig.range.height.is_none() { LIFT.max(1.5 * clearance) } else { 0.0 };
         let tool = candidate.tool();
         let targets =
             pose_lanes(|lane| Pose::from(direction * length * share(lane) + lift * lane.min(1) as f64) * tool);
         let mut configs: Vec<Lanes> = config.iter().map(|&value| Lanes::splat(value)).collect();
-        let solved = self.ik.solve(&targets, &mut configs, ALL_LANES, LEG_ITERATIONS).trailing_ones() as usize;
+        let solved = self.ik.solve(&targets, &mut configs, LANES, LEG_ITERATIONS).trailing_ones() as usize;
 
-        let mut leg: Path = (0..solved).map(|lane| self.config_in(&configs, lane)).collect();
+        let mut leg: Path = (0..solved).map(|lane| self.scene.rig.kinematics().config_in(&configs, lane)).collect();
         let smooth =
             leg.windows(2).position(|line| distance(&line[0], &line[1]) > LEG_JUMP).map_or(solved, |jump| jump + 1);
-        let contacts = self.motion.checker.contacts(&configs, first_lanes(smooth));
-        let clear = self.motion.checker.links_clear_of(&self.world.placed(body, &candidate.pose));
-        let count = (contacts.free & clear).trailing_ones() as usize;
+        let placed = self.world.placed(body, &candidate.pose);
+        let test = |motion: &mut MotionPlanner| {
+            let contacts = motion.checker.contacts(&configs, first_lanes(smooth));
+            (contacts.free & motion.checker.links_clear_of(&placed), contacts.touched)
+        };
+        let (free, mut touched) = test(&mut self.motion);
+        let mut count = free.trailing_ones() as usize;
+        // A free motion starts at the leg's outer end, so that end must keep the clearance.
+        if clearance > 0.0 {
+            let (roomy, near) = self.motion.keeping(clearance, test);
+            count = (roomy & first_lanes(count)).checked_ilog2()? as usize + 1;
+            let is_new =
+                |&(body, lanes): &(usize, Mask)| lanes >> (count - 1) & 1 == 1 && touched.iter().all(|it| it.0 != body);
+            touched.extend(near.into_iter().filter(is_new).collect::<Vec<_>>());
+        }
         leg.truncate(count);
 
         let shortfall = (1.0 - share(count.checked_sub(1)?) / AMPLE_LEG).max(0.0);
-        let mut touched: Vec<(usize, Mask)> =
-            contacts.touched.iter().map(|&(body, lanes)| (body, lanes & first_lanes(count))).collect();
+        touched.iter_mut().for_each(|(_, lanes)| *lanes &= first_lanes(count));
         touched.sort_by_key(|(_, lanes)| lanes.leading_zeros());
         let blockers: Vec<usize> = touched.into_iter().filter(|&(_, lanes)| lanes != 0).map(|(body, _)| body).collect();
         let cost = self.toll(blockers.iter().copied())
@@ -236,11 +251,11 @@ impl Finder<'_> {
         let kinematics = rig.kinematics();
         // An arm on a base should reach out, whatever posture it travels in.
         let anchor = |joint: usize, [low, high]: [f64; 2]| {
-            if kinematics.is_mobile() { (low + high) / 2.0 } else { rig.start[joint] }
+            if kinematics.is_mobile() { (low + high) / 2.0 } else { rig.robot.start[joint] }
         };
         let wildness = rng.random::<f64>();
         let values = kinematics.variables().iter().enumerate().map(|(joint, variable)| {
-            let span = variable.span_around(rig.start[joint]);
+            let span = variable.span_around(rig.robot.start[joint]);
             anchor(joint, span) * (1.0 - wildness) + rng.random_range(span[0]..=span[1]) * wildness
         });
         let mut config: Config = values.collect();
@@ -253,20 +268,6 @@ impl Finder<'_> {
             config[2] = yaw;
         }
         config
-    }
-
-    fn config_lanes(&mut self, mut config: impl FnMut(&mut Self, usize) -> Config) -> Vec<Lanes> {
-        let mut lanes = vec![Lanes::default(); self.scene.rig.start.len()];
-        for lane in 0..LANES {
-            lanes.iter_mut().zip(config(self, lane)).for_each(|(values, value)| values.0[lane] = value as f32);
-        }
-        lanes
-    }
-
-    /// Rounding to `f32` can put a value just outside its limits.
-    fn config_in(&self, configs: &[Lanes], lane: usize) -> Config {
-        let variables = self.scene.rig.kinematics().variables();
-        variables.iter().zip(configs).map(|(variable, values)| variable.clamp(values.0[lane].into())).collect()
     }
 }
 

@@ -1,9 +1,8 @@
 //! Puts a witness together from grasps, a placement and routes, cheapest test first.
 
-use rand::{RngExt, SeedableRng};
-use tampr_collision::Checker;
+use rand::SeedableRng;
 use tampr_motion::{MotionPlanner, Target};
-use tampr_robot::math::{Pose, Vector};
+use tampr_robot::math::Pose;
 use tampr_robot::{Config, InverseKinematics};
 use tampr_search::{Rng, Sampler};
 
@@ -11,15 +10,9 @@ use super::access::Access;
 use super::world::closure;
 use super::{Cause, Destination, Moment, Passage, Task, Witness, World};
 use crate::Scene;
-use crate::rules::Snapshot;
-use crate::scene::Atom;
 
 /// How many reachable grasps a mobile robot tries to find a placement for.
 const ROUTED_TRIES: usize = 3;
-const DRIVE_TARGETS: usize = 12;
-const DRIVE_DRAWS: usize = 200;
-/// The toll for ending a drive where one of the goal's other atoms is false.
-const UNWANTED_STOP_TOLL: f64 = 4.0;
 
 /// What the search expects to do besides the task at hand.
 pub(crate) struct Outlook<'a> {
@@ -58,7 +51,7 @@ impl<'a> Finder<'a> {
         is_halted: &'a dyn Fn() -> bool,
     ) -> Self {
         let (scene, rig) = (world.scene, &world.scene.rig);
-        let mut checker = Checker::new(&rig.robot, &world.obstacles, world.fixed.clone());
+        let mut checker = world.checker(world.fixed.clone());
         checker.soft = world.movable.clone();
         if let Some(body) = task.body() {
             checker.solid.extend(unmovable_before(body, task, moment, &outlook));
@@ -176,57 +169,27 @@ impl<'a> Finder<'a> {
     }
 
     /// A route to one of the targets, and that target's index. With a `grasp`, the task's body or the held one comes too.
-    fn route(&mut self, from: &Config, targets: &[Target], grasp: Option<Pose>) -> Option<(Passage, usize)> {
+    pub(super) fn route(&mut self, from: &Config, targets: &[Target], grasp: Option<Pose>) -> Option<(Passage, usize)> {
         let (world, rig, tolls) = (self.world, &self.scene.rig, &self.outlook.tolls);
         let load =
             self.task.body().or(self.moment.held_body()).zip(grasp).map(|(body, grasp)| world.load(body, &grasp));
         let at_rest = self.task.body().filter(|_| load.is_none());
         self.motion.checker.load.clone_from(&load);
         self.motion.checker.solid.extend(at_rest);
-        let route = self.motion.route(from, targets, &|body| tolls[body], &rig.start);
+        let route = self.motion.keeping(world.required_clearance(), |motion| {
+            motion.route(from, targets, &|body| tolls[body], &rig.robot.start)
+        });
         at_rest.into_iter().for_each(|body| self.motion.checker.solid.remove(body));
 
         let route = route?;
         let mut passage = Passage::new(rig, load, route.path, Vec::new());
         if !route.crossed.is_empty() {
-            passage.blockers =
-                passage.course.sweep.touched(&rig.robot, &world.obstacles, world.obstacles.set_of(route.crossed));
+            let (among, sweep) = (world.obstacles.set_of(route.crossed), &passage.course.sweep);
+            passage.blockers = self.motion.keeping(world.required_clearance(), |motion| {
+                sweep.touched(rig.shapes(), &world.obstacles, among, &motion.checker.clearance)
+            });
         }
         Some((passage, route.target))
-    }
-
-    fn find_drive(&mut self) -> Result<Witness, Cause> {
-        let grasp = self.moment.held.map(|(_, grasp)| grasp);
-        self.motion.checker.load = self.moment.held.map(|(body, grasp)| self.world.load(body, &grasp));
-        let draws = 0..DRIVE_DRAWS * self.sampler.effort;
-        let targets: Vec<Target> = draws.filter_map(|draw| self.drive_target(draw)).take(DRIVE_TARGETS).collect();
-        let cause = if targets.is_empty() { Cause::NoRoom } else { Cause::NoApproach };
-        let (route, _) = self.route(self.moment.standoff(), &targets, grasp).ok_or(cause)?;
-        Ok(Witness { carry: Some(route), ..Witness::new(self.task, grasp.unwrap_or_default()) })
-    }
-
-    fn drive_target(&mut self, draw: usize) -> Option<Target> {
-        let (Task::Enter(region) | Task::Leave(region)) = self.task else { return None };
-        let (rig, area, is_entering) = (&self.scene.rig, &self.scene.regions[region], self.task == Task::Enter(region));
-        let border = if is_entering { 0.0 } else { rig.robot.reach() * (2 * self.sampler.effort) as f64 };
-        let [x, y] = area.size.map(|side| self.sampler.rng.random_range(-1.0..1.0) * (side / 2.0 + border));
-        let position = area.pose() * Pose::from(Vector::new(x, y, 0.0));
-        // Late draws fold the arm, in case there is no room for it as it is.
-        let mut config = if draw > DRIVE_DRAWS / 2 { &rig.start } else { self.moment.standoff() }.clone();
-        let yaw = self.sampler.rng.random_range(0.0..std::f64::consts::TAU);
-        for (joint, value) in [position.translation.x, position.translation.y, yaw].into_iter().enumerate() {
-            config[joint] = rig.kinematics().variables()[joint].clamp(value);
-        }
-
-        let there = Snapshot { config: &config, ..self.moment.snapshot(self.scene) };
-        let lanes: Vec<_> = config.iter().map(|&value| tampr_robot::math::Lanes::splat(value)).collect();
-        let contacts = self.motion.checker.contacts(&lanes, 1);
-        if there.holds(Atom::RobotIn { region }) != is_entering || contacts.free == 0 {
-            return None;
-        }
-        let is_unmet = |&&(atom, wanted): &&(Atom, bool)| atom.subject().is_none() && there.holds(atom) != wanted;
-        let unmet = self.world.literals.iter().filter(is_unmet).count();
-        Some(Target { toll: self.toll(contacts.touched_in(1)) + UNWANTED_STOP_TOLL * unmet as f64, config })
     }
 
     pub(super) fn toll(&self, bodies: impl IntoIterator<Item = usize>) -> f64 {

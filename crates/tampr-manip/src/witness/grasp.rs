@@ -7,9 +7,10 @@ use rand::RngExt;
 use tampr_robot::math::{Pose, Vector};
 use tampr_search::Rng;
 
-use crate::Body;
-use crate::rules::{CONTACT_PROBE, PINCH_DEPTH, grasp_fault};
-use crate::scene::{Grip, Primitive, Rig};
+use crate::geometry::{Geometry, Primitive};
+use crate::robot::{Grip, Rig};
+use crate::rules::{CONTACT_PROBE, PINCH_DEPTH, grip};
+use crate::{Body, Mesh};
 
 /// The share of angles that are whole quarter turns, since furniture and goods are mostly square.
 const SQUARE_SHARE: f64 = 0.6;
@@ -33,9 +34,14 @@ struct Hold {
 pub(super) fn draw(rig: &Rig, body: &Body, pose: &Pose, rng: &mut Rng) -> Option<Pose> {
     let part = &body.parts[rng.random_range(0..body.parts.len())];
     let gripper = &rig.gripper;
-    let (hold, tool_side) = match gripper.grip {
-        Grip::Parallel { closing, opening } => (pinch(part.primitive, opening, rng)?, closing),
-        Grip::Contact => (touch(part.primitive, rng), gripper.approach.yzx()),
+    let (hold, tool_side) = match (gripper.grip, &part.geometry) {
+        (Grip::Parallel { closing, opening }, Geometry::Primitive(primitive)) => {
+            (pinch(*primitive, opening, rng)?, closing)
+        }
+        (Grip::Parallel { closing, opening }, Geometry::Mesh(mesh)) => (pinch_mesh(mesh, opening, rng)?, closing),
+        (Grip::Contact, Geometry::Primitive(primitive)) => (touch(*primitive, rng), gripper.approach.yzx()),
+        (Grip::Contact, Geometry::Mesh(mesh)) => (touch_mesh(mesh, rng)?, gripper.approach.yzx()),
+        (_, Geometry::Cloud(_)) => return None,
     };
     let basis =
         |approach: Vector, side: Vector| Rotation3::from_basis_unchecked(&[approach, side, approach.cross(&side)]);
@@ -53,7 +59,7 @@ pub(super) fn draw(rig: &Rig, body: &Body, pose: &Pose, rng: &mut Rng) -> Option
         tool.rotation = UnitQuaternion::from_axis_angle(&Vector::z_axis(), turn) * level;
     }
     tool.translation.z = rig.range.height.unwrap_or(tool.translation.z);
-    grasp_fault(gripper, body, &pose.inv_mul(&tool)).is_none().then(|| tool.inv_mul(pose))
+    grip(gripper, body, &pose.inv_mul(&tool)).is_ok().then(|| tool.inv_mul(pose))
 }
 
 /// The angle of a direction about the vertical.
@@ -62,23 +68,25 @@ pub(super) fn heading(direction: Vector) -> f64 {
 }
 
 fn pinch(primitive: Primitive, opening: f64, rng: &mut Rng) -> Option<Hold> {
-    let across = |axis: usize| Vector::ith(axis, 1.0);
+    let unit = |axis: usize| Vector::ith(axis, 1.0);
     // The closing direction, a direction at right angles to it, and how far the tool point may be from the centre.
     let (closing, zero, room) = match primitive {
         Primitive::Box { half } => {
             let axis = rng.random_range(0..3);
-            (across(axis), across((axis + 1) % 3), half - across(axis) * half[axis])
+            (unit(axis), unit((axis + 1) % 3), half - unit(axis) * half[axis])
         }
         Primitive::Cylinder { radius, .. } if rng.random_bool(0.25) => {
             (Vector::z(), radial(rng), Vector::new(radius, radius, 0.0))
         }
-        Primitive::Cylinder { half_length, .. } => (radial(rng), Vector::z(), Vector::z() * half_length),
-        Primitive::Sphere { .. } => (radial(rng), Vector::z(), Vector::zeros()),
+        Primitive::Cylinder { half_length, .. } | Primitive::Capsule { half_length, .. } => {
+            (radial(rng), Vector::z(), Vector::z() * half_length)
+        }
     };
     if 2.0 * primitive.reach(closing) >= opening {
         return None;
     }
-    let room = room.map(|half| (half - 1.5 * PINCH_DEPTH).max(0.0));
+    // A flat body leaves the fingers little room above what it lies on.
+    let room = room.map(|half| (half - PINCH_DEPTH * if half < 3.0 * PINCH_DEPTH { 1.03 } else { 1.5 }).max(0.0));
     let approach = turned(zero, closing, angle(rng));
     let mut point = room.map(|half| half * centred(rng));
     // Slide back towards the hand, until the fingers are long enough.
@@ -102,10 +110,13 @@ fn touch(primitive: Primitive, rng: &mut Rng) -> Hold {
         Primitive::Cylinder { radius, .. } if rng.random_bool(0.5) => {
             (Vector::z() * sign(rng), radial(rng), Vector::new(radius, radius, 0.0) * 0.7)
         }
-        Primitive::Cylinder { half_length, .. } => (radial(rng), Vector::z(), Vector::z() * half_length),
-        Primitive::Sphere { .. } => {
+        Primitive::Capsule { half_length, .. } if half_length == 0.0 || rng.random_bool(0.3) => {
             let level = radial(rng);
-            (turned(Vector::z(), level, angle(rng)), level, Vector::zeros())
+            let tilt = if half_length == 0.0 { angle(rng) } else { FRAC_PI_2 + FRAC_PI_2 * sign(rng) };
+            (turned(Vector::z(), level, tilt), level, Vector::zeros())
+        }
+        Primitive::Cylinder { half_length, .. } | Primitive::Capsule { half_length, .. } => {
+            (radial(rng), Vector::z(), Vector::z() * half_length)
         }
     };
     let depth = primitive.reach(normal);
@@ -114,6 +125,27 @@ fn touch(primitive: Primitive, rng: &mut Rng) -> Hold {
     let spread = rng.random::<f64>().powi(2);
     let point = room.map(|half| (half - CONTACT_BORDER).max(0.0) * spread * centred(rng)) + normal * (depth + gap);
     Hold { point, approach: -normal, side: turned(zero, normal, angle(rng)) }
+}
+
+/// Midway between a point of the surface and the one opposite it.
+fn pinch_mesh(mesh: &Mesh, opening: f64, rng: &mut Rng) -> Option<Hold> {
+    const PAST_THE_SURFACE: f64 = 1e-6;
+    let (point, normal) = mesh.point(rng.random())?;
+    let closing = normal * sign(rng);
+    let (width, _) = mesh.surface().cast(point + closing * PAST_THE_SURFACE, closing, opening).unwrap_or_default();
+    Some(Hold { point: point + closing * width / 2.0, approach: across(closing, rng), side: closing })
+}
+
+/// Either side of the surface may be its outside. The gripper's own collisions rule the other out.
+fn touch_mesh(mesh: &Mesh, rng: &mut Rng) -> Option<Hold> {
+    let (point, normal) = mesh.point(rng.random())?;
+    let approach = normal * sign(rng);
+    Some(Hold { point: point - approach * CONTACT_GAP[0], approach, side: across(approach, rng) })
+}
+
+/// A unit direction at right angles to another.
+fn across(direction: Vector, rng: &mut Rng) -> Vector {
+    turned(direction.cross(&Vector::ith(direction.iamin(), 1.0)).normalize(), direction, angle(rng))
 }
 
 fn turned(direction: Vector, axis: Vector, angle: f64) -> Vector {

@@ -5,6 +5,7 @@
 //! proved and carried out.
 
 mod access;
+mod drive;
 mod finder;
 mod grasp;
 mod packing;
@@ -24,7 +25,7 @@ pub(crate) use finder::{Finder, Outlook};
 pub(crate) use packing::pack;
 pub(crate) use world::{Moment, World};
 
-use crate::scene::Rig;
+use crate::robot::Rig;
 
 /// The spacing, in metres or radians, of the points that stand for a passage when judging how far away it is.
 const TRAIL_SPACING: f64 = 0.25;
@@ -163,7 +164,7 @@ impl Passage {
                 last = next;
             }
         }
-        Self { course: Arc::new(Course { sweep: Sweep::new(&rig.robot, load, &path), path, trail }), blockers }
+        Self { course: Arc::new(Course { sweep: Sweep::new(rig.shapes(), load, &path), path, trail }), blockers }
     }
 
     pub(crate) fn path(&self) -> &Path {

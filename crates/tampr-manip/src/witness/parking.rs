@@ -61,13 +61,14 @@ impl Finder<'_> {
         let base = |config: &[f64]| Pose::new(Vector::new(config[0], config[1], 0.0), Vector::z() * config[2]);
         let carried = base(pick.standoff()).inv_mul(&(rig.tool_pose(pick.standoff()) * pick.grasp));
         let [x, y, z] = [0, 1, 2].map(|axis| shape.span(&carried, Vector::ith(axis, 1.0)));
-        let aside = (x[1] - x[0]).min(y[1] - y[0]) / 2.0 + rig.robot.base_radius();
+        let aside = (x[1] - x[0]).min(y[1] - y[0]) / 2.0 + rig.shapes().base_radius();
         let bodies = 1 + self.outlook.companions.min(MAX_BODIES);
         let trail = self.reserved_trail();
 
         let (rng, effort) = (&mut self.sampler.rng, self.sampler.effort);
         let mut places = Vec::new();
         self.motion.checker.load = Some(self.world.load(body, &pick.grasp));
+        self.motion.checker.clearance.distance = self.world.required_clearance();
         self.motion.crossing(&[], |motion| {
             for _ in 0..MAX_STOPS * effort {
                 let is_done = places.len() >= PLACES_PER_BODY * bodies * effort || (motion.is_halted)();
@@ -95,6 +96,7 @@ impl Finder<'_> {
                 }
             }
         });
+        self.motion.checker.clearance.distance = 0.0;
         places
     }
 }

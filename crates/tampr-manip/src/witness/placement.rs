@@ -188,7 +188,10 @@ impl<'a> Finder<'a> {
             Destination::Aside => return None,
         };
         let raised = world.placed(body, &(Pose::translation(0.0, 0.0, 1.1 * GAP) * pose));
-        if !snapshot.would_hold(fact, pose) || world.obstacles.near(&raised, &checker.solid, GAP).next().is_some() {
+        if !snapshot.would_hold(fact, pose)
+            || world.obstacles.near(&raised, &checker.solid, GAP).next().is_some()
+            || self.scene.rig.shapes().is_base_within(&raised, GAP)
+        {
             return None;
         }
         let others = self.outlook.targets.iter().filter_map(|(task, _)| task.body()).filter(|&other| other != body);
@@ -208,12 +211,10 @@ impl<'a> Finder<'a> {
         let facts: f64 = unwanted.map(|&(_, wanted)| if wanted { -0.9 * UNTROUBLED } else { UNWANTED_FACT }).sum();
 
         let placed = world.placed(body, pose);
-        let robot = &self.scene.rig.robot;
-        let crossed = self
-            .outlook
-            .reserved
-            .iter()
-            .filter(|witness| witness.passages().any(|it| it.is_within(robot, &placed, RESERVE_MARGIN)));
+        let robot = self.scene.rig.shapes();
+        let crossed = self.outlook.reserved.iter().filter(|witness| {
+            witness.passages().any(|it| it.is_within(robot, &placed, RESERVE_MARGIN + world.required_clearance()))
+        });
         let conflicts = crossed.map(|witness| {
             let can_go_first = !self.outlook.is_due
                 && matches!(witness.task, Task::Put(..))

@@ -7,8 +7,8 @@ use tampr_robot::math::{Pose, Vector};
 
 use super::grasp::heading;
 use super::{Destination, Moment};
+use crate::geometry::{Geometry, Primitive};
 use crate::rules::REGION_GRACE;
-use crate::scene::Primitive;
 use crate::{Body, Scene};
 
 /// A body is let go this far above its support, so that rounding never presses it in.
@@ -114,11 +114,12 @@ impl<'a> Surface<'a> {
         let pose = self.square * part.pose;
         let up = pose.inverse_transform_vector(&Vector::z()).abs();
         let [x, y] = self.footprint(0.0);
-        match part.primitive {
+        let Geometry::Primitive(primitive) = part.geometry else { return 2.0 * PI };
+        match primitive {
             _ if pose.translation.vector.xy().norm() > 1e-6 => 2.0 * PI,
-            Primitive::Sphere { .. } => 0.0,
-            Primitive::Cylinder { .. } if up.z > 1.0 - 1e-9 => 0.0,
-            Primitive::Cylinder { .. } if up.z < 1e-5 => PI,
+            Primitive::Capsule { half_length: 0.0, .. } => 0.0,
+            Primitive::Cylinder { .. } | Primitive::Capsule { .. } if up.z > 1.0 - 1e-9 => 0.0,
+            Primitive::Cylinder { .. } | Primitive::Capsule { .. } if up.z < 1e-5 => PI,
             Primitive::Box { .. } if up.max() > 1.0 - 1e-9 => {
                 if (x[1] - y[1]).abs() < 1e-6 {
                     FRAC_PI_2

@@ -2,14 +2,15 @@
 
 use std::cell::OnceCell;
 
-use tampr_collision::{BodySet, Form, Load, Obstacles, Placed};
+use tampr_collision::{BodySet, Checker, Clearance, Form, Load, Obstacles, Placed};
 use tampr_motion::Path;
 use tampr_robot::Config;
 use tampr_robot::math::{Pose, Vector};
 
 use crate::Scene;
+use crate::geometry::Skin;
 use crate::rules::Snapshot;
-use crate::scene::{Atom, LOAD_SKIN};
+use crate::scene::Atom;
 
 /// Where everything is.
 #[derive(Clone)]
@@ -32,6 +33,8 @@ pub(crate) struct World<'a> {
     pub(crate) literals: Vec<(Atom, bool)>,
     /// Whether any movable body is low enough to stand in a mobile base's way.
     pub(crate) has_floor_bodies: bool,
+    /// Of no distance, but with the floor exempt.
+    clearance: Clearance,
     forms: Vec<Form>,
     load_forms: Vec<OnceCell<Form>>,
     subjects: Vec<usize>,
@@ -40,8 +43,12 @@ pub(crate) struct World<'a> {
 
 impl Moment {
     pub(crate) fn start(scene: &Scene) -> Self {
-        let mut moment =
-            Self { poses: scene.start_poses(), held: None, exit: vec![scene.rig.start.clone()], stacks: Vec::new() };
+        let mut moment = Self {
+            poses: scene.start_poses(),
+            held: None,
+            exit: vec![scene.rig.robot.start.clone()],
+            stacks: Vec::new(),
+        };
         let heights: Vec<[f64; 2]> =
             scene.bodies.iter().zip(&moment.poses).map(|(body, pose)| body.span(pose, Vector::z())).collect();
         let pairs = (0..heights.len()).flat_map(|above| (0..heights.len()).map(move |below| [above, below]));
@@ -94,6 +101,7 @@ impl<'a> World<'a> {
             scene,
             fixed: obstacles.set_of(scene.movable_count..scene.bodies.len()),
             movable: obstacles.set_of(0..scene.movable_count),
+            clearance: scene.clearance_among(&obstacles, 0.0),
             obstacles,
             literals,
             has_floor_bodies: false,
@@ -104,6 +112,17 @@ impl<'a> World<'a> {
         };
         world.has_floor_bodies = (0..scene.movable_count).any(|body| world.is_on_floor(body));
         world
+    }
+
+    pub(crate) fn checker(&self, solid: BodySet) -> Checker<'_> {
+        let mut checker = Checker::new(self.scene.rig.shapes(), &self.obstacles, solid);
+        checker.clearance.clone_from(&self.clearance);
+        checker
+    }
+
+    /// The distance that free motions must keep from bodies.
+    pub(crate) fn required_clearance(&self) -> f64 {
+        self.scene.clearance.unwrap_or(0.0)
     }
 
     /// Moves the obstacles to where the bodies are at `moment`.
@@ -133,12 +152,12 @@ impl<'a> World<'a> {
 
     pub(crate) fn load(&self, body: usize, grasp: &Pose) -> Load {
         let form =
-            self.load_forms[body].get_or_init(|| self.scene.bodies[body].form(self.scene.skins[body].max(LOAD_SKIN)));
-        self.scene.rig.robot.load(form, &self.scene.rig.holding(grasp))
+            self.load_forms[body].get_or_init(|| self.scene.bodies[body].form(self.scene.skins[body].max(Skin::Load)));
+        self.scene.rig.shapes().load(form, &self.scene.rig.holding(grasp))
     }
 
     pub(super) fn is_on_floor(&self, body: usize) -> bool {
-        let robot = &self.scene.rig.robot;
+        let robot = self.scene.rig.shapes();
         robot.kinematics().is_mobile() && self.obstacles.body(body).heights()[0] < robot.base_radius()
     }
 }

@@ -17,6 +17,8 @@ const DAMPING_PER_ERROR: f32 = 0.15;
 
 /// Finds joint values, within their limits, that bring a tool to given poses.
 pub struct InverseKinematics<'a> {
+    /// Whether the tool may end turned about the vertical, which a robot of fewer than six joints often needs.
+    pub ignores_yaw: bool,
     kinematics: &'a Kinematics,
     tool_frame: usize,
     tool_offset: Frame<Constant>,
@@ -31,6 +33,7 @@ impl<'a> InverseKinematics<'a> {
     /// A solver for one tool.
     pub fn new(kinematics: &'a Kinematics, tool: &Mounting) -> Self {
         Self {
+            ignores_yaw: false,
             kinematics,
             tool_frame: tool.frame,
             tool_offset: (&tool.offset).into(),
@@ -41,9 +44,9 @@ impl<'a> InverseKinematics<'a> {
         }
     }
 
-    /// Moves each lane of `configs` from its seed towards that lane's target, until the `wanted` lanes are solved or
-    /// the iterations run out. Returns the wanted lanes that are solved.
-    pub fn solve(&mut self, targets: &Frame<Lanes>, configs: &mut [Lanes], wanted: Mask, iterations: usize) -> Mask {
+    /// Moves each lane of `configs` from its seed towards that lane's target, until `wanted` lanes are solved or the
+    /// iterations run out. Returns the lanes that are solved.
+    pub fn solve(&mut self, targets: &Frame<Lanes>, configs: &mut [Lanes], wanted: usize, iterations: usize) -> Mask {
         dispatch!(self.level, simd => self.iterate(Wide::splat(simd, 0.0), targets, configs, wanted, iterations))
     }
 
@@ -53,7 +56,7 @@ impl<'a> InverseKinematics<'a> {
         zero: Wide<S>,
         targets: &Frame<Lanes>,
         configs: &mut [Lanes],
-        wanted: Mask,
+        wanted: usize,
         mut iterations: usize,
     ) -> Mask {
         let target = targets.lift(zero);
@@ -61,10 +64,11 @@ impl<'a> InverseKinematics<'a> {
         loop {
             self.kinematics.forward(zero, configs, &mut self.frames);
             let tool = self.frames[self.tool_frame].lift(zero).compose(&self.tool_offset.lift(zero));
-            let (error, is_aligned) = pose_error(&tool, &target);
+            let (error, is_aligned) =
+                if self.ignores_yaw { tilt_error(&tool, &target) } else { pose_error(&tool, &target) };
             let squared_error = dot(&error, &error);
-            let solved = below(squared_error, tolerance * tolerance) & is_aligned & wanted;
-            if solved == wanted || iterations == 0 {
+            let solved = below(squared_error, tolerance * tolerance) & is_aligned;
+            if solved.count_ones() as usize >= wanted || iterations == 0 {
                 return solved;
             }
             iterations -= 1;
@@ -85,7 +89,14 @@ impl<'a> InverseKinematics<'a> {
                 false => (direction.cross(tool.origin - self.frames[frame].origin.lift(like)), ROTATION_WEIGHT),
             };
             let angular = direction * like.lift(weight);
-            let twist = [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z];
+            let twist = [
+                linear.x,
+                linear.y,
+                linear.z,
+                angular.x,
+                angular.y,
+                angular.z * if self.ignores_yaw { 0.0 } else { 1.0 },
+            ];
             for (entry, share) in self.jacobian[axis.variable].iter_mut().zip(twist) {
                 *entry = (like.lift(*entry) + share).store();
             }
@@ -127,6 +138,15 @@ fn pose_error<S: Simd>(tool: &Frame<Wide<S>>, target: &Frame<Wide<S>>) -> ([Wide
     let angular = axis * (trace.lift(ROTATION_WEIGHT) / (trace + 1.0).max(1e-4).sqrt());
     let linear = target.origin - tool.origin;
     ([linear.x, linear.y, linear.z, angular.x, angular.y, angular.z], !below(trace, 1.0))
+}
+
+/// Like `pose_error`, but it only asks that the same direction of the tool be vertical.
+#[inline(always)]
+fn tilt_error<S: Simd>(tool: &Frame<Wide<S>>, target: &Frame<Wide<S>>) -> ([Wide<S>; 6], Mask) {
+    let up = tool.rotate(target.inverse().z);
+    let scale = up.z.lift(ROTATION_WEIGHT) / up.z.mul_add(0.5, 0.5).max(1e-4).sqrt();
+    let linear = target.origin - tool.origin;
+    ([linear.x, linear.y, linear.z, up.y * scale, -up.x * scale, up.z.lift(0.0f32)], !below(up.z, 0.0))
 }
 
 /// Solves `(matrix + damping) x = right` by LDLᵀ. Only the lower triangle of `matrix` is read.

@@ -86,6 +86,11 @@ impl Levers {
         Travel { length, bulge: acceleration / 8.0 }
     }
 
+    /// For each joint: its variable, and the metres and the radians that one unit of the variable can move the ball.
+    pub fn rates(&self) -> impl Iterator<Item = (usize, f64, f64)> {
+        self.joints.iter().map(|lever| (lever.variable, lever.arm, lever.turn))
+    }
+
     /// The furthest that the ball gets from the axis of any joint that turns it.
     pub fn reach(&self) -> f64 {
         let turning = self.joints.iter().filter(|lever| lever.turn > 0.0);

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 pub use inverse::InverseKinematics;
 pub use levers::{Levers, Travel};
 
-use crate::math::{Constant, Frame, Pose, Real, Vector, wrap_angle};
+use crate::math::{Constant, Frame, Lanes, Pose, Real, Vector, wrap_angle};
 use crate::{JointKind, Mimic, Model};
 
 /// The joints that a mobile base adds. They come first in a configuration.
@@ -24,6 +24,17 @@ pub type Config = SmallVec<[f64; 12]>;
 /// The configuration at `fraction` of the straight line from one to another.
 pub fn interpolate(from: &[f64], to: &[f64], fraction: f64) -> Config {
     from.iter().zip(to).map(|(from, to)| from + (to - from) * fraction).collect()
+}
+
+/// One entry for each joint, from a configuration for each lane.
+pub fn config_lanes(mut config: impl FnMut(usize) -> Config) -> Vec<Lanes> {
+    let mut lanes = Vec::new();
+    for lane in 0..crate::math::LANES {
+        let values = config(lane);
+        lanes.resize(values.len(), Lanes::default());
+        lanes.iter_mut().zip(values).for_each(|(lanes, value)| lanes.0[lane] = value as f32);
+    }
+    lanes
 }
 
 /// How a robot's root link stands in the world.
@@ -208,6 +219,26 @@ impl Kinematics {
     /// The exact world pose of a mounting.
     pub fn pose(&self, config: &[f64], mounting: &Mounting) -> Pose {
         Pose::from(self.frames(config)[mounting.frame]) * mounting.offset
+    }
+
+    /// The configuration in one lane. Rounding to `f32` can put a value just outside its limits, which this undoes.
+    pub fn config_in(&self, configs: &[Lanes], lane: usize) -> Config {
+        self.variables.iter().zip(configs).map(|(variable, values)| variable.clamp(values.0[lane].into())).collect()
+    }
+
+    /// Like [`unwind`](Self::unwind), but also for joints whose limits are more than a turn apart. A path from the old
+    /// configuration may not fit those limits any more.
+    pub fn nearest_turn(&self, config: &mut [f64], reference: &[f64]) {
+        for (index, variable) in self.variables.iter().enumerate() {
+            let nearest = reference[index] + wrap_angle(config[index] - reference[index]);
+            let repeats = self
+                .axes
+                .iter()
+                .all(|axis| axis.variable != index || !axis.slides && axis.multiplier.exact.fract() == 0.0);
+            if repeats && variable.clamp(nearest) == nearest {
+                config[index] = nearest;
+            }
+        }
     }
 
     /// Adds whole turns to the periodic joints of `config`, to bring it nearest to `reference`.

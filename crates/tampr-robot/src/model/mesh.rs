@@ -33,8 +33,8 @@ impl Mesh {
         Ok(Self { vertices, triangles })
     }
 
-    /// Reads an STL, OBJ or COLLADA file and scales it along each axis.
-    pub(super) fn load(file: &Path, scale: Vector) -> Result<Self, String> {
+    /// Reads an STL, OBJ or COLLADA file and scales it along each axis. The error is the cause.
+    pub fn load(file: &Path, scale: Vector) -> Result<Self, String> {
         let bytes = read_bytes(file).map_err(|error| error.to_string())?;
         let scene = mesh_loader::Loader::default().load_from_slice(&bytes, file).map_err(|error| error.to_string())?;
         let mut corners = Vec::new();

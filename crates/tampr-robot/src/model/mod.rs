@@ -79,6 +79,8 @@ pub struct Joint {
     pub axis: Vector,
     /// The least and greatest value. A continuous joint's are infinite.
     pub limits: [f64; 2],
+    /// The greatest speed, if the file gives a positive one.
+    pub speed: Option<f64>,
     /// The joint that this one follows, which follows no other.
     pub mimic: Option<Mimic>,
 }

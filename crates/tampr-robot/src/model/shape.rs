@@ -17,6 +17,13 @@ pub enum Shape {
     },
     /// A sphere with this radius.
     Sphere(f64),
+    /// A cylinder along z with a half-sphere on each end.
+    Capsule {
+        /// Its radius.
+        radius: f64,
+        /// The distance between the centres of the half-spheres.
+        length: f64,
+    },
     /// Triangles, and whatever they enclose.
     Mesh(Arc<Mesh>),
 }

@@ -110,6 +110,11 @@ fn joint(element: Element, links: &Numbers, mimic: Option<Mimic>) -> Result<Join
         origin: origin(element)?,
         axis,
         limits,
+        speed: element
+            .child("limit")
+            .and_then(|limit| limit.numbers("velocity").ok())
+            .map(|[speed]| speed)
+            .filter(|&speed| speed > 0.0),
         mimic: mimic.filter(|_| moves),
     })
 }
@@ -163,6 +168,10 @@ fn shape(geometry: Element, folder: &Path) -> Result<Shape, InputError> {
             let ([radius], [length]) = (shape.lengths("radius")?, shape.lengths("length")?);
             Shape::Cylinder { radius, length }
         }
+        "capsule" => {
+            let ([radius], [length]) = (shape.lengths("radius")?, shape.lengths("length")?);
+            Shape::Capsule { radius, length }
+        }
         "mesh" => {
             let name = shape.text("filename")?;
             let file =
@@ -170,7 +179,7 @@ fn shape(geometry: Element, folder: &Path) -> Result<Shape, InputError> {
             let mesh = Mesh::load(&file, shape.numbers_or("scale", [1.0; 3])?.into());
             Shape::Mesh(Arc::new(mesh.map_err(|why| shape.error(format!("the mesh `{name}` is unusable: {why}")))?))
         }
-        other => return Err(shape.error(format!("`<{other}>` is not a box, cylinder, sphere or mesh"))),
+        other => return Err(shape.error(format!("`<{other}>` is not a box, cylinder, sphere, capsule or mesh"))),
     })
 }
 

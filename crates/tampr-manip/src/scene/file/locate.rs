@@ -4,7 +4,7 @@ use tampr_robot::InputError;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::scene::fault::{Fault, unknown};
+use crate::fault::{Fault, unknown};
 
 /// Points at the fault's value, or at the nearest table above it that the text has.
 pub(super) fn fault(text: &str, fault: Fault) -> InputError {
@@ -31,6 +31,9 @@ pub(super) fn syntax(text: &str, error: &toml::de::Error) -> InputError {
         (Some("unknown field"), Some(key)) => unknown("key", key, quoted),
         (Some("unknown variant"), Some(choice)) => unknown("choice", choice, quoted),
         (Some("missing field"), Some(key)) => format!("the key `{key}` is missing"),
+        _ if message == "invalid type: map, expected a sequence" => {
+            "this must be a list; a body or a region is written with double brackets, as in `[[movable]]`".to_owned()
+        }
         _ => message.to_owned(),
     });
     match error.span() {

@@ -1,14 +1,14 @@
 use serde::Deserialize;
 use tampr_robot::math::Vector;
 
-use super::fault::{Fault, check_numbers, check_sizes};
+use crate::fault::{Fault, check_numbers, check_sizes};
 
 /// How a robot takes hold of bodies.
 #[derive(Clone, Debug)]
 pub struct Gripper {
-    pub(super) link: String,
-    pub(super) position: [f64; 3],
-    pub(super) rpy: [f64; 3],
+    pub(crate) link: String,
+    pub(crate) position: [f64; 3],
+    pub(crate) rpy: [f64; 3],
     pub(crate) approach: Vector,
     pub(crate) grip: Grip,
 }
@@ -65,7 +65,7 @@ impl Gripper {
         Self { position, rpy, ..self }
     }
 
-    pub(super) fn validate(&self) -> Result<(), Fault> {
+    pub(crate) fn validate(&self) -> Result<(), Fault> {
         check_numbers("position", &self.position)?;
         check_numbers("rpy", &self.rpy)?;
         match self.grip {

@@ -7,25 +7,25 @@ const LISTED_CANDIDATES: usize = 12;
 
 #[derive(Debug)]
 pub(crate) struct Fault {
-    pub(super) message: String,
+    pub(crate) message: String,
     /// Keys and array indices, innermost first.
-    pub(super) path: Vec<String>,
+    pub(crate) path: Vec<String>,
     /// The place within a string value, in bytes.
-    pub(super) offset: Option<usize>,
+    pub(crate) offset: Option<usize>,
 }
 
 impl Fault {
-    pub(super) fn new(message: impl Into<String>) -> Self {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), path: Vec::new(), offset: None }
     }
 
-    pub(super) fn under(mut self, key: impl ToString) -> Self {
+    pub(crate) fn under(mut self, key: impl ToString) -> Self {
         self.path.push(key.to_string());
         self
     }
 
     /// Says which body or region the fault is in.
-    pub(super) fn about(self, name: &str) -> Self {
+    pub(crate) fn about(self, name: &str) -> Self {
         Self { message: format!("in `{name}`, {}", self.message), ..self }
     }
 }
@@ -42,7 +42,7 @@ impl From<Fault> for InputError {
     }
 }
 
-pub(super) fn check_numbers(key: &str, values: &[f64]) -> Result<(), Fault> {
+pub(crate) fn check_numbers(key: &str, values: &[f64]) -> Result<(), Fault> {
     let cause = match values.iter().find(|value| value.is_nan() || value.abs() > MAX_MAGNITUDE) {
         None => return Ok(()),
         Some(value) if value.is_finite() => format!("is beyond the limit of {MAX_MAGNITUDE:e}"),
@@ -51,7 +51,7 @@ pub(super) fn check_numbers(key: &str, values: &[f64]) -> Result<(), Fault> {
     Err(Fault::new(format!("`{key}` {cause}")).under(key))
 }
 
-pub(super) fn check_sizes(key: &str, values: &[f64]) -> Result<(), Fault> {
+pub(crate) fn check_sizes(key: &str, values: &[f64]) -> Result<(), Fault> {
     check_numbers(key, values)?;
     match values.iter().find(|&&value| value <= 0.0) {
         Some(value) => Err(Fault::new(format!("`{key}` must have positive sizes, but has {value}")).under(key)),
@@ -60,7 +60,7 @@ pub(super) fn check_sizes(key: &str, values: &[f64]) -> Result<(), Fault> {
 }
 
 /// Says that `name` is no known `kind` of thing, and what might have been meant.
-pub(super) fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     let edits = |candidate: &str| strsim::osa_distance(&name.to_lowercase(), &candidate.to_lowercase());
     let is_close =

@@ -1,26 +1,36 @@
 //! A robot as the user describes it, and the built-in ones.
 
+mod gripper;
+mod prepared;
+mod report;
+mod rig;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use tampr_robot::{BASE_JOINTS, InputError, MAX_MAGNITUDE, Model};
+use tampr_robot::{BASE_JOINTS, InputError, JointKind, MAX_MAGNITUDE, Model};
 
-use super::{Axis, Gripper};
+pub(crate) use gripper::Grip;
+pub use gripper::{Axis, Gripper};
+pub use prepared::PreparedRobot;
+pub(crate) use rig::Rig;
 
-pub(super) const UNBOUNDED: [f64; 2] = [-MAX_MAGNITUDE, MAX_MAGNITUDE];
+pub(crate) const UNBOUNDED: [f64; 2] = [-MAX_MAGNITUDE, MAX_MAGNITUDE];
 
 /// A robot's model, with how it stands, what it grips with, and which joints are planned.
 #[derive(Clone, Debug)]
 pub struct Robot {
-    pub(super) model: Model,
-    pub(super) stance: Stance,
-    pub(super) gripper: Gripper,
-    pub(super) start: BTreeMap<String, f64>,
-    pub(super) locked: BTreeMap<String, f64>,
+    pub(crate) model: Model,
+    pub(crate) stance: Stance,
+    pub(crate) gripper: Option<Gripper>,
+    pub(crate) start: BTreeMap<String, f64>,
+    pub(crate) locked: BTreeMap<String, f64>,
+    pub(crate) velocities: BTreeMap<String, f64>,
+    pub(crate) accelerations: BTreeMap<String, f64>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Stance {
+pub(crate) enum Stance {
     Mounted { position: [f64; 3], rpy: [f64; 3] },
     Mobile { x: [f64; 2], y: [f64; 2] },
 }
@@ -42,9 +52,10 @@ impl Robot {
         Self::built_in_arm(urdf, [0.0, -0.7, 0.0, 2.1, 0.0, 1.5, 0.0]).at_large()
     }
 
-    /// Reads a URDF file and its collision meshes. No joint is planned until it has a [`start`](Self::start).
-    pub fn from_urdf(file: impl AsRef<Path>, gripper: Gripper) -> Result<Self, InputError> {
-        Ok(Self::new(Model::load_urdf(file.as_ref())?, gripper))
+    /// Reads a URDF file and its collision meshes. For a scene it also needs a [`gripper`](Self::gripper), and a
+    /// [`start`](Self::start) for each joint to plan.
+    pub fn from_urdf(file: impl AsRef<Path>) -> Result<Self, InputError> {
+        Ok(Self::new(Model::load_urdf(file.as_ref())?))
     }
 
     /// Reads the pairs of links that are never checked against each other from an SRDF file.
@@ -52,9 +63,9 @@ impl Robot {
         Ok(Self { model: self.model.load_srdf(file.as_ref())?, ..self })
     }
 
-    /// Replaces the gripper.
+    /// Sets the gripper.
     pub fn gripper(self, gripper: Gripper) -> Self {
-        Self { gripper, ..self }
+        Self { gripper: Some(gripper), ..self }
     }
 
     /// Fixes the root link at this pose.
@@ -81,13 +92,32 @@ impl Robot {
         self
     }
 
-    fn new(model: Model, gripper: Gripper) -> Self {
+    /// Limits a planned joint's speed, in place of the URDF's limit.
+    pub fn velocity(mut self, joint: &str, limit: f64) -> Self {
+        self.velocities.insert(joint.to_owned(), limit);
+        self
+    }
+
+    /// Limits a planned joint's acceleration, in place of the cautious default.
+    pub fn acceleration(mut self, joint: &str, limit: f64) -> Self {
+        self.accelerations.insert(joint.to_owned(), limit);
+        self
+    }
+
+    /// The URDF's joints that can be planned or locked, each with its least and greatest value.
+    pub fn joints(&self) -> Vec<(String, [f64; 2])> {
+        let free = self.model.joints().iter().filter(|joint| joint.kind != JointKind::Fixed && joint.mimic.is_none());
+        free.map(|joint| (joint.name.clone(), joint.limits)).collect()
+    }
+
+    fn new(model: Model) -> Self {
         let stance = Stance::Mounted { position: [0.0; 3], rpy: [0.0; 3] };
-        Self { model, stance, gripper, start: BTreeMap::new(), locked: BTreeMap::new() }
+        let [start, locked, velocities, accelerations] = Default::default();
+        Self { model, stance, gripper: None, start, locked, velocities, accelerations }
     }
 
     fn built_in(urdf: &str, gripper: Gripper) -> Self {
-        Self::new(Model::parse_urdf(urdf, Path::new("")).expect("the built-in URDFs are valid"), gripper)
+        Self::new(Model::parse_urdf(urdf, Path::new("")).expect("the built-in URDFs are valid")).gripper(gripper)
     }
 
     fn built_in_arm(urdf: &str, posture: [f64; 7]) -> Self {

@@ -1,0 +1,184 @@
+//! Times the motion planner on a file of problems. `docs/formats.md` describes the file.
+
+use std::fmt;
+use std::path::Path;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+use tampr::{Body, InputError, NoPath, Planner, PreparedRobot, Robot};
+
+/// Each problem's time is the least of this many identical runs.
+const REPEATS: usize = 3;
+
+/// Motion problems for one robot.
+#[derive(Deserialize)]
+pub struct Problems {
+    joints: Vec<String>,
+    problems: Vec<Problem>,
+}
+
+#[derive(Deserialize)]
+struct Problem {
+    name: String,
+    start: Vec<f64>,
+    goals: Vec<Vec<f64>>,
+    #[serde(default)]
+    boxes: Vec<Posed<Cuboid>>,
+    #[serde(default)]
+    capsules: Vec<Posed<Capsule>>,
+    #[serde(default)]
+    spheres: Vec<Posed<Sphere>>,
+}
+
+#[derive(Deserialize)]
+struct Posed<T> {
+    #[serde(flatten)]
+    shape: T,
+    position: [f64; 3],
+    #[serde(default)]
+    rpy: [f64; 3],
+}
+
+#[derive(Deserialize)]
+struct Cuboid {
+    size: [f64; 3],
+}
+
+#[derive(Deserialize)]
+struct Capsule {
+    radius: f64,
+    length: f64,
+}
+
+#[derive(Deserialize)]
+struct Sphere {
+    radius: f64,
+}
+
+/// The outcome of each problem. It displays as a summary.
+#[derive(Serialize)]
+pub struct Results {
+    problems: Vec<Outcome>,
+}
+
+#[derive(Serialize)]
+struct Outcome {
+    name: String,
+    /// Empty if there is none.
+    path: Vec<Vec<f64>>,
+    total_us: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+}
+
+impl Problems {
+    /// Reads a file of problems.
+    pub fn load(file: &Path) -> Result<Self, InputError> {
+        tampr_manip::parse_json(&tampr_robot::read_text(file)?, "a file of motion problems")
+            .map_err(|error| error.in_file(file))
+    }
+
+    /// Solves each problem on this thread, with no clearance. Joints that the file does not list are held at zero, or at
+    /// the limit that is nearest to it.
+    pub fn run(&self, robot: Robot, planner: &Planner) -> Result<Results, InputError> {
+        let joints = robot.joints();
+        let rest = |name: &str| {
+            joints.iter().find(|(joint, _)| joint == name).map_or(0.0, |(_, [lower, upper])| lower.max(upper.min(0.0)))
+        };
+        let robot = joints.iter().fold(robot, |robot, (name, _)| robot.lock(name, rest(name)));
+        let robot = self.joints.iter().fold(robot, |robot, name| robot.start(name, rest(name))).prepare()?;
+        let columns: Vec<usize> =
+            robot.joints().iter().filter_map(|joint| self.joints.iter().position(|name| name == joint)).collect();
+        if columns.len() != self.joints.len() {
+            return Err(InputError::new("`joints` lists a joint twice"));
+        }
+        let solve = |problem: &Problem| {
+            problem
+                .solve(&robot, &columns, planner)
+                .map_err(|error| InputError::new(format!("in `{}`, {error}", problem.name.escape_debug())))
+        };
+        Ok(Results { problems: self.problems.iter().map(solve).collect::<Result<_, _>>()? })
+    }
+}
+
+impl Problem {
+    /// `columns` gives the place of each of the robot's joints in the file's configurations.
+    fn solve(&self, robot: &PreparedRobot, columns: &[usize], planner: &Planner) -> Result<Outcome, InputError> {
+        let inward = |values: &Vec<f64>| match values.len() == columns.len() {
+            true => Ok(columns.iter().map(|&column| values[column]).collect::<Vec<_>>()),
+            false => Err(InputError::new(format!(
+                "a configuration has {} values for {} joints",
+                values.len(),
+                columns.len()
+            ))),
+        };
+        let (start, goals) = (inward(&self.start)?, self.goals.iter().map(inward).collect::<Result<Vec<_>, _>>()?);
+        let bodies = self.bodies();
+        let mut outcome = Outcome { name: self.name.clone(), path: Vec::new(), total_us: f64::INFINITY, reason: None };
+        for _ in 0..REPEATS {
+            let began = Instant::now();
+            let found = planner.path(&robot.among(&bodies)?, &start, &goals);
+            outcome.total_us = outcome.total_us.min(1e6 * began.elapsed().as_secs_f64());
+            match found {
+                Ok(path) => outcome.path = path,
+                Err(NoPath::Input(error)) => return Err(error),
+                Err(failure) => return Ok(Outcome { path: Vec::new(), reason: Some(failure.to_string()), ..outcome }),
+            }
+        }
+        for waypoint in &mut outcome.path {
+            waypoint.clone().into_iter().zip(columns).for_each(|(value, &column)| waypoint[column] = value);
+        }
+        Ok(outcome)
+    }
+
+    fn bodies(&self) -> Vec<Body> {
+        fn posed<T>(key: &str, shapes: &[Posed<T>], body: impl Fn(String, &T) -> Body) -> Vec<Body> {
+            shapes
+                .iter()
+                .enumerate()
+                .map(|(index, it)| body(format!("{key}[{index}]"), &it.shape).at(it.position).rotated(it.rpy))
+                .collect()
+        }
+        let boxes = posed("boxes", &self.boxes, |name, it| Body::cuboid(name, it.size));
+        let capsules = posed("capsules", &self.capsules, |name, it| Body::capsule(name, it.radius, it.length));
+        [boxes, capsules, posed("spheres", &self.spheres, |name, it| Body::sphere(name, it.radius))].concat()
+    }
+}
+
+impl Results {
+    /// Whether every problem has a path.
+    pub fn are_all_solved(&self) -> bool {
+        self.problems.iter().all(|outcome| outcome.reason.is_none())
+    }
+
+    /// Each problem's name, path and time, as JSON.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("the results have only string keys") + "\n"
+    }
+}
+
+impl fmt::Display for Results {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let solved = || self.problems.iter().filter(|outcome| outcome.reason.is_none());
+        let mut times: Vec<f64> = solved().map(|outcome| outcome.total_us).collect();
+        times.sort_by(f64::total_cmp);
+        write!(f, "{} of {} solved", times.len(), self.problems.len())?;
+        if let Some(last) = times.len().checked_sub(1) {
+            let lines = solved().flat_map(|outcome| outcome.path.windows(2));
+            let length: f64 = lines
+                .map(|line| line[0].iter().zip(&line[1]).map(|(from, to)| (to - from).powi(2)).sum::<f64>().sqrt())
+                .sum();
+            let (median, count) = ((times[last / 2] + times[last.div_ceil(2)]) / 2.0, times.len() as f64);
+            let (mean, tail) = (times.iter().sum::<f64>() / count, times[last * 95 / 100]);
+            write!(
+                f,
+                "; median {median:.1} µs, mean {mean:.1} µs, 95% {tail:.1} µs; mean length {:.3}",
+                length / count
+            )?;
+        }
+        self.problems.iter().try_for_each(|outcome| match &outcome.reason {
+            Some(reason) => write!(f, "\n{}: {reason}", outcome.name.escape_debug()),
+            None => Ok(()),
+        })
+    }
+}

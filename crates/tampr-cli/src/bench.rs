@@ -1,0 +1,41 @@
+use std::path::PathBuf;
+
+use tampr_bench::motion::Problems;
+
+use crate::options::{Search, load_robot, save};
+use crate::{Outcome, say};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Time the motion planner on a file of problems
+    Motion(Motion),
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Motion {
+    /// The problems (JSON)
+    problems: PathBuf,
+    /// The robot
+    #[arg(long)]
+    urdf: PathBuf,
+    /// The pairs of links that are never checked
+    #[arg(long)]
+    srdf: Option<PathBuf>,
+    /// Write each problem's path and time to this file (JSON)
+    #[arg(short, long, value_name = "PATHS")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    search: Search,
+}
+
+pub(crate) fn run(Command::Motion(arguments): &Command) -> Outcome {
+    let Motion { problems, urdf, srdf, output, search } = arguments;
+    let results = Problems::load(problems)?
+        .run(load_robot(urdf, srdf.as_ref())?, &search.planner())
+        .map_err(|error| error.in_file(problems))?;
+    if let Some(output) = output {
+        save(output, &results.to_json(), [problems, urdf].into_iter().chain(srdf))?;
+    }
+    say(&results.to_string())?;
+    Ok(results.are_all_solved())
+}

@@ -1,0 +1,44 @@
+//! Options and files that several commands share.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tampr::{InputError, Planner, Robot};
+
+#[derive(clap::Args)]
+pub(crate) struct Search {
+    /// The seed of every random choice; the same seed gives the same result
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Give up after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value_t = Planner::DEFAULT_TIME_LIMIT.as_secs_f64())]
+    time_limit: f64,
+}
+
+impl Search {
+    pub(crate) fn planner<'a>(&self) -> Planner<'a> {
+        Planner::new().seed(self.seed).time_limit(Duration::try_from_secs_f64(self.time_limit).unwrap_or(Duration::MAX))
+    }
+}
+
+pub(crate) fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&seconds: &f64| seconds > 0.0).ok_or("expected a positive number of seconds")
+}
+
+pub(crate) fn load_robot(urdf: &Path, srdf: Option<&PathBuf>) -> Result<Robot, InputError> {
+    srdf.into_iter().try_fold(Robot::from_urdf(urdf)?, Robot::with_srdf)
+}
+
+/// Writes a whole file, unless that would replace one of the command's `inputs`.
+pub(crate) fn save<'a>(file: &Path, text: &str, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), String> {
+    if file
+        .canonicalize()
+        .is_ok_and(|file| inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == file)))
+    {
+        return Err(format!("{}: this is an input, which the output would overwrite", file.display()));
+    }
+    tampr::write_atomically(file, text).map_err(|error| match error.kind() {
+        std::io::ErrorKind::NotFound => format!("{}: cannot be written: its folder does not exist", file.display()),
+        kind => format!("{}: cannot be written: {kind}", file.display()),
+    })
+}

@@ -1,0 +1,143 @@
+//! Verdicts on a solid against the triangles of a concave mesh, or the points of a cloud.
+
+use fearless_simd::prelude::*;
+use smallvec::{SmallVec, smallvec};
+use tampr_robot::math::{Frame, Lift, Mask, Vec3, Vector, Wide, below, lanes_of};
+
+use super::rounded::separate;
+use super::{Thresholds, Verdict};
+use crate::exact::any_point;
+use crate::solid::{Ball, Node, Rounded, Solid, Tree};
+
+/// Judges `solid`, at `pose` in the frame of `tree`, in the lanes `live`.
+#[inline(never)]
+pub(super) fn descend<S: Simd>(
+    solid: &Solid,
+    pose: &Frame<Wide<S>>,
+    tree: &Tree,
+    live: Mask,
+    limits: Thresholds,
+) -> Verdict {
+    pose.origin.x.simd.vectorize(
+        #[inline(always)]
+        || {
+            let rounding = tree.rounding as f32;
+            let limits = Thresholds { clear: limits.clear + rounding, hit: limits.hit + rounding, ..limits };
+            let whole = [Ball { centre: Vec3::default(), outer: solid.radius.fast, inner: inner_radius(solid) }];
+            let balls = if solid.balls.is_empty() { &whole[..] } else { &solid.balls };
+            let mut verdict = Verdict::default();
+            let mut open: SmallVec<[(u32, Mask); 32]> = smallvec![(0, live)];
+            while let Some((index, lanes)) = open.pop() {
+                let (node, lanes) = (&tree.nodes[index as usize], lanes & !verdict.hit);
+                let lanes = if lanes == 0 { 0 } else { near_box(solid, pose, node, lanes, limits) };
+                match node.children {
+                    _ if lanes == 0 => {}
+                    Some(children) => open.extend(children.map(|child| (child, lanes))),
+                    None => {
+                        for corners in tree.items(node) {
+                            let (near, hit) = test_item(solid, balls, pose, corners, limits);
+                            (verdict.unsure, verdict.hit) = (verdict.unsure | near & lanes, verdict.hit | hit & lanes);
+                        }
+                    }
+                }
+            }
+            // A solid that is clear of the surface may be wholly inside it.
+            let stored = pose.store();
+            for lane in lanes_of(live & !verdict.hit & !verdict.unsure) {
+                verdict.hit |= Mask::from(tree.encloses(stored.lane(lane).apply(any_point(solid)))) << lane;
+            }
+            Verdict { hit: verdict.hit, unsure: verdict.unsure & !verdict.hit }
+        },
+    )
+}
+
+fn inner_radius(solid: &Solid) -> f32 {
+    let Rounded { half, disc, ball } = solid.bound;
+    if solid.is_primitive() {
+        (half.x.fast.min(half.y.fast) + disc.fast).min(half.z.fast) + ball.fast
+    } else {
+        f32::NEG_INFINITY
+    }
+}
+
+#[inline(always)]
+fn near_box<S: Simd>(solid: &Solid, pose: &Frame<Wide<S>>, node: &Node, lanes: Mask, limits: Thresholds) -> Mask {
+    let bound = Rounded::new(node.half.into(), 0.0, 0.0);
+    let pose = Frame { origin: pose.origin - lift(node.centre, pose.origin.x), ..*pose };
+    let lanes = lanes & below(bound.squared_distance(pose.origin), limits.clear_squared(solid.radius.fast));
+    if lanes == 0 {
+        return 0;
+    }
+    let (nearest, gap, _) = separate(&solid.bound, &pose, &bound, pose.origin);
+    let (_, converse, _) = separate(&bound, &pose.inverse(), &solid.bound, pose.unapply(nearest));
+    lanes & below(gap.max(converse), limits.gap())
+}
+
+/// The lanes in which a point or a triangle is near the solid, and those in which it hits it.
+#[inline(always)]
+fn test_item<S: Simd>(
+    solid: &Solid,
+    balls: &[Ball],
+    pose: &Frame<Wide<S>>,
+    corners: &[Vec3<f64>],
+    limits: Thresholds,
+) -> (Mask, Mask) {
+    let like = pose.origin.x;
+    let (mut near, mut hit) = (0, 0);
+    let first = lift(corners[0], like);
+    let squared = solid.bound.squared_distance(pose.unapply(first));
+    if solid.is_primitive() {
+        hit = below(solid.bound.distance(pose.unapply(first)), limits.hit);
+    }
+    let triangle = <[Vec3<f64>; 3]>::try_from(corners).ok().map(Triangle::new);
+    let is_bound_near = match &triangle {
+        None => below(squared, limits.clear_squared(solid.bound.ball.fast)),
+        Some(triangle) => {
+            let normal = lift(triangle.normal, like);
+            below((pose.origin - first).dot(normal).abs() - solid.bound.reach(pose.unrotate(normal)), limits.gap())
+        }
+    };
+    for ball in if is_bound_near == 0 { &[] } else { balls } {
+        let centre = pose.apply(ball.centre.lift(like));
+        let squared = match &triangle {
+            Some(triangle) => triangle.squared_distance(centre),
+            None => (centre - first).dot(centre - first),
+        };
+        near |= below(squared, limits.clear_squared(ball.outer));
+        hit |= below(squared, limits.hit_squared(ball.inner));
+    }
+    (near & is_bound_near, hit)
+}
+
+struct Triangle {
+    corners: [Vec3<f64>; 3],
+    /// Zero if the triangle has no area.
+    normal: Vec3<f64>,
+}
+
+impl Triangle {
+    fn new(corners @ [a, b, c]: [Vec3<f64>; 3]) -> Self {
+        Self { corners, normal: Vector::from((b - a).cross(c - a)).try_normalize(1e-14).unwrap_or_default().into() }
+    }
+
+    #[inline(always)]
+    fn squared_distance<S: Simd>(&self, point: Vec3<Wide<S>>) -> Wide<S> {
+        let like = point.x;
+        let (mut to_edges, mut inward) = (like.lift(f32::MAX), like.lift(f32::MAX));
+        for corner in 0..3 {
+            let edge = self.corners[(corner + 1) % 3] - self.corners[corner];
+            let offset = point - lift(self.corners[corner], like);
+            let share = (offset.dot(lift(edge, like)) * (1.0 / edge.dot(edge).max(1e-24)) as f32).max(0.0).min(1.0);
+            let across = lift(edge, like).times_plus(-share, offset);
+            to_edges = to_edges.min(across.dot(across));
+            inward = inward.min(offset.dot(lift(self.normal.cross(edge), like)));
+        }
+        let height = (point - lift(self.corners[0], like)).dot(lift(self.normal, like));
+        inward.simd_gt(0.0).select(height * height, to_edges)
+    }
+}
+
+#[inline(always)]
+fn lift<S: Simd>(vector: Vec3<f64>, like: Wide<S>) -> Vec3<Wide<S>> {
+    Vec3 { x: vector.x as f32, y: vector.y as f32, z: vector.z as f32 }.lift(like)
+}

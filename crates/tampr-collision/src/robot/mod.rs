@@ -1,0 +1,190 @@
+//! The shapes that move: a robot's links and its load, and the pairs of them that must stay apart.
+
+mod exemptions;
+mod group;
+mod rates;
+
+use tampr_robot::math::{Frame, Pose, Vector};
+use tampr_robot::{Kinematics, Model, Mounting};
+
+pub(crate) use group::{Group, Pair, Sphere};
+pub(crate) use rates::{Rates, Strides};
+
+use crate::exact::Encounter;
+use crate::{Form, Party, Placed};
+
+/// A robot's kinematics with its collision shapes.
+#[derive(Clone, Debug)]
+pub struct Robot {
+    kinematics: Kinematics,
+    /// Those of the world's frame come first.
+    groups: Vec<Group>,
+    pairs: Vec<Pair>,
+    rates: Rates,
+    /// The links that never move.
+    stationary: Vec<(Party, Placed)>,
+    rigid_contact: Option<[Party; 2]>,
+    unchecked: Vec<[usize; 2]>,
+}
+
+/// A body that a robot holds rigidly.
+#[derive(Clone, Debug)]
+pub struct Load {
+    group: Group,
+    pairs: Vec<Pair>,
+    rates: Rates,
+}
+
+impl Robot {
+    /// Fits the links' shapes. Every pair of links is checked, unless they are fixed to each other or the SRDF exempts
+    /// them. Without an SRDF, neighbours and pairs that always touch are exempt instead.
+    pub fn new(model: &Model, kinematics: Kinematics) -> Self {
+        let links = model.links().iter().enumerate().filter(|(_, link)| !link.parts.is_empty());
+        let link = |(index, link): (usize, &tampr_robot::Link)| {
+            Group::new(&kinematics, Party::Link(index), &Form::of_parts(&link.parts), &kinematics.link(index))
+        };
+        let links: Vec<Group> = links.map(link).collect();
+        let unchecked = exemptions::unchecked_pairs(model, &kinematics, &links);
+        let is_checked = |first, second| match (first, second) {
+            (Party::Link(first), Party::Link(second)) => {
+                unchecked.binary_search(&[first.min(second), first.max(second)]).is_err()
+            }
+            _ => true,
+        };
+        let stationary = links
+            .iter()
+            .filter(|link| link.frame == 0)
+            .map(|link| (link.parties[0], Placed::new(link.pieces.iter().cloned().collect())))
+            .collect();
+        let groups = group::merge(&kinematics, links);
+        let indices = (0..groups.len()).flat_map(|first| (0..=first).map(move |second| [first, second]));
+        let pairs = indices
+            .filter_map(|indices| Pair::new(&kinematics, indices, indices.map(|index| &groups[index]), is_checked));
+        let mut pairs: Vec<Pair> = pairs.collect();
+        let world = [Frame::from(&Pose::identity()); 2];
+        let mut rigid = pairs
+            .iter()
+            .filter(|pair| pair.is_rigid)
+            .flat_map(|pair| pair.encounters(pair.groups.map(|index| &groups[index])));
+        let rigid_contact = rigid.find(|(encounter, _)| encounter.touches(world)).map(|(_, parties)| parties);
+        drop(rigid);
+        pairs.retain(|pair| !pair.is_rigid);
+        Self {
+            rates: Rates::new(&kinematics, &groups, &pairs),
+            kinematics,
+            groups,
+            pairs,
+            stationary,
+            rigid_contact,
+            unchecked,
+        }
+    }
+
+    /// Its kinematics.
+    pub fn kinematics(&self) -> &Kinematics {
+        &self.kinematics
+    }
+
+    /// The pairs of links with shapes that are never checked against each other, the lower index first.
+    pub fn unchecked_pairs(&self) -> &[[usize; 2]] {
+        &self.unchecked
+    }
+
+    pub(crate) fn stationary(&self) -> &[(Party, Placed)] {
+        &self.stationary
+    }
+
+    /// Whether a body comes within `distance` of a link that never moves.
+    pub fn is_base_within(&self, body: &Placed, distance: f64) -> bool {
+        self.stationary.iter().any(|(_, link)| link.is_within(body, distance))
+    }
+
+    pub(crate) fn rigid_contact(&self) -> Option<[Party; 2]> {
+        self.rigid_contact
+    }
+
+    /// The centres and radii of the balls that hold a link, in its own frame.
+    pub fn balls(&self, link: usize) -> Vec<(Vector, f64)> {
+        let pieces = self.groups.iter().flat_map(|group| group.pieces.iter().zip(&group.parties));
+        let balls = pieces.filter(|(_, party)| **party == Party::Link(link)).flat_map(|(piece, _)| piece.balls());
+        let offset = self.kinematics.link(link).offset;
+        balls.map(|(centre, radius)| (offset.inverse_transform_point(&centre.into()).coords, radius)).collect()
+    }
+
+    /// An upper bound on how far any link gets from the axis of a joint that turns it.
+    pub fn reach(&self) -> f64 {
+        self.rates.reach
+    }
+
+    /// How far the links that are fixed to a mobile base extend from its axis.
+    pub fn base_radius(&self) -> f64 {
+        let base = self.groups.iter().filter(|group| group.frame == self.kinematics.base_joints());
+        base.map(|group| group.levers.reach()).reduce(f64::max).unwrap_or(self.reach() / 3.0)
+    }
+
+    /// A body with this form, held at this mounting. It is checked against each link that moves relative to it.
+    pub fn load(&self, form: &Form, mounting: &Mounting) -> Load {
+        let group = Group::new(&self.kinematics, Party::Load, form, mounting);
+        let others = self.groups.iter().enumerate().filter(|(_, other)| other.frame != group.frame);
+        let pairs = others.filter_map(|(index, other)| {
+            Pair::new(&self.kinematics, [self.groups.len(), index], [&group, other], |_, _| true)
+        });
+        let pairs: Vec<Pair> = pairs.collect();
+        Load { rates: Rates::new(&self.kinematics, std::slice::from_ref(&group), &pairs), pairs, group }
+    }
+}
+
+/// A robot and its load as one list of groups, the load last.
+#[derive(Clone, Copy)]
+pub(crate) struct Movers<'a> {
+    pub(crate) robot: &'a Robot,
+    pub(crate) load: Option<&'a Load>,
+}
+
+impl<'a> Movers<'a> {
+    #[inline(always)]
+    pub(crate) fn count(self) -> usize {
+        self.robot.groups.len() + usize::from(self.load.is_some())
+    }
+
+    #[inline(always)]
+    pub(crate) fn group(self, index: usize) -> &'a Group {
+        match self.load {
+            Some(load) if index == self.robot.groups.len() => &load.group,
+            _ => &self.robot.groups[index],
+        }
+    }
+
+    pub(crate) fn groups(self) -> impl Iterator<Item = &'a Group> {
+        (0..self.count()).map(move |index| self.group(index))
+    }
+
+    /// The robot's own pairs, and the load's.
+    #[inline(always)]
+    pub(crate) fn pair_lists(self) -> [&'a [Pair]; 2] {
+        [&self.robot.pairs, self.load.map_or(&[], |load| &load.pairs)]
+    }
+
+    pub(crate) fn pairs(self) -> impl Iterator<Item = &'a Pair> {
+        self.pair_lists().into_iter().flatten()
+    }
+
+    pub(crate) fn encounters(self, pair: &'a Pair) -> impl Iterator<Item = (Encounter<'a>, [Party; 2])> {
+        pair.encounters(pair.groups.map(|index| self.group(index)))
+    }
+
+    /// The robot's rates, and the load's.
+    pub(crate) fn rates(self) -> impl Iterator<Item = &'a Rates> {
+        std::iter::once(&self.robot.rates).chain(self.load.map(|load| &load.rates))
+    }
+
+    #[inline(always)]
+    pub(crate) fn reach(self) -> f64 {
+        self.load.map_or(0.0, |load| load.rates.reach).max(self.robot.rates.reach)
+    }
+
+    /// A bound on the length of any point's path between two configurations.
+    pub(crate) fn travel(self, from: &[f64], to: &[f64]) -> f64 {
+        self.rates().map(|rates| rates.travel(from, to)).fold(0.0, f64::max)
+    }
+}

@@ -1,0 +1,108 @@
+//! Shapes prepared for both layers.
+
+mod fit;
+mod form;
+mod shrink;
+mod tree;
+
+use std::sync::Arc;
+
+use tampr_robot::math::{Constant, Frame, Vec3, Vector};
+
+pub(crate) use fit::Ball;
+pub(crate) use form::Bounds;
+pub use form::{Form, Placed};
+pub(crate) use tree::{Node, Tree};
+
+/// A box, grown by a disc in its xy plane and then by a ball. Every primitive shape is one of these.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Rounded {
+    pub(crate) half: Vec3<Constant>,
+    pub(crate) disc: Constant,
+    pub(crate) ball: Constant,
+}
+
+/// One shape, centred on its own frame.
+#[derive(Debug, Default)]
+pub(crate) struct Solid {
+    /// The shape itself if it is a primitive, or else a box around it.
+    pub(crate) bound: Rounded,
+    /// Of a ball about the origin that holds the shape.
+    pub(crate) radius: Constant,
+    /// Balls that together hold a mesh.
+    pub(crate) balls: Vec<Ball>,
+    /// The corners of a mesh's convex hull, unless it is flat.
+    pub(crate) hull: Vec<Vec3<f64>>,
+    /// The triangles of a mesh that is not its hull, or the points of a cloud.
+    pub(crate) tree: Option<Tree>,
+}
+
+/// A solid in the frame of whatever carries it.
+#[derive(Clone, Debug)]
+pub(crate) struct Piece {
+    pub(crate) solid: Arc<Solid>,
+    pub(crate) pose: Frame<Constant>,
+}
+
+impl Rounded {
+    pub(crate) fn new(half: Vector, disc: f64, ball: f64) -> Self {
+        Self { half: half.into(), disc: disc.into(), ball: ball.into() }
+    }
+
+    fn extent(&self, direction: Vector) -> f64 {
+        let half = Vector::from(self.half.lift(0.0));
+        direction.abs().dot(&half) + direction.xy().norm() * self.disc.exact + self.ball.exact
+    }
+}
+
+impl Solid {
+    fn primitive(bound: Rounded) -> Self {
+        let half = Vector::from(bound.half.lift(0.0));
+        let radius = ((half.xy().norm() + bound.disc.exact).powi(2) + half.z.powi(2)).sqrt() + bound.ball.exact;
+        Self { bound, radius: radius.into(), ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_primitive(&self) -> bool {
+        self.hull.is_empty() && self.tree.is_none()
+    }
+
+    pub(crate) fn is_sphere(&self) -> bool {
+        self.is_primitive() && self.radius.exact == self.bound.ball.exact
+    }
+}
+
+impl Piece {
+    /// The centres and radii of balls that together hold the piece.
+    pub(crate) fn balls(&self) -> Vec<(Vector, f64)> {
+        let pose = self.pose.exact();
+        let placed = |ball: &Ball| (pose.apply(ball.centre.map(f64::from)).into(), ball.outer.into());
+        match &self.solid.balls[..] {
+            [] => vec![(pose.origin.into(), self.solid.radius.exact)],
+            balls => balls.iter().map(placed).collect(),
+        }
+    }
+}
+
+/// The least and greatest coordinates of some points.
+pub(crate) fn corners_of(points: impl Iterator<Item = Vector>) -> (Vector, Vector) {
+    points.fold((Vector::repeat(f64::MAX), Vector::repeat(f64::MIN)), |(low, high), at| (low.inf(&at), high.sup(&at)))
+}
+
+/// A nearly smallest ball around some balls, found by ever shorter steps towards the furthest one.
+pub(crate) fn enclosing_ball(balls: &[(Vector, f64)]) -> Option<(Vector, f64)> {
+    const STEPS: usize = 48;
+    let (low, high) =
+        corners_of(balls.iter().flat_map(|(at, radius)| [at.add_scalar(-radius), at.add_scalar(*radius)]));
+    let mut centre = (low + high) / 2.0;
+    let mut best = (centre, f64::MAX);
+    for step in 0..STEPS {
+        let reaches = balls.iter().map(|(at, radius)| ((at - centre).norm() + radius, at));
+        let (reach, furthest) = reaches.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        if reach < best.1 {
+            best = (centre, reach);
+        }
+        centre = centre.lerp(furthest, 1.0 / (2 * step + 12) as f64);
+    }
+    Some(best)
+}

@@ -1,0 +1,129 @@
+use tampr_collision::Form;
+use tampr_robot::math::{Pose, Vector, pose};
+
+use super::{Geometry, Mesh, Part, PointCloud, Skin};
+use crate::fault::{Fault, check_numbers};
+
+/// A named, rigid body.
+#[derive(Clone, Debug)]
+pub struct Body {
+    pub(crate) name: String,
+    pub(crate) parts: Vec<Part>,
+    pub(crate) position: [f64; 3],
+    pub(crate) rpy: [f64; 3],
+    pub(crate) is_stackable: bool,
+}
+
+impl Body {
+    /// A body of several parts, at the origin.
+    pub fn new(name: impl Into<String>, parts: impl IntoIterator<Item = Part>) -> Self {
+        Self {
+            name: name.into(),
+            parts: parts.into_iter().collect(),
+            position: [0.0; 3],
+            rpy: [0.0; 3],
+            is_stackable: false,
+        }
+    }
+
+    /// A box with these full side lengths.
+    pub fn cuboid(name: impl Into<String>, size: [f64; 3]) -> Self {
+        Self::new(name, [Part::cuboid(size)])
+    }
+
+    /// A cylinder along z.
+    pub fn cylinder(name: impl Into<String>, radius: f64, length: f64) -> Self {
+        Self::new(name, [Part::cylinder(radius, length)])
+    }
+
+    /// A sphere.
+    pub fn sphere(name: impl Into<String>, radius: f64) -> Self {
+        Self::new(name, [Part::sphere(radius)])
+    }
+
+    /// A cylinder along z with a half-sphere added to each end.
+    pub fn capsule(name: impl Into<String>, radius: f64, length: f64) -> Self {
+        Self::new(name, [Part::capsule(radius, length)])
+    }
+
+    /// A mesh, which may be concave.
+    pub fn mesh(name: impl Into<String>, mesh: Mesh) -> Self {
+        Self::new(name, [Part::mesh(mesh)])
+    }
+
+    /// A point cloud. It cannot be movable.
+    pub fn cloud(name: impl Into<String>, cloud: PointCloud) -> Self {
+        Self::new(name, [Part::cloud(cloud)])
+    }
+
+    /// Sets the position of the body's origin, which is the centre of a single shape.
+    pub fn at(self, position: [f64; 3]) -> Self {
+        Self { position, ..self }
+    }
+
+    /// Sets its roll, pitch and yaw, as in URDF.
+    pub fn rotated(self, rpy: [f64; 3]) -> Self {
+        Self { rpy, ..self }
+    }
+
+    /// Lets other bodies be put on top of this movable one.
+    pub fn stackable(self) -> Self {
+        Self { is_stackable: true, ..self }
+    }
+
+    pub(crate) fn pose(&self) -> Pose {
+        pose(self.position, self.rpy)
+    }
+
+    pub(crate) fn form(&self, skin: Skin) -> Form {
+        Form::join(self.parts.iter().map(|part| (part.form(skin), part.pose)))
+    }
+
+    /// The least and greatest coordinate of the body, at `pose`, along a unit direction.
+    pub(crate) fn span(&self, pose: &Pose, direction: Vector) -> [f64; 2] {
+        let (local, offset) = (pose.inverse_transform_vector(&direction), pose.translation.vector.dot(&direction));
+        let spans = self.parts.iter().map(|part| part.span(local));
+        spans.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], span| {
+            [low.min(offset + span[0]), high.max(offset + span[1])]
+        })
+    }
+
+    /// From a point in the body's frame to the surface of its primitive parts. It is negative inside.
+    pub(crate) fn signed_distance(&self, point: Vector) -> f64 {
+        let to_part = |part: &Part| match part.geometry {
+            Geometry::Primitive(primitive) => {
+                primitive.signed_distance(part.pose.inverse_transform_point(&point.into()).coords)
+            }
+            _ => f64::INFINITY,
+        };
+        self.parts.iter().map(to_part).fold(f64::INFINITY, f64::min)
+    }
+
+    /// Where a ray in the body's frame first meets one of its meshes within `range`: the distance, and the cosine of the
+    /// angle between the ray and the normal.
+    pub(crate) fn cast(&self, origin: Vector, direction: Vector, range: f64) -> Option<(f64, f64)> {
+        let hits = self.parts.iter().filter_map(|part| {
+            let Geometry::Mesh(mesh) = &part.geometry else { return None };
+            let (origin, direction) =
+                (part.pose.inverse_transform_point(&origin.into()), part.pose.inverse_transform_vector(&direction));
+            mesh.surface()
+                .cast(origin.coords, direction, range)
+                .map(|(distance, normal)| (distance, normal.dot(&direction).abs()))
+        });
+        hits.min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    pub(crate) fn has_cloud(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part.geometry, Geometry::Cloud(_)))
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Fault> {
+        if self.parts.is_empty() {
+            return Err(Fault::new("`parts` must not be empty").under("parts"));
+        }
+        check_numbers("position", &self.position)?;
+        check_numbers("rpy", &self.rpy)?;
+        let mut parts = self.parts.iter().enumerate();
+        parts.try_for_each(|(index, part)| part.validate().map_err(|fault| fault.under(index).under("parts")))
+    }
+}

@@ -1,0 +1,57 @@
+//! Point clouds, and their files.
+
+mod pcd;
+mod ply;
+mod table;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use tampr_collision::Form;
+use tampr_robot::math::Vector;
+use tampr_robot::{InputError, read_bytes};
+
+use crate::fault::{check_numbers, check_sizes};
+
+const MAX_POINTS: usize = 10_000_000;
+
+/// An obstacle that is a small ball about each of many points. Clones share the points.
+#[derive(Clone, Debug)]
+pub struct PointCloud {
+    pub(super) form: Arc<Form>,
+    pub(super) centre: Vector,
+    pub(super) half: Vector,
+}
+
+impl PointCloud {
+    /// The radius that scene files use unless they give one.
+    pub const DEFAULT_RADIUS: f64 = 0.005;
+
+    /// Reads a PLY or PCD file, as text or binary.
+    pub fn load(file: impl AsRef<Path>, radius: f64) -> Result<Self, InputError> {
+        let bytes = read_bytes(file.as_ref()).map_err(|error| InputError::new(format!("cannot be read: {error}")));
+        let points = bytes.and_then(|bytes| {
+            let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+            if bytes.starts_with(b"ply") { ply::points(bytes) } else { pcd::points(bytes) }
+        });
+        points.and_then(|points| Self::new(points, radius)).map_err(|error| error.in_file(file.as_ref()))
+    }
+
+    /// Balls about these points. Points that are not finite, which is how sensors mark a gap, are left out.
+    pub fn new(points: impl IntoIterator<Item = [f64; 3]>, radius: f64) -> Result<Self, InputError> {
+        check_sizes("radius", &[radius])?;
+        let finite = points.into_iter().filter(|point| point.iter().all(|coordinate| coordinate.is_finite()));
+        let points: Vec<Vector> = finite.take(MAX_POINTS + 1).map(Vector::from).collect();
+        if !(1..=MAX_POINTS).contains(&points.len()) {
+            return Err(InputError::new(format!("a cloud must have 1 to {MAX_POINTS} finite points")));
+        }
+        let (low, high) =
+            points.iter().fold((points[0], points[0]), |(low, high), point| (low.inf(point), high.sup(point)));
+        check_numbers("cloud", &[low.min(), high.max()])?;
+        Ok(Self {
+            form: Form::cloud(&points, radius).into(),
+            centre: (low + high) / 2.0,
+            half: ((high - low) / 2.0).add_scalar(radius),
+        })
+    }
+}

@@ -1,0 +1,64 @@
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use tampr_collision::{Form, Surface};
+use tampr_robot::math::Vector;
+use tampr_robot::{InputError, Shape};
+
+use super::Skin;
+
+/// A triangle mesh for a body. Clones share it, and all that has been worked out about it.
+#[derive(Clone, Debug)]
+pub struct Mesh(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    mesh: Arc<tampr_robot::Mesh>,
+    forms: [OnceLock<Form>; 4],
+    surface: OnceLock<Surface>,
+    /// The area of each triangle and all before it.
+    areas: OnceLock<Vec<f64>>,
+}
+
+impl Mesh {
+    /// Reads an STL, OBJ or COLLADA file, and scales it along each axis.
+    pub fn load(file: impl AsRef<Path>, scale: [f64; 3]) -> Result<Self, InputError> {
+        Self::of(tampr_robot::Mesh::load(file.as_ref(), scale.into())).map_err(|error| error.in_file(file.as_ref()))
+    }
+
+    /// A mesh of these triangles. Corners that are equal are joined.
+    pub fn new(triangles: impl IntoIterator<Item = [[f64; 3]; 3]>) -> Result<Self, InputError> {
+        Self::of(tampr_robot::Mesh::new(triangles.into_iter().map(|corners| corners.map(Vector::from))))
+    }
+
+    fn of(mesh: Result<tampr_robot::Mesh, String>) -> Result<Self, InputError> {
+        let mesh = Arc::new(mesh.map_err(|why| InputError::new(format!("the mesh is unusable: {why}")))?);
+        Ok(Self(Arc::new(Shared { mesh, forms: Default::default(), surface: OnceLock::new(), areas: OnceLock::new() })))
+    }
+
+    pub(super) fn form(&self, skin: Skin) -> Form {
+        self.0.forms[skin as usize].get_or_init(|| Form::new(&Shape::Mesh(self.0.mesh.clone()), skin.metres())).clone()
+    }
+
+    pub(crate) fn surface(&self) -> &Surface {
+        self.0.surface.get_or_init(|| Surface::new(&self.0.mesh))
+    }
+
+    /// Maps the unit cube evenly onto the surface: a point, and a unit normal there that may face either way.
+    pub(crate) fn point(&self, [choice, along, across]: [f64; 3]) -> Option<(Vector, Vector)> {
+        let mesh = &self.0.mesh;
+        let corners = |triangle: &[u32; 3]| triangle.map(|corner| mesh.vertices()[corner as usize]);
+        let areas = self.0.areas.get_or_init(|| {
+            let areas = mesh.triangles().iter().map(corners).map(|[a, b, c]| (b - a).cross(&(c - a)).norm());
+            areas
+                .scan(0.0, |sum, area| {
+                    *sum += area;
+                    Some(*sum)
+                })
+                .collect()
+        });
+        let [a, b, c] =
+            corners(mesh.triangles().get(areas.partition_point(|&sum| sum < choice * areas[areas.len() - 1]))?);
+        Some((a.lerp(&b.lerp(&c, across), along.sqrt()), (b - a).cross(&(c - a)).try_normalize(1e-18)?))
+    }
+}

@@ -1,0 +1,171 @@
+//! What was loaded from a robot's files, in words, and the files that follow from it.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use rand::{RngExt, SeedableRng};
+use tampr_collision::{BodySet, Clearance, Obstacles, audit};
+use tampr_robot::{Config, InputError, JointKind};
+
+use super::{PreparedRobot, Robot};
+
+/// A branch with no more joints than this after it is taken for a finger.
+const FINGER_JOINTS: usize = 3;
+const START_DRAWS: usize = 200;
+
+impl Robot {
+    /// The joints and their limits, the links and the spheres fitted to them, and a `[robot]` table for a scene.
+    /// `files` are the table's `urdf` and `srdf` entries.
+    pub fn report(&self, files: &[(&str, &Path)]) -> Result<String, InputError> {
+        let prepared = self.clone().with_every_joint().resolve()?;
+        let mut text = String::new();
+        // Writing to a string cannot fail.
+        _ = self.write_report(&prepared, &mut text);
+        Ok(text + &self.scene_table(files)?)
+    }
+
+    /// An SRDF of the pairs of links that are never checked against each other, with every joint free to move.
+    pub fn to_srdf(&self) -> Result<String, InputError> {
+        let prepared = self.clone().with_every_joint().resolve()?;
+        let escape = |name: &str| name.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;");
+        let pairs = prepared.shapes.unchecked_pairs().iter().map(|pair| {
+            let [first, second] = pair.map(|link| escape(&prepared.link_names[link]));
+            format!("  <disable_collisions link1=\"{first}\" link2=\"{second}\"/>\n")
+        });
+        Ok(format!(
+            "<?xml version=\"1.0\"?>\n<robot name=\"{}\">\n{}</robot>\n",
+            escape(self.model.name()),
+            pairs.collect::<String>()
+        ))
+    }
+
+    fn write_report(&self, prepared: &PreparedRobot, text: &mut String) -> std::fmt::Result {
+        let (links, joints) = (self.model.links(), self.model.joints());
+        let names = links.iter().map(|link| &link.name).chain(joints.iter().map(|joint| &joint.name));
+        let width = names.map(|name| name.chars().count()).max().unwrap_or(0).clamp(5, 60);
+        let unchecked = prepared.shapes.unchecked_pairs().len();
+        writeln!(
+            text,
+            "{}: {} links, {} joints to plan, {unchecked} pairs of links never checked\n",
+            self.model.name().escape_debug(),
+            links.len(),
+            self.joints().len()
+        )?;
+        writeln!(text, "{:width$}  {:10} {:>9} {:>9} {:>9}", "joint", "type", "lower", "upper", "velocity")?;
+        for joint in joints.iter().filter(|joint| joint.kind != JointKind::Fixed) {
+            let [lower, upper] = joint.limits;
+            let kind = if joint.kind == JointKind::Prismatic {
+                "prismatic"
+            } else if lower.is_finite() {
+                "revolute"
+            } else {
+                "continuous"
+            };
+            let speed = joint.speed.map_or("none".to_owned(), |speed| format!("{speed:.3}"));
+            let leader = joint
+                .mimic
+                .map(|mimic| format!("  mimics {}", joints[mimic.joint].name.escape_debug()))
+                .unwrap_or_default();
+            writeln!(
+                text,
+                "{:width$}  {kind:10} {lower:9.4} {upper:9.4} {speed:>9}{leader}",
+                joint.name.escape_debug().to_string()
+            )?;
+        }
+        writeln!(text, "\n{:width$}  shapes  spheres (x y z radius, in the link's frame)", "link")?;
+        for (index, link) in links.iter().enumerate() {
+            let balls = prepared
+                .shapes
+                .balls(index)
+                .into_iter()
+                .map(|(at, radius)| format!("{:7.3} {:7.3} {:7.3} {radius:7.3}", at.x, at.y, at.z));
+            let balls = balls.collect::<Vec<_>>().join(&format!("\n{:1$}", "", width + 10));
+            writeln!(
+                text,
+                "{}",
+                format!("{:width$}  {:6}  {balls}", link.name.escape_debug().to_string(), link.parts.len()).trim_end()
+            )?;
+        }
+        Ok(())
+    }
+
+    fn scene_table(&self, files: &[(&str, &Path)]) -> Result<String, InputError> {
+        let (joints, chain) = (self.model.joints(), self.arm_chain());
+        let mut arm = self.clone();
+        for (name, [lower, upper]) in self.joints() {
+            let joint = self.model.joint_named(&name).unwrap_or_default();
+            let value = lower.max(upper.min(0.0));
+            let is_finger =
+                joints[joint].kind == JointKind::Prismatic && chain.last().is_some_and(|&last| joint > last);
+            arm = if chain.contains(&joint) {
+                arm.start(&name, value)
+            } else {
+                arm.lock(&name, if is_finger { upper } else { value })
+            };
+        }
+        let prepared = arm.resolve()?;
+        let kinematics = prepared.kinematics();
+        let frame = chain.last().map_or(0, |&joint| kinematics.link(joint + 1).frame);
+        let distance = |link: usize| kinematics.link(link).offset.translation.vector.norm();
+        let tips = (0..prepared.link_names.len())
+            .filter(|&link| kinematics.link(link).frame == frame && self.moving_ancestors(link).len() == chain.len());
+        let tool = tips.max_by(|&a, &b| distance(a).total_cmp(&distance(b))).unwrap_or(0);
+
+        let quote = |text: &str| serde_json::Value::from(text).to_string();
+        let entries = |values: Vec<(&String, f64)>| {
+            values.iter().map(|(name, value)| format!("{} = {value:?}", quote(name))).collect::<Vec<_>>().join(", ")
+        };
+        let mut table =
+            "\n# The gripper and the choice of joints are guesses from the shape of the tree.\n[robot]\n".to_owned();
+        table.extend(files.iter().map(|(key, file)| format!("{key} = {}\n", quote(&file.to_string_lossy()))));
+        table += &format!(
+            "gripper = {{ kind = \"contact\", link = {}, approach = \"+z\" }}\n",
+            quote(&prepared.link_names[tool])
+        );
+        table += &format!("start = {{ {} }}", entries(prepared.joints().iter().zip(clear_start(&prepared)).collect()));
+        let locked: Vec<(&String, f64)> =
+            arm.locked.iter().map(|(name, &value)| (name, value)).filter(|(_, value)| *value != 0.0).collect();
+        Ok(if locked.is_empty() { table } else { format!("{table}\nlocked = {{ {} }}", entries(locked)) })
+    }
+
+    /// The joints that move a link, from the root outward.
+    fn moving_ancestors(&self, link: usize) -> Vec<usize> {
+        let joints = self.model.joints();
+        let carriers = std::iter::successors(link.checked_sub(1), |&joint| joints[joint].parent.checked_sub(1));
+        let mut moving: Vec<usize> = carriers.filter(|&joint| joints[joint].kind != JointKind::Fixed).collect();
+        moving.reverse();
+        moving
+    }
+
+    /// The longest chain of joints, without the fingers at its end.
+    fn arm_chain(&self) -> Vec<usize> {
+        let chains: Vec<Vec<usize>> = (0..self.model.links().len()).map(|link| self.moving_ancestors(link)).collect();
+        let mut chain = chains.iter().rev().max_by_key(|chain| chain.len()).cloned().unwrap_or_default();
+        let branches = |&depth: &usize| {
+            chains.iter().any(|other| {
+                other.starts_with(&chain[..depth]) && other.get(depth).is_some_and(|&joint| joint != chain[depth])
+            })
+        };
+        let fork = (chain.len().saturating_sub(FINGER_JOINTS).max(FINGER_JOINTS)..chain.len()).find(branches);
+        chain.truncate(fork.unwrap_or(chain.len()));
+        chain
+    }
+}
+
+/// A configuration of round numbers in which the robot does not touch itself, if one is found.
+fn clear_start(robot: &PreparedRobot) -> Config {
+    let mut rng = tampr_search::Rng::seed_from_u64(0);
+    let draw = |draw: usize| {
+        let values = robot.kinematics().variables().iter().zip(&robot.start).map(|(variable, &start)| {
+            let [low, high] = variable.span_around(start);
+            let value =
+                (low + high) / 2.0 + (high - low) * rng.random_range(-0.5..0.5) * draw as f64 / START_DRAWS as f64;
+            variable.clamp((value * 100.0).round() / 100.0 + 0.0)
+        });
+        values.collect::<Config>()
+    };
+    let nothing = (&Obstacles::new(Vec::new()), &BodySet::new());
+    let is_clear =
+        |config: &Config| audit::motion(&robot.shapes, None, nothing, &Clearance::default(), [config; 2]).is_none();
+    (0..START_DRAWS).map(draw).find(is_clear).unwrap_or_else(|| robot.start.clone())
+}

@@ -1,0 +1,152 @@
+//! The `[[fixed]]` and `[[movable]]` tables.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::{exactly, existing, optional};
+use crate::fault::{Fault, check_numbers, check_sizes};
+use crate::{Body, Mesh, Part, PointCloud};
+
+const SHAPES: &str = "`box`, `cylinder`, `sphere`, `capsule`, `mesh`";
+
+/// A table with the keys of one posed shape, and more. Serde's `flatten` would lose the place of an unknown key.
+macro_rules! shaped_table {
+    ($name:ident, $expecting:literal, { $($more:tt)* }) => {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields, expecting = $expecting)]
+        pub(super) struct $name {
+            $($more)*
+            #[serde(rename = "box", default, deserialize_with = "optional")]
+            cuboid: Option<[f64; 3]>,
+            cylinder: Option<RodTable>,
+            sphere: Option<SphereTable>,
+            capsule: Option<RodTable>,
+            mesh: Option<MeshTable>,
+            cloud: Option<CloudTable>,
+            #[serde(default, deserialize_with = "exactly")]
+            position: [f64; 3],
+            #[serde(default, deserialize_with = "exactly")]
+            rpy: [f64; 3],
+        }
+
+        impl $name {
+            fn shapes(&self, files: &mut Files) -> Result<Vec<Part>, Fault> {
+                let shapes = [
+                    self.cuboid.map(Part::cuboid),
+                    self.cylinder.map(|rod| Part::cylinder(rod.radius, rod.length)),
+                    self.sphere.map(|sphere| Part::sphere(sphere.radius)),
+                    self.capsule.map(|rod| Part::capsule(rod.radius, rod.length)),
+                    self.mesh.as_ref().map(|table| files.mesh(table)).transpose().map_err(|it| it.under("mesh"))?,
+                    self.cloud.as_ref().map(|table| files.cloud(table)).transpose().map_err(|it| it.under("cloud"))?,
+                ];
+                Ok(shapes.into_iter().flatten().collect())
+            }
+        }
+    };
+}
+
+shaped_table!(PartTable, "a table for a part", {});
+shaped_table!(BodyTable, "a table for a body", {
+    pub(super) name: String,
+    parts: Option<Vec<PartTable>>,
+    #[serde(default)]
+    stackable: bool,
+    #[serde(rename = "color")]
+    _color: Option<Vec<f64>>,
+});
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `radius` and `length`")]
+struct RodTable {
+    radius: f64,
+    length: f64,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `radius`")]
+struct SphereTable {
+    radius: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as `{ file = \"bin.stl\", scale = 0.001 }`")]
+struct MeshTable {
+    file: PathBuf,
+    scale: Option<Scale>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(untagged, expecting = "`scale` must be one number or three")]
+enum Scale {
+    Uniform(f64),
+    PerAxis([f64; 3]),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as `{ file = \"scan.ply\", radius = 0.005 }`")]
+struct CloudTable {
+    file: PathBuf,
+    radius: Option<f64>,
+}
+
+/// Reads the files that bodies name. Bodies with the same mesh share it.
+pub(super) struct Files<'a> {
+    folder: &'a Path,
+    meshes: HashMap<(PathBuf, [u64; 3]), Mesh>,
+}
+
+impl<'a> Files<'a> {
+    pub(super) fn new(folder: &'a Path) -> Self {
+        Self { folder, meshes: HashMap::new() }
+    }
+
+    fn mesh(&mut self, table: &MeshTable) -> Result<Part, Fault> {
+        let scale = match table.scale.unwrap_or(Scale::Uniform(1.0)) {
+            Scale::Uniform(factor) => [factor; 3],
+            Scale::PerAxis(factors) => factors,
+        };
+        check_numbers("scale", &scale)?;
+        if scale.contains(&0.0) {
+            return Err(Fault::new("`scale` must not be zero").under("scale"));
+        }
+        let key = (existing(self.folder, "file", &table.file)?, scale.map(f64::to_bits));
+        let mesh = self.meshes.get(&key).cloned().map_or_else(|| Mesh::load(&key.0, scale), Ok).map_err(unreadable)?;
+        self.meshes.insert(key, mesh.clone());
+        Ok(Part::mesh(mesh))
+    }
+
+    fn cloud(&self, table: &CloudTable) -> Result<Part, Fault> {
+        let radius = table.radius.unwrap_or(PointCloud::DEFAULT_RADIUS);
+        check_sizes("radius", &[radius])?;
+        PointCloud::load(existing(self.folder, "file", &table.file)?, radius).map(Part::cloud).map_err(unreadable)
+    }
+}
+
+fn unreadable(error: tampr_robot::InputError) -> Fault {
+    Fault::new(error.to_string().lines().next().unwrap_or_default()).under("file")
+}
+
+impl BodyTable {
+    pub(super) fn body(&self, files: &mut Files) -> Result<Body, Fault> {
+        let mut parts = self.shapes(files)?;
+        if parts.len() + usize::from(self.parts.is_some()) != 1 {
+            return Err(Fault::new(format!("a body needs exactly one of {SHAPES}, `cloud` and `parts`")));
+        }
+        for (index, table) in self.parts.iter().flatten().enumerate() {
+            parts.push(table.part(files).map_err(|fault| fault.under(index).under("parts"))?);
+        }
+        let body = Body::new(&self.name, parts).at(self.position).rotated(self.rpy);
+        Ok(if self.stackable { body.stackable() } else { body })
+    }
+}
+
+impl PartTable {
+    fn part(&self, files: &mut Files) -> Result<Part, Fault> {
+        match <[Part; 1]>::try_from(self.shapes(files)?) {
+            Ok([part]) => Ok(part.at(self.position).rotated(self.rpy)),
+            Err(_) => Err(Fault::new(format!("a part needs exactly one of {SHAPES} and `cloud`"))),
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The `[robot]` table.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use tampr_robot::InputError;
+
+use super::{exactly, existing, optional};
+use crate::fault::Fault;
+use crate::robot::{Stance, UNBOUNDED};
+use crate::{Axis, Gripper, Robot};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table for the robot")]
+pub(super) struct RobotTable {
+    builtin: Option<Builtin>,
+    urdf: Option<PathBuf>,
+    srdf: Option<PathBuf>,
+    #[serde(default, deserialize_with = "optional")]
+    position: Option<[f64; 3]>,
+    #[serde(default, deserialize_with = "optional")]
+    rpy: Option<[f64; 3]>,
+    base: Option<BaseTable>,
+    gripper: Option<GripperTable>,
+    #[serde(default)]
+    start: BTreeMap<String, f64>,
+    #[serde(default)]
+    locked: BTreeMap<String, f64>,
+    #[serde(default)]
+    velocity: BTreeMap<String, f64>,
+    #[serde(default)]
+    acceleration: BTreeMap<String, f64>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Builtin {
+    Arm,
+    MobileBase,
+    MobileManipulator,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with the bounds `x` and `y`")]
+struct BaseTable {
+    #[serde(default, deserialize_with = "optional")]
+    x: Option<[f64; 2]>,
+    #[serde(default, deserialize_with = "optional")]
+    y: Option<[f64; 2]>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table for the gripper")]
+struct GripperTable {
+    kind: GripperKind,
+    link: String,
+    #[serde(default, deserialize_with = "exactly")]
+    position: [f64; 3],
+    #[serde(default, deserialize_with = "exactly")]
+    rpy: [f64; 3],
+    approach: Axis,
+    closing: Option<Axis>,
+    opening: Option<f64>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum GripperKind {
+    Parallel,
+    Contact,
+}
+
+impl RobotTable {
+    pub(super) fn robot(self, folder: &Path, locate: &dyn Fn(Fault) -> InputError) -> Result<Robot, InputError> {
+        let fault = |key: &str, message: String| locate(Fault::new(message).under(key));
+        let existing = |key: &str, path: &Path| existing(folder, key, path).map_err(locate);
+        let mut robot = match (self.builtin, &self.urdf) {
+            (Some(builtin), None) => builtin.robot(),
+            (None, Some(urdf)) => Robot::from_urdf(existing("urdf", urdf)?)?,
+            _ => return Err(fault("urdf", "the robot needs either `urdf` or `builtin`".to_owned())),
+        };
+        if let Some(table) = self.gripper {
+            robot = robot.gripper(table.gripper().map_err(|fault| locate(fault.under("gripper")))?);
+        }
+        (robot.velocities, robot.accelerations) = (self.velocity, self.acceleration);
+        if let Some(srdf) = &self.srdf {
+            robot = robot.with_srdf(existing("srdf", srdf)?)?;
+        }
+        if let Some(BaseTable { x, y }) = self.base {
+            robot = robot.mobile(x.unwrap_or(UNBOUNDED), y.unwrap_or(UNBOUNDED));
+        }
+        let (position, rpy) = (self.position.unwrap_or_default(), self.rpy.unwrap_or_default());
+        match robot.stance {
+            Stance::Mounted { .. } => robot = robot.mounted(position, rpy),
+            Stance::Mobile { .. } if [position, rpy] == [[0.0; 3]; 2] => {}
+            Stance::Mobile { .. } => {
+                let message =
+                    "a mobile robot has no `position` or `rpy`; set `base_x`, `base_y` and `base_yaw` in `start`";
+                return Err(fault(if self.position.is_some() { "position" } else { "rpy" }, message.to_owned()));
+            }
+        }
+        if let Some(joint) = self.start.keys().find(|&joint| self.locked.contains_key(joint)) {
+            return Err(locate(
+                Fault::new(format!("`{joint}` is in both `start` and `locked`")).under(joint).under("locked"),
+            ));
+        }
+        let robot = self.start.iter().fold(robot, |robot, (joint, &value)| robot.start(joint, value));
+        Ok(self.locked.iter().fold(robot, |robot, (joint, &value)| robot.lock(joint, value)))
+    }
+}
+
+impl Builtin {
+    fn robot(self) -> Robot {
+        match self {
+            Self::Arm => Robot::arm(),
+            Self::MobileBase => Robot::mobile_base(),
+            Self::MobileManipulator => Robot::mobile_manipulator(),
+        }
+    }
+}
+
+impl GripperTable {
+    fn gripper(self) -> Result<Gripper, Fault> {
+        let gripper = match (self.kind, self.closing.zip(self.opening)) {
+            (GripperKind::Contact, _) => Gripper::contact(self.link, self.approach),
+            (GripperKind::Parallel, Some((closing, opening))) => {
+                Gripper::parallel(self.link, self.approach, closing, opening)
+            }
+            (GripperKind::Parallel, None) => {
+                return Err(Fault::new("a parallel gripper needs `closing` and `opening`"));
+            }
+        };
+        Ok(gripper.offset(self.position, self.rpy))
+    }
+}

@@ -1,0 +1,59 @@
+//! Witnesses for tasks that only drive the base into or out of a region.
+
+use rand::RngExt;
+use tampr_motion::Target;
+use tampr_robot::math::{Lanes, Pose, Vector};
+
+use super::{Cause, Finder, Task, Witness};
+use crate::rules::Snapshot;
+use crate::scene::Atom;
+
+const DRIVE_TARGETS: usize = 12;
+const DRIVE_DRAWS: usize = 200;
+/// The toll for ending a drive where one of the goal's other atoms is false.
+const UNWANTED_STOP_TOLL: f64 = 4.0;
+
+impl Finder<'_> {
+    pub(super) fn find_drive(&mut self) -> Result<Witness, Cause> {
+        let grasp = self.moment.held.map(|(_, grasp)| grasp);
+        self.motion.checker.load = self.moment.held.map(|(body, grasp)| self.world.load(body, &grasp));
+        let draws = 0..DRIVE_DRAWS * self.sampler.effort;
+        let mut targets: Vec<Target> = Vec::new();
+        for target in draws.filter_map(|draw| self.drive_target(draw)) {
+            targets.push(target);
+            if targets.iter().filter(|target| target.toll < UNWANTED_STOP_TOLL).count() >= DRIVE_TARGETS {
+                break;
+            }
+        }
+        targets.sort_by(|a, b| a.toll.total_cmp(&b.toll));
+        targets.truncate(DRIVE_TARGETS);
+        let cause = if targets.is_empty() { Cause::NoRoom } else { Cause::NoApproach };
+        let (route, _) = self.route(self.moment.standoff(), &targets, grasp).ok_or(cause)?;
+        Ok(Witness { carry: Some(route), ..Witness::new(self.task, grasp.unwrap_or_default()) })
+    }
+
+    fn drive_target(&mut self, draw: usize) -> Option<Target> {
+        let (Task::Enter(region) | Task::Leave(region)) = self.task else { return None };
+        let (rig, area, is_entering) = (&self.scene.rig, &self.scene.regions[region], self.task == Task::Enter(region));
+        let border = if is_entering { 0.0 } else { rig.shapes().reach() * (2 * self.sampler.effort) as f64 };
+        let [x, y] = area.size.map(|side| self.sampler.rng.random_range(-1.0..1.0) * (side / 2.0 + border));
+        let position = area.pose() * Pose::from(Vector::new(x, y, 0.0));
+        // Late draws fold the arm, in case there is no room for it as it is.
+        let mut config = if draw > DRIVE_DRAWS / 2 { &rig.robot.start } else { self.moment.standoff() }.clone();
+        let yaw = self.sampler.rng.random_range(0.0..std::f64::consts::TAU);
+        for (joint, value) in [position.translation.x, position.translation.y, yaw].into_iter().enumerate() {
+            config[joint] = rig.kinematics().variables()[joint].clamp(value);
+        }
+
+        let there = Snapshot { config: &config, ..self.moment.snapshot(self.scene) };
+        let lanes: Vec<_> = config.iter().map(|&value| Lanes::splat(value)).collect();
+        let contacts =
+            self.motion.keeping(self.world.required_clearance(), |motion| motion.checker.contacts(&lanes, 1));
+        if there.holds(Atom::RobotIn { region }) != is_entering || contacts.free == 0 {
+            return None;
+        }
+        let is_unmet = |&&(atom, wanted): &&(Atom, bool)| atom.subject().is_none() && there.holds(atom) != wanted;
+        let unmet = self.world.literals.iter().filter(is_unmet).count();
+        Some(Target { toll: self.toll(contacts.touched_in(1)) + UNWANTED_STOP_TOLL * unmet as f64, config })
+    }
+}

@@ -1,0 +1,92 @@
+//! Times a path. The robot comes to rest at each waypoint, so it never leaves the lines that were proved clear.
+
+/// The most that a joint may do, in radians or metres and seconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RateLimits {
+    /// The greatest speed.
+    pub velocity: f64,
+    /// The greatest acceleration or deceleration.
+    pub acceleration: f64,
+}
+
+/// A motion through time. Between two neighbouring points each joint's acceleration is constant, so a controller that
+/// joins the points by cubic splines follows it exactly.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Trajectory {
+    /// In order of time, from zero.
+    pub points: Vec<TimedPoint>,
+}
+
+/// Where the joints are at one time, and how fast they move.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct TimedPoint {
+    pub time: f64,
+    pub positions: Vec<f64>,
+    pub velocities: Vec<f64>,
+}
+
+/// A line that takes less time than this, in seconds, is slowed down to it. Times then differ even in nanoseconds.
+const SHORTEST_PHASE: f64 = 1e-3;
+
+impl Trajectory {
+    /// The quickest motion along `path` that stops at each waypoint.
+    pub fn along(path: &[Vec<f64>], limits: &[RateLimits]) -> Self {
+        let at_rest = |time, positions: &Vec<f64>| TimedPoint {
+            time,
+            positions: positions.clone(),
+            velocities: vec![0.0; limits.len()],
+        };
+        let mut points: Vec<TimedPoint> = path.iter().take(1).map(|first| at_rest(0.0, first)).collect();
+        let mut clock = 0.0;
+        for line in path.windows(2).filter(|line| line[0] != line[1]) {
+            let changes = || line[0].iter().zip(&line[1]).map(|(from, to)| to - from);
+            // Of the share of the line that is covered.
+            let least = |limit: fn(&RateLimits) -> f64| {
+                changes().zip(limits).map(|(change, it)| limit(it) / change.abs()).fold(f64::MAX, f64::min)
+            };
+            let acceleration = least(|it| it.acceleration);
+            let mut speed = least(|it| it.velocity).min(acceleration.sqrt()).min(1.0 / SHORTEST_PHASE);
+            let ramp = (speed / acceleration).max(SHORTEST_PHASE);
+            let mut phases = vec![(ramp, speed * ramp / 2.0), (1.0 / speed, 1.0 - speed * ramp / 2.0)];
+            if 1.0 / speed - ramp < SHORTEST_PHASE {
+                speed = speed.min(1.0 / ramp);
+                phases = vec![(1.0 / speed, 0.5)];
+            }
+            let duration = phases[0].0 + 1.0 / speed;
+            points.extend(phases.into_iter().map(|(time, share)| TimedPoint {
+                time: clock + time,
+                positions: line[0].iter().zip(changes()).map(|(from, change)| from + change * share).collect(),
+                velocities: changes().map(|change| change * speed).collect(),
+            }));
+            clock += duration;
+            points.push(at_rest(clock, &line[1]));
+        }
+        Self { points }
+    }
+
+    /// The time of the last point.
+    pub fn duration(&self) -> f64 {
+        self.points.last().map_or(0.0, |point| point.time)
+    }
+
+    /// The state at a time, which is cut to the trajectory's span. There is none if it has no points.
+    pub fn at(&self, time: f64) -> Option<TimedPoint> {
+        let next = self.points.partition_point(|point| point.time <= time);
+        let before = self.points.get(next.saturating_sub(1))?;
+        let Some(after) = self.points.get(next).filter(|_| next > 0) else { return Some(before.clone()) };
+        let (elapsed, span) = (time - before.time, after.time - before.time);
+        let velocities: Vec<f64> = before
+            .velocities
+            .iter()
+            .zip(&after.velocities)
+            .map(|(from, to)| from + (to - from) * elapsed / span)
+            .collect();
+        let moves = before.velocities.iter().zip(&velocities).map(|(from, now)| (from + now) / 2.0 * elapsed);
+        Some(TimedPoint {
+            time,
+            positions: before.positions.iter().zip(moves).map(|(position, step)| position + step).collect(),
+            velocities,
+        })
+    }
+}
