@@ -5,9 +5,9 @@ use std::fmt::Write;
 use parry3d_f64::math::Pose as OraclePose;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use tampr_collision::{Checker, Form, Obstacles, Robot, audit};
+use tampr_collision::{BodySet, Checker, Form, Obstacles, Robot, audit};
 use tampr_robot::math::{ALL_LANES, Frame, LANES, Lanes, Pose, Vector, lanes_of, pose};
-use tampr_robot::{Base, Config, InverseKinematics, JointKind, Kinematics, Model, Part, Shape, interpolate};
+use tampr_robot::{Base, Config, InverseKinematics, JointKind, Kinematics, Mesh, Model, Part, Shape, interpolate};
 
 use crate::oracle::{self, Shapes};
 
@@ -31,10 +31,23 @@ impl Random {
         let mut urdf = String::from(r#"<robot name="random"><link name="0"/>"#);
         for link in 1..=7 {
             let [a, b, _] = self.triple(0.01, 0.12);
-            let shape = match self.0.random_range(0..5) {
+            let shape = match self.0.random_range(0..7) {
                 0 => format!(r#"<box size="{}"/>"#, self.words(0.002, 0.3)),
                 1 => format!(r#"<cylinder radius="{}" length="{}"/>"#, a / 2.0, 3.0 * b),
                 2 => format!(r#"<sphere radius="{a}"/>"#),
+                5 => format!(r#"<capsule radius="{}" length="{b}"/>"#, a / 2.0),
+                6 => {
+                    (0..self.0.random_range(1..20))
+                        .map(|_| {
+                            format!(
+                                r#"<sphere radius="{}"/></geometry></collision><collision>{}<geometry>"#,
+                                a / 4.0,
+                                self.origin(0.1)
+                            )
+                        })
+                        .collect::<String>()
+                        + r#"<sphere radius="0.01"/>"#
+                }
                 3 => format!(r#"<mesh filename="wedge.stl" scale="{}"/>"#, self.words(0.05, 0.3)),
                 _ => format!(r#"<mesh filename="bridge.obj" scale="{}"/>"#, self.words(0.001, 0.004)),
             };
@@ -69,9 +82,15 @@ impl Random {
             Shape::Box([0.0016, 1.0, 1.0]),
             Shape::Cylinder { radius: a, length: b },
             Shape::Sphere(a),
+            Shape::Capsule { radius: a / 2.0, length: 2.0 * b },
+            Shape::Mesh(
+                Mesh::load(&crate::repository("tests/scenes/bridge.obj"), self.triple(0.002, 0.01).into())
+                    .unwrap()
+                    .into(),
+            ),
         ];
         Part {
-            shape: shapes[self.0.random_range(0..4)].clone(),
+            shape: shapes[self.0.random_range(0..6)].clone(),
             pose: pose(self.triple(-0.9, 0.9), self.triple(-3.0, 3.0)),
         }
     }
@@ -87,6 +106,7 @@ struct Case {
     oracle: oracle::Robot,
     robot: Robot,
     obstacles: Obstacles,
+    all: BodySet,
     shapes: Shapes,
 }
 
@@ -104,13 +124,33 @@ impl Case {
         };
         let robot = Robot::new(&model, Kinematics::new(&model, base, &planned, &vec![0.0; model.joints().len()]));
         let parts: Vec<Part> = (0..6).map(|_| random.obstacle()).collect();
-        let obstacles =
-            Obstacles::new(parts.chunks(1).map(|part| Form::of_parts(part).at(&Pose::identity())).collect());
-        Self { random, oracle: oracle::Robot::of(model), robot, obstacles, shapes: oracle::stock_parts(&parts) }
+        let mut forms: Vec<Form> = parts.chunks(1).map(Form::of_parts).collect();
+        let mut shapes = oracle::stock_parts(&parts);
+        if seed.is_multiple_of(4) {
+            let points: Vec<Vector> = (0..30).map(|_| random.triple(-0.9, 0.9).into()).collect();
+            forms.push(Form::cloud(&points, 0.01));
+            let balls: Vec<Part> =
+                points.iter().map(|&at| Part { shape: Shape::Sphere(0.01), pose: at.into() }).collect();
+            shapes.extend(oracle::stock_parts(&balls));
+        }
+        let obstacles = Obstacles::new(forms.iter().map(|form| form.at(&Pose::identity())).collect());
+        Self {
+            random,
+            oracle: oracle::Robot::of(model),
+            robot,
+            all: obstacles.set_of(0..forms.len()),
+            obstacles,
+            shapes,
+        }
+    }
+
+    /// A checker leaves what no joint can change to this one test.
+    fn can_be_clear(&self) -> bool {
+        audit::rigid(&self.robot, (&self.obstacles, &self.all)).is_none()
     }
 
     fn checker(&self) -> Checker<'_> {
-        Checker::new(&self.robot, &self.obstacles, self.obstacles.set_of(0..self.shapes.len()))
+        Checker::new(&self.robot, &self.obstacles, self.all.clone())
     }
 
     fn links(&self, config: &[f64]) -> Vec<OraclePose> {
@@ -193,13 +233,17 @@ fn inverse_kinematics_reaches_what_it_says_within_the_limits() {
 #[test]
 fn batches_agree_with_parry() {
     let mut counts = [0; 2];
-    for mut case in (0..300).map(Case::new) {
+    for mut case in (0..300).map(Case::new).filter(Case::can_be_clear) {
         let configs = [(); LANES].map(|()| case.random.config(case.robot.kinematics()));
         let (exact, rough) =
             (case.checker().contacts(&lanes(&configs), ALL_LANES), case.checker().rough_contacts(&lanes(&configs)));
         for (lane, config) in configs.iter().enumerate() {
             let (is_free, collides) = (exact.free >> lane & 1 == 1, case.collides(config));
-            assert!(!(is_free && collides), "a collision was missed");
+            assert!(
+                !(is_free && collides),
+                "a collision was missed: {:?}",
+                audit::motion(&case.robot, None, (&case.obstacles, &case.all), &Default::default(), [config; 2])
+            );
             // parry3d's meshes are hollow, so it misses a small shape wholly inside one.
             counts[usize::from(is_free == collides)] += 1;
             let links = case.links(config).into_iter().zip(&case.oracle.shapes);
@@ -214,7 +258,7 @@ fn batches_agree_with_parry() {
 #[test]
 fn proofs_never_pass_a_collision_and_never_invent_one() {
     let (mut proved, mut refuted) = (0, 0);
-    for mut case in (0..400).map(Case::new) {
+    for mut case in (0..400).map(Case::new).filter(Case::can_be_clear) {
         let [from, to] = [(); 2].map(|()| case.random.config(case.robot.kinematics()));
         let mut checker = case.checker();
         if audit::motion(&case.robot, None, (&case.obstacles, &checker.solid), &checker.clearance, [&from; 2]).is_some()
@@ -235,4 +279,27 @@ fn proofs_never_pass_a_collision_and_never_invent_one() {
         }
     }
     assert!(proved > 100 && refuted > 100, "{proved} proved and {refuted} refuted");
+}
+
+#[test]
+fn proofs_with_a_load_and_a_clearance_agree_with_the_exact_layer() {
+    let mut counts = [0; 2];
+    for mut case in (0..3000).map(Case::new) {
+        let kinematics = case.robot.kinematics();
+        let [from, far] = [(); 2].map(|()| case.random.config(kinematics));
+        let to = interpolate(&from, &far, case.random.0.random::<f64>().powi(2));
+        let (load, distance) = (Form::of_parts(&[case.random.obstacle()]), case.random.0.random_range(0.0..0.05));
+        let mut checker = case.checker();
+        (checker.load, checker.clearance.distance) = (Some(case.robot.load(&load, &kinematics.link(7))), distance);
+        let exact = audit::motion(
+            &case.robot,
+            checker.load.as_ref(),
+            (&case.obstacles, &case.all),
+            &checker.clearance,
+            [&from, &to],
+        );
+        assert_eq!(checker.prove(&from, &to), exact.is_none());
+        counts[usize::from(exact.is_none())] += 1;
+    }
+    assert!(counts.iter().all(|&count| count > 200), "{counts:?}");
 }

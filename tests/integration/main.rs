@@ -2,10 +2,13 @@
 
 mod bad_input;
 mod checking;
+mod execution;
 mod kernels;
 mod library;
 mod oracle;
 mod planning;
+mod queries;
+mod surroundings;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

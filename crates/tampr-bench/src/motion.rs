@@ -78,15 +78,14 @@ impl Problems {
             .map_err(|error| error.in_file(file))
     }
 
-    /// Solves each problem on this thread, with no clearance. Joints that the file does not list are held at zero, or at
-    /// the limit that is nearest to it.
+    /// Solves each problem on this thread, with no clearance. Joints that the file does not list stay as
+    /// [`Robot::lock_all`] leaves them.
     pub fn run(&self, robot: Robot, planner: &Planner) -> Result<Results, InputError> {
         let joints = robot.joints();
         let rest = |name: &str| {
             joints.iter().find(|(joint, _)| joint == name).map_or(0.0, |(_, [lower, upper])| lower.max(upper.min(0.0)))
         };
-        let robot = joints.iter().fold(robot, |robot, (name, _)| robot.lock(name, rest(name)));
-        let robot = self.joints.iter().fold(robot, |robot, name| robot.start(name, rest(name))).prepare()?;
+        let robot = self.joints.iter().fold(robot.lock_all(), |robot, name| robot.start(name, rest(name))).prepare()?;
         let columns: Vec<usize> =
             robot.joints().iter().filter_map(|joint| self.joints.iter().position(|name| name == joint)).collect();
         if columns.len() != self.joints.len() {
@@ -165,9 +164,7 @@ impl fmt::Display for Results {
         write!(f, "{} of {} solved", times.len(), self.problems.len())?;
         if let Some(last) = times.len().checked_sub(1) {
             let lines = solved().flat_map(|outcome| outcome.path.windows(2));
-            let length: f64 = lines
-                .map(|line| line[0].iter().zip(&line[1]).map(|(from, to)| (to - from).powi(2)).sum::<f64>().sqrt())
-                .sum();
+            let length: f64 = lines.map(|line| tampr_robot::distance(&line[0], &line[1])).sum();
             let (median, count) = ((times[last / 2] + times[last.div_ceil(2)]) / 2.0, times.len() as f64);
             let (mean, tail) = (times.iter().sum::<f64>() / count, times[last * 95 / 100]);
             write!(

@@ -63,3 +63,39 @@ fn bad_input_exits_2_and_leaves_files_alone() {
     }
     assert_eq!(std::fs::read_to_string(folder.path().join("scene.toml")).unwrap(), SHELF);
 }
+
+const ARM: &str = include_str!("../../tampr-manip/robots/arm.urdf");
+
+#[test]
+fn a_robots_table_and_srdf_make_a_scene() {
+    let folder = folder_with("");
+    std::fs::write(folder.path().join("arm.urdf"), ARM).unwrap();
+    let (status, out, _) = tampr(folder.path(), "robot arm.urdf --write-srdf arm.srdf");
+    assert!(status == 0 && out.contains("joint7") && out.contains("srdf = \"arm.srdf\""), "{out}");
+    let scene = format!("goal = \"(and)\"\n{}", &out[out.find("[robot]").unwrap()..]);
+    assert_eq!(tampr::Scene::parse(&scene, folder.path()).unwrap().joints().len(), 7);
+}
+
+#[test]
+fn times_motions_with_the_joints_in_any_order() {
+    let folder = folder_with("");
+    std::fs::write(folder.path().join("arm.urdf"), ARM).unwrap();
+    let problems = r#"{"joints": ["joint2", "joint1"], "problems": [
+        {"name": "swing", "start": [1.2, -1], "goals": [[1.2, 1]], "spheres": [{"radius": 0.1, "position": [0.6, 0, 0.5]}]}]}"#;
+    std::fs::write(folder.path().join("problems.json"), problems).unwrap();
+    let (status, out, err) = tampr(folder.path(), "bench motion problems.json --urdf arm.urdf --output paths.json");
+    assert!(status == 0 && out.starts_with("1 of 1 solved"), "{out}{err}");
+    let paths = std::fs::read_to_string(folder.path().join("paths.json")).unwrap();
+    assert!(
+        paths.contains("[[1.2,-1.0],") && paths.contains(",[1.2,1.0]]") && paths.matches("],[").count() > 1,
+        "{paths}"
+    );
+}
+
+#[test]
+fn exports_a_plan() {
+    let folder = folder_with(SHELF);
+    assert_eq!(tampr(folder.path(), "plan scene.toml --output plan.json --time-limit 60").0, 0);
+    assert!(tampr(folder.path(), "export plan.json").1.starts_with("time,step,action"));
+    assert!(tampr(folder.path(), "export plan.json --format ros").1.contains("time_from_start"));
+}

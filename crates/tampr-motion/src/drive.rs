@@ -11,7 +11,7 @@ const MAX_STOPS: usize = 400_000;
 /// A target is approached from stops this many cells away.
 const ARRIVAL_CELLS: f64 = 1.5;
 /// The budget for moving the arm at either end, and how many times it may be spent.
-const ARM_ITERATIONS: usize = 300;
+const ARM_ITERATIONS: usize = 150;
 const ARM_TRIES: usize = 4;
 
 impl MotionPlanner<'_> {
@@ -84,7 +84,7 @@ impl MotionPlanner<'_> {
         crossed.extend(lattice.crossed(stop));
         let path = self.crossing(&crossed, |planner| {
             let last_stretch = planner.move_arm(&lattice.config(stop, heading), target, arm_tries)?;
-            let mut path = planner.skip_waypoints(&lattice.path(stop, heading), Rigour::Sampled);
+            let mut path = planner.skip_waypoints(&lattice.path(stop, heading));
             append(planner.checker.kinematics(), &mut path, &last_stretch);
             Some(path)
         })?;
@@ -103,6 +103,6 @@ impl MotionPlanner<'_> {
         }
         *tries = tries.checked_sub(1)?;
         let (path, _) = self.connect(from, &line[1..], ARM_ITERATIONS * self.effort, Rigour::Sampled)?;
-        Some(self.skip_waypoints(&path, Rigour::Sampled))
+        Some(self.skip_waypoints(&path))
     }
 }

@@ -9,10 +9,10 @@ mod route;
 mod rrt;
 mod shorten;
 mod timing;
-mod tree;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use tampr_collision::Checker;
+pub use tampr_robot::distance;
 use tampr_robot::{Config, Kinematics};
 
 pub use lattice::{Lattice, Stop};
@@ -58,9 +58,9 @@ impl MotionPlanner<'_> {
     }
 }
 
-/// The Euclidean distance in joint space.
-pub fn distance(from: &[f64], to: &[f64]) -> f64 {
-    from.iter().zip(to).map(|(from, to)| (to - from).powi(2)).sum::<f64>().sqrt()
+/// The length of a path in joint space.
+pub fn length(path: &[Config]) -> f64 {
+    path.windows(2).map(|line| distance(&line[0], &line[1])).sum()
 }
 
 /// Appends `next`, which starts where `path` ends but for whole turns of periodic joints.

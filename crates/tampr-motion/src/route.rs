@@ -5,9 +5,9 @@ use tampr_robot::Config;
 
 use crate::{MotionPlanner, Path, Rigour, distance};
 
-const ITERATIONS: usize = 1500;
+const ITERATIONS: usize = 600;
 /// The budget for a mobile manipulator's first try, before the lattice.
-const NEARBY_ITERATIONS: usize = 100;
+const NEARBY_ITERATIONS: usize = 60;
 /// How many of the nearest targets get a straight line tried.
 const STRAIGHT_TRIES: usize = 4;
 
@@ -100,7 +100,7 @@ impl MotionPlanner<'_> {
         let open = preferred.iter().filter(|&&target| iterations > 0 && self.checker.is_clear(&targets[target].config));
         let (indices, goals): (Vec<usize>, Path) = open.map(|&target| (target, targets[target].config.clone())).unzip();
         let (path, goal) = self.connect(from, &goals, iterations, Rigour::Sampled)?;
-        Some((self.skip_waypoints(&path, Rigour::Sampled), indices[goal]))
+        Some((self.skip_waypoints(&path), indices[goal]))
     }
 
     /// Runs `plan` with the soft bodies made solid, except those `crossed`.

@@ -11,6 +11,6 @@ mod model;
 pub use input::{InputError, read_bytes, read_text};
 pub use kinematics::{
     BASE_JOINTS, Base, Config, InverseKinematics, Kinematics, Levers, Mounting, Travel, Variable, config_lanes,
-    interpolate,
+    distance, interpolate,
 };
 pub use model::{Joint, JointKind, Link, MAX_MAGNITUDE, Mesh, Mimic, Model, Part, Shape};

@@ -24,8 +24,9 @@ pub fn motion(
         let range = group.radius.exact + group.levers.travel(line[0], line[1]).length + clearance.distance;
         let near = among.ones().filter(|&body| obstacles.body(body).bounds.is_near(centre, range));
         let pieces = near.flat_map(|body| obstacles.body(body).pieces.iter().map(move |piece| (body, piece)));
-        let mut pairs = pieces.flat_map(|theirs| group.pieces.iter().zip(&group.parties).map(move |own| (own, theirs)));
-        pairs.find_map(|((own, &party), (body, theirs))| {
+        let mut pairs =
+            pieces.flat_map(|theirs| group.owned_pieces(0..group.clusters.len()).map(move |own| (own, theirs)));
+        pairs.find_map(|((own, party), (body, theirs))| {
             let (frames, clearance) = ([group.frame, 0], clearance.from(body));
             collision(
                 Encounter { frames, pieces: [own, theirs], levers: &group.levers, clearance },

@@ -4,7 +4,7 @@ use parry3d_f64::math::Vector;
 use parry3d_f64::shape::SupportMap;
 use tampr_robot::math::Vec3;
 
-use super::{furthest, to_parry};
+use super::{Corners, from_parry, furthest, to_parry};
 use crate::solid::{Node, Solid, Tree};
 
 #[derive(Clone, Copy)]
@@ -18,19 +18,25 @@ pub(super) struct Cell<'a> {
 
 #[derive(Clone, Copy)]
 enum Core<'a> {
-    Rounded { centre: Vector, half: Vector, disc: f64 },
-    Hull(&'a [Vec3<f64>]),
+    Rounded {
+        centre: Vector,
+        half: Vector,
+        disc: f64,
+    },
+    Hull(&'a Corners),
+    /// A triangle or a point.
+    Item(&'a [Vec3<f64>]),
 }
 
 impl<'a> Cell<'a> {
     pub(super) fn root(solid: &'a Solid) -> Self {
-        let core = match &solid.hull[..] {
-            [] => Core::Rounded {
+        let core = match solid.hull.first() {
+            None => Core::Rounded {
                 centre: Vector::ZERO,
                 half: to_parry(solid.bound.half.lift(0.0)),
                 disc: solid.bound.disc.exact,
             },
-            corners => Core::Hull(corners),
+            Some(_) => Core::Hull(&solid.hull),
         };
         Self {
             core,
@@ -48,7 +54,7 @@ impl<'a> Cell<'a> {
         let Some((tree, node)) = self.contents else { return false };
         let rounding = tree.rounding;
         match node.children {
-            None => tree.items(node).any(|corners| test(&Self { core: Core::Hull(corners), rounding, contents: None })),
+            None => tree.items(node).any(|corners| test(&Self { core: Core::Item(corners), rounding, contents: None })),
             Some(children) => children.into_iter().map(|child| &tree.nodes[child as usize]).any(|child| {
                 let core = Core::Rounded { centre: to_parry(child.centre), half: to_parry(child.half), disc: 0.0 };
                 test(&Self { core, rounding, contents: Some((tree, child)) })
@@ -60,7 +66,7 @@ impl<'a> Cell<'a> {
     pub(super) fn centre(&self) -> Vector {
         match self.core {
             Core::Rounded { centre, .. } => centre,
-            Core::Hull(corners) if corners.len() <= 3 => to_parry(corners[0]),
+            Core::Item(corners) => to_parry(corners[0]),
             Core::Hull(_) => Vector::ZERO,
         }
     }
@@ -73,7 +79,8 @@ impl SupportMap for Cell<'_> {
             Core::Rounded { centre, half, disc } => {
                 centre + half.copysign(direction) + direction.with_z(0.0).normalize_or_zero() * disc
             }
-            Core::Hull(corners) => furthest(corners.iter().copied().map(to_parry), direction),
+            Core::Hull(corners) => to_parry(corners.furthest(from_parry(direction))),
+            Core::Item(corners) => furthest(corners.iter().copied().map(to_parry), direction),
         }
     }
 }

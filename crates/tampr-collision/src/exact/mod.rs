@@ -2,6 +2,7 @@
 
 pub mod audit;
 mod cell;
+mod corners;
 mod mesh;
 mod motion;
 
@@ -11,6 +12,7 @@ use parry3d_f64::shape::SupportMap;
 use tampr_robot::math::{Frame, Vec3};
 
 use cell::Cell;
+pub(crate) use corners::Corners;
 pub use mesh::Surface;
 pub(crate) use mesh::{Hull, distance_to_triangles};
 pub(crate) use motion::Encounter;
@@ -34,8 +36,8 @@ pub(crate) fn is_within(moving: &Solid, poses: &[Frame<f64>], still: &Solid, dis
 
 /// A point that belongs to the solid.
 pub(crate) fn any_point(solid: &Solid) -> Vec3<f64> {
-    let corner = solid.tree.as_ref().and_then(|tree| tree.items(&tree.nodes[0]).next()).unwrap_or(&solid.hull).first();
-    corner.copied().unwrap_or_default()
+    let corner = solid.tree.as_ref().and_then(|tree| Some(tree.items(&tree.nodes[0]).next()?[0]));
+    corner.or(solid.hull.first()).unwrap_or_default()
 }
 
 /// Given that the hulls of two cells are within `distance`, whether their contents are.

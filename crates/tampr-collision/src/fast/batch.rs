@@ -58,7 +58,7 @@ impl Batch {
         live: Mask,
         angle: f32,
     ) {
-        (self.live, self.total) = (live, Bounds::default());
+        let mut total = like.lift(f32::INFINITY);
         self.centres.resize(movers.count(), Vec3::default());
         self.bounds.resize(movers.count(), Bounds::default());
         for index in 0..movers.count() {
@@ -67,15 +67,34 @@ impl Batch {
             self.centres[index] = centre.store();
             self.bounds[index] = Bounds::default();
             if frames.contains(&group.frame) {
-                let low = [centre.x.reduce_min(), centre.y.reduce_min(), centre.z.reduce_min()];
-                let high = [centre.x.reduce_max(), centre.y.reduce_max(), centre.z.reduce_max()];
-                self.bounds[index] = Bounds { low, high }.grown(group.radius.fast);
-                self.total.include(self.bounds[index].low, self.bounds[index].high);
+                let corners = least_and_negated_greatest(centre) - group.radius.fast;
+                (self.bounds[index], total) = (as_bounds(corners), total.min(corners));
             }
         }
-        let distance = (0..3).fold(0.0f32, |most, axis| most.max(self.total.high[axis]).max(-self.total.low[axis]));
+        (self.live, self.total) = (live, as_bounds(total));
+        let distance = -total.reduce_min().min(0.0);
         let reach = movers.reach() as f32;
         // A large angle is rounded as coarsely as a large coordinate.
         self.slack = SLACK_PER_REACH * (1.0 + reach) + SLACK_PER_DISTANCE * (distance + angle * reach);
     }
+}
+
+/// The least x, y and z in the first three lanes, and minus the greatest in the next three. The other lanes repeat these.
+#[inline(always)]
+fn least_and_negated_greatest<S: Simd>(points: Vec3<Wide<S>>) -> Wide<S> {
+    let (first, last) = (halve(halve(points.x, points.y), halve(points.z, -points.x)), halve(-points.y, -points.z));
+    let all = halve(first, halve(last, last));
+    halve(all, all)
+}
+
+/// The lesser of each two neighbouring lanes, of one vector and then of the other.
+#[inline(always)]
+fn halve<S: Simd>(first: Wide<S>, second: Wide<S>) -> Wide<S> {
+    first.unzip_low(second).min(first.unzip_high(second))
+}
+
+#[inline(always)]
+fn as_bounds<S: Simd>(corners: Wide<S>) -> Bounds {
+    let (low, high) = (corners.to_array(), (-corners).to_array());
+    Bounds { low: [low[0], low[1], low[2]], high: [high[3], high[4], high[5]] }
 }

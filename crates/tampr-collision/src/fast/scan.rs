@@ -1,16 +1,14 @@
 //! Walks from a batch's groups down to pairs of pieces, keeping those that are not surely clear.
 
-use std::ops::Range;
-
 use fearless_simd::{Level, dispatch, prelude::*};
 use tampr_robot::Levers;
-use tampr_robot::math::{Frame, LANES, Lift, Mask, Vec3, Wide, below, lanes_of};
+use tampr_robot::math::{Frame, LANES, Mask, Vec3, Wide, below, lanes_of};
 
 use super::narrow::judge;
 use super::{Batch, Thresholds, Verdict};
 use crate::exact::Encounter;
 use crate::obstacles::members;
-use crate::robot::{Group, Movers, Pair, Sphere, Strides};
+use crate::robot::{Cluster, Group, Movers, Pair, Strides};
 use crate::solid::Piece;
 use crate::{BodySet, Clearance, Obstacles, Placed};
 
@@ -45,7 +43,7 @@ pub(crate) struct Scan<'a, 'b> {
     movers: Movers<'a>,
     batch: &'b Batch,
     /// The robot's and the load's, if the lanes are to answer for the motion between them.
-    strides: Option<&'a [Strides; 2]>,
+    strides: Option<&'b [Strides; 2]>,
     stop: Stop,
     /// The lanes that no solid hit has ended.
     pub(crate) live: Mask,
@@ -65,7 +63,7 @@ struct Meeting<'a> {
 }
 
 impl<'a, 'b> Scan<'a, 'b> {
-    pub(crate) fn new(movers: Movers<'a>, batch: &'b Batch, strides: Option<&'a [Strides; 2]>, stop: Stop) -> Self {
+    pub(crate) fn new(movers: Movers<'a>, batch: &'b Batch, strides: Option<&'b [Strides; 2]>, stop: Stop) -> Self {
         Self { movers, batch, strides, stop, live: batch.live, suspects: Vec::new() }
     }
 
@@ -105,7 +103,9 @@ impl<'a, 'b> Scan<'a, 'b> {
         // The far end of a chain hits things most often.
         for index in (0..self.movers.count()).rev() {
             let (group, bounds) = (self.movers.group(index), &self.batch.bounds[index]);
-            if self.live == 0 || bounds.low[0] > bounds.high[0] {
+            if self.live == 0 {
+                return;
+            } else if bounds.low[0] > bounds.high[0] {
                 continue;
             }
             let is_load = self.strides.is_some_and(|strides| index == strides[0].groups());
@@ -149,7 +149,13 @@ impl<'a, 'b> Scan<'a, 'b> {
                 != 0
             {
                 let carrier = place.locate(&self.batch.frames[meeting.group.frame].lift(like));
-                self.meet_piece(meeting, 0..meeting.group.pieces.len(), &carrier, theirs);
+                for cluster in &meeting.group.clusters {
+                    let squared = bound.squared_distance(carrier.apply(cluster.ball.centre.lift(like)));
+                    let near = self.live & below(squared, limits.clear_squared(cluster.ball.radius + bound.ball.fast));
+                    if near != 0 {
+                        self.meet_piece(meeting, cluster, &carrier, theirs, near);
+                    }
+                }
             }
         }
     }
@@ -164,10 +170,8 @@ impl<'a, 'b> Scan<'a, 'b> {
                 let [index, second] = pair.groups;
                 let (group, other, limits) =
                     (self.movers.group(index), self.movers.group(second), self.limits(owner, |it| it.of_pair(slot)));
-                let between = self.batch.centres[index].lift(like) - self.batch.centres[second].lift(like);
-                if below(between.dot(between), limits.clear_squared(group.radius.fast + other.radius.fast)) & self.live
-                    != 0
-                {
+                let (own, theirs) = (self.batch.centres[index].lift(like), self.batch.centres[second].lift(like));
+                if self.near(own, theirs, limits.clear_squared(group.radius.fast + other.radius.fast)) != 0 {
                     let meeting = Meeting {
                         index,
                         group,
@@ -188,56 +192,65 @@ impl<'a, 'b> Scan<'a, 'b> {
         let (group, limits) = (meeting.group, meeting.limits);
         let relative = self.batch.frames[group.frame].lift(like).locate(&self.batch.frames[other.frame].lift(like));
         for (row, run) in &pair.rows {
-            let theirs = &other.pieces[*row];
-            let (centre, radius) = (relative.apply(theirs.pose.origin.lift(like)), theirs.solid.radius.fast);
-            let between = centre - group.centre.lift(like);
-            if below(between.dot(between), limits.clear_squared(group.radius.fast + radius)) & self.live == 0 {
+            let theirs = &other.clusters[*row];
+            let (centre, radius) = (relative.apply(theirs.ball.centre.lift(like)), theirs.ball.radius);
+            if self.near(centre, group.centre.lift(like), limits.clear_squared(group.radius.fast + radius)) == 0 {
                 continue;
             }
-            // Balls about the spheres' centres settle most cases, with no need for the piece's orientation.
-            if let Some(spheres) = group.spheres.get(run.clone()) {
-                let mut gap = like.lift(1.0f32);
-                for sphere in spheres {
-                    let between = centre - sphere.centre.lift(like);
-                    gap = gap.min(between.dot(between) - limits.clear_squared(sphere.radius + radius));
-                }
-                if below(gap, 0.0) & self.live == 0 {
+            for own in &group.clusters[run.clone()] {
+                if self.near(centre, own.ball.centre.lift(like), limits.clear_squared(own.ball.radius + radius)) == 0 {
                     continue;
                 }
+                for piece in theirs.pieces.clone() {
+                    // Balls settle most cases, with no need for the piece's orientation.
+                    let (centre, radius) =
+                        (relative.apply(other.balls[piece].centre.lift(like)), other.balls[piece].radius);
+                    let mut near = 0;
+                    for ball in &group.balls[own.pieces.clone()] {
+                        near |= self.near(centre, ball.centre.lift(like), limits.clear_squared(ball.radius + radius));
+                    }
+                    if near != 0 {
+                        let theirs = &other.pieces[piece];
+                        self.meet_piece(
+                            meeting,
+                            own,
+                            &relative.compose(&theirs.pose.lift(like)).inverse(),
+                            theirs,
+                            near,
+                        );
+                    }
+                }
             }
-            self.meet_piece(meeting, run.clone(), &relative.compose(&theirs.pose.lift(like)).inverse(), theirs);
         }
     }
 
-    /// Tests a run of the group's pieces against one piece, in whose frame the group's is at `carrier`.
+    /// The live lanes in which two points are closer than the root of `squared`.
+    #[inline(always)]
+    fn near<S: Simd>(&self, first: Vec3<Wide<S>>, second: Vec3<Wide<S>>, squared: f32) -> Mask {
+        self.live & below((first - second).dot(first - second), squared)
+    }
+
+    /// Tests a cluster in the lanes `near` against one piece, in whose frame the group's is at `carrier`.
     #[inline(always)]
     fn meet_piece<S: Simd>(
         &mut self,
         meeting: &Meeting<'a>,
-        mut run: Range<usize>,
+        cluster: &Cluster,
         carrier: &Frame<Wide<S>>,
         theirs: &'a Piece,
+        near: Mask,
     ) {
-        let (group, limits, like) = (meeting.group, meeting.limits, carrier.origin.x);
-        let spheres =
-            group.spheres.get(run.start..run.end.min(group.spheres.len())).filter(|_| theirs.solid.is_primitive());
-        if let Some(spheres @ [_, ..]) = spheres {
-            let (mut gap, mut depth) = (like.lift(1.0f32), like.lift(1.0f32));
-            for sphere in spheres {
-                let (near, hit) = sphere_margins(sphere, carrier, theirs, limits);
-                (gap, depth) = (gap.min(near), depth.min(hit));
-            }
-            self.record(meeting, run.start, theirs, Verdict { hit: below(depth, 0.0) & self.live, unsure: 0 });
-            // Rarely is it in doubt, and only then does it matter which sphere is.
-            let unsure = below(gap, 0.0) & !below(depth, 0.0) & self.live;
-            for (index, sphere) in if unsure == 0 { &[] } else { spheres }.iter().enumerate() {
-                let unsure = unsure & below(sphere_margins(sphere, carrier, theirs, limits).0, 0.0);
-                self.record(meeting, run.start + index, theirs, Verdict { hit: 0, unsure });
-            }
-            run.start += spheres.len();
+        if !(cluster.are_spheres && theirs.solid.is_primitive()) {
+            return self.meet_solids(meeting, cluster, carrier, theirs, near);
         }
-        if !run.is_empty() {
-            self.meet_solids(meeting, run, carrier, theirs);
+        let (bound, limits) = (&theirs.solid.bound, meeting.limits);
+        for (index, sphere) in cluster.pieces.clone().zip(&meeting.group.balls[cluster.pieces.clone()]) {
+            let squared = bound.squared_distance(carrier.apply(sphere.centre.lift(carrier.origin.x)));
+            let near = self.live & below(squared, limits.clear_squared(sphere.radius + bound.ball.fast));
+            if near != 0 {
+                let hit = near & below(squared, limits.hit_squared(sphere.radius + bound.ball.fast));
+                self.record(meeting, index, theirs, Verdict { hit, unsure: near & !hit });
+            }
         }
     }
 
@@ -246,28 +259,23 @@ impl<'a, 'b> Scan<'a, 'b> {
     fn meet_solids<S: Simd>(
         &mut self,
         meeting: &Meeting<'a>,
-        run: Range<usize>,
+        cluster: &Cluster,
         carrier: &Frame<Wide<S>>,
         theirs: &'a Piece,
+        near: Mask,
     ) {
         carrier.origin.x.simd.vectorize(
             #[inline(always)]
             || {
-                let (like, bound) = (carrier.origin.x, &theirs.solid.bound);
-                for index in run {
+                for index in cluster.pieces.clone() {
                     let own = &meeting.group.pieces[index];
-                    let squared = bound.squared_distance(carrier.apply(own.pose.origin.lift(like)));
-                    let near = self.live
-                        & below(squared, meeting.limits.clear_squared(own.solid.radius.fast + bound.ball.fast));
-                    if near != 0 {
-                        let pose = carrier.compose(&own.pose.lift(like));
-                        self.record(
-                            meeting,
-                            index,
-                            theirs,
-                            judge(&own.solid, pose, &theirs.solid, near, meeting.limits),
-                        );
-                    }
+                    let pose = carrier.compose(&own.pose.lift(carrier.origin.x));
+                    self.record(
+                        meeting,
+                        index,
+                        theirs,
+                        judge(&own.solid, pose, &theirs.solid, near & self.live, meeting.limits),
+                    );
                 }
             },
         );
@@ -293,17 +301,4 @@ impl<'a, 'b> Scan<'a, 'b> {
             self.suspects.push(Suspect { encounter, soft, hit, unsure });
         }
     }
-}
-
-/// Two numbers that are negative where a sphere is near a primitive, and where it hits it.
-#[inline(always)]
-fn sphere_margins<S: Simd>(
-    sphere: &Sphere,
-    carrier: &Frame<Wide<S>>,
-    theirs: &Piece,
-    limits: Thresholds,
-) -> (Wide<S>, Wide<S>) {
-    let centre: Vec3<Wide<S>> = carrier.apply(sphere.centre.lift(carrier.origin.x));
-    let (squared, radius) = (theirs.solid.bound.squared_distance(centre), sphere.radius + theirs.solid.bound.ball.fast);
-    (squared - limits.clear_squared(radius), squared - limits.hit_squared(radius))
 }

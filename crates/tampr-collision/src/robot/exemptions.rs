@@ -31,7 +31,7 @@ pub(super) fn unchecked_pairs(model: &Model, kinematics: &Kinematics, links: &[G
         .enumerate()
         .flat_map(|(index, first)| links[index + 1..].iter().map(move |second| [first, second]));
     let exempt = pairs.filter_map(|groups| {
-        let [Party::Link(a), Party::Link(b)] = groups.map(|group| group.parties[0]) else { return None };
+        let [Party::Link(a), Party::Link(b)] = groups.map(Group::party) else { return None };
         let is_exempt = match model.unchecked_pairs() {
             _ if weld[a] == weld[b] => true,
             Some(_) => listed.contains(&[a, b]),

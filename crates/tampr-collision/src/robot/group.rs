@@ -1,30 +1,40 @@
 //! Pieces that move as one, and the pairs of them that must stay apart.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
-use tampr_robot::math::{Constant, Vec3};
+use tampr_robot::math::{Constant, Vec3, Vector};
 use tampr_robot::{Kinematics, Levers, Mounting};
 
 use crate::exact::Encounter;
-use crate::solid::{Piece, enclosing_ball};
+use crate::solid::{Piece, corners_of, enclosing_ball};
 use crate::{Form, Party};
 
 /// Links of one frame share a ball if that is at most this much larger than the larger of their own.
 const MERGE_GROWTH: f64 = 1.5;
+const SPHERES_PER_CLUSTER: usize = 6;
 
 /// Pieces that are fixed in one moving frame, and a ball around them.
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
     pub(crate) frame: usize,
-    /// Spheres come first.
     pub(crate) pieces: Vec<Piece>,
-    /// Whose each piece is.
-    pub(crate) parties: SmallVec<[Party; 1]>,
-    /// The first pieces again, compactly.
-    pub(crate) spheres: Vec<Sphere>,
+    /// Around each piece, compactly.
+    pub(crate) balls: Vec<Sphere>,
+    pub(crate) clusters: Vec<Cluster>,
     pub(crate) centre: Vec3<Constant>,
     pub(crate) radius: Constant,
     /// As seen from the world.
     pub(crate) levers: Levers,
+}
+
+/// A few neighbouring spheres of one link, or one piece of another kind.
+#[derive(Clone, Debug)]
+pub(crate) struct Cluster {
+    pub(crate) ball: Sphere,
+    pub(crate) pieces: Range<usize>,
+    pub(crate) are_spheres: bool,
+    pub(crate) party: Party,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,38 +49,87 @@ pub(crate) struct Pair {
     pub(crate) groups: [usize; 2],
     /// The first group's, as seen from the second.
     pub(crate) levers: Levers,
-    /// Pieces of the second group, each with the run of the first group's pieces that it must not touch.
-    pub(crate) rows: SmallVec<[(usize, std::ops::Range<usize>); 1]>,
-    /// Whether no planned joint is between the groups.
-    pub(crate) is_rigid: bool,
+    /// Clusters of the second group, each with the run of the first group's clusters that it must not touch.
+    pub(crate) rows: SmallVec<[(usize, Range<usize>); 1]>,
 }
 
 impl Group {
     pub(super) fn new(kinematics: &Kinematics, party: Party, form: &Form, mounting: &Mounting) -> Self {
-        let pieces = form.at(&mounting.offset).pieces.into_iter().map(|piece| (piece, party));
-        Self::of(kinematics, mounting.frame, pieces.collect())
-    }
-
-    fn of(kinematics: &Kinematics, frame: usize, mut pieces: Vec<(Piece, Party)>) -> Self {
-        pieces.sort_by_key(|(piece, _)| !piece.solid.is_sphere());
-        let (pieces, parties): (Vec<Piece>, _) = pieces.into_iter().unzip();
-        let (centre, radius) = match &pieces[..] {
-            [piece] => (piece.pose.origin.lift(0.0).into(), piece.solid.radius.exact),
-            _ => enclosing_ball(&pieces.iter().flat_map(Piece::balls).collect::<Vec<_>>()).unwrap_or_default(),
+        let mut pieces = form.at(&mounting.offset).pieces.into_vec();
+        pieces.sort_by_key(|piece| !piece.solid.is_sphere());
+        let spheres = pieces.partition_point(|piece| piece.solid.is_sphere());
+        let mut runs = neighbourhoods(&mut pieces[..spheres], 0);
+        runs.extend((spheres..pieces.len()).map(|piece| piece..piece + 1));
+        let cluster = |run: Range<usize>| Cluster {
+            ball: ball_around(&pieces[run.clone()]).into(),
+            are_spheres: run.start < spheres,
+            pieces: run,
+            party,
         };
-        let spheres = pieces.iter().take_while(|piece| piece.solid.is_sphere());
-        let spheres = spheres
-            .map(|piece| Sphere { centre: piece.pose.origin.map(|it| it.fast), radius: piece.solid.radius.fast })
-            .collect();
-        // The balls around a mesh were rounded to `f32`.
-        let radius = radius * (1.0 + 1e-6);
-        let levers = kinematics.levers(frame, centre, radius, 0);
-        Self { frame, pieces, parties, spheres, centre: centre.into(), radius: radius.into(), levers }
+        let clusters = runs.into_iter().map(cluster).collect();
+        Self::of(kinematics, mounting.frame, pieces, clusters)
     }
 
-    fn owned_pieces(&self) -> impl Iterator<Item = (Piece, Party)> {
-        self.pieces.iter().cloned().zip(self.parties.iter().copied())
+    fn of(kinematics: &Kinematics, frame: usize, pieces: Vec<Piece>, clusters: Vec<Cluster>) -> Self {
+        let (centre, radius) = ball_around(&pieces);
+        let balls = pieces.chunks(1).map(|piece| ball_around(piece).into()).collect();
+        let levers = kinematics.levers(frame, centre, radius, 0);
+        Self { frame, pieces, balls, clusters, centre: centre.into(), radius: radius.into(), levers }
     }
+
+    fn joined(&self, kinematics: &Kinematics, other: &Self) -> Self {
+        let shift = self.pieces.len();
+        let shifted = other
+            .clusters
+            .iter()
+            .map(|it| Cluster { pieces: it.pieces.start + shift..it.pieces.end + shift, ..it.clone() });
+        Self::of(
+            kinematics,
+            self.frame,
+            [&self.pieces[..], &other.pieces].concat(),
+            self.clusters.iter().cloned().chain(shifted).collect(),
+        )
+    }
+
+    /// The pieces of some of the clusters, and whose each is.
+    pub(crate) fn owned_pieces(&self, clusters: Range<usize>) -> impl Iterator<Item = (&Piece, Party)> + Clone {
+        self.clusters[clusters]
+            .iter()
+            .flat_map(|cluster| self.pieces[cluster.pieces.clone()].iter().map(|piece| (piece, cluster.party)))
+    }
+
+    /// The party of a group that was not merged with others.
+    pub(super) fn party(&self) -> Party {
+        self.clusters[0].party
+    }
+}
+
+impl From<(Vector, f64)> for Sphere {
+    fn from((centre, radius): (Vector, f64)) -> Self {
+        Self { centre: Vec3::<f64>::from(centre).map(|coordinate| coordinate as f32), radius: radius as f32 }
+    }
+}
+
+fn ball_around(pieces: &[Piece]) -> (Vector, f64) {
+    let (centre, radius) = match pieces {
+        [piece] => (piece.pose.origin.lift(0.0).into(), piece.solid.radius.exact),
+        _ => enclosing_ball(&pieces.iter().flat_map(Piece::balls).collect::<Vec<_>>()).unwrap_or_default(),
+    };
+    // The balls around a mesh were rounded to `f32`.
+    (centre, radius * (1.0 + 1e-6))
+}
+
+/// Sorts spheres, the first of which has the index `first`, into short runs that are close together.
+fn neighbourhoods(spheres: &mut [Piece], first: usize) -> Vec<Range<usize>> {
+    if spheres.len() <= SPHERES_PER_CLUSTER {
+        return spheres.first().map(|_| first..first + spheres.len()).into_iter().collect();
+    }
+    let centre = |piece: &Piece| Vector::from(piece.pose.origin.lift(0.0));
+    let (low, high) = corners_of(spheres.iter().map(centre));
+    let (axis, middle) = ((high - low).imax(), spheres.len() / 2);
+    spheres.sort_by(|a, b| centre(a)[axis].total_cmp(&centre(b)[axis]));
+    let (before, after) = spheres.split_at_mut(middle);
+    [neighbourhoods(before, first), neighbourhoods(after, first + middle)].concat()
 }
 
 /// Joins the links of each frame that are close together, such as a hand's. The result is sorted by frame.
@@ -79,7 +138,7 @@ pub(super) fn merge(kinematics: &Kinematics, mut links: Vec<Group>) -> Vec<Group
     let mut groups: Vec<Group> = Vec::new();
     for link in links {
         let joined = groups.iter_mut().filter(|group| group.frame == link.frame).find_map(|group| {
-            let both = Group::of(kinematics, link.frame, group.owned_pieces().chain(link.owned_pieces()).collect());
+            let both = group.joined(kinematics, &link);
             (both.radius.exact <= MERGE_GROWTH * group.radius.exact).then_some((group, both))
         });
         match joined {
@@ -98,31 +157,35 @@ impl Pair {
         [own, other]: [&Group; 2],
         is_checked: impl Fn(Party, Party) -> bool,
     ) -> Option<Self> {
-        let mut rows: SmallVec<[(usize, std::ops::Range<usize>); 1]> = SmallVec::new();
-        for (row, &theirs) in other.parties.iter().enumerate() {
-            for (piece, _) in
-                own.parties.iter().enumerate().filter(|&(_, &party)| party != theirs && is_checked(party, theirs))
-            {
+        let mut rows: SmallVec<[(usize, Range<usize>); 1]> = SmallVec::new();
+        for (row, theirs) in other.clusters.iter().enumerate() {
+            let checked = own
+                .clusters
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| it.party != theirs.party && is_checked(it.party, theirs.party));
+            for (cluster, _) in checked {
                 match rows.last_mut() {
-                    Some((last, run)) if *last == row && run.end == piece => run.end += 1,
-                    _ => rows.push((row, piece..piece + 1)),
+                    Some((last, run)) if *last == row && run.end == cluster => run.end += 1,
+                    _ => rows.push((row, cluster..cluster + 1)),
                 }
             }
         }
         let levers = || kinematics.levers(own.frame, own.centre.lift(0.0).into(), own.radius.exact, other.frame);
-        (!rows.is_empty()).then(|| Self { groups, levers: levers(), rows, is_rigid: own.frame == other.frame })
+        (!rows.is_empty()).then(|| Self { groups, levers: levers(), rows })
     }
 
     pub(super) fn encounters<'a>(
         &'a self,
         [own, other]: [&'a Group; 2],
     ) -> impl Iterator<Item = (Encounter<'a>, [Party; 2])> {
-        self.rows.iter().flat_map(|(row, run)| run.clone().map(move |piece| (piece, *row))).map(move |(piece, row)| {
-            let (frames, pieces) = ([own.frame, other.frame], [&own.pieces[piece], &other.pieces[row]]);
-            (
-                Encounter { frames, pieces, levers: &self.levers, clearance: 0.0 },
-                [own.parties[piece], other.parties[row]],
-            )
+        let theirs =
+            self.rows.iter().flat_map(|(row, run)| other.owned_pieces(*row..row + 1).map(move |theirs| (run, theirs)));
+        theirs.flat_map(move |(run, (theirs, their_party))| {
+            own.owned_pieces(run.clone()).map(move |(piece, party)| {
+                let (frames, pieces) = ([own.frame, other.frame], [piece, theirs]);
+                (Encounter { frames, pieces, levers: &self.levers, clearance: 0.0 }, [party, their_party])
+            })
         })
     }
 }

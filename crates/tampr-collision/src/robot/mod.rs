@@ -4,13 +4,17 @@ mod exemptions;
 mod group;
 mod rates;
 
+use std::f64::consts::PI;
+
+use nalgebra::UnitQuaternion;
 use tampr_robot::math::{Frame, Pose, Vector};
 use tampr_robot::{Kinematics, Model, Mounting};
 
-pub(crate) use group::{Group, Pair, Sphere};
+pub(crate) use group::{Cluster, Group, Pair};
 pub(crate) use rates::{Rates, Strides};
 
 use crate::exact::Encounter;
+use crate::solid::{Piece, enclosing_ball};
 use crate::{Form, Party, Placed};
 
 /// A robot's kinematics with its collision shapes.
@@ -21,6 +25,7 @@ pub struct Robot {
     groups: Vec<Group>,
     pairs: Vec<Pair>,
     rates: Rates,
+    tip: Option<Mounting>,
     /// The links that never move.
     stationary: Vec<(Party, Placed)>,
     rigid_contact: Option<[Party; 2]>,
@@ -54,22 +59,24 @@ impl Robot {
         let stationary = links
             .iter()
             .filter(|link| link.frame == 0)
-            .map(|link| (link.parties[0], Placed::new(link.pieces.iter().cloned().collect())))
+            .map(|link| (link.party(), Placed::new(link.pieces.iter().cloned().collect())))
             .collect();
         let groups = group::merge(&kinematics, links);
         let indices = (0..groups.len()).flat_map(|first| (0..=first).map(move |second| [first, second]));
         let pairs = indices
             .filter_map(|indices| Pair::new(&kinematics, indices, indices.map(|index| &groups[index]), is_checked));
         let mut pairs: Vec<Pair> = pairs.collect();
+        let is_rigid = |pair: &Pair| groups[pair.groups[0]].frame == groups[pair.groups[1]].frame;
         let world = [Frame::from(&Pose::identity()); 2];
         let mut rigid = pairs
             .iter()
-            .filter(|pair| pair.is_rigid)
+            .filter(|pair| is_rigid(pair))
             .flat_map(|pair| pair.encounters(pair.groups.map(|index| &groups[index])));
         let rigid_contact = rigid.find(|(encounter, _)| encounter.touches(world)).map(|(_, parties)| parties);
         drop(rigid);
-        pairs.retain(|pair| !pair.is_rigid);
+        pairs.retain(|pair| !is_rigid(pair));
         Self {
+            tip: tip(&kinematics, &groups),
             rates: Rates::new(&kinematics, &groups, &pairs),
             kinematics,
             groups,
@@ -105,10 +112,15 @@ impl Robot {
 
     /// The centres and radii of the balls that hold a link, in its own frame.
     pub fn balls(&self, link: usize) -> Vec<(Vector, f64)> {
-        let pieces = self.groups.iter().flat_map(|group| group.pieces.iter().zip(&group.parties));
-        let balls = pieces.filter(|(_, party)| **party == Party::Link(link)).flat_map(|(piece, _)| piece.balls());
+        let pieces = self.groups.iter().flat_map(|group| group.owned_pieces(0..group.clusters.len()));
+        let balls = pieces.filter(|(_, party)| *party == Party::Link(link)).flat_map(|(piece, _)| piece.balls());
         let offset = self.kinematics.link(link).offset;
         balls.map(|(centre, radius)| (offset.inverse_transform_point(&centre.into()).coords, radius)).collect()
+    }
+
+    /// The far end of the longest arm, with z pointing out along it. This is what leads the way into narrow places.
+    pub fn tip(&self) -> Option<&Mounting> {
+        self.tip.as_ref()
     }
 
     /// An upper bound on how far any link gets from the axis of a joint that turns it.
@@ -132,6 +144,23 @@ impl Robot {
         let pairs: Vec<Pair> = pairs.collect();
         Load { rates: Rates::new(&self.kinematics, std::slice::from_ref(&group), &pairs), pairs, group }
     }
+}
+
+fn tip(kinematics: &Kinematics, groups: &[Group]) -> Option<Mounting> {
+    let frames = groups.iter().map(|group| group.frame).filter(|&frame| frame > kinematics.base_joints());
+    let frame = frames.max_by_key(|&frame| kinematics.ancestry(frame).count())?;
+    let pieces = groups.iter().filter(|group| group.frame == frame).flat_map(|group| &group.pieces);
+    let (mut centre, _) = enclosing_ball(&pieces.flat_map(Piece::balls).collect::<Vec<_>>())?;
+    // A hand that turns about its own length points along its joint's axis.
+    if centre.z.abs() > centre.xy().norm() {
+        centre = Vector::z() * centre.z;
+    }
+    let offset = Pose::from_parts(
+        centre.into(),
+        UnitQuaternion::rotation_between(&Vector::z(), &centre)
+            .unwrap_or(UnitQuaternion::from_euler_angles(PI, 0.0, 0.0)),
+    );
+    Some(Mounting { frame, offset })
 }
 
 /// A robot and its load as one list of groups, the load last.

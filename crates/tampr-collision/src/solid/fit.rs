@@ -49,7 +49,7 @@ pub(super) fn mesh(vertices: &[Vector], triangles: &[[u32; 3]]) -> (Pose, Solid)
         bound: Rounded::new(half, 0.0, 0.0),
         radius: corners.iter().map(Vector::norm).fold(0.0, f64::max).into(),
         balls: balls.collect(),
-        hull: hull.iter().flat_map(|hull| &hull.corners).map(|&corner| corner.into()).collect(),
+        hull: hull.as_ref().map(|hull| exact::Corners::new(&hull.corners)).unwrap_or_default(),
         tree: hull.is_none_or(|hull| !hull.is_filled_by(&tree)).then_some(tree),
     };
     (pose, solid)

@@ -14,6 +14,8 @@ pub(crate) use form::Bounds;
 pub use form::{Form, Placed};
 pub(crate) use tree::{Node, Tree};
 
+use crate::exact::Corners;
+
 /// A box, grown by a disc in its xy plane and then by a ball. Every primitive shape is one of these.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Rounded {
@@ -32,7 +34,7 @@ pub(crate) struct Solid {
     /// Balls that together hold a mesh.
     pub(crate) balls: Vec<Ball>,
     /// The corners of a mesh's convex hull, unless it is flat.
-    pub(crate) hull: Vec<Vec3<f64>>,
+    pub(crate) hull: Corners,
     /// The triangles of a mesh that is not its hull, or the points of a cloud.
     pub(crate) tree: Option<Tree>,
 }
@@ -64,7 +66,7 @@ impl Solid {
 
     #[inline(always)]
     pub(crate) fn is_primitive(&self) -> bool {
-        self.hull.is_empty() && self.tree.is_none()
+        self.hull.first().is_none() && self.tree.is_none()
     }
 
     pub(crate) fn is_sphere(&self) -> bool {

@@ -80,12 +80,13 @@ fn travel(
         motion.keeping(clearance, |motion| {
             let first = departure(motion, &moment.exit)?;
             let last = guess.len() - 1 - departure(motion, leg)?;
-            Some((clearance, [first, last], motion.finish(&guess[first..=last])?))
+            let free = motion.skip_waypoints(&guess[first..=last]);
+            Some((clearance, [first, last], motion.finish(&free)?))
         })
     })?;
-    let mut path = motion.finish(&guess[..=first])?;
+    let mut path = follow(motion, &guess[..=first])?;
     let waypoints = [path.len() - 1, path.len() + free.len() - 2];
-    path.extend(free.into_iter().chain(motion.finish(&guess[last..])?.into_iter().skip(1)).skip(1));
+    path.extend(free.into_iter().chain(follow(motion, &guess[last..])?.into_iter().skip(1)).skip(1));
 
     moment.exit = vec![path[path.len() - 1].clone()];
     append(kinematics, &mut moment.exit, leg);
@@ -94,6 +95,15 @@ fn travel(
     let (trajectory, free_motion) =
         (Trajectory::along(&path, robot.rate_limits()), Some(FreeMotion { waypoints, clearance }));
     Some(Step { path, trajectory, free_motion, ..Step::default() })
+}
+
+fn follow(motion: &mut MotionPlanner, leg: &[Config]) -> Option<Vec<Config>> {
+    let ends = [leg.first()?, leg.last()?];
+    if leg.len() > 2 && motion.checker.prove(ends[0], ends[1]) {
+        Some(ends.map(Config::clone).into())
+    } else {
+        motion.finish(leg)
+    }
 }
 
 /// The waypoint at which free motion may take over from a leg: after its straight part, with the clearance from there on.

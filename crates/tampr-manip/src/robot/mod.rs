@@ -110,6 +110,26 @@ impl Robot {
         free.map(|joint| (joint.name.clone(), joint.limits)).collect()
     }
 
+    /// Locks every joint where it would rest: a slide at the end of a branch, as a finger is, fully open, and any other
+    /// joint as near to zero as its limits allow.
+    pub fn lock_all(self) -> Self {
+        let joints = self.model.joints();
+        let rest = |(name, [lower, upper]): (String, [f64; 2])| {
+            let joint = self.model.joint_named(&name).unwrap_or_default();
+            let carries_more = (0..=joints.len())
+                .any(|link| self.moving_ancestors(link).iter().rev().skip(1).any(|&above| above == joint));
+            (
+                name,
+                if joints[joint].kind == JointKind::Prismatic && !carries_more {
+                    upper
+                } else {
+                    lower.max(upper.min(0.0))
+                },
+            )
+        };
+        Self { locked: self.joints().into_iter().map(rest).collect(), start: BTreeMap::new(), ..self }
+    }
+
     fn new(model: Model) -> Self {
         let stance = Stance::Mounted { position: [0.0; 3], rpy: [0.0; 3] };
         let [start, locked, velocities, accelerations] = Default::default();

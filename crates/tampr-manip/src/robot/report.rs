@@ -91,18 +91,10 @@ impl Robot {
 
     fn scene_table(&self, files: &[(&str, &Path)]) -> Result<String, InputError> {
         let (joints, chain) = (self.model.joints(), self.arm_chain());
-        let mut arm = self.clone();
-        for (name, [lower, upper]) in self.joints() {
-            let joint = self.model.joint_named(&name).unwrap_or_default();
-            let value = lower.max(upper.min(0.0));
-            let is_finger =
-                joints[joint].kind == JointKind::Prismatic && chain.last().is_some_and(|&last| joint > last);
-            arm = if chain.contains(&joint) {
-                arm.start(&name, value)
-            } else {
-                arm.lock(&name, if is_finger { upper } else { value })
-            };
-        }
+        let planned = chain.iter().map(|&joint| &joints[joint]).filter(|joint| joint.mimic.is_none());
+        let arm = planned.fold(self.clone().lock_all(), |arm, joint| {
+            arm.start(&joint.name, joint.limits[0].max(joint.limits[1].min(0.0)))
+        });
         let prepared = arm.resolve()?;
         let kinematics = prepared.kinematics();
         let frame = chain.last().map_or(0, |&joint| kinematics.link(joint + 1).frame);
@@ -129,7 +121,7 @@ impl Robot {
     }
 
     /// The joints that move a link, from the root outward.
-    fn moving_ancestors(&self, link: usize) -> Vec<usize> {
+    pub(super) fn moving_ancestors(&self, link: usize) -> Vec<usize> {
         let joints = self.model.joints();
         let carriers = std::iter::successors(link.checked_sub(1), |&joint| joints[joint].parent.checked_sub(1));
         let mut moving: Vec<usize> = carriers.filter(|&joint| joints[joint].kind != JointKind::Fixed).collect();

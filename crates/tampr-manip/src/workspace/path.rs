@@ -5,6 +5,9 @@ use tampr_search::Rng;
 
 use super::{Contact, Workspace};
 
+/// Each new search is this many times as long as the first, at most.
+const MAX_EFFORT: usize = 256;
+
 /// Why a motion query has no path.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -58,5 +61,3 @@ pub fn find_path(
     }
     Err(NoPath::Stopped)
 }
-
-const MAX_EFFORT: usize = 256;

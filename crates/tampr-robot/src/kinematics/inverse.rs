@@ -50,6 +50,11 @@ impl<'a> InverseKinematics<'a> {
         dispatch!(self.level, simd => self.iterate(Wide::splat(simd, 0.0), targets, configs, wanted, iterations))
     }
 
+    /// Takes this many steps towards the targets, and does not look where they led.
+    pub fn approach(&mut self, targets: &Frame<Lanes>, configs: &mut [Lanes], steps: usize) {
+        self.solve(targets, configs, usize::MAX, steps);
+    }
+
     #[inline(always)]
     fn iterate<S: Simd>(
         &mut self,
@@ -74,6 +79,9 @@ impl<'a> InverseKinematics<'a> {
             iterations -= 1;
             self.differentiate(&tool);
             self.step(&error, squared_error.mul_add(DAMPING_PER_ERROR, LEAST_DAMPING), configs);
+            if iterations == 0 && wanted == usize::MAX {
+                return solved;
+            }
         }
     }
 

@@ -23,7 +23,14 @@ pub type Config = SmallVec<[f64; 12]>;
 
 /// The configuration at `fraction` of the straight line from one to another.
 pub fn interpolate(from: &[f64], to: &[f64], fraction: f64) -> Config {
-    from.iter().zip(to).map(|(from, to)| from + (to - from) * fraction).collect()
+    let mut config = Config::from_slice(from);
+    config.iter_mut().zip(to).for_each(|(value, to)| *value += (to - *value) * fraction);
+    config
+}
+
+/// The Euclidean distance in joint space.
+pub fn distance(from: &[f64], to: &[f64]) -> f64 {
+    from.iter().zip(to).map(|(from, to)| (to - from).powi(2)).sum::<f64>().sqrt()
 }
 
 /// One entry for each joint, from a configuration for each lane.
@@ -223,7 +230,11 @@ impl Kinematics {
 
     /// The configuration in one lane. Rounding to `f32` can put a value just outside its limits, which this undoes.
     pub fn config_in(&self, configs: &[Lanes], lane: usize) -> Config {
-        self.variables.iter().zip(configs).map(|(variable, values)| variable.clamp(values.0[lane].into())).collect()
+        let mut config = Config::from_elem(0.0, configs.len());
+        for ((value, variable), values) in config.iter_mut().zip(&self.variables).zip(configs) {
+            *value = variable.clamp(values.0[lane].into());
+        }
+        config
     }
 
     /// Like [`unwind`](Self::unwind), but also for joints whose limits are more than a turn apart. A path from the old

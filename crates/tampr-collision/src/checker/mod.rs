@@ -1,12 +1,12 @@
 //! Queries that run the fast layer, and settle what it leaves open with the exact one.
 
-use rustc_hash::FxHashMap;
+mod proof;
+
 use smallvec::SmallVec;
 use tampr_robot::math::{ALL_LANES, Frame, LANES, Lanes, Mask, lanes_of};
-use tampr_robot::{Kinematics, interpolate};
+use tampr_robot::{Config, Kinematics, distance};
 
-use crate::exact::Encounter;
-use crate::fast::{Batch, Scan, Stop, Surroundings, Suspect};
+use crate::fast::{Batch, Scan, Stop, Surroundings};
 use crate::robot::{Movers, Strides};
 use crate::{BodySet, Load, Obstacles, Placed, Robot};
 
@@ -14,13 +14,10 @@ use crate::{BodySet, Load, Obstacles, Placed, Robot};
 const SAMPLE_SPACING: f64 = 0.05;
 /// Bounds on that spacing, in metres.
 const SPACING_RANGE: [f64; 2] = [0.005, 0.08];
-/// A proof starts from intervals this many times shorter than the spacing.
-const PROOF_REFINEMENT: f64 = 2.0;
+/// A guess at whether a line is clear takes its samples this many spacings apart.
+const GUESS_SPACINGS: f64 = 1.7;
 /// A very long motion is sampled more coarsely. Its proof halves whatever that leaves open.
 const MAX_BATCHES: f64 = 4096.0;
-
-/// How far back to look for the same pair of pieces in an earlier batch. Missing it only repeats some work.
-const MERGED_SUSPECTS: usize = 256;
 
 static NO_BODIES: BodySet = BodySet::new();
 
@@ -136,7 +133,7 @@ impl<'a> Checker<'a> {
     /// Whether samples a few centimetres apart are clear, on the straight line after `from` up to `to`. This is a
     /// guess for use in search.
     pub fn looks_clear(&mut self, from: &[f64], to: &[f64]) -> bool {
-        let batches = self.batches_along([from, to], 1.0);
+        let batches = batches_for(self.spacings([from, to]) / GUESS_SPACINGS);
         // Each batch spans the whole line, so the first one finds most collisions.
         (0..batches).all(|batch| {
             self.place_along([from, to], 1.0 - batch as f64 / (batches * LANES) as f64, -1.0 / LANES as f64, ALL_LANES);
@@ -148,6 +145,16 @@ impl<'a> Checker<'a> {
     /// however long the line is.
     pub fn clear_share(&mut self, from: &[f64], to: &[f64]) -> f64 {
         self.place_along([from, to], 1.0 / LANES as f64, 1.0 / LANES as f64, ALL_LANES);
+        self.count_clear() as f64 / LANES as f64
+    }
+
+    /// How many of the first lanes of `configs` are clear, of those that are `live`.
+    pub fn clear_lanes(&mut self, configs: &[Lanes], live: Mask) -> usize {
+        self.batch.place(Movers { robot: self.robot, load: self.load.as_ref() }, configs, live);
+        self.count_clear()
+    }
+
+    fn count_clear(&self) -> usize {
         let scan = self.scan_solids(Stop::Onward);
         let mut clear = scan.live.trailing_ones() as usize;
         for suspect in &scan.suspects {
@@ -156,66 +163,37 @@ impl<'a> Checker<'a> {
                 .find(|&lane| scan.confirms(suspect, lane))
                 .unwrap_or(clear);
         }
-        clear as f64 / LANES as f64
+        clear
     }
 
-    /// Whether the whole straight line between two configurations is clear. This is a proof.
-    ///
-    /// Each sample answers for the motion up to its neighbours. What the samples leave open goes to the exact layer.
-    pub fn prove(&mut self, from: &[f64], to: &[f64]) -> bool {
-        let (line, kinematics) = ([from, to], self.kinematics());
-        let batches = self.batches_along(line, PROOF_REFINEMENT);
-        let last = batches * LANES - 1;
-        let movers = Movers { robot: self.robot, load: self.load.as_ref() };
-        movers
-            .rates()
-            .zip(&mut self.strides)
-            .for_each(|(rates, strides)| rates.measure(line, 1.0 / last as f64, strides));
-
-        // Each batch spans the whole line, so the first one finds most collisions. The exact layer comes last.
-        let mut open: Vec<(Suspect, usize)> = Vec::new();
-        for batch in 0..batches {
-            fill_lanes(&mut self.configs, line, batch as f64 / last as f64, batches as f64 / last as f64);
-            self.batch.place(movers, &self.configs, ALL_LANES);
-            let mut scan = Scan::new(movers, &self.batch, Some(&self.strides), Stop::All);
-            scan.surroundings(Surroundings::Obstacles {
-                obstacles: self.obstacles,
-                solid: &self.solid,
-                soft: &NO_BODIES,
-                clearance: &self.clearance,
-            });
-            scan.own_pairs();
-            if scan.live == 0 {
-                return false;
+    /// Whether sixteen samples, evenly spread between the ends of a path, are clear.
+    pub fn glances_clear(&mut self, path: &[Config]) -> bool {
+        let lines = || path.windows(2).map(|line| (line, distance(&line[0], &line[1]).max(1e-12)));
+        let step = lines().map(|(_, length)| length).sum::<f64>() / (LANES + 1) as f64;
+        let mut passed = 0.0;
+        for (line, length) in lines() {
+            let (first, by) = (((step - passed) / length) as f32, (step / length) as f32);
+            let shares: [f32; LANES] = std::array::from_fn(|lane| first + by * lane as f32);
+            for ((lanes, &from), &to) in self.configs.iter_mut().zip(&line[0]).zip(&line[1]) {
+                let (from, change) = (from as f32, (to - from) as f32);
+                lanes.0 =
+                    std::array::from_fn(
+                        |lane| if shares[lane] >= 0.0 { from + change * shares[lane] } else { lanes.0[lane] },
+                    );
             }
-            open.extend(scan.suspects.into_iter().map(|suspect| (suspect, batch)));
+            passed += length;
         }
-        let mut spans: Vec<(Encounter, [usize; 2])> = Vec::new();
-        for (Suspect { encounter, unsure, .. }, batch) in open {
-            let [first, end] = [unsure.trailing_zeros(), unsure.ilog2()].map(|lane| lane as usize * batches + batch);
-            let span = [first.saturating_sub(1), last.min(end + 1)];
-            match spans.iter_mut().rev().take(MERGED_SUSPECTS).find(|(known, _)| known.is_same(&encounter)) {
-                Some((_, known)) => *known = [known[0].min(span[0]), known[1].max(span[1])],
-                None => spans.push((encounter, span)),
-            }
-        }
-        let mut frames: FxHashMap<usize, Vec<Frame<f64>>> = FxHashMap::default();
-        spans.into_iter().all(|(encounter, span)| {
-            let fractions = span.map(|sample| sample as f64 / last as f64);
-            for (sample, fraction) in span.into_iter().zip(fractions) {
-                frames.entry(sample).or_insert_with(|| kinematics.frames(&interpolate(from, to, fraction)));
-            }
-            encounter.contact(kinematics, line, fractions, span.map(|sample| &frames[&sample][..])).is_none()
-        })
+        self.batch.place(Movers { robot: self.robot, load: self.load.as_ref() }, &self.configs, ALL_LANES);
+        !self.scan_solids(Stop::All).finds_any()
     }
 
     fn movers(&self) -> Movers<'_> {
         Movers { robot: self.robot, load: self.load.as_ref() }
     }
 
-    fn batches_along(&self, [from, to]: [&[f64]; 2], refinement: f64) -> usize {
-        let samples = self.movers().travel(from, to) * refinement / sample_spacing(self.movers());
-        (samples / LANES as f64).ceil().clamp(1.0, MAX_BATCHES) as usize
+    /// How many sample spacings any point can travel along a line.
+    fn spacings(&self, [from, to]: [&[f64]; 2]) -> f64 {
+        self.movers().travel(from, to) / sample_spacing(self.movers())
     }
 
     fn place_along(&mut self, line: [&[f64]; 2], first: f64, step: f64, live: Mask) {
@@ -239,6 +217,10 @@ impl<'a> Checker<'a> {
         scan.own_pairs();
         scan
     }
+}
+
+fn batches_for(samples: f64) -> usize {
+    (samples / LANES as f64).ceil().clamp(1.0, MAX_BATCHES) as usize
 }
 
 /// Fills lane `i` with the configuration at `first + i * step` of a line.
