@@ -5,6 +5,7 @@ use std::path::Path;
 
 use rand::{RngExt, SeedableRng};
 use tampr_collision::{BodySet, Clearance, Obstacles, audit};
+use tampr_robot::math::Vector;
 use tampr_robot::{Config, InputError, JointKind};
 
 use super::{PreparedRobot, Robot};
@@ -103,6 +104,10 @@ impl Robot {
             .filter(|&link| kinematics.link(link).frame == frame && self.moving_ancestors(link).len() == chain.len());
         let tool = tips.max_by(|&a, &b| distance(a).total_cmp(&distance(b))).unwrap_or(0);
 
+        let outward = prepared.shapes.tip().map_or(Vector::z(), |tip| kinematics.link(tool).offset.inv_mul(&tip.offset) * Vector::z());
+        let approach = format!("{}{}", if outward[outward.iamax()] < 0.0 { '-' } else { '+' }, ['x', 'y', 'z'][outward.iamax()]);
+        let start = clear_start(&prepared);
+
         let quote = |text: &str| serde_json::Value::from(text).to_string();
         let entries = |values: Vec<(&String, f64)>| {
             values.iter().map(|(name, value)| format!("{} = {value:?}", quote(name))).collect::<Vec<_>>().join(", ")
@@ -111,10 +116,14 @@ impl Robot {
             "\n# The gripper and the choice of joints are guesses from the shape of the tree.\n[robot]\n".to_owned();
         table.extend(files.iter().map(|(key, file)| format!("{key} = {}\n", quote(&file.to_string_lossy()))));
         table += &format!(
-            "gripper = {{ kind = \"contact\", link = {}, approach = \"+z\" }}\n",
+            "gripper = {{ kind = \"contact\", link = {}, approach = \"{approach}\" }}\n",
             quote(&prepared.link_names[tool])
         );
-        table += &format!("start = {{ {} }}", entries(prepared.joints().iter().zip(clear_start(&prepared)).collect()));
+        if let Some(contact) = prepared.among(&[])?.contact(&start)? {
+            let [first, second] = [contact.link, contact.other].map(|name| quote(&name));
+            table += &format!("# {first} touches {second} here. Change these values, or list the pair in the SRDF.\n");
+        }
+        table += &format!("start = {{ {} }}", entries(prepared.joints().iter().zip(start.clone()).collect()));
         let locked: Vec<(&String, f64)> =
             arm.locked.iter().map(|(name, &value)| (name, value)).filter(|(_, value)| *value != 0.0).collect();
         Ok(if locked.is_empty() { table } else { format!("{table}\nlocked = {{ {} }}", entries(locked)) })

@@ -35,7 +35,12 @@ impl Mesh {
 
     /// Reads an STL, OBJ or COLLADA file and scales it along each axis. The error is the cause.
     pub fn load(file: &Path, scale: Vector) -> Result<Self, String> {
-        let bytes = read_bytes(file).map_err(|error| error.to_string())?;
+        let mut bytes = read_bytes(file).map_err(|error| error.to_string())?;
+        // CAD programs start a binary STL's free header with the word that marks a text one. Its length gives it away.
+        let count = bytes.get(80..).and_then(<[u8]>::first_chunk).map(|&count| u64::from(u32::from_le_bytes(count)));
+        if bytes.starts_with(b"solid") && count.is_some_and(|count| 84 + 50 * count == bytes.len() as u64) {
+            bytes[..80].fill(0);
+        }
         let scene = mesh_loader::Loader::default().load_from_slice(&bytes, file).map_err(|error| error.to_string())?;
         let mut corners = Vec::new();
         for mesh in &scene.meshes {

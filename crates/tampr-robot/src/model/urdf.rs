@@ -137,7 +137,8 @@ fn mimic(joint: Element, joints: &[Element], numbers: &Numbers) -> Result<Option
     let (mut follower, mut mimic) = (joint, None);
     for _ in 0..=joints.len() {
         let Some(tag) = follower.child("mimic") else { return Ok(mimic) };
-        let source = referent(tag, "joint", numbers)?;
+        // ROS accepts a leader that does not exist, and vendors ship such files. The joint then follows nothing.
+        let Some(&source) = numbers.get(tag.text("joint")?) else { return Ok(mimic) };
         let ([multiplier], [offset]) = (tag.numbers_or("multiplier", [1.0])?, tag.numbers_or("offset", [0.0])?);
         let (scale, shift) = mimic.map_or((1.0, 0.0), |outer: Mimic| (outer.multiplier, outer.offset));
         mimic = Some(Mimic { joint: source, multiplier: scale * multiplier, offset: scale * offset + shift });
