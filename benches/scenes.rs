@@ -5,7 +5,7 @@ use tampr::{Planner, Scene};
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
-    for name in ["shelf", "table", "tower", "namo", "kitchen"] {
+    for name in ["shelf", "table", "tower", "namo", "pantry", "kitchen", "button", "regrasp"] {
         let file = format!("{}/../scenes/{name}.toml", env!("CARGO_MANIFEST_DIR"));
         let scene = Scene::load(&file).unwrap();
         let mut plans = (0..).map(|seed| Planner::new().seed(seed).plan(&scene).unwrap());

@@ -41,7 +41,7 @@ fn the_checker_holds_a_plan_to_the_clearance() {
 #[test]
 fn trajectories_follow_the_path_within_the_limits() {
     let limited = "joint1 = 0.8 }, velocity = { joint1 = 0.3 }, acceleration = { joint2 = 0.2 }";
-    for text in [edited(&sheet(""), "joint1 = 0.8 }", limited), text("scenes/kitchen.toml")] {
+    for text in [edited(&sheet(""), "joint1 = 0.8 }", limited), text("scenes/pantry.toml")] {
         let scene = scene(&text);
         let limits = scene.robot().rate_limits();
         assert!(limits.len() > 7 || (limits[0].velocity, limits[1].acceleration) == (0.3, 0.2));

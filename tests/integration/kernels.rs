@@ -118,7 +118,7 @@ impl Case {
             |&joint: &usize| model.joints()[joint].kind != JointKind::Fixed && model.joints()[joint].mimic.is_none();
         let planned: Vec<usize> = (0..model.joints().len()).filter(is_free).collect();
         let base = if seed.is_multiple_of(3) {
-            Base::Mobile { x: [-0.5, 0.5], y: [-0.5, 0.5] }
+            Base::Mobile { x: [-0.5, 0.5], y: [-0.5, 0.5], rolls: false }
         } else {
             Base::Fixed(Pose::identity())
         };

@@ -1,21 +1,9 @@
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use tampr::{Body, Cancellation, Plan, Planner, Region, Robot, Scene, Status};
+use tampr::{Body, Cancellation, Plan, Planner, Region, Robot, Scene, Step};
 
-use crate::{edited, scene, solve, text};
-
-/// Plans an edited swap scene until 20 refinements have failed, and returns the reason given.
-fn reason(from: &str, to: &str) -> String {
-    let cancellation = Cancellation::new();
-    let mut planner = Planner::new().time_limit(Duration::MAX).cancellation(&cancellation).on_progress(|progress| {
-        if progress.refinements >= 20 {
-            cancellation.cancel();
-        }
-    });
-    let failure = planner.plan(&scene(&edited(&text("tests/scenes/swap.toml"), from, to))).unwrap_err();
-    assert_eq!((failure.status(), failure.report().stats.refinements), (Status::Cancelled, 20));
-    failure.reason().to_owned()
-}
+use crate::{scene, solve, text};
 
 #[test]
 fn a_seed_decides_the_plan() {
@@ -54,22 +42,40 @@ fn a_scene_can_be_shared_between_threads() {
 }
 
 #[test]
-fn tells_a_timeout_from_an_impossible_goal() {
-    let swap = text("tests/scenes/swap.toml");
-    let timeout = Planner::new().time_limit(Duration::ZERO).plan(&scene(&swap)).unwrap_err();
-    assert_eq!(timeout.status(), Status::TimedOut);
-    let impossible = Planner::new().plan(&scene(&edited(&swap, "(in a second)", "(on a b)"))).unwrap_err();
-    assert_eq!(
-        (impossible.status(), impossible.reason()),
-        (Status::Impossible, "the goal can never hold: `b` is not `stackable`")
-    );
+fn threads_do_not_change_the_first_plan() {
+    for path in ["scenes/tower.toml", "scenes/kitchen.toml"] {
+        let scene = scene(&text(path));
+        let plan = Planner::new().seed(2).threads(2).time_limit(Duration::from_secs(60)).plan(&scene).unwrap();
+        assert_eq!(plan.steps, solve(&scene, 2).steps);
+    }
+}
+
+/// Improves a plan until the cost of this many steps has been asked for, which a slow machine does not change.
+fn improved(scene: &Scene, steps: usize, cost: fn(&Step) -> f64) -> Plan {
+    let (stop, count) = (Cancellation::new(), AtomicUsize::new(0));
+    let counted = |step: &Step| {
+        if count.fetch_add(1, Ordering::Relaxed) > steps {
+            stop.cancel();
+        }
+        cost(step)
+    };
+    let plan = Planner::new()
+        .time_limit(Duration::MAX)
+        .improve(Duration::MAX)
+        .cost(counted)
+        .cancellation(&stop)
+        .plan(scene)
+        .unwrap();
+    scene.check(&plan).unwrap();
+    plan
 }
 
 #[test]
-fn a_failure_names_its_cause() {
-    assert!(reason("radius = 0.03", "radius = 0.06").contains("no grasp of `a` was found that suits the gripper"));
-    assert!(
-        reason("[0.5, 0.15, 0.05]", "[3.0, 0.15, 0.05]").contains("no grasp of `a` was found that the robot can reach")
-    );
-    assert!(reason("size = [0.07, 0.07]", "size = [0.04, 0.04]").contains("no room was found for `b` in `first`"));
+fn improvement_lowers_the_cost_that_it_is_given() {
+    let scene = scene(&text("scenes/shelf.toml"));
+    let (first, quick) = (solve(&scene, 0), improved(&scene, 4000, |step| step.trajectory.duration()));
+    assert!(quick.duration() < 0.75 * first.duration(), "{} from {}", quick.duration(), first.duration());
+    let turning = |step: &Step| step.path.windows(2).map(|line| (line[1][6] - line[0][6]).abs()).sum::<f64>();
+    let total = |plan: &Plan| plan.steps.iter().map(turning).sum::<f64>();
+    assert!(total(&improved(&scene, 1000, turning)) < 0.7 * total(&first));
 }

@@ -3,12 +3,14 @@
 mod bad_input;
 mod checking;
 mod execution;
+mod failures;
 mod kernels;
 mod library;
 mod oracle;
 mod planning;
 mod queries;
 mod surroundings;
+mod tasks;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -25,7 +27,8 @@ fn text(path: &str) -> String {
 }
 
 fn scene(text: &str) -> Scene {
-    Scene::parse(text, repository("tests/scenes")).unwrap_or_else(|error| panic!("{error}"))
+    Scene::parse(&text.replace("\"kitchen.pddl", "\"../../scenes/kitchen.pddl"), repository("tests/scenes"))
+        .unwrap_or_else(|error| panic!("{error}"))
 }
 
 /// The limit only keeps a broken planner from hanging the tests.

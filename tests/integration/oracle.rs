@@ -25,7 +25,7 @@ pub fn replay(scene: &str, plan: &Plan, skin: f64) -> HashMap<String, Vector> {
     let mut bodies: HashMap<&str, (Pose, &Value)> =
         tables.map(|body| (body["name"].as_str().unwrap(), (pose(body), body))).collect();
     let mut held: Option<(&str, Pose)> = None;
-    for step in &plan.steps {
+    for step in plan.steps.iter().filter(|step| !step.path.is_empty()) {
         let links_at =
             |config: &[f64]| robot.links(plan.joints.iter().map(String::as_str).zip(config.iter().copied()).collect());
         let resting = bodies.iter().filter(|(name, _)| held.is_none_or(|(held, _)| held != **name));

@@ -3,7 +3,7 @@ use tampr::Plan;
 use crate::{edited, oracle, scene, solve, text};
 
 /// Plans a scene with several seeds. Each plan must satisfy both the checker and the oracle.
-fn plans(text: &str) -> Vec<Plan> {
+pub fn plans(text: &str) -> Vec<Plan> {
     plans_with_skin(text, 0.0)
 }
 
@@ -18,15 +18,15 @@ fn plans_with_skin(text: &str, skin: f64) -> Vec<Plan> {
     (0..3).map(plan).collect()
 }
 
-fn picks(plan: &Plan) -> Vec<&str> {
+pub fn picks(plan: &Plan) -> Vec<&str> {
     plan.steps.iter().filter_map(|step| step.attach.as_deref()).collect()
 }
 
-fn actions(plan: &Plan) -> Vec<&str> {
+pub fn actions(plan: &Plan) -> Vec<&str> {
     plan.steps.iter().map(|step| step.action.as_str()).collect()
 }
 
-fn with_goal(path: &str, goal: &str) -> String {
+pub fn with_goal(path: &str, goal: &str) -> String {
     let text = text(path);
     edited(&text, text.lines().find(|line| line.starts_with("goal")).unwrap(), &format!("goal = \"{goal}\""))
 }
@@ -68,7 +68,7 @@ fn moves_only_the_crates_that_matter() {
 
 #[test]
 fn plans_base_and_arm_together() {
-    for plan in plans(&text("scenes/kitchen.toml")) {
+    for plan in plans(&text("scenes/pantry.toml")) {
         assert_eq!(actions(&plan).last(), Some(&"(place cup table-top)"));
     }
 }

@@ -6,6 +6,7 @@ mod export;
 mod options;
 mod plan;
 mod robot;
+mod status;
 
 use std::io::Write;
 use std::process::ExitCode;

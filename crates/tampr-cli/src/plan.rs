@@ -1,9 +1,12 @@
+use std::io::IsTerminal;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use tampr::{NoPlan, Plan, Scene};
+use tampr::{Cancellation, NoPlan, Plan, Scene, Step};
 use tracing::Level;
 
-use crate::options::{Search, save};
+use crate::options::{Search, save, seconds};
+use crate::status::StatusLine;
 use crate::{Outcome, say, warn};
 
 #[derive(clap::Args)]
@@ -15,6 +18,15 @@ pub(crate) struct Arguments {
     output: Option<PathBuf>,
     #[command(flatten)]
     search: Search,
+    /// After the first plan, spend this long making it quicker to execute; Ctrl-C keeps the best so far
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    improve: Option<f64>,
+    /// Use up to this many threads; the first plan is the same on any number
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    threads: u16,
+    /// Search until the time limit, even when the search looks stuck
+    #[arg(long)]
+    persist: bool,
     /// Trace the search on standard error; twice to time its parts
     #[arg(short, long, action = clap::ArgAction::Count)]
     verbose: u8,
@@ -23,24 +35,40 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
     trace(arguments.verbose);
     let scene = Scene::load(&arguments.scene)?;
-    let outcome = arguments.search.planner().plan(&scene);
+    let cancellation = Cancellation::new();
+    let interrupt = cancellation.clone();
+    ctrlc::set_handler(move || interrupt.cancel())?;
+    let mut status = StatusLine::new(arguments.verbose == 0 && std::io::stderr().is_terminal());
+    let improvement = Duration::try_from_secs_f64(arguments.improve.unwrap_or(0.0)).unwrap_or(Duration::MAX);
+    let planner =
+        arguments.search.planner().threads(arguments.threads.into()).persist(arguments.persist).improve(improvement);
+    let outcome = planner.cancellation(&cancellation).on_progress(|progress| status.show(progress)).plan(&scene);
+    status.clear();
     if let Some(output) = &arguments.output {
         save(output, &outcome.as_ref().unwrap_or_else(NoPlan::report).to_json(), [&arguments.scene])?;
     }
     match &outcome {
         Ok(plan) => say(&summary(plan))?,
-        Err(failure) => warn(failure.reason()),
+        Err(failure) if failure.partial().is_empty() => warn(failure.reason()),
+        Err(failure) => {
+            warn(&format!("{}\nThe furthest that it got:\n{}", failure.reason(), listing(failure.partial()).trim_end()))
+        }
     }
     Ok(outcome.is_ok())
 }
 
+fn listing(steps: &[Step]) -> String {
+    (1..).zip(steps).map(|(number, step)| format!("{number:3}. {}\n", step.action)).collect()
+}
+
 fn summary(plan: &Plan) -> String {
-    let steps: String = (1..).zip(&plan.steps).map(|(number, step)| format!("{number:3}. {}\n", step.action)).collect();
-    let milliseconds = 1e3 * plan.stats.seconds;
+    let (steps, milliseconds, duration) = (listing(&plan.steps), 1e3 * plan.stats.seconds, plan.duration());
     match plan.steps.len() {
         0 => format!("The goal holds already: 0 steps in {milliseconds:.1} ms"),
-        1 => format!("{steps}1 step, planned and proved clear in {milliseconds:.1} ms"),
-        count => format!("{steps}{count} steps, planned and proved clear in {milliseconds:.1} ms"),
+        1 => format!("{steps}1 step of {duration:.1} s, planned and proved clear in {milliseconds:.1} ms"),
+        count => {
+            format!("{steps}{count} steps of {duration:.1} s in all, planned and proved clear in {milliseconds:.1} ms")
+        }
     }
 }
 
@@ -48,7 +76,7 @@ fn trace(verbosity: u8) {
     use tracing_subscriber::fmt::{format::FmtSpan, time::uptime};
     let (level, spans) = match verbosity {
         0 => return,
-        1 => (Level::DEBUG, FmtSpan::NONE),
+        1 => (Level::DEBUG, FmtSpan::CLOSE),
         _ => (Level::TRACE, FmtSpan::CLOSE),
     };
     let format = tracing_subscriber::fmt()

@@ -37,9 +37,9 @@ fn plans_and_checks() {
 #[test]
 fn writes_the_reason_when_there_is_no_plan() {
     let folder = folder_with(&SHELF.replace("size = [0.16, 0.16]", "size = [0.01, 0.01]"));
-    let (status, out, err) = tampr(folder.path(), "plan scene.toml --output plan.json --time-limit 0.05");
+    let (status, out, err) = tampr(folder.path(), "plan scene.toml --output plan.json");
     let plan = tampr::Plan::load(folder.path().join("plan.json")).unwrap();
-    assert_eq!((status, &*out, plan.status), (1, "", tampr::Status::TimedOut));
+    assert_eq!((status, &*out, plan.status), (1, "", tampr::Status::Impossible));
     assert_eq!(err.trim(), plan.reason.unwrap());
 }
 

@@ -1,6 +1,6 @@
-use fearless_simd::Simd;
+use fearless_simd::{Level, dispatch, prelude::*};
 use fixedbitset::FixedBitSet;
-use tampr_robot::math::{LANES, Lanes, Lift, Mask, Wide, below};
+use tampr_robot::math::{LANES, Lanes, Lift, Mask, Wide, below, lanes_of};
 
 use crate::solid::{Bounds, Placed};
 
@@ -19,19 +19,24 @@ impl Obstacles {
     /// Obstacles with these indices.
     pub fn new(bodies: Vec<Placed>) -> Self {
         let chunks = vec![Default::default(); bodies.len().div_ceil(LANES)];
-        let mut obstacles = Self { bodies: vec![Placed::default(); bodies.len()], chunks };
-        bodies.into_iter().enumerate().for_each(|(index, body)| obstacles.replace(index, body));
+        let mut obstacles = Self { bodies, chunks };
+        (0..obstacles.bodies.len()).for_each(|index| obstacles.index(index));
         obstacles
     }
 
     /// Moves a body, or changes its shape.
     pub fn replace(&mut self, index: usize, body: Placed) {
+        self.bodies[index] = body;
+        self.index(index);
+    }
+
+    fn index(&mut self, index: usize) {
+        let body = &self.bodies[index];
         let [low, high] = &mut self.chunks[index / LANES];
         for axis in 0..3 {
             low[axis].0[index % LANES] = body.bounds.low[axis];
             high[axis].0[index % LANES] = body.bounds.high[axis];
         }
-        self.bodies[index] = body;
     }
 
     /// One body.
@@ -48,7 +53,24 @@ impl Obstacles {
 
     /// The bodies of `among` that come within `distance` of `body`.
     pub fn near<'a>(&'a self, body: &'a Placed, among: &'a BodySet, distance: f64) -> impl Iterator<Item = usize> {
-        among.ones().filter(move |&index| body.is_within(&self.bodies[index], distance))
+        self.around(body, among, distance).filter(move |&index| body.is_within(&self.bodies[index], distance))
+    }
+
+    /// Like [`near`](Self::near), but it compares only the boxes around the bodies.
+    pub fn around<'a>(
+        &'a self,
+        body: &Placed,
+        among: &'a BodySet,
+        distance: f64,
+    ) -> impl Iterator<Item = usize> + use<'a> {
+        let bounds = body.bounds.grown(distance as f32);
+        let overlapping = move |chunk| match members(among, chunk) {
+            0 => 0,
+            members => {
+                members & dispatch!(Level::new(), simd => self.overlapping(Wide::splat(simd, 0.0), chunk, &bounds))
+            }
+        };
+        (0..self.chunks.len()).flat_map(move |chunk| lanes_of(overlapping(chunk)).map(move |lane| chunk * LANES + lane))
     }
 
     pub(crate) fn chunk_count(&self) -> usize {

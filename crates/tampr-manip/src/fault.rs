@@ -19,6 +19,11 @@ impl Fault {
         Self { message: message.into(), path: Vec::new(), offset: None }
     }
 
+    /// A fault in the PDDL that is the value of `key`.
+    pub(crate) fn in_pddl(key: &str, error: tampr_pddl::Error) -> Self {
+        Self { offset: Some(error.offset), ..Self::new(format!("in the {key}, {}", error.message)).under(key) }
+    }
+
     pub(crate) fn under(mut self, key: impl ToString) -> Self {
         self.path.push(key.to_string());
         self
@@ -27,12 +32,6 @@ impl Fault {
     /// Says which body or region the fault is in.
     pub(crate) fn about(self, name: &str) -> Self {
         Self { message: format!("in `{name}`, {}", self.message), ..self }
-    }
-}
-
-impl From<tampr_pddl::Error> for Fault {
-    fn from(error: tampr_pddl::Error) -> Self {
-        Self { offset: Some(error.offset), ..Self::new(format!("in the goal, {}", error.message)) }
     }
 }
 

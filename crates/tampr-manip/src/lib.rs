@@ -17,10 +17,10 @@ mod scene;
 mod witness;
 mod workspace;
 
-pub use domain::Manipulation;
+pub use domain::{Improvement, Search, motion_floor};
 pub use geometry::{Body, Mesh, Part, PointCloud, Region};
 pub use output::write_atomically;
-pub use plan::{FreeMotion, Plan, Stats, Status, Step, Violation, parse_json};
+pub use plan::{Cause, FreeMotion, Plan, Stats, Status, Step, Violation, parse_json};
 pub use robot::{Axis, Gripper, PreparedRobot, Robot};
 pub use scene::{Scene, SceneBuilder};
 pub use workspace::{Contact, NoPath, Workspace, find_path};

@@ -1,10 +1,12 @@
 //! What counts as a grasp, a support and a fact. `docs/formats.md` states the same rules in words.
 
+use tampr_collision::BodySet;
+use tampr_robot::Config;
 use tampr_robot::math::{Pose, Vector};
 
-use crate::geometry::{Geometry, Primitive};
+use crate::geometry::{Geometry, Grasps, Primitive};
 use crate::robot::Grip;
-use crate::scene::Atom;
+use crate::scene::{Atom, Goal, Rule};
 use crate::{Body, Gripper, Region, Scene};
 
 /// How far a joint may pass its limit.
@@ -15,14 +17,20 @@ pub(crate) const REGION_GRACE: f64 = 0.001;
 const RESTING_GAP: std::ops::RangeInclusive<f64> = -0.001..=0.003;
 /// A body's origin is over a top if the point this far below the top is inside the lower body.
 const TOP_PROBE: f64 = 0.002;
-const UPRIGHT_DEGREES: f64 = 1.0;
+pub(crate) const UPRIGHT_DEGREES: f64 = 1.0;
+/// How far an `upright` body may lean while it is carried.
+pub(crate) const CARRYING_DEGREES: f64 = 10.0;
+/// How near a body or the tool must be to a named pose, and a joint to a posture.
+const POSE_GRACE: f64 = 0.002;
+const POSE_DEGREES: f64 = 1.0;
+const POSTURE_GRACE: f64 = 0.001;
 /// How deep the tool point of a parallel gripper must be.
 pub(crate) const PINCH_DEPTH: f64 = 0.004;
 const PINCH_DEGREES: f64 = 3.0;
 /// The facets of a curved mesh are never quite square to the fingers. This is well within rubber's cone of friction.
 const MESH_PINCH_DEGREES: f64 = 15.0;
 /// How far the tool point may be from where it should be.
-const GRASP_GRACE: f64 = 0.003;
+pub(crate) const GRASP_GRACE: f64 = 0.003;
 /// A contact tool is square, and away from edges, if this much travel along its axis goes nearly as much deeper.
 pub(crate) const CONTACT_PROBE: f64 = 0.01;
 const CONTACT_SQUARENESS: f64 = 0.99;
@@ -34,15 +42,25 @@ pub(crate) struct Snapshot<'a> {
     pub(crate) poses: &'a [Pose],
     pub(crate) held: Option<usize>,
     pub(crate) config: &'a [f64],
+    pub(crate) facts: &'a BodySet,
 }
 
 impl Snapshot<'_> {
     pub(crate) fn holds(&self, atom: Atom) -> bool {
         match atom {
-            Atom::In { body, .. } | Atom::On { body, .. } => {
+            Atom::In { body, .. } | Atom::On { body, .. } | Atom::At { body, .. } => {
                 self.held != Some(body) && self.would_hold(atom, &self.poses[body])
             }
             Atom::Holding { body } => self.held == Some(body),
+            Atom::Fact(fact) => self.facts.contains(fact),
+            Atom::ToolAt { pose } => {
+                is_near(&self.scene.rig.tool_pose(self.config), &self.scene.poses[pose].1, POSE_GRACE, POSE_DEGREES)
+            }
+            Atom::RobotAt { posture } => {
+                let mut wanted: Config = self.scene.postures[posture].1.clone();
+                self.scene.rig.kinematics().unwind(&mut wanted, self.config);
+                wanted.iter().zip(self.config).all(|(wanted, value)| (wanted - value).abs() <= POSTURE_GRACE)
+            }
             Atom::RobotIn { region } => {
                 let region = &self.scene.regions[region];
                 let local = region.pose().inverse_transform_point(&[self.config[0], self.config[1], 0.0].into());
@@ -60,12 +78,25 @@ impl Snapshot<'_> {
                 let can_support = below != body && self.held != Some(below) && bodies[below].is_stackable;
                 can_support && rests_on(&bodies[body], pose, &bodies[below], &self.poses[below])
             }
-            Atom::Holding { .. } | Atom::RobotIn { .. } => false,
+            Atom::At { pose: wanted, .. } => is_near(pose, &self.scene.poses[wanted].1, POSE_GRACE, POSE_DEGREES),
+            _ => false,
         }
     }
 
-    pub(crate) fn is_goal(&self) -> bool {
-        self.scene.goal.holds(&|atom| self.holds(atom))
+    /// The first conjunct of a formula that is false.
+    pub(crate) fn unmet<'g>(&self, formula: &'g Goal) -> Option<&'g Goal> {
+        formula.conjuncts().into_iter().find(|part| !part.holds(&|atom| self.holds(atom)))
+    }
+
+    /// The user's facts after one of the user's actions. A fact that is both added and deleted is added.
+    pub(crate) fn facts_after(&self, rule: &Rule) -> BodySet {
+        let mut facts = self.facts.clone();
+        for added in [false, true] {
+            let effects =
+                rule.effects.iter().filter(|(_, value, condition)| *value == added && self.unmet(condition).is_none());
+            effects.for_each(|(fact, ..)| facts.set(*fact, added));
+        }
+        facts
     }
 
     /// Whether one body rests on another, stackable or not.
@@ -91,6 +122,11 @@ impl Snapshot<'_> {
     }
 }
 
+fn is_near(pose: &Pose, other: &Pose, distance: f64, degrees: f64) -> bool {
+    (pose.translation.vector - other.translation.vector).norm() <= distance
+        && pose.rotation.angle_to(&other.rotation) <= degrees.to_radians()
+}
+
 fn is_in(body: &Body, pose: &Pose, region: &Region) -> bool {
     let local = region.pose().inv_mul(pose);
     let fits = |axis: usize| {
@@ -114,6 +150,17 @@ fn rests_on(body: &Body, pose: &Pose, below: &Body, below_pose: &Pose) -> bool {
 /// How the gripper, with its tool at `tool` in the body's frame, holds the body: with the width between its fingers, if
 /// it has any. The error says why it does not.
 pub(crate) fn grip(gripper: &Gripper, body: &Body, tool: &Pose) -> Result<Option<f64>, &'static str> {
+    let by_shape = grip_of_shape(gripper, body, tool);
+    match &body.grasps {
+        Grasps::Listed(grasps) if grasps.iter().any(|grasp| is_near(tool, grasp, GRASP_GRACE, PINCH_DEGREES)) => {
+            by_shape.or(Ok(None))
+        }
+        Grasps::Listed(_) => Err("the tool is at none of its listed `grasps`"),
+        _ => by_shape,
+    }
+}
+
+fn grip_of_shape(gripper: &Gripper, body: &Body, tool: &Pose) -> Result<Option<f64>, &'static str> {
     let (point, approach) = (tool.translation.vector, tool * gripper.approach);
     let Grip::Parallel { closing, opening } = gripper.grip else {
         let gap = body.signed_distance(point);

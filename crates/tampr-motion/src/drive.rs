@@ -95,7 +95,7 @@ impl MotionPlanner<'_> {
     fn move_arm(&mut self, from: &Config, to: &Config, tries: &mut usize) -> Option<Path> {
         let mut line = vec![from.clone(), to.clone()];
         self.checker.kinematics().unwind(&mut line[1], from);
-        if self.checker.looks_clear(from, &line[1]) {
+        if self.is_line_clear(from, &line[1], Rigour::Sampled) {
             return Some(line);
         }
         if !self.checker.kinematics().has_arm() || !self.checker.is_clear(to) {

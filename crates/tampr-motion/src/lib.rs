@@ -4,10 +4,12 @@
 //! [`MotionPlanner::finish`] shortens a guess and proves it, repairing it where the samples missed something.
 
 mod drive;
+mod hasten;
 mod lattice;
 mod route;
 mod rrt;
 mod shorten;
+mod steering;
 mod timing;
 
 use rand::rngs::Xoshiro256PlusPlus;
@@ -43,9 +45,16 @@ enum Rigour {
 
 impl MotionPlanner<'_> {
     fn is_line_clear(&mut self, from: &[f64], to: &[f64], rigour: Rigour) -> bool {
-        match rigour {
+        let kinematics = self.checker.kinematics();
+        let mut test = |from: &[f64], to: &[f64]| match rigour {
             Rigour::Sampled => self.checker.looks_clear(from, to),
             Rigour::Proved => self.checker.prove(from, to),
+        };
+        match kinematics.slips(from, to) {
+            true => {
+                steering::steered(kinematics, &[from.into(), to.into()]).windows(2).all(|line| test(&line[0], &line[1]))
+            }
+            false => test(from, to),
         }
     }
 

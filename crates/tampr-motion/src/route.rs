@@ -3,6 +3,7 @@
 use tampr_collision::BodySet;
 use tampr_robot::Config;
 
+use crate::steering::steered;
 use crate::{MotionPlanner, Path, Rigour, distance};
 
 const ITERATIONS: usize = 600;
@@ -43,6 +44,17 @@ impl MotionPlanner<'_> {
         folded: &Config,
     ) -> Option<Route> {
         let _span = tracing::trace_span!("route").entered();
+        let route = self.guess(from, targets, toll, folded)?;
+        Some(Route { path: steered(self.checker.kinematics(), &route.path), ..route })
+    }
+
+    fn guess(
+        &mut self,
+        from: &Config,
+        targets: &[Target],
+        toll: &dyn Fn(usize) -> f64,
+        folded: &Config,
+    ) -> Option<Route> {
         let kinematics = self.checker.kinematics();
         let mut targets = targets.to_vec();
         targets.iter_mut().for_each(|target| kinematics.unwind(&mut target.config, from));
@@ -94,7 +106,8 @@ impl MotionPlanner<'_> {
             return None;
         }
         let mut nearest = preferred.iter().copied().take(STRAIGHT_TRIES);
-        if let Some(target) = nearest.find(|&target| self.checker.looks_clear(from, &targets[target].config)) {
+        if let Some(target) = nearest.find(|&target| self.is_line_clear(from, &targets[target].config, Rigour::Sampled))
+        {
             return Some((vec![from.clone(), targets[target].config.clone()], target));
         }
         let open = preferred.iter().filter(|&&target| iterations > 0 && self.checker.is_clear(&targets[target].config));
@@ -116,7 +129,7 @@ impl MotionPlanner<'_> {
 
     pub(crate) fn touched(&self, path: &[Config]) -> Vec<usize> {
         let (robot, checker) = (self.checker.robot(), &self.checker);
-        tampr_collision::Sweep::new(robot, checker.load.clone(), path).touched(
+        tampr_collision::Sweep::new(robot, checker.load.clone(), &steered(robot.kinematics(), path)).touched(
             robot,
             checker.obstacles(),
             checker.soft.clone(),

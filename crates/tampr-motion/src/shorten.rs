@@ -3,6 +3,7 @@
 use rand::RngExt;
 use tampr_robot::{Config, interpolate};
 
+use crate::steering::steered;
 use crate::{MotionPlanner, Path, Rigour, distance, length};
 
 const MAX_ROUNDS: usize = 6;
@@ -27,10 +28,13 @@ impl MotionPlanner<'_> {
     /// A shorter path with the same ends, every line of which is proved clear of the solid bodies.
     pub fn finish(&mut self, path: &[Config]) -> Option<Path> {
         let _span = tracing::trace_span!("finish").entered();
-        let mut path = path.to_vec();
+        let kinematics = self.checker.kinematics();
+        let mut path = steered(kinematics, path);
         path.dedup();
         let mut draft = Draft { proved: vec![false; path.len().checked_sub(1)?], path };
-        self.tighten(&mut draft);
+        if !kinematics.rolls() {
+            self.tighten(&mut draft);
+        }
 
         let Draft { path, proved } = draft;
         let (mut finished, mut at) = (vec![path[0].clone()], 0);
@@ -44,7 +48,16 @@ impl MotionPlanner<'_> {
                 at = next;
             }
         }
-        Some(finished)
+        Some(steered(kinematics, &finished))
+    }
+
+    /// Like [`finish`](Self::finish), for a path that is nearly straight and should stay so.
+    pub fn follow(&mut self, path: &[Config]) -> Option<Path> {
+        let ends = [path.first()?, path.last()?];
+        let is_direct = path.len() > 2
+            && !self.checker.kinematics().slips(ends[0], ends[1])
+            && self.checker.prove(ends[0], ends[1]);
+        if is_direct { Some(ends.map(Config::clone).into()) } else { self.finish(path) }
     }
 
     /// Drops the waypoints that a clear line seems to pass by. The path's own lines are taken on trust.

@@ -29,6 +29,27 @@ pub struct TimedPoint {
 /// A line that takes less time than this, in seconds, is slowed down to it. Times then differ even in nanoseconds.
 const SHORTEST_PHASE: f64 = 1e-3;
 
+impl RateLimits {
+    /// The time to follow a line from rest to rest.
+    pub fn duration(limits: &[Self], from: &[f64], to: &[f64]) -> f64 {
+        let (speed, acceleration) = Self::along(limits, from, to);
+        1.0 / speed + speed / acceleration
+    }
+
+    /// The top speed and the acceleration, of the share of a line that is covered.
+    fn along(limits: &[Self], from: &[f64], to: &[f64]) -> (f64, f64) {
+        let least = |limit: fn(&Self) -> f64| {
+            limits
+                .iter()
+                .zip(from.iter().zip(to))
+                .map(|(it, (from, to))| limit(it) / (to - from).abs())
+                .fold(f64::MAX, f64::min)
+        };
+        let acceleration = least(|it| it.acceleration);
+        (least(|it| it.velocity).min(acceleration.sqrt()).min(1.0 / SHORTEST_PHASE), acceleration)
+    }
+}
+
 impl Trajectory {
     /// The quickest motion along `path` that stops at each waypoint.
     pub fn along(path: &[Vec<f64>], limits: &[RateLimits]) -> Self {
@@ -41,12 +62,7 @@ impl Trajectory {
         let mut clock = 0.0;
         for line in path.windows(2).filter(|line| line[0] != line[1]) {
             let changes = || line[0].iter().zip(&line[1]).map(|(from, to)| to - from);
-            // Of the share of the line that is covered.
-            let least = |limit: fn(&RateLimits) -> f64| {
-                changes().zip(limits).map(|(change, it)| limit(it) / change.abs()).fold(f64::MAX, f64::min)
-            };
-            let acceleration = least(|it| it.acceleration);
-            let mut speed = least(|it| it.velocity).min(acceleration.sqrt()).min(1.0 / SHORTEST_PHASE);
+            let (mut speed, acceleration) = RateLimits::along(limits, &line[0], &line[1]);
             let ramp = (speed / acceleration).max(SHORTEST_PHASE);
             let mut phases = vec![(ramp, speed * ramp / 2.0), (1.0 / speed, 1.0 - speed * ramp / 2.0)];
             if 1.0 / speed - ramp < SHORTEST_PHASE {

@@ -68,6 +68,10 @@ fn refuses_damaged_meshes() {
 fn a_binary_stl_may_say_that_it_is_text() {
     let corners = [0.0f32, 0.0, 1.0, 0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 3.0, 0.0].map(f32::to_le_bytes);
     let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("solid.stl");
-    std::fs::write(&file, [format!("{:80}", "solid foot").as_bytes(), &[1, 0, 0, 0], corners.as_flattened(), &[0; 2]].concat()).unwrap();
+    std::fs::write(
+        &file,
+        [format!("{:80}", "solid foot").as_bytes(), &[1, 0, 0, 0], corners.as_flattened(), &[0; 2]].concat(),
+    )
+    .unwrap();
     assert_eq!(tampr_robot::Mesh::load(&file, [1.0; 3].into()).unwrap().vertices()[2].y, 3.0);
 }

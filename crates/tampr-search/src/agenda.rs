@@ -15,6 +15,8 @@ const STALL_PENALTY: f64 = 0.3;
 const RETRY_PENALTY: f64 = 0.7;
 const LESSON_PENALTY: f64 = 0.1;
 const MAX_EFFORT: usize = 64;
+/// A step is confirmed once this many more follow it.
+const CONFIRMATION_LAG: usize = 2;
 
 /// How far a search has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,6 +30,27 @@ pub struct Progress {
     pub deepest: usize,
 }
 
+/// What a search found.
+pub struct Outcome<Step, B> {
+    /// Why it ended.
+    pub ending: Ending<B>,
+    /// The way to a goal, all confirmed. Without one, the way to the state that looked nearest to a goal, unconfirmed.
+    pub steps: Vec<Step>,
+    /// The work that it took.
+    pub progress: Progress,
+}
+
+/// Why a search ended.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Ending<B> {
+    /// It reached a goal.
+    Solved,
+    /// The domain said that it was in vain.
+    Hopeless,
+    /// The monitor broke with this.
+    Stopped(B),
+}
+
 /// Searches until it finds steps that lead to a goal, or `monitor` breaks. `monitor` runs before each piece of work.
 ///
 /// No pair is dropped for good: one that was tried goes back with a lower priority and more effort, and a round that
@@ -36,16 +59,26 @@ pub fn search<D: Domain, B>(
     domain: &mut D,
     seed: u64,
     mut monitor: impl FnMut(&Progress) -> ControlFlow<B>,
-) -> (Result<Vec<D::Step>, B>, Progress) {
+) -> Outcome<D::Step, B> {
     let mut sampler = Sampler::new(seed);
     let mut progress = Progress::default();
+    let mut furthest = (f64::INFINITY, Vec::new());
     loop {
         let (nodes, agenda, patience) = (Vec::new(), BinaryHeap::new(), 1 + progress.restarts / 2);
-        let round = Round { domain, sampler: &mut sampler, nodes, agenda, patience, peak: 0.0 };
-        match round.run(&mut progress, &mut monitor) {
-            ControlFlow::Continue(None) => progress.restarts += 1,
-            ControlFlow::Continue(Some(steps)) => return (Ok(steps), progress),
-            ControlFlow::Break(reason) => return (Err(reason), progress),
+        let mut round = Round { domain, sampler: &mut sampler, nodes, agenda, patience, peak: 0.0 };
+        let ending = match round.run(&mut progress, &mut monitor) {
+            ControlFlow::Continue(Some(steps)) => return Outcome { ending: Ending::Solved, steps, progress },
+            ControlFlow::Continue(None) => round.domain.is_hopeless().then_some(Ending::Hopeless),
+            ControlFlow::Break(reason) => Some(Ending::Stopped(reason)),
+        };
+        for (index, node) in round.nodes.iter().enumerate() {
+            if node.estimate < furthest.0 && node.standing != Standing::Void {
+                furthest = (node.estimate, round.steps_to(index));
+            }
+        }
+        match ending {
+            Some(ending) => return Outcome { ending, steps: furthest.1, progress },
+            None => progress.restarts += 1,
         }
     }
 }
@@ -73,6 +106,16 @@ struct Node<D: Domain> {
     /// How often the state was replaced by a better informed one. Pairs queued before that are void.
     lessons: usize,
     attempted: Vec<D::Action>,
+    standing: Standing,
+}
+
+/// Whether the step to a state stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    Unconfirmed,
+    Confirmed,
+    /// It, or one before it, did not.
+    Void,
 }
 
 /// Ties go to the newest state.
@@ -87,7 +130,18 @@ struct Pair {
 impl<D: Domain> Node<D> {
     fn new(state: D::State, arrival: Option<(usize, D::Step)>, depth: usize, regret: f64) -> Self {
         let (options, attempted) = (Vec::new(), Vec::new());
-        Self { state, arrival, depth, regret, stalls: 0, options, estimate: 0.0, lessons: 0, attempted }
+        Self {
+            state,
+            arrival,
+            depth,
+            regret,
+            stalls: 0,
+            options,
+            estimate: 0.0,
+            lessons: 0,
+            attempted,
+            standing: Standing::Unconfirmed,
+        }
     }
 
     fn attempts(&self, option: usize) -> usize {
@@ -101,7 +155,7 @@ impl<D: Domain> Node<D> {
 
 impl<D: Domain> Round<'_, D> {
     fn run<B>(
-        mut self,
+        &mut self,
         progress: &mut Progress,
         monitor: &mut impl FnMut(&Progress) -> ControlFlow<B>,
     ) -> ControlFlow<B, Option<Vec<D::Step>>> {
@@ -116,10 +170,10 @@ impl<D: Domain> Round<'_, D> {
 
         let mut spent = 0;
         while let Some(Pair { node, option: Reverse(option), lessons, .. }) = self.agenda.pop() {
-            if lessons != self.nodes[node].lessons {
+            if lessons != self.nodes[node].lessons || self.nodes[node].standing == Standing::Void {
                 continue;
             }
-            if spent > self.patience * (16 + 3 * self.peak as usize) {
+            if spent > self.patience * (16 + 3 * self.peak as usize) || self.domain.is_hopeless() {
                 break;
             }
             monitor(progress)?;
@@ -156,7 +210,11 @@ impl<D: Domain> Round<'_, D> {
                 let child = Node::new(state, Some((index, step)), node.depth + 1, node.regret_of(option));
                 let newest = self.nodes.len();
                 self.nodes.push(child);
-                if self.domain.is_goal(&self.nodes[newest].state) {
+                let is_goal = self.domain.is_goal(&self.nodes[newest].state);
+                if !self.confirm(newest, if is_goal { 0 } else { CONFIRMATION_LAG }) {
+                    self.queue(index, option);
+                    return None;
+                } else if is_goal {
                     return Some(newest);
                 }
                 self.assess(newest);
@@ -194,12 +252,40 @@ impl<D: Domain> Round<'_, D> {
         self.agenda.push(Pair { priority, node: index, option: Reverse(option), lessons: node.lessons });
     }
 
-    fn steps_to(mut self, mut index: usize) -> Vec<D::Step> {
-        let mut steps = Vec::new();
-        while let Some((parent, step)) = self.nodes[index].arrival.take() {
-            steps.push(step);
-            index = parent;
+    /// A node, its parent, and so on to the root.
+    fn ancestry(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(index), |&index| Some(self.nodes[index].arrival.as_ref()?.0))
+    }
+
+    /// Whether the steps to a node stand, but for the last `spared`.
+    fn confirm(&mut self, index: usize, spared: usize) -> bool {
+        let due: Vec<usize> = self
+            .ancestry(index)
+            .skip(spared)
+            .take_while(|&it| self.nodes[it].standing == Standing::Unconfirmed)
+            .collect();
+        for index in due.into_iter().rev() {
+            if self.nodes[index].arrival.as_ref().is_some_and(|(_, step)| !self.domain.confirm(step)) {
+                self.nodes[index].standing = Standing::Void;
+                for later in index + 1..self.nodes.len() {
+                    if self.nodes[later]
+                        .arrival
+                        .as_ref()
+                        .is_some_and(|(parent, _)| self.nodes[*parent].standing == Standing::Void)
+                    {
+                        self.nodes[later].standing = Standing::Void;
+                    }
+                }
+                return false;
+            }
+            self.nodes[index].standing = Standing::Confirmed;
         }
+        true
+    }
+
+    fn steps_to(&self, index: usize) -> Vec<D::Step> {
+        let mut steps: Vec<D::Step> =
+            self.ancestry(index).filter_map(|index| Some(self.nodes[index].arrival.as_ref()?.1.clone())).collect();
         steps.reverse();
         steps
     }

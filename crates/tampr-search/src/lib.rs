@@ -3,12 +3,15 @@
 //! A [`Domain`] offers abstract actions, each with an estimate of the work left after it, and refines an action by
 //! choosing its continuous parameters with a [`Sampler`]. [`search`] decides which pair of state and action to
 //! refine next. Its work is metered by counts, so one seed always gives one result.
+//!
+//! [`tree`] optimises a reward over sequences of continuous actions.
 
 mod agenda;
 mod sampler;
+pub mod tree;
 mod voo;
 
-pub use agenda::{Progress, search};
+pub use agenda::{Ending, Outcome, Progress, search};
 pub use sampler::{Rng, Sampler};
 pub use voo::Voo;
 
@@ -19,7 +22,7 @@ pub trait Domain {
     /// An action whose continuous parameters are still open.
     type Action: Clone + PartialEq + std::fmt::Debug;
     /// An action with its parameters chosen.
-    type Step;
+    type Step: Clone;
 
     /// The initial state, with nothing learned. Each restart asks for it again.
     fn start(&mut self) -> Self::State;
@@ -37,6 +40,16 @@ pub trait Domain {
         action: &Self::Action,
         sampler: &mut Sampler,
     ) -> Refinement<Self::State, Self::Step>;
+
+    /// Whether a step stands. The search asks a few steps later, so a costly test can run beside it, or never.
+    fn confirm(&mut self, _step: &Self::Step) -> bool {
+        true
+    }
+
+    /// Whether the domain has found that more search is in vain.
+    fn is_hopeless(&self) -> bool {
+        false
+    }
 }
 
 /// What came of one attempt at an action.

@@ -64,11 +64,12 @@ impl Domain for Corridor {
 #[test]
 fn learns_of_the_gate_and_gets_over_a_misleading_estimate() {
     for seed in 0..20 {
-        let (steps, _) = search(&mut Corridor, seed, |progress| match progress.refinements {
+        let outcome = search(&mut Corridor, seed, |progress| match progress.refinements {
             ..10_000 => ControlFlow::Continue(()),
             _ => ControlFlow::Break(()),
         });
-        assert_eq!(steps, Ok(vec![Action::Walk, Action::Walk, Action::Open, Action::Walk, Action::Walk]));
+        assert_eq!(outcome.ending, tampr_search::Ending::Solved);
+        assert_eq!(outcome.steps, [Action::Walk, Action::Walk, Action::Open, Action::Walk, Action::Walk]);
     }
 }
 

@@ -1,15 +1,20 @@
-use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use tampr_manip::{Manipulation, NoPath, Plan, Scene, Status, Workspace, find_path};
+use tampr_manip::{Cause, Improvement, NoPath, Plan, Scene, Search, Status, Step, Workspace, find_path};
 
 use crate::Cancellation;
+
+const MAX_THREADS: usize = 256;
 
 /// Finds plans. The same scene and seed give the same plan; the clock only decides when to give up.
 #[must_use]
 pub struct Planner<'a> {
     seed: u64,
     time_limit: Duration,
+    threads: usize,
+    persists: bool,
+    improvement: Duration,
+    cost: Box<dyn Fn(&Step) -> f64 + Send + Sync + 'a>,
     cancellation: Cancellation,
     on_progress: Box<dyn FnMut(&Progress) + Send + 'a>,
 }
@@ -42,6 +47,10 @@ impl<'a> Planner<'a> {
         Self {
             seed: 0,
             time_limit: Self::DEFAULT_TIME_LIMIT,
+            threads: 1,
+            persists: false,
+            improvement: Duration::ZERO,
+            cost: Box::new(|step| step.trajectory.duration()),
             cancellation: Cancellation::new(),
             on_progress: Box::new(|_| {}),
         }
@@ -55,6 +64,27 @@ impl<'a> Planner<'a> {
     /// Sets how long to search before giving up. [`Duration::MAX`] never does.
     pub fn time_limit(self, time_limit: Duration) -> Self {
         Self { time_limit, ..self }
+    }
+
+    /// Uses up to this many threads; 1 by default. The first plan is the same on any number.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: threads.clamp(1, MAX_THREADS), ..self }
+    }
+
+    /// Searches until the time limit, even after much sampling has found no way to do something that the goal needs.
+    pub fn persist(self, persists: bool) -> Self {
+        Self { persists, ..self }
+    }
+
+    /// Spends this long after the first plan on lowering its cost. Cancelling then returns the best plan so far.
+    pub fn improve(self, improvement: Duration) -> Self {
+        Self { improvement, ..self }
+    }
+
+    /// Sets what to lower: a plan's cost is the sum of this, which must not be negative, over its steps. By default it is
+    /// the time that a step's motion takes.
+    pub fn cost(self, cost: impl Fn(&Step) -> f64 + Send + Sync + 'a) -> Self {
+        Self { cost: Box::new(cost), ..self }
     }
 
     /// Stops planning once `cancellation` is thrown.
@@ -71,28 +101,24 @@ impl<'a> Planner<'a> {
     pub fn plan(&mut self, scene: &Scene) -> Result<Plan, NoPlan> {
         let _span = tracing::debug_span!("plan", seed = self.seed).entered();
         let began = Instant::now();
-        let halt = || match () {
-            () if self.cancellation.is_cancelled() => ControlFlow::Break(Status::Cancelled),
-            () if began.elapsed() >= self.time_limit => ControlFlow::Break(Status::TimedOut),
-            () => ControlFlow::Continue(()),
+        let (cancellation, time_limit) = (&self.cancellation, self.time_limit);
+        let halt = || {
+            if cancellation.is_cancelled() {
+                Some(Status::Cancelled)
+            } else {
+                (began.elapsed() >= time_limit).then_some(Status::TimedOut)
+            }
         };
-        let is_halted = || halt().is_break();
-        let mut domain = Manipulation::new(scene, &is_halted);
-        let mut plan = Plan::new(scene.joints(), Vec::new());
-
-        if let Some(reason) = domain.impossibility() {
-            (plan.status, plan.reason) = (Status::Impossible, Some(reason));
-        } else {
-            let (outcome, work) = tampr_search::search(&mut domain, self.seed, |work| {
+        let mut plan = Search { seed: self.seed, threads: self.threads, persists: self.persists, halt: &halt }.run(
+            scene,
+            |work| {
                 let (refinements, restarts, deepest) = (work.refinements, work.restarts, work.deepest);
                 (self.on_progress)(&Progress { elapsed: began.elapsed(), refinements, restarts, deepest });
-                halt()
-            });
-            (plan.stats.refinements, plan.stats.restarts) = (work.refinements, work.restarts);
-            match outcome {
-                Ok(moves) => plan.steps = moves.into_iter().flatten().collect(),
-                Err(status) => (plan.status, plan.reason) = (status, Some(self.reason(status, domain.difficulties()))),
-            }
+            },
+        );
+        plan.reason = self.reason(&plan);
+        if plan.status == Status::Solved && !self.improvement.is_zero() {
+            plan.steps = self.improved(scene, &plan.steps);
         }
         plan.stats.seconds = began.elapsed().as_secs_f64();
         if plan.status == Status::Solved { Ok(plan) } else { Err(NoPlan(Box::new(plan))) }
@@ -112,12 +138,37 @@ impl<'a> Planner<'a> {
         })
     }
 
-    fn reason(&self, status: Status, difficulties: Vec<String>) -> String {
-        let ending = match status {
-            Status::Cancelled => "planning was cancelled".to_owned(),
-            _ => format!("no plan was found within {} s", self.time_limit.as_secs_f64()),
+    /// Each thread searches on its own, and the cheapest result wins.
+    fn improved(&self, scene: &Scene, steps: &[Step]) -> Vec<Step> {
+        let (began, Self { seed, cancellation, improvement, cost, .. }) = (Instant::now(), self);
+        let is_halted = &|| cancellation.is_cancelled() || began.elapsed() >= *improvement;
+        let run = |thread: usize| {
+            Improvement { seed: seed.wrapping_add((thread as u64) << 32), cost, is_halted }.run(scene, steps)
         };
-        if difficulties.is_empty() { ending } else { format!("{ending}: {}", difficulties.join("; ")) }
+        std::thread::scope(|scope| {
+            let others: Vec<_> = (1..self.threads)
+                .filter_map(|thread| std::thread::Builder::new().spawn_scoped(scope, move || run(thread)).ok())
+                .collect();
+            let own = run(0);
+            let others =
+                others.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            others.fold(own, |best, other| if other.0 < best.0 { other } else { best }).1
+        })
+    }
+
+    fn reason(&self, plan: &Plan) -> Option<String> {
+        let ending = match plan.status {
+            Status::Solved => return None,
+            Status::Impossible => "the goal can never hold".to_owned(),
+            Status::Stuck => "the search is stuck, though that does not prove the goal impossible".to_owned(),
+            Status::Cancelled => "planning was cancelled".to_owned(),
+            _ => format!("time ran out after {} s, and a plan may yet exist", self.time_limit.as_secs_f64()),
+        };
+        let causes: Vec<&str> = plan.causes.iter().map(|cause| cause.message.as_str()).collect();
+        Some(match &causes[..] {
+            [] => format!("{ending}: nothing had failed yet, after {} attempts", plan.stats.refinements),
+            causes => format!("{ending}: {}", causes.join("; ")),
+        })
     }
 }
 
@@ -136,6 +187,16 @@ impl NoPlan {
     /// Why, in words, with the most frequent causes of failure.
     pub fn reason(&self) -> &str {
         self.0.reason.as_deref().unwrap_or_default()
+    }
+
+    /// The same causes as facts: the bodies, the region and the place.
+    pub fn causes(&self) -> &[Cause] {
+        &self.0.causes
+    }
+
+    /// The proved steps that led nearest to the goal.
+    pub fn partial(&self) -> &[Step] {
+        &self.0.partial
     }
 
     /// The outcome as a plan with no steps, for saving to a plan file.

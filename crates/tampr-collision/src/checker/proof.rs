@@ -23,6 +23,9 @@ impl Checker<'_> {
     pub fn prove(&mut self, from: &[f64], to: &[f64]) -> bool {
         let (line, kinematics, spacings) = ([from, to], self.kinematics(), self.spacings([from, to]));
         let movers = Movers { robot: self.robot, load: self.load.as_ref() };
+        if movers.load.is_some_and(|load| load.spill(kinematics, line).is_some()) {
+            return false;
+        }
         let surroundings = Surroundings::Obstacles {
             obstacles: self.obstacles,
             solid: &self.solid,

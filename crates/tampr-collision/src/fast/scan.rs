@@ -1,6 +1,7 @@
 //! Walks from a batch's groups down to pairs of pieces, keeping those that are not surely clear.
 
 use fearless_simd::{Level, dispatch, prelude::*};
+use smallvec::SmallVec;
 use tampr_robot::Levers;
 use tampr_robot::math::{Frame, LANES, Mask, Vec3, Wide, below, lanes_of};
 
@@ -100,6 +101,18 @@ impl<'a, 'b> Scan<'a, 'b> {
 
     #[inline(always)]
     fn walk_surroundings<S: Simd>(&mut self, like: Wide<S>, surroundings: Surroundings<'a>) {
+        let mut chunks: SmallVec<[usize; 16]> = SmallVec::new();
+        if let Surroundings::Obstacles { obstacles, solid, soft, clearance } = surroundings {
+            // Among many bodies, one pass for the whole robot saves one for each group.
+            let is_many = obstacles.chunk_count() > 2 && self.strides.is_none();
+            let total = self.batch.total.grown(self.batch.slack + clearance.distance as f32);
+            for chunk in 0..obstacles.chunk_count() {
+                let members = members(solid, chunk) | members(soft, chunk);
+                if members != 0 && !(is_many && members & obstacles.overlapping(like, chunk, &total) == 0) {
+                    chunks.push(chunk);
+                }
+            }
+        }
         // The far end of a chain hits things most often.
         for index in (0..self.movers.count()).rev() {
             let (group, bounds) = (self.movers.group(index), &self.batch.bounds[index]);
@@ -123,7 +136,7 @@ impl<'a, 'b> Scan<'a, 'b> {
                 }
                 Surroundings::Obstacles { obstacles, solid, soft, clearance } => {
                     let bounds = bounds.grown(limits.gap() + clearance.distance as f32);
-                    for chunk in 0..obstacles.chunk_count() {
+                    for &chunk in &chunks {
                         let (solid, soft) = (members(solid, chunk), members(soft, chunk));
                         for lane in lanes_of((solid | soft) & obstacles.overlapping(like, chunk, &bounds)) {
                             let body = chunk * LANES + lane;
@@ -162,6 +175,9 @@ impl<'a, 'b> Scan<'a, 'b> {
 
     #[inline(always)]
     fn walk_pairs<S: Simd>(&mut self, like: Wide<S>) {
+        if let Some(load) = self.movers.load {
+            self.end(load.spilling(like, &self.batch.frames) & self.live);
+        }
         for (owner, pairs) in self.movers.pair_lists().into_iter().enumerate() {
             for (slot, pair) in pairs.iter().enumerate() {
                 if self.live == 0 {
@@ -282,14 +298,21 @@ impl<'a, 'b> Scan<'a, 'b> {
     }
 
     #[inline(always)]
-    fn record(&mut self, meeting: &Meeting<'a>, own: usize, theirs: &'a Piece, Verdict { hit, unsure }: Verdict) {
-        let Meeting { group, levers, clearance, other_frame, soft, .. } = *meeting;
-        if hit != 0 && soft.is_none() {
+    fn end(&mut self, hit: Mask) {
+        if hit != 0 {
             self.live &= match self.stop {
                 Stop::Lane => !hit,
                 Stop::Onward => (hit - 1) & !hit,
                 Stop::All => 0,
             };
+        }
+    }
+
+    #[inline(always)]
+    fn record(&mut self, meeting: &Meeting<'a>, own: usize, theirs: &'a Piece, Verdict { hit, unsure }: Verdict) {
+        let Meeting { group, levers, clearance, other_frame, soft, .. } = *meeting;
+        if soft.is_none() {
+            self.end(hit);
         }
         if (hit | unsure) & self.live != 0 {
             let encounter = Encounter {

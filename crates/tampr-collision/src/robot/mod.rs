@@ -3,6 +3,7 @@
 mod exemptions;
 mod group;
 mod rates;
+mod upright;
 
 use std::f64::consts::PI;
 
@@ -12,6 +13,8 @@ use tampr_robot::{Kinematics, Model, Mounting};
 
 pub(crate) use group::{Cluster, Group, Pair};
 pub(crate) use rates::{Rates, Strides};
+
+use upright::Upright;
 
 use crate::exact::Encounter;
 use crate::solid::{Piece, enclosing_ball};
@@ -38,6 +41,7 @@ pub struct Load {
     group: Group,
     pairs: Vec<Pair>,
     rates: Rates,
+    upright: Option<Upright>,
 }
 
 impl Robot {
@@ -128,6 +132,16 @@ impl Robot {
         self.rates.reach
     }
 
+    /// The centre and radius of a ball that no moving link ever leaves. On a mobile base it is in the base's frame.
+    pub fn range(&self) -> (Vector, f64) {
+        let base = self.kinematics.base_joints();
+        let moving = self.groups.iter().filter(|group| group.frame >= base.max(1));
+        let range = |group: &Group| {
+            self.kinematics.levers(group.frame, group.centre.lift(0.0).into(), group.radius.exact, base).range()
+        };
+        enclosing_ball(&moving.map(range).collect::<Vec<_>>()).unwrap_or_default()
+    }
+
     /// How far the links that are fixed to a mobile base extend from its axis.
     pub fn base_radius(&self) -> f64 {
         let base = self.groups.iter().filter(|group| group.frame == self.kinematics.base_joints());
@@ -142,7 +156,7 @@ impl Robot {
             Pair::new(&self.kinematics, [self.groups.len(), index], [&group, other], |_, _| true)
         });
         let pairs: Vec<Pair> = pairs.collect();
-        Load { rates: Rates::new(&self.kinematics, std::slice::from_ref(&group), &pairs), pairs, group }
+        Load { rates: Rates::new(&self.kinematics, std::slice::from_ref(&group), &pairs), pairs, group, upright: None }
     }
 }
 

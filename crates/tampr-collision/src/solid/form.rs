@@ -96,6 +96,12 @@ impl Placed {
             && self.pieces.iter().any(|own| other.pieces.iter().any(|theirs| meet(own, theirs)))
     }
 
+    /// A lower bound on the distance to the box between two corners.
+    pub fn distance_to_box(&self, low: Vector, high: Vector) -> f64 {
+        let [own_low, own_high] = [self.bounds.low, self.bounds.high].map(|corner| Vector::from(corner.map(f64::from)));
+        (own_low - high).sup(&(low - own_high)).sup(&Vector::zeros()).norm()
+    }
+
     /// The heights of its lowest and highest points, rounded.
     pub fn heights(&self) -> [f64; 2] {
         [self.bounds.low[2].into(), self.bounds.high[2].into()]

@@ -93,7 +93,7 @@ pub(crate) fn corners_of(points: impl Iterator<Item = Vector>) -> (Vector, Vecto
 
 /// A nearly smallest ball around some balls, found by ever shorter steps towards the furthest one.
 pub(crate) fn enclosing_ball(balls: &[(Vector, f64)]) -> Option<(Vector, f64)> {
-    const STEPS: usize = 48;
+    const STEPS: usize = 24;
     let (low, high) =
         corners_of(balls.iter().flat_map(|(at, radius)| [at.add_scalar(-radius), at.add_scalar(*radius)]));
     let mut centre = (low + high) / 2.0;

@@ -1,40 +1,100 @@
-//! A state as a PDDL problem. Only the bodies and regions that have come to matter are objects in it.
+//! A state as a PDDL problem. Only the things that have come to matter are objects in it.
 
 use petgraph::{algo::has_path_connecting, graphmap::DiGraphMap};
-use tampr_pddl::{Domain, Fact, Formula, Object, Problem};
+use tampr_pddl::{Action, Domain, Effect, Fact, Formula, Object, Predicate, Problem, Term};
 
 use super::State;
+use crate::Scene;
 use crate::scene::{Atom, Goal};
 use crate::witness::{Destination, Task, World};
 
-pub(super) fn domain() -> Domain {
-    Domain::parse(include_str!("manipulation.pddl")).expect("the built-in domain is valid")
+/// The built-in domain with one scene's actions added.
+pub(super) struct Model {
+    domain: Domain,
+    /// What those actions speak of, which every problem therefore starts with.
+    things: Vec<Thing>,
+    /// The indices of the user's first predicate and first action.
+    first_fact: usize,
+    first_rule: usize,
 }
 
 /// The ground task of one state, and what its operators mean.
 pub(super) struct Abstraction {
     pub(super) task: tampr_pddl::Task,
-    /// For each operator: a pick is `Hold`, and a placement is `Put`.
-    pub(super) meanings: Vec<Task>,
+    /// For each operator: a pick is `Hold`, a placement is `Put`, and a door's going is none.
+    pub(super) meanings: Vec<Option<Task>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Thing {
     Body(usize),
     Region(usize),
+    /// A named pose, as a place for a body and as one for the tool.
+    Place(usize),
+    Station(usize),
+    Posture(usize),
 }
 
 struct Writer<'a> {
-    domain: &'a Domain,
+    model: &'a Model,
+    scene: &'a Scene,
     things: Vec<Thing>,
     facts: Vec<Fact>,
 }
 
+impl Model {
+    pub(super) fn new(scene: &Scene) -> Self {
+        let mut domain = Domain::parse(include_str!("manipulation.pddl")).expect("the built-in domain is valid");
+        let (first_fact, first_rule) = (domain.predicates.len(), domain.actions.len());
+        domain
+            .predicates
+            .extend(scene.facts.iter().map(|name| Predicate { name: name.clone(), parameters: Vec::new() }));
+        let mut model = Self { domain, things: Vec::new(), first_fact, first_rule };
+
+        let mut writer = Writer { model: &model, scene, things: Vec::new(), facts: Vec::new() };
+        let set = |Fact { predicate, arguments }, value| {
+            Effect::Set(
+                tampr_pddl::Atom { predicate, arguments: arguments.into_iter().map(Term::Object).collect() },
+                value,
+            )
+        };
+        let action =
+            |precondition, effect| Action { name: String::new(), parameters: Vec::new(), precondition, effect };
+        let mut actions = Vec::new();
+        for rule in &scene.rules {
+            let effects = rule.effects.iter().map(|(fact, value, condition)| {
+                Effect::When(writer.formula(condition, true), Box::new(set(writer.atom(Atom::Fact(*fact)), *value)))
+            });
+            let effect = Effect::And(effects.collect());
+            actions.push(action(writer.formula(&rule.precondition, true), effect));
+        }
+        for (door, condition) in &scene.doors {
+            actions
+                .push(action(writer.formula(condition, false), set(writer.fact("moved", &[Thing::Body(*door)]), true)));
+        }
+        model.things = writer.things;
+        model.domain.constants = model.things.iter().map(|thing| model.object(thing)).collect();
+        model.domain.actions.extend(actions);
+        model
+    }
+
+    fn object(&self, thing: &Thing) -> Object {
+        let kind = self.domain.type_named(if let Thing::Body(_) = thing { "body" } else { "region" });
+        Object { name: String::new(), kind: kind.expect("the built-in domain has this type") }
+    }
+}
+
 impl Abstraction {
-    /// The tasks in `excluded` are left out.
-    pub(super) fn new(domain: &Domain, world: &World, state: &State, excluded: &[Task]) -> Self {
-        let mut writer = Writer { domain, things: Vec::new(), facts: Vec::new() };
-        let goal = writer.formula(world, &world.scene.goal);
+    /// The tasks in `excluded` are left out. To exclude `Hold` is to exclude every pick of its body.
+    pub(super) fn new(model: &Model, world: &World, state: &State, excluded: &[Task]) -> Self {
+        Self::toward(&world.scene.goal, model, world, state, excluded)
+    }
+
+    /// The same for a part of the goal.
+    pub(super) fn toward(goal: &Goal, model: &Model, world: &World, state: &State, excluded: &[Task]) -> Self {
+        let (scene, domain) = (world.scene, &model.domain);
+        let mut writer = Writer { model, scene, things: model.things.clone(), facts: Vec::new() };
+        let goal = writer.formula(goal, true);
         writer.goal_facts(world, state, excluded);
         let held = state.moment.held_body();
         writer.assert(if held.is_some() { "holding" } else { "hand-empty" }, held.map(Thing::Body).as_slice());
@@ -43,34 +103,53 @@ impl Abstraction {
         writer.obstructions(state, &mut waits);
         writer.orders(state);
         writer.stacks(state);
+        for thing in writer.things.clone() {
+            if matches!(thing, Thing::Body(body) if body < scene.movable_count && !excluded.contains(&Task::Hold(body)))
+            {
+                writer.assert("may-pick", &[thing]);
+            }
+        }
 
         let Writer { things, facts, .. } = writer;
-        let object = |thing: &Thing| {
-            let (kind, name) = match *thing {
-                Thing::Body(body) => ("body", &world.scene.bodies[body].name),
-                Thing::Region(region) => ("region", &world.scene.regions[region].name),
-            };
-            Object { name: name.clone(), kind: domain.type_named(kind).expect("the built-in domain has this type") }
-        };
-        let task = tampr_pddl::Task::ground(
-            domain,
-            &Problem { objects: things.iter().map(object).collect(), initial: facts, goal },
-        );
+        let objects = things.iter().map(|thing| model.object(thing)).collect();
+        let task = tampr_pddl::Task::ground(domain, &Problem { objects, initial: facts, goal });
         let meaning = |operator: &tampr_pddl::Operator| {
-            let index = |argument: usize| match things[operator.arguments[argument]] {
-                Thing::Body(index) | Thing::Region(index) => index,
-            };
-            match domain.actions[operator.action].name.as_str() {
-                "pick" => Task::Hold(index(0)),
-                "place" => Task::Put(index(0), Destination::Region(index(1))),
-                "stack" => Task::Put(index(0), Destination::Body(index(1))),
-                "park" => Task::Put(index(0), Destination::Aside),
-                "enter" => Task::Enter(index(0)),
-                _ => Task::Leave(index(0)),
+            if let Some(rule) = operator.action.checked_sub(model.first_rule) {
+                return (rule < scene.rules.len()).then_some(Task::Act(rule));
             }
+            let thing = |argument: usize| operator.arguments.get(argument).map(|&object| things[object]);
+            Some(match (domain.actions[operator.action].name.as_str(), thing(0)?, thing(1)) {
+                ("pick", Thing::Body(body), _) => Task::Hold(body),
+                (_, Thing::Body(body), Some(Thing::Region(region))) => Task::Put(body, Destination::Region(region)),
+                (_, Thing::Body(body), Some(Thing::Body(below))) => Task::Put(body, Destination::Body(below)),
+                (_, Thing::Body(body), Some(Thing::Place(pose))) => Task::Put(body, Destination::Pose(pose)),
+                (_, Thing::Body(body), _) => Task::Put(body, Destination::Aside),
+                ("leave", Thing::Region(region), _) => Task::Leave(region),
+                (_, Thing::Region(region), _) => Task::Enter(region),
+                (_, Thing::Station(pose) | Thing::Place(pose), _) => Task::Reach(pose),
+                (_, Thing::Posture(posture), _) => Task::Assume(posture),
+            })
         };
         Self { meanings: task.operators.iter().map(meaning).collect(), task }
     }
+}
+
+/// The task that gives an atom a truth value, if one task does.
+pub(super) fn achiever(scene: &Scene, literal: (Atom, bool)) -> Option<Task> {
+    Some(match literal {
+        (Atom::In { body, region }, true) => Task::Put(body, Destination::Region(region)),
+        (Atom::At { body, pose }, true) => Task::Put(body, Destination::Pose(pose)),
+        (Atom::On { body, below }, true) if can_stack(scene, body, below) => Task::Put(body, Destination::Body(below)),
+        (Atom::RobotIn { region }, true) => Task::Enter(region),
+        (Atom::RobotIn { region }, false) => Task::Leave(region),
+        (Atom::ToolAt { pose }, true) => Task::Reach(pose),
+        (Atom::RobotAt { posture }, true) => Task::Assume(posture),
+        _ => return None,
+    })
+}
+
+fn can_stack(scene: &Scene, body: usize, below: usize) -> bool {
+    body != below && scene.bodies[below].is_stackable
 }
 
 impl Writer<'_> {
@@ -83,7 +162,7 @@ impl Writer<'_> {
         };
         let arguments = things.iter().map(&mut object).collect();
         Fact {
-            predicate: self.domain.predicate_named(predicate).expect("the built-in domain has this predicate"),
+            predicate: self.model.domain.predicate_named(predicate).expect("the built-in domain has this predicate"),
             arguments,
         }
     }
@@ -96,43 +175,54 @@ impl Writer<'_> {
     fn atom(&mut self, atom: Atom) -> Fact {
         match atom {
             Atom::In { body, region } => self.fact("in", &[Thing::Body(body), Thing::Region(region)]),
+            Atom::At { body, pose } => self.fact("in", &[Thing::Body(body), Thing::Place(pose)]),
             Atom::On { body, below } => self.fact("on", &[Thing::Body(body), Thing::Body(below)]),
             Atom::Holding { body } => self.fact("holding", &[Thing::Body(body)]),
             Atom::RobotIn { region } => self.fact("robot-in", &[Thing::Region(region)]),
+            Atom::ToolAt { pose } => self.fact("robot-in", &[Thing::Station(pose)]),
+            Atom::RobotAt { posture } => self.fact("robot-in", &[Thing::Posture(posture)]),
+            Atom::Fact(fact) => Fact { predicate: self.model.first_fact + fact, arguments: Default::default() },
         }
     }
 
-    fn formula(&mut self, world: &World, goal: &Goal) -> Formula {
+    /// The condition that `goal` has the value `wanted`.
+    fn formula(&mut self, goal: &Goal, wanted: bool) -> Formula {
         match goal {
             // The domain's `on` also covers bodies that start on one that is not stackable.
-            Goal::Atom(Atom::On { body, below }) if body == below || !world.scene.bodies[*below].is_stackable => {
-                Formula::Or(Vec::new())
+            &Goal::Atom(Atom::On { body, below }) if !can_stack(self.scene, body, below) => {
+                self.formula(&Goal::constant(false), wanted)
             }
-            Goal::Atom(atom) => self.atom(*atom).into(),
-            Goal::Not(inner) => Formula::Not(Box::new(self.formula(world, inner))),
-            Goal::And(parts) => Formula::And(parts.iter().map(|part| self.formula(world, part)).collect()),
-            Goal::Or(parts) => Formula::Or(parts.iter().map(|part| self.formula(world, part)).collect()),
+            // A pick makes `robot-in` unknown, which is no way to leave a region.
+            &Goal::Atom(Atom::RobotIn { region }) if !wanted => self.fact("robot-out", &[Thing::Region(region)]).into(),
+            &Goal::Atom(atom) if wanted => self.atom(atom).into(),
+            &Goal::Atom(atom) => Formula::Not(Box::new(self.atom(atom).into())),
+            Goal::Not(inner) => self.formula(inner, !wanted),
+            Goal::And(parts) | Goal::Or(parts) => {
+                let junction = if matches!(goal, Goal::And(_)) == wanted { Formula::And } else { Formula::Or };
+                junction(parts.iter().map(|part| self.formula(part, wanted)).collect())
+            }
         }
     }
 
-    /// Which of the goal's atoms hold, and which tasks would help.
+    /// Which of the atoms that matter hold, and which tasks would help.
     fn goal_facts(&mut self, world: &World, state: &State, excluded: &[Task]) {
-        let snapshot = state.moment.snapshot(world.scene);
-        for &(atom, wanted) in &world.literals {
-            if snapshot.holds(atom) {
-                let fact = self.atom(atom);
-                self.facts.push(fact);
-            }
-            let (task, predicate) = match (atom, wanted) {
-                (Atom::In { body, region }, true) => (Task::Put(body, Destination::Region(region)), "may-put"),
-                (Atom::On { body, below }, true) if body != below && world.scene.bodies[below].is_stackable => {
-                    (Task::Put(body, Destination::Body(below)), "may-put")
+        let snapshot = state.moment.snapshot(self.scene);
+        let own = state.moment.facts.ones().map(|fact| (Atom::Fact(fact), true));
+        for (atom, wanted) in world.literals.iter().copied().chain(own) {
+            match (atom, snapshot.holds(atom)) {
+                (_, true) => {
+                    let fact = self.atom(atom);
+                    self.facts.push(fact);
                 }
-                (Atom::RobotIn { region }, true) => (Task::Enter(region), "may-enter"),
-                (Atom::RobotIn { region }, false) => (Task::Leave(region), "may-leave"),
-                _ => continue,
-            };
-            if !excluded.contains(&task) {
+                (Atom::RobotIn { region }, false) if !wanted => self.assert("robot-out", &[Thing::Region(region)]),
+                _ => {}
+            }
+            if let Some(task) = achiever(self.scene, (atom, wanted)).filter(|task| !excluded.contains(task)) {
+                let predicate = match task {
+                    Task::Put(..) => "may-put",
+                    Task::Leave(_) => "may-leave",
+                    _ => "may-enter",
+                };
                 self.assert(predicate, &operands(task));
             }
         }
@@ -146,8 +236,8 @@ impl Writer<'_> {
             let predicate = match witness.task {
                 Task::Put(_, Destination::Aside) => Some("blocks-park"),
                 Task::Put(..) => Some("blocks-put"),
-                Task::Enter(_) | Task::Leave(_) => Some("blocks-way"),
-                Task::Hold(_) => None,
+                Task::Hold(_) | Task::Act(_) => None,
+                _ => Some("blocks-way"),
             };
             for (blocker, predicate) in witness.blockers().zip(predicate.into_iter().cycle()) {
                 self.assert(predicate, &[&[Thing::Body(blocker)], &operands(witness.task)[..]].concat());
@@ -165,7 +255,9 @@ impl Writer<'_> {
 
     fn orders(&mut self, state: &State) {
         let mut deliveries = Precedence::default();
-        for order in state.orders.iter().filter(|order| state.expects(order.earlier)) {
+        for order in state.orders.iter().filter(|order| {
+            state.expects(order.earlier) && !state.has_stops(order.earlier) && !state.has_stops(order.later)
+        }) {
             let Some((earlier, later)) = order.earlier.body().zip(order.later.body()) else { continue };
             let predicate =
                 if order.blocks_delivery && deliveries.add(earlier, later) { "shuts-out" } else { "shuts-in" };
@@ -190,8 +282,12 @@ fn operands(task: Task) -> Vec<Thing> {
     match task {
         Task::Put(body, Destination::Region(region)) => vec![Thing::Body(body), Thing::Region(region)],
         Task::Put(body, Destination::Body(below)) => vec![Thing::Body(body), Thing::Body(below)],
+        Task::Put(body, Destination::Pose(pose)) => vec![Thing::Body(body), Thing::Place(pose)],
         Task::Put(body, Destination::Aside) | Task::Hold(body) => vec![Thing::Body(body)],
         Task::Enter(region) | Task::Leave(region) => vec![Thing::Region(region)],
+        Task::Reach(pose) => vec![Thing::Station(pose)],
+        Task::Assume(posture) => vec![Thing::Posture(posture)],
+        Task::Act(_) => Vec::new(),
     }
 }
 

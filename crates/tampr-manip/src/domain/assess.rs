@@ -14,34 +14,50 @@ use crate::witness::{Destination, Task, pack};
 const UNHELPFUL: f64 = 1.0;
 /// Ties on the relaxed plan's length go first to the body that the robot meets first, then to the additive cost.
 const PER_RANK: f64 = 0.03;
+/// On a floor the nearer body is nearly always in the way of the further one.
+const PER_RANK_ON_FLOOR: f64 = 0.3;
 const MAX_RANK: usize = 8;
+const EARLY: f64 = 3.0;
+const ACTING_HASTE: f64 = 0.5;
+const PER_SUPPORT: f64 = 0.05;
 const PER_LOG_COST: f64 = 0.002;
 
 impl Manipulation<'_> {
     pub(super) fn assess(&mut self, state: &mut State, sampler: &mut Sampler) -> Vec<(Task, f64)> {
         let _span = tracing::trace_span!("assess").entered();
         self.world.show(&state.moment);
-        let (mut failed, mut avoids_failed) = (Vec::new(), true);
+        let (mut failed, is_halted) = (Vec::new(), self.is_halted);
+        // What has failed here, or often elsewhere, is planned around if it can be.
+        let (mut avoided, mut avoids) = (self.troubles.avoided(), true);
         loop {
-            let abstraction =
-                Abstraction::new(&self.pddl, &self.world, state, if avoids_failed { &failed } else { &[] });
+            let excluded = [&self.troubles.ruled_out()[..], if avoids { &avoided } else { &[] }].concat();
+            let abstraction = Abstraction::new(&self.model, &self.world, state, &excluded);
             let mut relaxation = Relaxation::new(&abstraction.task);
             let Some(plan) = relaxation.plan(&abstraction.task.initial) else {
-                if !std::mem::take(&mut avoids_failed) || failed.is_empty() {
-                    return Vec::new();
+                if std::mem::take(&mut avoids) && !avoided.is_empty() {
+                    continue;
                 }
-                continue;
+                // The witnesses lead through something that cannot go, so the next ones should look elsewhere.
+                let blockers: Vec<usize> = state.witnesses.iter().flat_map(|witness| witness.blockers()).collect();
+                blockers
+                    .into_iter()
+                    .filter(|&body| body >= self.world.scene.movable_count)
+                    .for_each(|door| self.troubles.meet_shut_door(door));
+                return Vec::new();
             };
-            expect(state, plan.operators.iter().map(|&operator| abstraction.meanings[operator]));
+            expect(state, plan.operators.iter().filter_map(|&operator| abstraction.meanings[operator]));
             let missing = self.unwitnessed(state, &failed);
             if missing.is_empty() || (self.is_halted)() {
                 return self.rank(state, &abstraction, &mut relaxation, &plan);
             }
             self.lay_out(state, &missing, sampler);
-            for task in missing {
+            for task in missing.into_iter().take_while(|_| !is_halted()) {
                 match self.find(state, task, false, sampler, |finder| finder.find(None)) {
-                    Some(witness) => state.adopt(&self.world, witness),
-                    None => failed.push(task),
+                    Ok(witness) => state.adopt(&self.world, witness),
+                    Err(_) => {
+                        failed.push(task);
+                        avoided.push(task);
+                    }
                 }
             }
         }
@@ -49,10 +65,12 @@ impl Manipulation<'_> {
 
     /// The pending tasks that need a witness and can have one by now, the nearest body first.
     fn unwitnessed(&self, state: &State, failed: &[Task]) -> Vec<Task> {
-        let open = state
-            .pending
-            .iter()
-            .filter(|&&task| state.witness(task).is_none() && !failed.contains(&task) && !awaits_support(state, task));
+        let open = state.pending.iter().filter(|&&task| {
+            state.witness(task).is_none()
+                && !failed.contains(&task)
+                && !awaits_support(state, task)
+                && !matches!(task, Task::Act(_))
+        });
         let mut tasks: Vec<Task> = open.copied().collect();
         let robot = self.robot_position(state);
         let distance = |task: &Task| {
@@ -101,12 +119,22 @@ impl Manipulation<'_> {
         plan: &RelaxedPlan,
     ) -> Vec<(Task, f64)> {
         let Abstraction { task: ground, meanings } = abstraction;
-        let value =
-            |plan: &RelaxedPlan| plan.operators.len() as f64 + PER_LOG_COST * f64::from(plan.additive_cost).ln_1p();
+        let value = |plan: &RelaxedPlan| {
+            // The relaxed plan picks a body up once, however many places it has to visit.
+            let deliveries = plan
+                .operators
+                .iter()
+                .filter_map(|&operator| meanings[operator].filter(|task| task.is_delivery())?.body());
+            let mut bodies: Vec<usize> = deliveries.collect();
+            bodies.sort_unstable();
+            let repicks = bodies.windows(2).filter(|pair| pair[0] == pair[1]).count();
+            (plan.operators.len() + repicks) as f64 + PER_LOG_COST * f64::from(plan.additive_cost).ln_1p()
+        };
         let applicable = |from| {
             let operators = ground.operators.iter().zip(meanings).enumerate();
-            operators.filter_map(move |(index, (operator, &task))| Some((index, task, operator.apply(&from)?)))
+            operators.filter_map(move |(index, (operator, &task))| Some((index, task?, operator.apply(&from)?)))
         };
+        let per_rank = if self.world.has_floor_bodies { PER_RANK_ON_FLOOR } else { PER_RANK };
         let mut options = Vec::new();
         for (operator, task, next) in applicable(ground.initial.clone()) {
             let mut endings = vec![(task, next.clone())];
@@ -117,20 +145,64 @@ impl Manipulation<'_> {
                 );
             }
             for (task, end) in endings {
-                let estimate = match plan.operators.contains(&operator)
-                    || task.destination().is_some() && state.moment.held.is_some()
-                {
-                    true => relaxation
-                        .plan(&end)
-                        .map(|plan| value(&plan) + PER_RANK * rank_among_blockers(state, task) as f64),
+                let is_helpful =
+                    plan.operators.contains(&operator) || task.destination().is_some() && state.moment.held.is_some();
+                let mut waste = if awaits_support(state, task) { UNHELPFUL } else { 0.0 };
+                let estimate = match is_helpful {
+                    true => after_acting(abstraction, relaxation, end).map(|(plan, acts)| {
+                        // A stop on a body's way is of no use until something can be done there.
+                        waste += if acts == 0 && task.is_delivery() && state.has_stops(task) { EARLY } else { 0.0 };
+                        value(&plan) + per_rank * rank_among_blockers(state, task) as f64 - haste(state, task)
+                    }),
                     false => Some(value(plan) + UNHELPFUL),
                 };
-                let waste = if awaits_support(state, task) { UNHELPFUL } else { 0.0 };
                 options.extend(estimate.map(|estimate| (task, estimate + waste)));
             }
         }
         options.sort_by_key(|(task, _)| state.targets.iter().position(|(planned, _)| planned == task));
         options
+    }
+}
+
+/// The relaxed plan once those of the user's actions in it that apply have been taken, and their count. They cost next to nothing, and
+/// whether they apply tells a delivery that is due from one that is too early.
+fn after_acting(
+    abstraction: &Abstraction,
+    relaxation: &mut Relaxation,
+    mut state: tampr_pddl::State,
+) -> Option<(RelaxedPlan, usize)> {
+    let (mut plan, mut taken) = (relaxation.plan(&state)?, 0);
+    loop {
+        let mut acts = plan
+            .operators
+            .iter()
+            .filter(|&&operator| matches!(abstraction.meanings[operator], None | Some(Task::Act(_))));
+        let better = acts.find_map(|&operator| {
+            let next = abstraction.task.operators[operator].apply(&state)?;
+            Some((relaxation.plan(&next).filter(|after| after.operators.len() < plan.operators.len())?, next))
+        });
+        let Some(better) = better else { return Some((plan, taken)) };
+        taken += 1;
+        (plan, state) = better;
+    }
+}
+
+/// How much sooner than its equals a task should be taken. An action goes first, while it still applies. So does
+/// parking a body that has long to wait for its delivery, since one that has less may yet go there directly.
+fn haste(state: &State, task: Task) -> f64 {
+    let delivery = |body: usize| state.pending.iter().copied().find(|pending| pending.body() == Some(body));
+    match task {
+        Task::Act(_) => ACTING_HASTE,
+        Task::Put(body, Destination::Aside) => {
+            let support =
+                |&task: &Task| if let Task::Put(_, Destination::Body(below)) = task { delivery(below) } else { None };
+            let supports = std::iter::successors(delivery(body), support).take(MAX_RANK).count();
+            let is_stacked = state.moment.stacks.iter().any(|&[above, _]| above == body);
+            let is_blocker =
+                state.witnesses.iter().any(|it| state.expects(it.task) && it.blockers().any(|blocker| blocker == body));
+            if is_stacked || is_blocker { PER_SUPPORT * supports as f64 } else { 0.0 }
+        }
+        _ => 0.0,
     }
 }
 

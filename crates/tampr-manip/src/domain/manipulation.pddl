@@ -2,6 +2,9 @@
 ;
 ; A problem is made afresh for each state of the search. So `moved` and `delivered` mean "since that state", and a body
 ; that has moved is no longer in anything's way.
+;
+; A named pose or posture counts as a region. The user's own actions are added to these, and a door is a body that
+; counts as moved once it is gone.
 (define (domain manipulation)
   (:requirements :adl)
   (:types body region)
@@ -10,11 +13,13 @@
     (on ?b ?below - body)
     (holding ?b - body)
     (robot-in ?r - region)
+    (robot-out ?r - region)
     (hand-empty)
     (moved ?b - body)
     (delivered ?b - body)
 
     ; The goal has a use for these. Any other placement is parking.
+    (may-pick ?b - body)
     (may-put ?b - body ?where)
     (may-enter ?r - region)
     (may-leave ?r - region)
@@ -31,7 +36,7 @@
 
   (:action pick
     :parameters (?b - body)
-    :precondition (and (hand-empty)
+    :precondition (and (may-pick ?b) (hand-empty)
                        (forall (?x - body) (and (not (on ?x ?b)) (imply (blocks-pick ?x ?b) (moved ?x)))))
     :effect (and (holding ?b) (moved ?b) (not (hand-empty))
                  (forall (?r - region) (and (not (in ?b ?r)) (not (robot-in ?r))))
@@ -59,9 +64,9 @@
   (:action enter
     :parameters (?r - region)
     :precondition (and (may-enter ?r) (forall (?x - body) (imply (blocks-way ?x ?r) (moved ?x))))
-    :effect (robot-in ?r))
+    :effect (and (robot-in ?r) (not (robot-out ?r))))
 
   (:action leave
     :parameters (?r - region)
     :precondition (and (may-leave ?r) (forall (?x - body) (imply (blocks-way ?x ?r) (moved ?x))))
-    :effect (not (robot-in ?r))))
+    :effect (and (robot-out ?r) (not (robot-in ?r)))))

@@ -2,80 +2,126 @@
 
 mod abstraction;
 mod assess;
-mod explain;
+mod failure;
+mod floor;
+mod improve;
 mod perform;
+mod proof;
+mod prune;
+mod search;
 mod state;
 
-use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
-use rand::SeedableRng;
-use tampr_motion::MotionPlanner;
-use tampr_search::{Domain, Refinement, Rng, Sampler};
+use rand::RngExt;
+use tampr_search::{Domain, Refinement, Sampler};
 
-use crate::witness::{Cause, Destination, Finder, Moment, Task, Witness, World};
-use crate::{Scene, Step};
+pub use floor::motion_floor;
+pub use improve::Improvement;
+pub use search::Search;
+
+use crate::Scene;
+use crate::witness::{Destination, Finder, Hint, Moment, Outlook, Snag, Task, Witness, World};
+use abstraction::Model;
+use failure::Troubles;
+use proof::Move;
 use state::State;
 
+/// How many tries go into making each motion quicker, when a plan is being improved.
+const HASTE: usize = 60;
+
 /// The search problem of one scene.
-pub struct Manipulation<'a> {
+struct Manipulation<'a> {
     world: World<'a>,
-    pddl: tampr_pddl::Domain,
+    model: Model,
     initial: State,
+    /// Long computations poll this, and fail quickly once it returns true.
     is_halted: &'a dyn Fn() -> bool,
-    /// How often each body could not be moved. Witnesses learn to avoid such bodies, across restarts too.
-    stuck: Vec<u32>,
-    failures: BTreeMap<(Task, Cause), usize>,
+    /// Is shown each move, so that it can have it proved elsewhere.
+    on_move: &'a dyn Fn(&Arc<Move>),
+    troubles: Troubles,
+    hint: Option<Hint>,
 }
 
 impl<'a> Manipulation<'a> {
-    /// Long computations poll `is_halted`, and fail quickly once it returns true.
-    pub fn new(scene: &'a Scene, is_halted: &'a dyn Fn() -> bool) -> Self {
-        Self {
-            world: World::new(scene),
-            pddl: abstraction::domain(),
-            initial: State::new(Moment::start(scene)),
-            is_halted,
-            stuck: vec![0; scene.movable_count],
-            failures: BTreeMap::new(),
-        }
+    fn new(scene: &'a Scene, is_halted: &'a dyn Fn() -> bool) -> Self {
+        let world = World::new(scene);
+        let (model, initial) = (Model::new(scene), State::new(Moment::start(&world)));
+        Self { world, model, initial, is_halted, on_move: &|_| {}, troubles: Troubles::new(scene), hint: None }
     }
 
-    /// Runs `search` with a finder for the task, and records the cause if it fails.
+    /// Runs `search` with a finder for the task.
+    fn with_finder<T>(
+        &mut self,
+        state: &State,
+        task: Task,
+        is_due: bool,
+        sampler: &mut Sampler,
+        search: impl FnOnce(&mut Finder) -> T,
+    ) -> T {
+        for (body, pose) in state.targets.iter().filter_map(|(task, pose)| Some((task.body()?, pose))) {
+            self.world.show_ghost(body, pose);
+        }
+        let outlook = state.outlook(&self.world, task, &self.troubles.stuck, is_due);
+        let outlook = Outlook { immovable: &self.troubles.immovable, hint: self.hint.filter(|_| is_due), ..outlook };
+        search(&mut Finder::new(&self.world, &state.moment, task, outlook, sampler, self.is_halted))
+    }
+
+    /// Like `with_finder`, and it records the outcome.
     fn find(
         &mut self,
         state: &State,
         task: Task,
         is_due: bool,
         sampler: &mut Sampler,
-        search: impl FnOnce(&mut Finder) -> Result<Witness, Cause>,
-    ) -> Option<Witness> {
-        for (body, pose) in state.targets.iter().filter_map(|(task, pose)| Some((task.body()?, pose))) {
-            self.world.show_ghost(body, pose);
+        search: impl FnOnce(&mut Finder) -> Result<Witness, Snag>,
+    ) -> Result<Witness, Snag> {
+        let found = self.with_finder(state, task, is_due, sampler, search);
+        match &found {
+            Ok(witness) => tracing::debug!(?task, blockers = ?witness.blockers().collect::<Vec<_>>(), "witness"),
+            Err(snag) => self.record(task, *snag),
         }
-        let outlook = state.outlook(&self.world, task, &self.stuck, is_due);
-        let found = search(&mut Finder::new(&self.world, &state.moment, task, outlook, sampler, self.is_halted));
-        if let Ok(witness) = &found {
-            tracing::debug!(?task, blockers = ?witness.blockers().collect::<Vec<_>>(), "witness");
-        }
-        found.map_err(|cause| self.record(task, cause)).ok()
+        found
     }
 
-    fn record(&mut self, task: Task, cause: Cause) {
-        tracing::debug!(?task, ?cause, "failure");
+    fn record(&mut self, task: Task, snag: Snag) {
+        tracing::debug!(?task, ?snag, "failure");
         // Work that was cut short says nothing about the scene.
         if !(self.is_halted)() {
-            *self.failures.entry((task, cause)).or_default() += 1;
+            self.troubles.record(task, snag);
         }
+    }
+
+    /// The move that a complete witness makes, still to be proved. The world must show the state.
+    fn carry_out(&mut self, state: &State, witness: Witness, sampler: &mut Sampler) -> Option<Arc<Move>> {
+        let (stages, after) = perform::perform(&self.world, &state.moment, &witness)
+            .map_err(|snag| self.record(witness.task, snag))
+            .ok()?;
+        let routes = state.witnesses.iter().flat_map(|other| other.approach.iter().chain(&other.carry));
+        let clears_a_route =
+            routes.flat_map(|route| &route.blockers).any(|&blocker| Some(blocker) == witness.task.body());
+        Some(Arc::new(Move {
+            witness,
+            after,
+            clears_a_route,
+            stages,
+            obstacles: self.world.obstacles.clone(),
+            clearance: self.world.clearance.clone(),
+            seed: sampler.rng.random(),
+            effort: sampler.effort,
+            haste: self.hint.map_or(0, |_| HASTE),
+            steps: OnceLock::new(),
+        }))
     }
 
     /// A body could not be moved. If that happens again, the tasks that wait for it look for another way.
-    fn give_up_on(&mut self, state: &State, task: Task, sampler: &Sampler) -> Refinement<State, Vec<Step>> {
+    fn give_up_on(&mut self, state: &State, task: Task, sampler: &Sampler) -> Refinement<State, Arc<Move>> {
         let Task::Put(body, Destination::Aside) = task else { return Refinement::Failed };
         let waits = |witness: &Witness| witness.blockers().any(|blocker| blocker == body);
         if !sampler.is_retry || !state.witnesses.iter().any(waits) {
             return Refinement::Failed;
         }
-        self.stuck[body] += 1;
+        self.troubles.stuck[body] += 1;
         let mut state = state.clone();
         state.forget(waits);
         Refinement::Informed(state)
@@ -85,46 +131,62 @@ impl<'a> Manipulation<'a> {
 impl Domain for Manipulation<'_> {
     type State = State;
     type Action = Task;
-    type Step = Vec<Step>;
+    type Step = Arc<Move>;
 
     fn start(&mut self) -> State {
         self.initial.clone()
     }
 
     fn is_goal(&self, state: &State) -> bool {
-        state.moment.snapshot(self.world.scene).is_goal()
+        let snapshot = state.moment.snapshot(self.world.scene);
+        self.world.scene.goal.holds(&|atom| snapshot.holds(atom))
     }
 
     fn options(&mut self, state: &mut State, sampler: &mut Sampler) -> Vec<(Task, f64)> {
         self.assess(state, sampler)
     }
 
-    fn refine(&mut self, state: &State, &task: &Task, sampler: &mut Sampler) -> Refinement<State, Vec<Step>> {
+    fn refine(&mut self, state: &State, &task: &Task, sampler: &mut Sampler) -> Refinement<State, Arc<Move>> {
         self.world.show(&state.moment);
-        let own = state.witness(task);
-        let ready = own.filter(|witness| !sampler.is_retry && witness.task.destination() != Some(Destination::Aside));
+        let (own, is_retry) = (state.witness(task), sampler.is_retry);
+        let ready = own.filter(|witness| {
+            !is_retry && self.hint.is_none() && witness.task.destination() != Some(Destination::Aside)
+        });
         let related = own.or_else(|| state.witnesses.iter().find(|witness| witness.task.body() == task.body()));
         let found = self.find(state, task, true, sampler, |finder| {
-            let witness = ready.cloned().map_or_else(|| finder.find(related), Ok)?;
+            let witness = match ready.cloned().map_or_else(|| finder.find(related), Ok) {
+                Err(Snag::PlaceOutOfReach) if is_retry && task.is_delivery() => finder.find_backwards(),
+                found => found,
+            }?;
             if witness.is_blocked() { Ok(witness) } else { finder.complete(witness) }
         });
-        let Some(witness) = found else { return self.give_up_on(state, task, sampler) };
+        let Ok(witness) = found else {
+            self.investigate(task, sampler);
+            return self.give_up_on(state, task, sampler);
+        };
         if witness.is_blocked() {
             let mut state = state.clone();
             state.adopt(&self.world, witness);
             return Refinement::Informed(state);
         }
 
-        let world = &self.world;
-        let checker = world.checker(&world.fixed | &world.movable);
-        let rng = Rng::from_rng(&mut sampler.rng);
-        let mut motion = MotionPlanner { checker, rng, effort: sampler.effort, is_halted: self.is_halted };
-        match perform::perform(world, &state.moment, &witness, &mut motion) {
-            Ok((steps, moment)) => Refinement::Advanced(state.after(world, task, moment), steps),
-            Err(cause) => {
-                self.record(task, cause);
-                Refinement::Failed
+        match self.carry_out(state, witness, sampler) {
+            Some(step) => {
+                (self.on_move)(&step);
+                Refinement::Advanced(state.after(&self.world, &step.witness, step.after.clone()), step)
             }
+            None => Refinement::Failed,
         }
+    }
+
+    fn confirm(&mut self, step: &Arc<Move>) -> bool {
+        step.steps(self.world.scene, self.is_halted)
+            .as_ref()
+            .map_err(|&snag| self.record(step.witness.task, snag))
+            .is_ok()
+    }
+
+    fn is_hopeless(&self) -> bool {
+        self.troubles.is_hopeless
     }
 }

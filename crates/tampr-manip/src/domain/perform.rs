@@ -1,118 +1,94 @@
-//! Turns a witness with nothing in its way into steps. Every path that a plan holds is proved here.
+//! Works out where a witness with nothing in its way leaves everything, and the steps that it takes.
 
-use tampr_motion::{MotionPlanner, Trajectory, append};
-use tampr_robot::math::first_lanes;
-use tampr_robot::{Config, config_lanes};
+use tampr_motion::append;
+use tampr_robot::Config;
 
+use super::proof::Stage;
 use crate::rules::grip;
 use crate::scene::Atom;
-use crate::witness::{Cause, Destination, Moment, Passage, STRAIGHT_WAYPOINTS, Task, Witness, World};
-use crate::{FreeMotion, Scene, Step};
+use crate::witness::{Destination, Moment, Passage, Snag, Task, Witness, World};
+use crate::{Scene, Step};
 
-/// What free motions keep from bodies where there is room, unless the scene says otherwise.
-const DEFAULT_CLEARANCE: f64 = 0.003;
-
-/// The steps of a complete witness, and where they leave everything. `motion` must have every body at rest as solid.
-pub(super) fn perform(
-    world: &World,
-    moment: &Moment,
-    witness: &Witness,
-    motion: &mut MotionPlanner,
-) -> Result<(Vec<Step>, Moment), Cause> {
-    let _span = tracing::trace_span!("perform").entered();
+/// The stages of a complete witness, still to be proved, and the moment after them. `world` must show `moment`.
+pub(super) fn perform(world: &World, moment: &Moment, witness: &Witness) -> Result<(Vec<Stage>, Moment), Snag> {
     let (scene, rig) = (world.scene, &world.scene.rig);
     let mut moment = moment.clone();
-    let mut steps = Vec::new();
+    let mut stages = Vec::new();
     if let Some((body, pick)) = witness.task.body().zip(witness.pick.as_ref()) {
-        let step =
-            travel(scene, motion, &mut moment, witness.approach.as_ref(), pick.path()).ok_or(Cause::NoApproach)?;
-        let grasp = rig.tool_pose(&moment.exit[0]).inv_mul(&moment.poses[body]);
-        let width = grip(&rig.gripper, &scene.bodies[body], &grasp.inverse()).map_err(|_| Cause::NoGrasp)?;
+        let mut stage = travel(world, &mut moment, witness.approach.as_ref(), pick.path(), Snag::NoApproach)?;
+        let (grasp, name) = (rig.tool_pose(&moment.exit[0]).inv_mul(&moment.poses[body]), &scene.bodies[body].name);
+        let width = grip(&rig.gripper, &scene.bodies[body], &grasp.inverse()).map_err(|_| Snag::NoGrasp)?;
         moment.held = Some((body, grasp));
         moment.stacks.retain(|&[above, _]| above != body);
-        let name = &scene.bodies[body].name;
-        steps.push(Step { action: format!("(pick {name})"), attach: Some(name.clone()), width, ..step });
+        stage.step = Step { action: format!("(pick {name})"), attach: Some(name.clone()), width, ..Step::default() };
+        stages.push(stage);
     }
-    if let Some((body, grasp)) = moment.held {
-        motion.checker.solid.remove(body);
-        motion.checker.load = Some(world.load(body, &grasp));
-    }
-    match (witness.task, moment.held, &witness.place) {
-        (Task::Put(_, destination), Some((body, grasp)), Some(place)) => {
-            let step =
-                travel(scene, motion, &mut moment, witness.carry.as_ref(), place.path()).ok_or(Cause::NoCarry)?;
+    let (route, leg) = (witness.carry.as_ref(), witness.place.as_ref().map_or(&[][..], |place| place.path()));
+    let (verb, name) = match (witness.task, moment.held) {
+        (Task::Put(_, destination), Some((body, grasp))) => {
+            let mut stage = travel(world, &mut moment, route, leg, Snag::NoCarry)?;
             (moment.poses[body], moment.held) = (rig.tool_pose(&moment.exit[0]) * grasp, None);
-            let snapshot = moment.snapshot(scene);
-            if snapshot.release_fault(body, &moment.poses[body]).is_some() {
-                return Err(Cause::NoRoom);
+            if moment.snapshot(scene).release_fault(body, &moment.poses[body]).is_some() {
+                return Err(Snag::NoRoom);
             }
-            let action = placing(scene, &moment, body, destination);
-            let pairs = (0..moment.poses.len()).flat_map(|other| [[body, other], [other, body]]);
-            let stacks: Vec<[usize; 2]> = pairs.filter(|&[above, below]| snapshot.rests_on(above, below)).collect();
-            moment.stacks.extend(stacks);
-            steps.push(Step { action, release: Some(scene.bodies[body].name.clone()), ..step });
+            moment.restack(world, body, &world.placed(body, &moment.poses[body]));
+            (stage.step.action, stage.step.release) =
+                (placing(scene, &moment, body, destination), Some(scene.bodies[body].name.clone()));
+            stages.push(stage);
+            return Ok((stages, moment));
         }
-        (Task::Enter(region) | Task::Leave(region), ..) => {
-            let step = travel(scene, motion, &mut moment, witness.carry.as_ref(), &[]).ok_or(Cause::NoApproach)?;
-            let verb = if witness.task == Task::Enter(region) { "enter" } else { "leave" };
-            steps.push(Step { action: format!("({verb} {})", scene.regions[region].name), ..step });
-        }
-        _ => {}
-    }
-    Ok((steps, moment))
+        (Task::Put(..) | Task::Hold(_), _) => return Ok((stages, moment)),
+        (Task::Act(rule), _) => return act(world, moment, rule),
+        (Task::Enter(region), _) => ("enter", &scene.regions[region].name),
+        (Task::Leave(region), _) => ("leave", &scene.regions[region].name),
+        (Task::Reach(pose), _) => ("reach", &scene.poses[pose].0),
+        (Task::Assume(posture), _) => ("assume", &scene.postures[posture].0),
+    };
+    let mut stage = travel(world, &mut moment, route, leg, Snag::NoApproach)?;
+    stage.step.action = format!("({verb} {name})");
+    Ok((vec![stage], moment))
 }
 
-/// The proved motion out by the robot's exit, along `route`, and in by `leg`, which becomes the next exit.
+/// The motion out by the robot's exit, along `route`, and in by `leg`, which becomes the next exit.
 fn travel(
-    scene: &Scene,
-    motion: &mut MotionPlanner,
+    world: &World,
     moment: &mut Moment,
     route: Option<&Passage>,
     leg: &[Config],
-) -> Option<Step> {
-    let kinematics = motion.checker.kinematics();
-    let mut guess = moment.exit.clone();
-    append(kinematics, &mut guess, route?.path());
+    snag: Snag,
+) -> Result<Stage, Snag> {
+    let (kinematics, mut guess) = (world.scene.rig.kinematics(), moment.exit.clone());
+    append(kinematics, &mut guess, route.ok_or(snag)?.path());
     append(kinematics, &mut guess, leg.iter().rev());
-
-    let clearances = scene.clearance.map_or(vec![DEFAULT_CLEARANCE, 0.0], |required| vec![required]);
-    let (clearance, [first, last], free) = clearances.into_iter().find_map(|clearance| {
-        motion.keeping(clearance, |motion| {
-            let first = departure(motion, &moment.exit)?;
-            let last = guess.len() - 1 - departure(motion, leg)?;
-            let free = motion.skip_waypoints(&guess[first..=last]);
-            Some((clearance, [first, last], motion.finish(&free)?))
-        })
-    })?;
-    let mut path = follow(motion, &guess[..=first])?;
-    let waypoints = [path.len() - 1, path.len() + free.len() - 2];
-    path.extend(free.into_iter().chain(follow(motion, &guess[last..])?.into_iter().skip(1)).skip(1));
-
-    moment.exit = vec![path[path.len() - 1].clone()];
-    append(kinematics, &mut moment.exit, leg);
-    let robot = &scene.rig.robot;
-    let path: Vec<Vec<f64>> = path.iter().map(|config| robot.outward(config)).collect();
-    let (trajectory, free_motion) =
-        (Trajectory::along(&path, robot.rate_limits()), Some(FreeMotion { waypoints, clearance }));
-    Some(Step { path, trajectory, free_motion, ..Step::default() })
+    let legs = [moment.exit.len(), leg.len().max(1)];
+    moment.exit = guess.iter().rev().take(legs[1]).cloned().collect();
+    let load = moment.held.map(|(body, grasp)| world.load(body, &grasp));
+    Ok(Stage { step: Step::default(), guess, legs, solid: &world.fixed | &world.removable(moment), load, snag })
 }
 
-fn follow(motion: &mut MotionPlanner, leg: &[Config]) -> Option<Vec<Config>> {
-    let ends = [leg.first()?, leg.last()?];
-    if leg.len() > 2 && motion.checker.prove(ends[0], ends[1]) {
-        Some(ends.map(Config::clone).into())
-    } else {
-        motion.finish(leg)
+/// Takes one of the user's actions, unless a door would appear where something is.
+fn act(world: &World, mut moment: Moment, rule: usize) -> Result<(Vec<Stage>, Moment), Snag> {
+    let (rule, snapshot, before) = (&world.scene.rules[rule], moment.snapshot(world.scene), world.removable(&moment));
+    if snapshot.unmet(&rule.precondition).is_some() {
+        return Err(Snag::NoRoom);
     }
-}
-
-/// The waypoint at which free motion may take over from a leg: after its straight part, with the clearance from there on.
-fn departure(motion: &mut MotionPlanner, leg: &[Config]) -> Option<usize> {
-    let (straight, Some(outer)) = (leg.len().clamp(1, STRAIGHT_WAYPOINTS) - 1, leg.len().checked_sub(1)) else {
-        return Some(0);
-    };
-    let free = motion.checker.contacts(&config_lanes(|lane| leg[lane.min(outer)].clone()), first_lanes(leg.len())).free;
-    (straight..=outer).rev().take_while(|waypoint| free >> waypoint & 1 == 1).last()
+    moment.facts = snapshot.facts_after(rule);
+    let appearing = world.obstacles.set_of(world.removable(&moment).difference(&before));
+    if !appearing.is_clear() {
+        let resting = &before & &world.movable;
+        let mut checker = world.checker(appearing.clone());
+        checker.load = moment.held.map(|(body, grasp)| world.load(body, &grasp));
+        let is_crowded = appearing
+            .ones()
+            .any(|door| world.obstacles.near(world.obstacles.body(door), &resting, 0.0).next().is_some());
+        if is_crowded || !checker.is_clear(&moment.exit[0]) {
+            return Err(Snag::NoRoom);
+        }
+        let clear = moment.exit.iter().take_while(|config| checker.is_clear(config)).count();
+        moment.exit.truncate(clear);
+    }
+    let step = Step { action: rule.name.clone(), ..Step::default() };
+    Ok((vec![Stage { step, guess: Vec::new(), legs: [0; 2], solid: before, load: None, snag: Snag::NoRoom }], moment))
 }
 
 fn placing(scene: &Scene, moment: &Moment, body: usize, destination: Destination) -> String {
@@ -126,6 +102,7 @@ fn placing(scene: &Scene, moment: &Moment, body: usize, destination: Destination
     match if destination == Destination::Aside { region.or_else(support) } else { Some(destination) } {
         Some(Destination::Region(region)) => format!("(place {name} {})", scene.regions[region].name),
         Some(Destination::Body(below)) => format!("(stack {name} {})", scene.bodies[below].name),
+        Some(Destination::Pose(pose)) => format!("(place {name} {})", scene.poses[pose].0),
         _ => format!("(park {name})"),
     }
 }

@@ -14,7 +14,7 @@ const STUCK_TOLL: f64 = 1.0;
 
 /// One state of the search.
 #[derive(Clone)]
-pub struct State {
+pub(super) struct State {
     pub(super) moment: Moment,
     pub(super) witnesses: Vec<Witness>,
     /// Planned poses. One outlives its witness, so that a layout survives when a body is parked on the way.
@@ -23,6 +23,8 @@ pub struct State {
     /// The deliveries and drives that the relaxed plan has, and the bodies that it picks up.
     pub(super) pending: Vec<Task>,
     pub(super) leaving: Vec<usize>,
+    /// Bodies that were put down to be taken another way, each with a grasp to take it by.
+    pub(super) regrasps: Vec<(usize, Pose)>,
 }
 
 /// The target of `later` is in the way of `earlier`.
@@ -43,6 +45,7 @@ impl State {
             orders: Vec::new(),
             pending: Vec::new(),
             leaving: Vec::new(),
+            regrasps: Vec::new(),
         }
     }
 
@@ -56,6 +59,11 @@ impl State {
             Some(body) if !task.is_delivery() => self.leaving.contains(&body) || self.moment.held_body() == Some(body),
             _ => self.pending.contains(&task),
         }
+    }
+
+    /// Whether the task's body has more than one place to go to.
+    pub(super) fn has_stops(&self, task: Task) -> bool {
+        self.pending.iter().filter(|other| other.body() == task.body()).count() > 1
     }
 
     /// Records a witness, in place of the task's last one.
@@ -80,12 +88,20 @@ impl State {
         }
     }
 
-    /// The state after `task` has led to `moment`. Only the knowledge that the move disturbed is dropped.
-    pub(super) fn after(&self, world: &World, task: Task, moment: Moment) -> Self {
+    /// The state after a witness has led to `moment`. Only the knowledge that the move disturbed is dropped.
+    pub(super) fn after(&self, world: &World, &Witness { task, ref onward, .. }: &Witness, moment: Moment) -> Self {
         let is_load_changed = moment.held_body() != self.moment.held_body();
         let mut next = Self { moment, ..self.clone() };
         next.forget(|witness| witness.task == task || is_load_changed && witness.task.body().is_none());
+        let doors = |facts| world.scene.doors(facts, true).collect::<Vec<_>>();
+        let (before, after) = (doors(&self.moment.facts), doors(&next.moment.facts));
+        next.forget(|_| after.iter().any(|door| !before.contains(door)));
+        for &door in before.iter().filter(|door| !after.contains(door)) {
+            next.witnesses.iter_mut().for_each(|witness| witness.unblock(door));
+        }
         let Some(body) = task.body() else { return next };
+        next.regrasps.retain(|&(other, _)| other != body);
+        next.regrasps.extend(onward.iter().map(|&grasp| (body, grasp)));
 
         let is_onto = |task: Task| task.destination() == Some(Destination::Body(body));
         next.targets.retain(|&(planned, _)| planned != task && !is_onto(planned));
@@ -101,7 +117,7 @@ impl State {
     pub(super) fn outlook(&self, world: &World, task: Task, stuck: &[u32], is_due: bool) -> Outlook<'_> {
         let snapshot = self.moment.snapshot(world.scene);
         let mut tolls = vec![BYSTANDER_TOLL; stuck.len()];
-        let settled = world.literals.iter().filter(|&&(atom, wanted)| wanted && snapshot.holds(atom));
+        let settled = world.goals.iter().filter(|&&(atom, wanted)| wanted && snapshot.holds(atom));
         settled.filter_map(|(atom, _)| atom.subject()).for_each(|body| tolls[body] = SETTLED_TOLL);
         self.leaving.iter().for_each(|&body| tolls[body] = LEAVING_TOLL);
         tolls.iter_mut().zip(stuck).for_each(|(toll, &failures)| *toll += STUCK_TOLL * f64::from(failures));
@@ -116,11 +132,13 @@ impl State {
                 reserved.iter().flat_map(|witness| witness.blockers()).filter(|&body| Some(body) != task.body());
             world.obstacles.set_of(blockers).count_ones(..)
         };
-        Outlook { reserved, targets: &self.targets, tolls, companions, is_due }
+        let grasps =
+            self.regrasps.iter().filter(|(body, _)| Some(*body) == task.body()).map(|(_, grasp)| *grasp).collect();
+        Outlook { reserved, targets: &self.targets, tolls, companions, is_due, immovable: &[], grasps, hint: None }
     }
 }
 
-fn crosses<'a>(world: &World, mut passages: impl Iterator<Item = &'a Passage>, body: &Placed) -> bool {
+pub(super) fn crosses<'a>(world: &World, mut passages: impl Iterator<Item = &'a Passage>, body: &Placed) -> bool {
     passages.any(|passage| passage.is_within(world.scene.rig.shapes(), body, world.required_clearance()))
 }
 

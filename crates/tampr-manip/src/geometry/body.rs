@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use tampr_collision::Form;
 use tampr_robot::math::{Pose, Vector, pose};
 
@@ -12,6 +14,26 @@ pub struct Body {
     pub(crate) position: [f64; 3],
     pub(crate) rpy: [f64; 3],
     pub(crate) is_stackable: bool,
+    pub(crate) is_upright: bool,
+    pub(crate) is_held: bool,
+    pub(crate) tags: Vec<String>,
+    pub(crate) condition: Option<String>,
+    pub(crate) grasps: Grasps,
+}
+
+/// Where the grasps of a body come from. Each is the tool's pose in the body's frame.
+#[derive(Clone, Default)]
+pub(crate) enum Grasps {
+    #[default]
+    FromShape,
+    Listed(Vec<Pose>),
+    Sampled(Arc<dyn Fn([f64; 6]) -> Option<Pose> + Send + Sync>),
+}
+
+impl std::fmt::Debug for Grasps {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Grasps").finish_non_exhaustive()
+    }
 }
 
 impl Body {
@@ -23,6 +45,11 @@ impl Body {
             position: [0.0; 3],
             rpy: [0.0; 3],
             is_stackable: false,
+            is_upright: false,
+            is_held: false,
+            tags: Vec::new(),
+            condition: None,
+            grasps: Grasps::FromShape,
         }
     }
 
@@ -71,6 +98,38 @@ impl Body {
         Self { is_stackable: true, ..self }
     }
 
+    /// Keeps this movable body within 10° of its first way up while it is carried, as a full cup must be.
+    pub fn upright(self) -> Self {
+        Self { is_upright: true, ..self }
+    }
+
+    /// Starts this movable body in the gripper. Its pose is then in the tool's frame, and its z axis is its way up.
+    pub fn held(self) -> Self {
+        Self { is_held: true, ..self }
+    }
+
+    /// Gives it a type, for quantifiers and for the parameters of actions. It may have several.
+    pub fn tag(mut self, tag: impl Into<String>) -> Self {
+        self.tags.push(tag.into());
+        self
+    }
+
+    /// Makes this fixed body exist only while a formula over the domain's own predicates holds, as a door does.
+    pub fn only_while(self, formula: impl Into<String>) -> Self {
+        Self { condition: Some(formula.into()), ..self }
+    }
+
+    /// Allows only these grasps, each the tool's pose in the body's frame. They are taken on trust.
+    pub fn grasps(self, grasps: impl IntoIterator<Item = Pose>) -> Self {
+        Self { grasps: Grasps::Listed(grasps.into_iter().collect()), ..self }
+    }
+
+    /// Draws grasps from `sampler`, which maps six uniform numbers from 0 to 1 to the tool's pose in the body's frame.
+    /// Those that do not hold the body are passed over.
+    pub fn grasp_sampler(self, sampler: impl Fn([f64; 6]) -> Option<Pose> + Send + Sync + 'static) -> Self {
+        Self { grasps: Grasps::Sampled(Arc::new(sampler)), ..self }
+    }
+
     pub(crate) fn pose(&self) -> Pose {
         pose(self.position, self.rpy)
     }
@@ -113,6 +172,14 @@ impl Body {
         hits.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
+    /// An upper bound on the distance between two of its points.
+    pub(crate) fn diameter(&self) -> f64 {
+        Vector::from(
+            [0, 1, 2].map(|axis| self.span(&Pose::identity(), Vector::ith(axis, 1.0))).map(|[low, high]| high - low),
+        )
+        .norm()
+    }
+
     pub(crate) fn has_cloud(&self) -> bool {
         self.parts.iter().any(|part| matches!(part.geometry, Geometry::Cloud(_)))
     }
@@ -123,6 +190,10 @@ impl Body {
         }
         check_numbers("position", &self.position)?;
         check_numbers("rpy", &self.rpy)?;
+        if let Grasps::Listed(grasps) = &self.grasps {
+            grasps.first().ok_or_else(|| Fault::new("`grasps` must not be empty").under("grasps"))?;
+            grasps.iter().try_for_each(|grasp| check_numbers("grasps", grasp.to_matrix().as_slice()))?;
+        }
         let mut parts = self.parts.iter().enumerate();
         parts.try_for_each(|(index, part)| part.validate().map_err(|fault| fault.under(index).under("parts")))
     }

@@ -7,6 +7,7 @@ mod part;
 mod region;
 
 pub use body::Body;
+pub(crate) use body::Grasps;
 pub use cloud::PointCloud;
 pub use mesh::Mesh;
 pub use part::Part;

@@ -9,12 +9,13 @@ pub struct Region {
     pub(crate) size: [f64; 2],
     pub(crate) position: [f64; 3],
     pub(crate) rpy: [f64; 3],
+    pub(crate) tags: Vec<String>,
 }
 
 impl Region {
     /// A region with these full side lengths, at the origin.
     pub fn new(name: impl Into<String>, size: [f64; 2]) -> Self {
-        Self { name: name.into(), size, position: [0.0; 3], rpy: [0.0; 3] }
+        Self { name: name.into(), size, position: [0.0; 3], rpy: [0.0; 3], tags: Vec::new() }
     }
 
     /// Sets its centre. Its height is that of the surface that bodies stand on.
@@ -25,6 +26,12 @@ impl Region {
     /// Turns it about the vertical.
     pub fn turned(self, yaw: f64) -> Self {
         Self { rpy: [0.0, 0.0, yaw], ..self }
+    }
+
+    /// Gives it a type, as [`Body::tag`](super::Body::tag) does.
+    pub fn tag(mut self, tag: impl Into<String>) -> Self {
+        self.tags.push(tag.into());
+        self
     }
 
     pub(crate) fn pose(&self) -> Pose {

@@ -1,12 +1,11 @@
 //! Replays a plan by the format's rules. Collisions go to the exact layer alone, never to the planner's fast path.
 
-use tampr_collision::{BodySet, Clearance, Form, Load, Obstacles, audit};
+use tampr_collision::{BodySet, Clearance, Form, Load, Obstacles, Party, audit};
 use tampr_robot::Config;
 use tampr_robot::math::Pose;
 
 use crate::geometry::Skin;
 use crate::rules::{LIMIT_GRACE, Snapshot, grip};
-use crate::scene::Goal;
 use crate::{FreeMotion, Plan, Scene, Status, Step};
 
 /// How far a path may start from where the robot is.
@@ -45,21 +44,10 @@ impl Scene {
                 .take(step)
                 .map_err(|cause| Violation { step: Some(index), message: format!("{}: {cause}", title.trim_end()) })?;
         }
-        match unmet(&self.goal, &replay.snapshot()) {
-            Some(part) => Err(whole(format!(
-                "the goal needs {}, which is false at the end",
-                part.text(&self.bodies, &self.regions)
-            ))),
+        match replay.snapshot().unmet(&self.goal) {
+            Some(part) => Err(whole(format!("the goal needs {}, which is false at the end", part.text(self)))),
             None => Ok(()),
         }
-    }
-}
-
-/// The first conjunct that is false.
-fn unmet<'a>(goal: &'a Goal, snapshot: &Snapshot) -> Option<&'a Goal> {
-    match goal {
-        Goal::And(parts) => parts.iter().find_map(|part| unmet(part, snapshot)),
-        _ => (!goal.holds(&|atom| snapshot.holds(atom))).then_some(goal),
     }
 }
 
@@ -72,6 +60,7 @@ struct Replay<'a> {
     resting: BodySet,
     poses: Vec<Pose>,
     config: Config,
+    facts: BodySet,
     held: Option<(usize, Pose, Load)>,
 }
 
@@ -80,7 +69,12 @@ impl<'a> Replay<'a> {
         let forms = scene.forms(|_| Skin::Format);
         let obstacles =
             Obstacles::new(forms.iter().zip(&scene.bodies).map(|(form, body)| form.at(&body.pose())).collect());
-        let resting = obstacles.set_of(0..forms.len());
+        let mut resting = obstacles.set_of(0..forms.len());
+        scene
+            .doors(&scene.initial_facts, false)
+            .chain(scene.held.map(|(body, _)| body))
+            .for_each(|absent| resting.remove(absent));
+        let held = scene.held.map(|(body, grasp)| (body, grasp, scene.load_of(body, &forms[body], &grasp)));
         Self {
             scene,
             columns,
@@ -89,12 +83,19 @@ impl<'a> Replay<'a> {
             resting,
             poses: scene.start_poses(),
             config: scene.rig.robot.start.clone(),
-            held: None,
+            facts: scene.initial_facts.clone(),
+            held,
         }
     }
 
     fn snapshot(&self) -> Snapshot<'_> {
-        Snapshot { scene: self.scene, poses: &self.poses, held: self.held_body(), config: &self.config }
+        Snapshot {
+            scene: self.scene,
+            poses: &self.poses,
+            held: self.held_body(),
+            config: &self.config,
+            facts: &self.facts,
+        }
     }
 
     fn held_body(&self) -> Option<usize> {
@@ -110,7 +111,35 @@ impl<'a> Replay<'a> {
             self.free_motion(step)?,
         )?;
         step.attach.iter().try_for_each(|name| self.attach(name))?;
-        step.release.iter().try_for_each(|name| self.release(name))
+        step.release.iter().try_for_each(|name| self.release(name))?;
+        self.act(&step.action)
+    }
+
+    /// Takes one of the user's own actions. Any other `action` is only a label.
+    fn act(&mut self, action: &str) -> Result<(), String> {
+        let scene = self.scene;
+        let mut words =
+            action.split(|c: char| c.is_whitespace() || c == '(' || c == ')').filter(|word| !word.is_empty());
+        let Some(head) = words.next().map(str::to_lowercase).filter(|head| scene.actions.contains(head)) else {
+            return Ok(());
+        };
+        let name = format!("({head}{})", words.flat_map(|word| [" ", word]).collect::<String>());
+        let rule =
+            scene.rules.iter().find(|rule| rule.name == name).ok_or("the action never applies to these objects")?;
+        if let Some(part) = self.snapshot().unmet(&rule.precondition) {
+            return Err(format!("it needs {}, which is false", part.text(scene)));
+        }
+        self.facts = self.snapshot().facts_after(rule);
+        scene.doors(&self.facts, false).for_each(|door| self.resting.remove(door));
+        for door in scene.doors(&self.facts, true).filter(|&door| !self.resting.put(door)).collect::<Vec<_>>() {
+            let movable = self.obstacles.set_of(self.resting.ones().take_while(|&body| body < self.poses.len()));
+            if let Some(body) = self.obstacles.near(self.obstacles.body(door), &movable, 0.0).next() {
+                return Err(format!("`{}` appears where `{}` is", scene.bodies[door].name, scene.bodies[body].name));
+            }
+            self.follow(&[self.config.clone(), self.config.clone()], None)
+                .map_err(|_| format!("`{}` appears where the robot is", scene.bodies[door].name))?;
+        }
+        Ok(())
     }
 
     /// The stretch that the step says keeps a clearance, which must be no less than the scene's.
@@ -156,6 +185,17 @@ impl<'a> Replay<'a> {
         let mut clearance = self.scene.clearance_among(&self.obstacles, 0.0);
         for (index, line) in path.windows(2).enumerate() {
             let (robot, load) = (self.scene.rig.shapes(), self.held.as_ref().map(|(.., load)| load));
+            if robot.kinematics().slips(&line[0], &line[1]) {
+                return Err(format!("the base slides sideways between waypoints {} and {}", index + 1, index + 2));
+            }
+            if let Some(fraction) = load.and_then(|load| load.spill(robot.kinematics(), [&line[0], &line[1]])) {
+                let (load, percent) = (self.scene.describe(Party::Load, self.held_body()), 100.0 * fraction);
+                return Err(format!(
+                    "{load} is not upright, {percent:.1}% of the way from waypoint {} to {}",
+                    index + 1,
+                    index + 2
+                ));
+            }
             let kept = free.filter(|free| (free.waypoints[0]..free.waypoints[1]).contains(&index));
             clearance.distance = kept.map_or(0.0, |free| free.clearance);
             let test = |clearance| {
@@ -189,7 +229,7 @@ impl<'a> Replay<'a> {
         grip(&rig.gripper, &scene.bodies[body], &grasp.inverse())
             .map_err(|fault| format!("`{name}` is not grasped: {fault}"))?;
         self.resting.remove(body);
-        self.held = Some((body, grasp, rig.shapes().load(&self.forms[body], &rig.holding(&grasp))));
+        self.held = Some((body, grasp, scene.load_of(body, &self.forms[body], &grasp)));
         Ok(())
     }
 

@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 use tampr_motion::{TimedPoint, Trajectory};
 use tampr_robot::{InputError, read_text};
 
-use super::{FreeMotion, Plan, Stats, Status, Step};
+use super::{Cause, FreeMotion, Plan, Stats, Status, Step};
 use crate::write_atomically;
 
 const FORMAT: u64 = 1;
-const STATUSES: [(Status, &str); 4] = [
+const STATUSES: [(Status, &str); 5] = [
     (Status::Solved, "solved"),
     (Status::Impossible, "impossible"),
+    (Status::Stuck, "stuck"),
     (Status::TimedOut, "timeout"),
     (Status::Cancelled, "cancelled"),
 ];
@@ -27,7 +28,22 @@ struct PlanFile {
     joints: Vec<String>,
     #[serde(default)]
     steps: Vec<StepObject>,
+    #[serde(default)]
+    causes: Vec<CauseObject>,
+    #[serde(default)]
+    partial: Vec<StepObject>,
     stats: Option<StatsObject>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, expecting = "a cause object")]
+struct CauseObject {
+    message: String,
+    bodies: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    region: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    position: Option<[f64; 3]>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -104,6 +120,12 @@ impl Plan {
                 .find(|(_, name)| *name == file.status)
                 .map_or(Status::Unknown, |(status, _)| *status),
             reason: file.reason,
+            causes: file
+                .causes
+                .into_iter()
+                .map(|CauseObject { message, bodies, region, position }| Cause { message, bodies, region, position })
+                .collect(),
+            partial: file.partial.into_iter().map(step).collect(),
             joints: file.joints,
             steps: file.steps.into_iter().map(step).collect(),
             stats: Stats { seconds, refinements, restarts },
@@ -123,14 +145,17 @@ impl Plan {
                 .map(|FreeMotion { waypoints, clearance }| FreeMotionObject { waypoints, clearance }),
             trajectory: trajectory.points.into_iter().map(point).collect(),
         };
-        let steps: Vec<String> = self.steps.iter().cloned().map(|it| format!("\n    {}", compact(&step(it)))).collect();
+        let cause = |Cause { message, bodies, region, position }| CauseObject { message, bodies, region, position };
+        let is_failure = self.status != Status::Solved;
         let Stats { seconds, refinements, restarts } = self.stats;
         let entries = [
             ("format", Some(FORMAT.to_string())),
             ("status", Some(compact(&self.status.to_string()))),
             ("reason", self.reason.as_ref().map(compact)),
             ("joints", Some(compact(&self.joints))),
-            ("steps", Some(format!("[{}\n  ]", steps.join(",")))),
+            ("steps", Some(one_to_a_line(self.steps.iter().cloned().map(step)))),
+            ("causes", is_failure.then(|| one_to_a_line(self.causes.iter().cloned().map(cause)))),
+            ("partial", is_failure.then(|| one_to_a_line(self.partial.iter().cloned().map(step)))),
             ("stats", Some(compact(&StatsObject { seconds, refinements, restarts }))),
         ];
         let lines: Vec<String> =
@@ -151,6 +176,11 @@ pub fn parse_json<T: serde::de::DeserializeOwned>(text: &str, what: &str) -> Res
         let cause = message.rsplit_once(" at line ").map_or(&message[..], |(cause, _)| cause);
         InputError::new(format!("this is not {what}: {cause}")).at_line(text, error.line(), error.column())
     })
+}
+
+fn one_to_a_line(items: impl Iterator<Item = impl Serialize>) -> String {
+    let lines: Vec<String> = items.map(|item| format!("\n    {}", compact(&item))).collect();
+    if lines.is_empty() { "[]".to_owned() } else { format!("[{}\n  ]", lines.join(",")) }
 }
 
 fn compact(value: &impl Serialize) -> String {

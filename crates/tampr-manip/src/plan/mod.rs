@@ -17,12 +17,30 @@ pub struct Plan {
     pub status: Status,
     /// Why there is no plan, if there is none.
     pub reason: Option<String>,
+    /// The facts behind the reason, the weightiest first.
+    pub causes: Vec<Cause>,
+    /// If there is no plan, the proved steps that led nearest to the goal.
+    pub partial: Vec<Step>,
     /// The joint that each number of a waypoint belongs to.
     pub joints: Vec<String>,
     /// What to do, in order.
     pub steps: Vec<Step>,
     /// What planning took.
     pub stats: Stats,
+}
+
+/// One reason why there is no plan.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Cause {
+    /// In words.
+    pub message: String,
+    /// The body that could not be moved, if it is about one, and then those in the way.
+    pub bodies: Vec<String>,
+    /// The region that it is about.
+    pub region: Option<String>,
+    /// The place that could not be reached or used.
+    pub position: Option<[f64; 3]>,
 }
 
 /// How planning ended.
@@ -33,6 +51,9 @@ pub enum Status {
     Solved,
     /// No plan exists.
     Impossible,
+    /// Much sampling found no way to do something that the goal needs, even with every movable body out of the way.
+    /// That is no proof.
+    Stuck,
     /// The time limit came first. A plan may exist.
     TimedOut,
     /// The caller stopped the search.
@@ -86,6 +107,14 @@ pub struct Stats {
 impl Plan {
     /// A solved plan with these steps. [`Scene::check`](crate::Scene::check) says whether it really is one.
     pub fn new(joints: Vec<String>, steps: Vec<Step>) -> Self {
-        Self { status: Status::Solved, reason: None, joints, steps, stats: Stats::default() }
+        Self {
+            status: Status::Solved,
+            reason: None,
+            causes: Vec::new(),
+            partial: Vec::new(),
+            joints,
+            steps,
+            stats: Stats::default(),
+        }
     }
 }

@@ -22,6 +22,7 @@ pub(crate) const UNBOUNDED: [f64; 2] = [-MAX_MAGNITUDE, MAX_MAGNITUDE];
 pub struct Robot {
     pub(crate) model: Model,
     pub(crate) stance: Stance,
+    pub(crate) rolls: bool,
     pub(crate) gripper: Option<Gripper>,
     pub(crate) start: BTreeMap<String, f64>,
     pub(crate) locked: BTreeMap<String, f64>,
@@ -76,6 +77,11 @@ impl Robot {
     /// Puts the root link on a holonomic base within these bounds. It adds `base_x`, `base_y` and `base_yaw`.
     pub fn mobile(self, x: [f64; 2], y: [f64; 2]) -> Self {
         Self { stance: Stance::Mobile { x, y }, ..self }
+    }
+
+    /// Gives a mobile base a differential drive: it turns on the spot or rolls along its x axis, and never slides.
+    pub fn differential_drive(self) -> Self {
+        Self { rolls: true, ..self }
     }
 
     /// Plans this joint, starting from `value`.
@@ -133,7 +139,7 @@ impl Robot {
     fn new(model: Model) -> Self {
         let stance = Stance::Mounted { position: [0.0; 3], rpy: [0.0; 3] };
         let [start, locked, velocities, accelerations] = Default::default();
-        Self { model, stance, gripper: None, start, locked, velocities, accelerations }
+        Self { model, stance, rolls: false, gripper: None, start, locked, velocities, accelerations }
     }
 
     fn built_in(urdf: &str, gripper: Gripper) -> Self {

@@ -80,6 +80,9 @@ impl Robot {
         let snap = |position: Vector| (position / ORIGIN_GRID).map(f64::round) * ORIGIN_GRID;
         let bounds = match self.stance {
             Stance::Mobile { x, y } => [x, y, [f64::NEG_INFINITY, f64::INFINITY]],
+            Stance::Mounted { .. } if self.rolls => {
+                return Err(Fault::new("only a mobile base has a differential drive"));
+            }
             Stance::Mounted { position, rpy } => {
                 check_numbers("position", &position)?;
                 check_numbers("rpy", &rpy)?;
@@ -106,7 +109,7 @@ impl Robot {
             start[axis] -= origin[axis];
             bounds[axis].map(|bound| bound - origin[axis])
         });
-        Ok((Base::Mobile { x, y }, start, origin))
+        Ok((Base::Mobile { x, y, rolls: self.rolls }, start, origin))
     }
 
     fn settable_joint(&self, name: &str, value: f64) -> Result<usize, Fault> {

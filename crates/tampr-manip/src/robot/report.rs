@@ -104,8 +104,12 @@ impl Robot {
             .filter(|&link| kinematics.link(link).frame == frame && self.moving_ancestors(link).len() == chain.len());
         let tool = tips.max_by(|&a, &b| distance(a).total_cmp(&distance(b))).unwrap_or(0);
 
-        let outward = prepared.shapes.tip().map_or(Vector::z(), |tip| kinematics.link(tool).offset.inv_mul(&tip.offset) * Vector::z());
-        let approach = format!("{}{}", if outward[outward.iamax()] < 0.0 { '-' } else { '+' }, ['x', 'y', 'z'][outward.iamax()]);
+        let outward = prepared
+            .shapes
+            .tip()
+            .map_or(Vector::z(), |tip| kinematics.link(tool).offset.inv_mul(&tip.offset) * Vector::z());
+        let approach =
+            format!("{}{}", if outward[outward.iamax()] < 0.0 { '-' } else { '+' }, ['x', 'y', 'z'][outward.iamax()]);
         let start = clear_start(&prepared);
 
         let quote = |text: &str| serde_json::Value::from(text).to_string();

@@ -2,8 +2,8 @@
 
 use nalgebra::UnitQuaternion;
 use rand::{RngExt, SeedableRng};
-use tampr_robot::math::{Pose, Vector, pose};
-use tampr_robot::{Config, Kinematics, Mounting};
+use tampr_robot::math::{Frame, Lanes, Pose, Vector, pose};
+use tampr_robot::{Config, InverseKinematics, Kinematics, Mounting, config_lanes};
 
 use super::prepared::usable;
 use super::{Gripper, PreparedRobot, Robot};
@@ -28,6 +28,8 @@ pub(crate) struct ToolRange {
     pub(crate) radius: f64,
     /// The tool's one orientation up to yaw, if it cannot tilt.
     pub(crate) level: Option<UnitQuaternion<f64>>,
+    /// Whether it has too few joints to give the tool every heading as well.
+    pub(crate) is_stiff: bool,
     /// The tool's one height, if it cannot rise.
     pub(crate) height: Option<f64>,
 }
@@ -81,10 +83,26 @@ impl ToolRange {
         let first = poses[0];
         Self {
             root,
+            is_stiff: lacks_yaw(kinematics, tool),
             radius: poses.iter().map(|pose| (pose.translation.vector - root).xy().norm()).fold(0.0, f64::max),
             level: poses.iter().all(|pose| (up(pose) - up(&first)).norm() < 1e-4).then_some(first.rotation),
             height: Some(first.translation.z)
                 .filter(|z| poses.iter().all(|pose| (pose.translation.z - z).abs() < 1e-6)),
         }
     }
+}
+
+/// Whether the tool cannot be turned about the vertical with the rest of its pose kept, in a configuration off any axis.
+fn lacks_yaw(kinematics: &Kinematics, tool: &Mounting) -> bool {
+    let spans = kinematics.variables().iter().map(|variable| variable.span_around(variable.clamp(0.0)));
+    let config: Config = spans
+        .zip(2..)
+        .map(|([low, high], joint)| low + (high - low) * (0.3 + 0.4 * f64::from(joint).sqrt().fract()))
+        .collect();
+    let pose = kinematics.pose(&config, tool);
+    let turned = Pose::from_parts(pose.translation, UnitQuaternion::from_euler_angles(0.0, 0.0, 0.05) * pose.rotation);
+    let targets = Frame::from(&turned).map(Lanes::splat);
+    kinematics.variables().len() < 6
+        && !kinematics.is_mobile()
+        && InverseKinematics::new(kinematics, tool).solve(&targets, &mut config_lanes(|_| config.clone()), 1, 50) == 0
 }

@@ -1,11 +1,8 @@
-//! The goal formula.
+//! Ground formulas over a scene, and the user's actions.
 
-use tampr_pddl::{Error, sexpr::Sexpr};
+use super::Scene;
 
-use crate::fault::unknown;
-use crate::{Body, Region};
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Goal {
     Atom(Atom),
     Not(Box<Goal>),
@@ -13,24 +10,75 @@ pub(crate) enum Goal {
     Or(Vec<Goal>),
 }
 
-/// Its fields are indices of movable bodies and of regions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Its fields are indices into the scene's lists. A body is a movable one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Atom {
-    In { body: usize, region: usize },
-    On { body: usize, below: usize },
-    Holding { body: usize },
-    RobotIn { region: usize },
+    In {
+        body: usize,
+        region: usize,
+    },
+    On {
+        body: usize,
+        below: usize,
+    },
+    At {
+        body: usize,
+        pose: usize,
+    },
+    Holding {
+        body: usize,
+    },
+    RobotIn {
+        region: usize,
+    },
+    ToolAt {
+        pose: usize,
+    },
+    RobotAt {
+        posture: usize,
+    },
+    /// One of the user's own.
+    Fact(usize),
 }
 
-/// What a goal may speak of.
-pub(super) struct Vocabulary<'a> {
-    pub(super) movable: &'a [Body],
-    pub(super) fixed: &'a [Body],
-    pub(super) regions: &'a [Region],
-    pub(super) is_mobile: bool,
+/// One of the user's actions, with its parameters bound.
+#[derive(Clone, Debug)]
+pub(crate) struct Rule {
+    /// As a plan writes it.
+    pub(crate) name: String,
+    pub(crate) precondition: Goal,
+    /// Each fact that it sets, to which value, and on what condition.
+    pub(crate) effects: Vec<(usize, bool, Goal)>,
 }
 
 impl Goal {
+    pub(crate) fn constant(value: bool) -> Self {
+        if value { Self::And(Vec::new()) } else { Self::Or(Vec::new()) }
+    }
+
+    /// The conjunction (`all`) or disjunction of `parts`, without the parts that are constant.
+    pub(crate) fn junction(all: bool, mut parts: Vec<Self>) -> Self {
+        parts.retain(|part| *part != Self::constant(all));
+        match <[Self; 1]>::try_from(parts) {
+            Ok([only]) => only,
+            Err(parts) if parts.contains(&Self::constant(!all)) => Self::constant(!all),
+            Err(parts) => {
+                if all {
+                    Self::And(parts)
+                } else {
+                    Self::Or(parts)
+                }
+            }
+        }
+    }
+
+    pub(crate) fn negated(self) -> Self {
+        [true, false]
+            .into_iter()
+            .find(|&value| self == Self::constant(value))
+            .map_or_else(|| Self::Not(Box::new(self)), |value| Self::constant(!value))
+    }
+
     pub(crate) fn holds(&self, is_true: &impl Fn(Atom) -> bool) -> bool {
         match self {
             Self::Atom(atom) => is_true(*atom),
@@ -49,18 +97,27 @@ impl Goal {
         }
     }
 
+    /// The parts that must all hold.
+    pub(crate) fn conjuncts(&self) -> Vec<&Self> {
+        if let Self::And(parts) = self { parts.iter().flat_map(Self::conjuncts).collect() } else { vec![self] }
+    }
+
     /// The formula as a scene would write it.
-    pub(crate) fn text(&self, bodies: &[Body], regions: &[Region]) -> String {
-        let list =
-            |parts: &[Self]| parts.iter().map(|part| format!(" {}", part.text(bodies, regions))).collect::<String>();
-        match self {
-            Self::Atom(Atom::In { body, region }) => format!("(in {} {})", bodies[*body].name, regions[*region].name),
-            Self::Atom(Atom::On { body, below }) => format!("(on {} {})", bodies[*body].name, bodies[*below].name),
-            Self::Atom(Atom::Holding { body }) => format!("(holding {})", bodies[*body].name),
-            Self::Atom(Atom::RobotIn { region }) => format!("(robot-in {})", regions[*region].name),
-            Self::Not(inner) => format!("(not {})", inner.text(bodies, regions)),
-            Self::And(parts) => format!("(and{})", list(parts)),
-            Self::Or(parts) => format!("(or{})", list(parts)),
+    pub(crate) fn text(&self, scene: &Scene) -> String {
+        let list = |parts: &[Self]| parts.iter().map(|part| format!(" {}", part.text(scene))).collect::<String>();
+        let Scene { bodies, regions, poses, postures, facts, .. } = scene;
+        match *self {
+            Self::Atom(Atom::In { body, region }) => format!("(in {} {})", bodies[body].name, regions[region].name),
+            Self::Atom(Atom::On { body, below }) => format!("(on {} {})", bodies[body].name, bodies[below].name),
+            Self::Atom(Atom::At { body, pose }) => format!("(at {} {})", bodies[body].name, poses[pose].0),
+            Self::Atom(Atom::Holding { body }) => format!("(holding {})", bodies[body].name),
+            Self::Atom(Atom::RobotIn { region }) => format!("(robot-in {})", regions[region].name),
+            Self::Atom(Atom::ToolAt { pose }) => format!("(tool-at {})", poses[pose].0),
+            Self::Atom(Atom::RobotAt { posture }) => format!("(robot-at {})", postures[posture].0),
+            Self::Atom(Atom::Fact(fact)) => facts[fact].clone(),
+            Self::Not(ref inner) => format!("(not {})", inner.text(scene)),
+            Self::And(ref parts) => format!("(and{})", list(parts)),
+            Self::Or(ref parts) => format!("(or{})", list(parts)),
         }
     }
 }
@@ -69,65 +126,10 @@ impl Atom {
     /// The body that the atom is mainly about.
     pub(crate) fn subject(self) -> Option<usize> {
         match self {
-            Self::In { body, .. } | Self::On { body, .. } | Self::Holding { body } => Some(body),
-            Self::RobotIn { .. } => None,
+            Self::In { body, .. } | Self::On { body, .. } | Self::At { body, .. } | Self::Holding { body } => {
+                Some(body)
+            }
+            _ => None,
         }
-    }
-}
-
-impl Vocabulary<'_> {
-    /// Keywords may be in any letter case. Names must match exactly.
-    pub(super) fn parse(&self, text: &str) -> Result<Goal, Error> {
-        self.formula(&Sexpr::read(text)?)
-    }
-
-    fn formula(&self, item: &Sexpr) -> Result<Goal, Error> {
-        let (head, arguments) = item.call()?;
-        let parts = || arguments.iter().map(|part| self.formula(part)).collect::<Result<_, _>>();
-        Ok(match head.as_str() {
-            "and" => Goal::And(parts()?),
-            "or" => Goal::Or(parts()?),
-            "not" => Goal::Not(Box::new(self.formula(&item.arguments::<1>()?[0])?)),
-            "in" => {
-                let [body, region] = item.arguments()?;
-                Goal::Atom(Atom::In { body: self.body(body)?, region: self.region(region)? })
-            }
-            "on" => {
-                let [body, below] = item.arguments()?;
-                Goal::Atom(Atom::On { body: self.body(body)?, below: self.body(below)? })
-            }
-            "holding" => Goal::Atom(Atom::Holding { body: self.body(&item.arguments::<1>()?[0])? }),
-            "robot-in" if !self.is_mobile => return Err(item.error("`robot-in` needs a robot with a mobile `base`")),
-            "robot-in" => Goal::Atom(Atom::RobotIn { region: self.region(&item.arguments::<1>()?[0])? }),
-            _ => {
-                return Err(item.error(unknown(
-                    "predicate",
-                    &head,
-                    ["and", "or", "not", "in", "on", "holding", "robot-in"],
-                )));
-            }
-        })
-    }
-
-    fn body(&self, item: &Sexpr) -> Result<usize, Error> {
-        self.find(item, "movable body", self.movable.iter().map(|body| body.name.as_str()))
-    }
-
-    fn region(&self, item: &Sexpr) -> Result<usize, Error> {
-        self.find(item, "region", self.regions.iter().map(|region| region.name.as_str()))
-    }
-
-    fn find<'n>(&self, item: &Sexpr, kind: &str, names: impl Iterator<Item = &'n str> + Clone) -> Result<usize, Error> {
-        let name = item.word()?;
-        let is_among = |bodies: &[Body]| bodies.iter().any(|body| body.name == name);
-        names.clone().position(|candidate| candidate == name).ok_or_else(|| {
-            let actual = match () {
-                () if is_among(self.fixed) => "fixed body",
-                () if is_among(self.movable) => "movable body",
-                () if self.regions.iter().any(|region| region.name == name) => "region",
-                () => return item.error(unknown(kind, name, names)),
-            };
-            item.error(format!("`{name}` is a {actual}, but a {kind} is needed here"))
-        })
     }
 }

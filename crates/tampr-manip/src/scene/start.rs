@@ -3,11 +3,13 @@
 //! The format shrinks every body by half a millimetre. The planner is stricter: it uses true shapes, except for a load and
 //! for bodies that start in a contact which true shapes would never let it leave.
 
-use tampr_collision::{Clearance, Obstacles, Party, audit};
+use tampr_collision::{Clearance, Load, Obstacles, Party, audit};
+use tampr_robot::math::Pose;
 
 use super::Scene;
 use crate::fault::Fault;
 use crate::geometry::Skin;
+use crate::rules::grip;
 
 impl Scene {
     /// The skin that each body needs for planning, or the collision that no skin excuses.
@@ -17,17 +19,21 @@ impl Scene {
         let (exact, strict, lenient) = (with_skin(Skin::None), with_skin(Skin::Start), with_skin(Skin::Format));
         let mut skins = vec![Skin::None; self.bodies.len()];
         let mut others = strict.set_of(0..self.bodies.len());
-        let (robot, start) = (self.rig.shapes(), &self.rig.robot.start);
+        let (robot, start, held) = (self.rig.shapes(), &self.rig.robot.start, self.held.map(|(body, _)| body));
+        self.doors(&self.initial_facts, false).chain(held).for_each(|absent| others.remove(absent));
+        let mut resting = others.clone();
+        let load = self.held.map(|(body, grasp)| self.held_load(body, &grasp)).transpose()?;
 
-        let collision = audit::motion(robot, None, (&lenient, &others), &Clearance::default(), [start; 2]);
+        let collision = audit::motion(robot, load.as_ref(), (&lenient, &others), &Clearance::default(), [start; 2]);
         if let Some(parties) = audit::rigid(robot, (&lenient, &others)).or(collision.map(|it| it.parties)) {
             return Err(self.start_collision(parties));
         }
-        let within = |among: &_, clearance: &_| audit::motion(robot, None, (&exact, among), clearance, [start; 2]);
+        let within =
+            |among: &_, clearance: &_| audit::motion(robot, load.as_ref(), (&exact, among), clearance, [start; 2]);
         if let Some(distance) = self.clearance.filter(|&distance| distance > 0.0)
             && let Some(collision) = within(&others, &self.clearance_among(&exact, distance))
         {
-            let [first, second] = collision.parties.map(|party| self.describe(party, None));
+            let [first, second] = collision.parties.map(|party| self.describe(party, self.held.map(|(body, _)| body)));
             return Err(
                 Fault::new(format!("{first} starts closer to {second} than the `clearance`")).under("clearance")
             );
@@ -38,10 +44,9 @@ impl Scene {
             others.remove(body);
         }
 
-        others.insert_range(..);
-        for body in 0..self.movable_count {
-            others.remove(body);
-            for other in strict.near(strict.body(body), &others, 0.0) {
+        for body in (0..self.movable_count).filter(|&body| Some(body) != held) {
+            resting.remove(body);
+            for other in strict.near(strict.body(body), &resting, 0.0) {
                 if lenient.body(body).is_within(lenient.body(other), 0.0) {
                     return Err(self.start_collision([Party::Body(other), Party::Body(body)]));
                 }
@@ -51,13 +56,25 @@ impl Scene {
         Ok(skins)
     }
 
+    fn held_load(&self, body: usize, grasp: &Pose) -> Result<Load, Fault> {
+        let (shape, start) = (&self.bodies[body], &self.rig.robot.start);
+        let load = self.load_of(body, &shape.form(Skin::Format), grasp);
+        let cause = match grip(&self.rig.gripper, shape, &grasp.inverse()) {
+            Err(cause) => cause,
+            Ok(_) if load.spill(self.rig.kinematics(), [start; 2]).is_some() => "it is not upright",
+            Ok(_) => return Ok(load),
+        };
+        let message = format!("`{}` cannot start `held` at this pose in the tool's frame: {cause}", shape.name);
+        Err(Fault::new(message).under("held").under(body).under("movable"))
+    }
+
     fn start_collision(&self, parties: [Party; 2]) -> Fault {
-        let [first, second] = parties.map(|party| self.describe(party, None));
+        let [first, second] = parties.map(|party| self.describe(party, self.held.map(|(body, _)| body)));
         let fault = Fault::new(format!("{first} and {second} collide at the start"));
         match parties[1] {
             Party::Body(body) if body < self.movable_count => fault.under("position").under(body).under("movable"),
             Party::Body(body) => fault.under("position").under(body - self.movable_count).under("fixed"),
-            _ if self.rig.robot.has_srdf => fault.under("start").under("robot"),
+            _ if self.rig.robot.has_srdf || parties[0] == Party::Load => fault.under("start").under("robot"),
             _ => Fault::new(format!("{}; if they may touch, list them in an `srdf`", fault.message))
                 .under("start")
                 .under("robot"),

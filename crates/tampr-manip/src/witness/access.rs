@@ -3,13 +3,16 @@
 //! Picking and placing are the same problem. The leg is followed once with the body and once without.
 
 use rand::RngExt;
-use tampr_motion::{MotionPlanner, Path, distance};
-use tampr_robot::math::{Frame, LANES, Lanes, Mask, Pose, Vector, first_lanes, lanes_of};
+use rand::seq::SliceRandom;
+use tampr_collision::Placed;
+use tampr_motion::{MotionPlanner, Path, RateLimits, distance};
+use tampr_robot::math::{ALL_LANES, Frame, LANES, Lanes, Mask, Pose, Vector, first_lanes, lanes_of};
 use tampr_robot::{Config, config_lanes};
 
 use super::grasp::{self, heading};
-use super::{Cause, Finder, Witness};
+use super::{Finder, Snag, Witness};
 use crate::robot::Grip;
+use crate::rules::grip;
 
 /// This many of a leg's waypoints, some centimetres of it, are never cut short.
 pub(crate) const STRAIGHT_WAYPOINTS: usize = 4;
@@ -26,6 +29,7 @@ const LEG_JUMP: f64 = 0.5;
 const AMPLE_LEG: f64 = 0.6;
 const STRETCHED_COST: f64 = 0.04;
 const SHUT_IN_COST: f64 = 1.5;
+const COST_PER_SECOND: f64 = 0.008;
 const REACH_ITERATIONS: usize = 24;
 const LEG_ITERATIONS: usize = 8;
 /// Grasps drawn for each pick at the least effort, and how many times as many may be tried to get them.
@@ -71,13 +75,13 @@ impl Access {
 }
 
 impl Finder<'_> {
-    /// Ways to pick a body up where it is, cheapest first. There is at least one.
-    pub(super) fn picks(&mut self, body: usize, known: Option<&Witness>) -> Result<Vec<Access>, Cause> {
-        let (scene, pose) = (self.scene, self.moment.poses[body]);
+    /// Ways to pick a body up at a pose, cheapest first. There is at least one.
+    pub(super) fn picks(&mut self, body: usize, &pose: &Pose, known: Option<&Witness>) -> Result<Vec<Access>, Snag> {
+        let scene = self.scene;
         let mut picks = Vec::new();
         if let Some((witness, pick)) = known.and_then(|witness| Some((witness, witness.pick.as_ref()?))) {
             picks.extend(self.lead_out(
-                body,
+                Some(body),
                 &Candidate { pose, grasp: witness.grasp, tag: 0, cost: 0.0 },
                 &pick.path()[0],
             ));
@@ -85,27 +89,38 @@ impl Finder<'_> {
         // A delivery needs a choice of grasps, since its placement may suit only a few. So does a route.
         let wanted = if self.task.is_delivery() || self.world.has_floor_bodies { LANES } else { LANES / 4 }
             * self.sampler.effort;
-        let mut cause = Cause::NoGrasp;
+        let mut cause = Snag::NoGrasp;
         for _ in 0..4 {
             let (count, rng) = (GRASPS * self.sampler.effort, &mut self.sampler.rng);
             let grasps =
                 (0..GRASP_TRIES * count).filter_map(|_| grasp::draw(&scene.rig, &scene.bodies[body], &pose, rng));
-            let drawn: Vec<Candidate> =
-                grasps.take(count).map(|grasp| Candidate { pose, grasp, tag: 0, cost: 0.0 }).collect();
-            self.motion.checker.solid.insert(body);
-            let open = self.screen(&drawn);
-            self.motion.checker.solid.remove(body);
-            let furthest = if open.is_empty() { Cause::GraspsObstructed } else { Cause::OutOfReach };
+            let drawn: Vec<Candidate> = self
+                .outlook
+                .grasps
+                .iter()
+                .copied()
+                .chain(grasps)
+                .take(count)
+                .map(|grasp| Candidate { pose, grasp, tag: 0, cost: 0.0 })
+                .collect();
+            let mut open = self.screen_against(body, &drawn);
+            // The cheapest side of a body on the floor may be behind a wall, so every side is kept for the route to judge.
+            let keeps_all = self.world.is_on_floor(body);
+            if keeps_all {
+                open.shuffle(&mut self.sampler.rng);
+            }
+            let furthest = if open.is_empty() { Snag::GraspsObstructed } else { Snag::OutOfReach };
             cause = if drawn.is_empty() { cause } else { cause.max(furthest) };
 
             for chunk in open.chunks(LANES) {
                 if picks.len() >= wanted || (self.motion.is_halted)() {
                     break;
                 }
-                picks.extend(self.reach(body, chunk, wanted, f64::INFINITY).into_iter().map(|(_, access)| access));
+                picks
+                    .extend(self.reach(Some(body), chunk, wanted, f64::INFINITY).into_iter().map(|(_, access)| access));
             }
             picks.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-            if picks.len() >= wanted / 2 && picks[0].blockers.is_empty() {
+            if picks.len() >= wanted / 2 && (keeps_all || picks[0].blockers.is_empty()) {
                 break;
             }
             picks.truncate(wanted / 2);
@@ -113,17 +128,30 @@ impl Finder<'_> {
         if picks.is_empty() { Err(cause) } else { Ok(picks) }
     }
 
+    /// Like `screen`, for candidates at one pose of a body, which the gripper must not touch either.
+    pub(super) fn screen_against(&mut self, body: usize, candidates: &[Candidate]) -> Vec<Candidate> {
+        let placed = candidates.first().map(|candidate| self.world.placed(body, &candidate.pose));
+        self.screen_with(candidates, placed.as_ref())
+    }
+
     /// The candidates at which the gripper alone touches nothing solid, cheapest first.
     pub(super) fn screen(&mut self, candidates: &[Candidate]) -> Vec<Candidate> {
+        self.screen_with(candidates, None)
+    }
+
+    fn screen_with(&mut self, candidates: &[Candidate], body: Option<&Placed>) -> Vec<Candidate> {
         let tool = &self.scene.rig.tool;
         self.motion.checker.load = None;
         let mut open = Vec::new();
         for chunk in candidates.chunks(LANES) {
             let frames = pose_lanes(|lane| chunk[lane % chunk.len()].tool() * tool.offset.inverse());
             let contacts = self.motion.checker.frame_contacts(tool.frame, &frames, first_lanes(chunk.len()));
+            let free = contacts.free
+                & body
+                    .filter(|_| contacts.free != 0)
+                    .map_or(ALL_LANES, |body| self.motion.checker.links_clear_of(body));
             open.extend(
-                lanes_of(contacts.free)
-                    .map(|lane| (chunk[lane].cost + self.toll(contacts.touched_in(1 << lane)), chunk[lane])),
+                lanes_of(free).map(|lane| (chunk[lane].cost + self.toll(contacts.touched_in(1 << lane)), chunk[lane])),
             );
         }
         open.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -131,55 +159,88 @@ impl Finder<'_> {
     }
 
     /// Accesses for up to sixteen candidates, each with its tag, whose total cost is below `budget`. It stops once it
-    /// has `wanted` that add no blockers.
+    /// has `wanted` that add no blockers. With no body, a candidate is only a pose of the tool.
     pub(super) fn reach(
         &mut self,
-        body: usize,
+        body: Option<usize>,
         candidates: &[Candidate],
         wanted: usize,
         budget: f64,
     ) -> Vec<(usize, Access)> {
         let candidate = |lane: usize| &candidates[lane % candidates.len()];
         let mut configs = config_lanes(|lane| self.seed(&candidate(lane).tool()));
+        (self.ik.rolls, self.ik.ignores_yaw) = (false, self.scene.rig.range.is_stiff && body.is_some());
         let solved = self.ik.solve(&pose_lanes(|lane| candidate(lane).tool()), &mut configs, LANES, REACH_ITERATIONS);
         if solved == 0 {
             return Vec::new();
         }
         self.motion.checker.load = None;
         let contacts = self.motion.checker.contacts(&configs, solved);
-        let (base, home) = (self.scene.rig.kinematics().base_joints(), &self.scene.rig.robot.start);
-        let mut reached: Vec<(f64, usize, Config)> = lanes_of(contacts.free)
-            .map(|lane| {
-                (
-                    candidate(lane).cost + self.toll(contacts.touched_in(1 << lane)),
-                    lane,
-                    self.scene.rig.kinematics().config_in(&configs, lane),
-                )
-            })
-            .collect();
-        // Postures near the start's tend to be the easiest to get to.
-        let rank = |(cost, _, config): &(f64, usize, Config)| cost + 0.01 * distance(&config[base..], &home[base..]);
-        reached.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+        let (kinematics, home) = (self.scene.rig.kinematics(), &self.scene.rig.robot.start);
+        let ranked = lanes_of(contacts.free).map(|lane| {
+            let (mut config, base) = (kinematics.config_in(&configs, lane), kinematics.base_joints());
+            kinematics.nearest_turn(&mut config, &self.anchor);
+            let cost = candidate(lane).cost + self.toll(contacts.touched_in(1 << lane));
+            // Postures near the start's tend to be the easiest to get to.
+            let awkwardness =
+                if self.stays_close() { self.delay(&config) } else { 0.01 * distance(&config[base..], &home[base..]) };
+            (cost + awkwardness, cost, lane, config)
+        });
+        let mut reached: Vec<(f64, f64, usize, Config)> = ranked.collect();
+        reached.sort_by(|a, b| a.0.total_cmp(&b.0));
 
         let (mut accesses, mut done, mut unblocked) = (Vec::new(), 0 as Mask, 0);
-        for (least_cost, lane, config) in reached {
+        for (_, least_cost, lane, config) in reached {
             let bit = 1 << (lane % candidates.len());
             if done & bit != 0 || least_cost >= budget || unblocked == wanted {
                 continue;
             }
-            if let Some(access) =
-                self.lead_out(body, candidate(lane), &config).filter(|it| it.cost + candidate(lane).cost < budget)
+            if let Some(access) = self
+                .as_reached(body, candidate(lane), &config)
+                .and_then(|it| self.lead_out(body, &it, &config))
+                .filter(|it| it.cost + candidate(lane).cost < budget)
             {
                 done |= bit;
-                unblocked += usize::from(access.cost + candidate(lane).cost <= least_cost + STRETCHED_COST);
+                unblocked += usize::from(
+                    access.cost + candidate(lane).cost <= least_cost + STRETCHED_COST + self.delay(&config),
+                );
                 accesses.push((candidate(lane).tag, access));
             }
         }
         accesses
     }
 
+    /// A stiff robot gives the tool whatever heading it can. That changes the grasp of a body that is at rest, and turns
+    /// one that it puts down.
+    fn as_reached(&self, body: Option<usize>, candidate: &Candidate, config: &Config) -> Option<Candidate> {
+        let rig = &self.scene.rig;
+        let Some(body) = body.filter(|_| rig.range.is_stiff) else { return Some(*candidate) };
+        let tool = rig.tool_pose(config);
+        if candidate.pose == self.moment.poses[body] {
+            let grasp = tool.inv_mul(&candidate.pose);
+            return grip(&rig.gripper, &self.scene.bodies[body], &grasp.inverse())
+                .is_ok()
+                .then_some(Candidate { grasp, ..*candidate });
+        }
+        let pose = tool * candidate.grasp;
+        self.suits_destination(body, &pose).then_some(Candidate { pose, ..*candidate })
+    }
+
+    /// What the time to get to a configuration costs, if time matters.
+    pub(super) fn delay(&self, config: &Config) -> f64 {
+        let duration = || RateLimits::duration(self.scene.rig.robot.rate_limits(), &self.anchor, config);
+        if self.stays_close() { COST_PER_SECOND * duration() } else { 0.0 }
+    }
+
+    /// Whether to look near where the robot comes from: to save time, or because an upright load rules out turning the
+    /// wrist over on the way.
+    pub(super) fn stays_close(&self) -> bool {
+        self.outlook.hint.is_some()
+            || self.task.body().or(self.moment.held_body()).is_some_and(|body| self.scene.bodies[body].is_upright)
+    }
+
     /// The access with the best leg from a configuration that is at, or close to, the candidate's grasp.
-    pub(super) fn lead_out(&mut self, body: usize, candidate: &Candidate, config: &Config) -> Option<Access> {
+    pub(super) fn lead_out(&mut self, body: Option<usize>, candidate: &Candidate, config: &Config) -> Option<Access> {
         let rig = &self.scene.rig;
         let (tool, kinematics) = (candidate.tool(), rig.kinematics());
         let back = -(tool * rig.gripper.approach);
@@ -192,7 +253,7 @@ impl Finder<'_> {
             directions.swap(0, 1);
         }
 
-        self.motion.checker.load = Some(self.world.load(body, &candidate.grasp));
+        self.motion.checker.load = self.load(body, &candidate.grasp);
         let mut best: Option<Access> = None;
         for (index, direction) in directions.into_iter().enumerate() {
             // Heading for the base is a last resort, for a grasp from above under a roof.
@@ -201,31 +262,45 @@ impl Finder<'_> {
                 direction.filter(|_| is_needed).and_then(|direction| self.leg(body, candidate, config, direction));
             best = best.into_iter().chain(access).min_by(|a, b| a.cost.total_cmp(&b.cost));
         }
-        best
+        best.map(|access| Access { cost: access.cost + self.delay(config), ..access })
     }
 
-    fn leg(&mut self, body: usize, candidate: &Candidate, config: &Config, direction: Vector) -> Option<Access> {
+    fn leg(
+        &mut self,
+        body: Option<usize>,
+        candidate: &Candidate,
+        config: &Config,
+        direction: Vector,
+    ) -> Option<Access> {
         let rig = &self.scene.rig;
         let length = rig.range.radius * if rig.kinematics().has_arm() { LEG_LENGTH } else { ARMLESS_LEG_LENGTH };
-        let share = |lane: usize| (lane as f64 / (LANES - 1) as f64).powf(1.3);
+        let share = |lane: usize| lane as f64 * (lane + 12) as f64 / ((LANES - 1) * (LANES + 11)) as f64;
         let clearance = self.world.required_clearance();
-        let lift = Vector::z() * if rig.range.height.is_none() { LIFT.max(1.5 * clearance) } else { 0.0 };
+        let lift =
+            Vector::z() * if rig.range.height.is_none() && body.is_some() { LIFT.max(1.5 * clearance) } else { 0.0 };
         let tool = candidate.tool();
         let targets =
             pose_lanes(|lane| Pose::from(direction * length * share(lane) + lift * lane.min(1) as f64) * tool);
         let mut configs: Vec<Lanes> = config.iter().map(|&value| Lanes::splat(value)).collect();
+        (self.ik.rolls, self.ik.ignores_yaw) = (rig.kinematics().rolls(), rig.range.is_stiff);
         let solved = self.ik.solve(&targets, &mut configs, LANES, LEG_ITERATIONS).trailing_ones() as usize;
 
         let mut leg: Path = (0..solved).map(|lane| self.scene.rig.kinematics().config_in(&configs, lane)).collect();
         let smooth =
             leg.windows(2).position(|line| distance(&line[0], &line[1]) > LEG_JUMP).map_or(solved, |jump| jump + 1);
-        let placed = self.world.placed(body, &candidate.pose);
+        let placed = body.map(|body| self.world.placed(body, &candidate.pose)).unwrap_or_default();
         let test = |motion: &mut MotionPlanner| {
             let contacts = motion.checker.contacts(&configs, first_lanes(smooth));
             (contacts.free & motion.checker.links_clear_of(&placed), contacts.touched)
         };
         let (free, mut touched) = test(&mut self.motion);
         let mut count = free.trailing_ones() as usize;
+        let is_shut_in = count < smooth;
+        // A base with no arm can as well go round what is further back as move it.
+        let untouched = touched.iter().map(|(_, lanes)| lanes.trailing_zeros() as usize).min().unwrap_or(count);
+        if !rig.kinematics().has_arm() && untouched >= STRAIGHT_WAYPOINTS / 2 {
+            count = count.min(untouched);
+        }
         // A free motion starts at the leg's outer end, so that end must keep the clearance.
         if clearance > 0.0 {
             let (roomy, near) = self.motion.keeping(clearance, test);
@@ -240,20 +315,22 @@ impl Finder<'_> {
         touched.iter_mut().for_each(|(_, lanes)| *lanes &= first_lanes(count));
         touched.sort_by_key(|(_, lanes)| lanes.leading_zeros());
         let blockers: Vec<usize> = touched.into_iter().filter(|&(_, lanes)| lanes != 0).map(|(body, _)| body).collect();
-        let cost = self.toll(blockers.iter().copied())
-            + shortfall * if count < smooth { SHUT_IN_COST } else { STRETCHED_COST };
+        let cost =
+            self.toll(blockers.iter().copied()) + shortfall * if is_shut_in { SHUT_IN_COST } else { STRETCHED_COST };
         Some(Access { pose: candidate.pose, grasp: candidate.grasp, leg, blockers, cost })
     }
 
     /// A configuration for inverse kinematics to start from.
     fn seed(&mut self, tool: &Pose) -> Config {
-        let (rig, rng) = (&self.scene.rig, &mut self.sampler.rng);
+        let (stays_close, rig, rng) = (self.stays_close(), &self.scene.rig, &mut self.sampler.rng);
         let kinematics = rig.kinematics();
         // An arm on a base should reach out, whatever posture it travels in.
-        let anchor = |joint: usize, [low, high]: [f64; 2]| {
-            if kinematics.is_mobile() { (low + high) / 2.0 } else { rig.robot.start[joint] }
+        let anchor = |joint: usize, [low, high]: [f64; 2]| match () {
+            () if stays_close => self.anchor[joint],
+            () if kinematics.is_mobile() => (low + high) / 2.0,
+            () => rig.robot.start[joint],
         };
-        let wildness = rng.random::<f64>();
+        let wildness = rng.random::<f64>().powi(1 + i32::from(stays_close));
         let values = kinematics.variables().iter().enumerate().map(|(joint, variable)| {
             let span = variable.span_around(rig.robot.start[joint]);
             anchor(joint, span) * (1.0 - wildness) + rng.random_range(span[0]..=span[1]) * wildness

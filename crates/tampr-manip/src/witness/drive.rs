@@ -1,10 +1,12 @@
-//! Witnesses for tasks that only drive the base into or out of a region.
+//! Witnesses for tasks that move only the robot: into or out of a region, to a pose of the tool, or to a posture.
 
 use rand::RngExt;
 use tampr_motion::Target;
-use tampr_robot::math::{Lanes, Pose, Vector};
+use tampr_robot::Config;
+use tampr_robot::math::{LANES, Lanes, Pose, Vector};
 
-use super::{Cause, Finder, Task, Witness};
+use super::access::Candidate;
+use super::{Finder, Snag, Task, Witness};
 use crate::rules::Snapshot;
 use crate::scene::Atom;
 
@@ -14,9 +16,30 @@ const DRIVE_DRAWS: usize = 200;
 const UNWANTED_STOP_TOLL: f64 = 4.0;
 
 impl Finder<'_> {
-    pub(super) fn find_drive(&mut self) -> Result<Witness, Cause> {
+    pub(super) fn find_drive(&mut self) -> Result<Witness, Snag> {
         let grasp = self.moment.held.map(|(_, grasp)| grasp);
         self.motion.checker.load = self.moment.held.map(|(body, grasp)| self.world.load(body, &grasp));
+        let targets = match self.task {
+            Task::Reach(pose) => return self.find_reach(self.scene.poses[pose].1),
+            Task::Assume(posture) => self.target(self.scene.postures[posture].1.clone()).into_iter().collect(),
+            Task::Enter(_) | Task::Leave(_) => self.drive_targets(),
+            _ => return Ok(Witness::new(self.task, Pose::identity())),
+        };
+        let cause = if targets.is_empty() { Snag::NoRoom } else { Snag::NoApproach };
+        let (route, _) = self.route(self.moment.standoff(), &targets, grasp).ok_or(cause)?;
+        Ok(Witness { carry: Some(route), ..Witness::new(self.task, grasp.unwrap_or_default()) })
+    }
+
+    fn find_reach(&mut self, pose: Pose) -> Result<Witness, Snag> {
+        let candidates = self.screen(&[Candidate { pose, grasp: Pose::identity(), tag: 0, cost: 0.0 }]);
+        let tries = candidates.first().map(|&candidate| [candidate; LANES]).ok_or(Snag::GraspsObstructed)?;
+        let accesses = (0..4 * self.sampler.effort).flat_map(|_| self.reach(None, &tries, 2, f64::INFINITY));
+        let (_, access) = accesses.take(8).min_by(|a, b| a.1.cost.total_cmp(&b.1.cost)).ok_or(Snag::OutOfReach)?;
+        let grasp = self.moment.held.map(|(_, grasp)| grasp).unwrap_or_default();
+        self.complete(Witness { place: Some(self.passage(None, &access)), ..Witness::new(self.task, grasp) })
+    }
+
+    fn drive_targets(&mut self) -> Vec<Target> {
         let draws = 0..DRIVE_DRAWS * self.sampler.effort;
         let mut targets: Vec<Target> = Vec::new();
         for target in draws.filter_map(|draw| self.drive_target(draw)) {
@@ -27,9 +50,7 @@ impl Finder<'_> {
         }
         targets.sort_by(|a, b| a.toll.total_cmp(&b.toll));
         targets.truncate(DRIVE_TARGETS);
-        let cause = if targets.is_empty() { Cause::NoRoom } else { Cause::NoApproach };
-        let (route, _) = self.route(self.moment.standoff(), &targets, grasp).ok_or(cause)?;
-        Ok(Witness { carry: Some(route), ..Witness::new(self.task, grasp.unwrap_or_default()) })
+        targets
     }
 
     fn drive_target(&mut self, draw: usize) -> Option<Target> {
@@ -46,14 +67,19 @@ impl Finder<'_> {
         }
 
         let there = Snapshot { config: &config, ..self.moment.snapshot(self.scene) };
+        if there.holds(Atom::RobotIn { region }) == is_entering { self.target(config) } else { None }
+    }
+
+    /// A configuration that touches nothing solid, with the price of ending there.
+    fn target(&mut self, config: Config) -> Option<Target> {
         let lanes: Vec<_> = config.iter().map(|&value| Lanes::splat(value)).collect();
         let contacts =
             self.motion.keeping(self.world.required_clearance(), |motion| motion.checker.contacts(&lanes, 1));
-        if there.holds(Atom::RobotIn { region }) != is_entering || contacts.free == 0 {
-            return None;
-        }
-        let is_unmet = |&&(atom, wanted): &&(Atom, bool)| atom.subject().is_none() && there.holds(atom) != wanted;
-        let unmet = self.world.literals.iter().filter(is_unmet).count();
-        Some(Target { toll: self.toll(contacts.touched_in(1)) + UNWANTED_STOP_TOLL * unmet as f64, config })
+        let there = Snapshot { config: &config, ..self.moment.snapshot(self.scene) };
+        let is_unmet =
+            |&&(atom, wanted): &&(Atom, bool)| matches!(atom, Atom::RobotIn { .. }) && there.holds(atom) != wanted;
+        let toll = self.toll(contacts.touched_in(1))
+            + UNWANTED_STOP_TOLL * self.world.goals.iter().filter(is_unmet).count() as f64;
+        (contacts.free != 0).then_some(Target { toll, config })
     }
 }

@@ -1,6 +1,7 @@
 //! Puts a witness together from grasps, a placement and routes, cheapest test first.
 
 use rand::SeedableRng;
+use tampr_collision::Load;
 use tampr_motion::{MotionPlanner, Target};
 use tampr_robot::math::Pose;
 use tampr_robot::{Config, InverseKinematics};
@@ -8,7 +9,7 @@ use tampr_search::{Rng, Sampler};
 
 use super::access::Access;
 use super::world::closure;
-use super::{Cause, Destination, Moment, Passage, Task, Witness, World};
+use super::{Destination, Moment, Passage, Snag, Task, Witness, World};
 use crate::Scene;
 
 /// How many reachable grasps a mobile robot tries to find a placement for.
@@ -26,6 +27,20 @@ pub(crate) struct Outlook<'a> {
     pub(crate) companions: usize,
     /// Whether the task is to be done now, before all that is reserved.
     pub(crate) is_due: bool,
+    /// The movable bodies that no way was found to pick up.
+    pub(crate) immovable: &'a [usize],
+    /// Grasps of the task's body to try first.
+    pub(crate) grasps: Vec<Pose>,
+    pub(crate) hint: Option<Hint>,
+}
+
+/// Choices that are made from outside, each as shares from 0 to 1. With them, quick motions are preferred.
+#[derive(Clone, Copy)]
+pub(crate) struct Hint {
+    /// Among the best grasps.
+    pub(crate) grasp: f64,
+    /// The surface, the two coordinates on it, and the turn.
+    pub(crate) place: [f64; 4],
 }
 
 /// The search for one task's witness.
@@ -38,6 +53,10 @@ pub(crate) struct Finder<'a> {
     pub(super) sampler: &'a mut Sampler,
     pub(super) motion: MotionPlanner<'a>,
     pub(super) ik: InverseKinematics<'a>,
+    /// Where the robot comes from, to the access that is being looked for.
+    pub(super) anchor: Config,
+    /// If there are any, the body must be put down so that one of these grasps can take it.
+    pub(super) onward: Vec<Pose>,
 }
 
 impl<'a> Finder<'a> {
@@ -52,7 +71,8 @@ impl<'a> Finder<'a> {
     ) -> Self {
         let (scene, rig) = (world.scene, &world.scene.rig);
         let mut checker = world.checker(world.fixed.clone());
-        checker.soft = world.movable.clone();
+        checker.soft = world.removable(moment);
+        checker.solid.extend(outlook.immovable.iter().copied());
         if let Some(body) = task.body() {
             checker.solid.extend(unmovable_before(body, task, moment, &outlook));
             moment.above(body).into_iter().for_each(|above| checker.solid.remove(above));
@@ -73,23 +93,43 @@ impl<'a> Finder<'a> {
             sampler,
             motion,
             ik: InverseKinematics::new(rig.kinematics(), &rig.tool),
+            anchor: moment.standoff().clone(),
+            onward: Vec::new(),
         }
     }
 
+    /// Keeps the witness out of the movable bodies too.
+    pub(crate) fn harden(&mut self) {
+        let checker = &mut self.motion.checker;
+        checker.solid.union_with(&checker.soft);
+        checker.soft.clear();
+    }
+
+    /// Lets the witness pass through fixed bodies too, so that its blockers say what shuts the task out.
+    pub(crate) fn ignore_what_is_solid(&mut self) {
+        let checker = &mut self.motion.checker;
+        checker.soft.union_with(&checker.solid);
+        checker.solid.clear();
+    }
+
     /// A witness for the task. `known` is an earlier one for the same body, whose grasp is worth another try.
-    pub(crate) fn find(&mut self, known: Option<&Witness>) -> Result<Witness, Cause> {
+    pub(crate) fn find(&mut self, known: Option<&Witness>) -> Result<Witness, Snag> {
         let Some(body) = self.task.body() else { return self.find_drive() };
         if let Some((_, grasp)) = self.moment.held.filter(|&(held, _)| held == body) {
             let grip =
                 Access::held(self.scene.rig.tool_pose(self.moment.standoff()) * grasp, grasp, self.moment.exit.clone());
             return self.deliver(body, Witness::new(self.task, grasp), &[grip]);
         }
-        let mut picks = self.picks(body, known)?;
+        let mut picks = self.picks(body, &self.moment.poses[body], known)?;
+        if let Some(Hint { grasp, .. }) = self.outlook.hint {
+            let equals = picks.partition_point(|pick| pick.cost < picks[0].cost + 0.05);
+            picks.drain(..(grasp.powi(2) * equals.min(4) as f64) as usize % equals);
+        }
         if !self.world.has_floor_bodies {
             return self.deliver(body, Witness::new(self.task, picks[0].grasp), &picks);
         }
         // Among bodies on the floor, the route decides which side a body can be taken from.
-        let mut outcome = Err(Cause::NoApproach);
+        let mut outcome = Err(Snag::NoApproach);
         for _ in 0..ROUTED_TRIES {
             let targets: Vec<Target> =
                 picks.iter().map(|pick| Target { config: pick.standoff().clone(), toll: pick.cost }).collect();
@@ -108,7 +148,7 @@ impl<'a> Finder<'a> {
     }
 
     /// Adds the routes that a witness lacks, or that start elsewhere. It stops at the first that is blocked.
-    pub(crate) fn complete(&mut self, mut witness: Witness) -> Result<Witness, Cause> {
+    pub(crate) fn complete(&mut self, mut witness: Witness) -> Result<Witness, Snag> {
         let starts_at =
             |passage: &Option<Passage>, from: &Config| passage.as_ref().is_some_and(|it| it.path()[0] == *from);
         let outer_end =
@@ -117,16 +157,16 @@ impl<'a> Finder<'a> {
         if let Some(pick) = witness.pick.as_ref().map(outer_end) {
             if !starts_at(&witness.approach, &from) {
                 witness.approach =
-                    Some(self.route(&from, std::slice::from_ref(&pick), None).ok_or(Cause::NoApproach)?.0);
+                    Some(self.route(&from, std::slice::from_ref(&pick), None).ok_or(Snag::NoApproach)?.0);
             }
             from = pick.config;
         }
         if !witness.is_blocked() && !starts_at(&witness.carry, &from) {
             match witness.place.as_ref().map(outer_end) {
                 Some(place) => {
-                    witness.carry = Some(self.route(&from, &[place], Some(witness.grasp)).ok_or(Cause::NoCarry)?.0)
+                    witness.carry = Some(self.route(&from, &[place], Some(witness.grasp)).ok_or(Snag::NoCarry)?.0)
                 }
-                None if self.task.body().is_none() => return self.find_drive(),
+                None if self.task.body().is_none() && !matches!(self.task, Task::Act(_)) => return self.find_drive(),
                 None => {}
             }
         }
@@ -134,7 +174,7 @@ impl<'a> Finder<'a> {
     }
 
     /// Chooses one of the `picks`, which are sorted by cost, and a placement to go with it.
-    fn deliver(&mut self, body: usize, mut witness: Witness, picks: &[Access]) -> Result<Witness, Cause> {
+    fn deliver(&mut self, body: usize, mut witness: Witness, picks: &[Access]) -> Result<Witness, Snag> {
         let is_held = self.moment.held_body() == Some(body);
         let destination = match self.task.destination() {
             // Where a body will be parked can wait until it can be picked up.
@@ -142,30 +182,31 @@ impl<'a> Finder<'a> {
             destination => destination,
         };
         let Some(destination) = destination else {
-            witness.pick = Some(self.passage(body, &picks[0]));
+            witness.pick = Some(self.passage(Some(body), &picks[0]));
             return Ok(witness);
         };
+        self.anchor.clone_from(picks[0].standoff());
         let (pick, place, carry) = self.placement(body, destination, picks)?;
         witness.grasp = pick.grasp;
-        witness.pick = (!is_held).then(|| self.passage(body, pick));
-        witness.place = Some(self.passage(body, &place));
+        witness.pick = (!is_held).then(|| self.passage(Some(body), pick));
+        witness.place = Some(self.passage(Some(body), &place));
         witness.target = Some((place.pose, self.world.placed(body, &place.pose)));
         witness.carry =
             carry.map(|path| Passage::new(&self.scene.rig, Some(self.world.load(body, &pick.grasp)), path, Vec::new()));
         if self.world.has_floor_bodies && witness.carry.is_none() {
             let target = Target { config: place.standoff().clone(), toll: 0.0 };
-            witness.carry = Some(self.route(pick.standoff(), &[target], Some(pick.grasp)).ok_or(Cause::NoCarry)?.0);
+            witness.carry = Some(self.route(pick.standoff(), &[target], Some(pick.grasp)).ok_or(Snag::NoCarry)?.0);
         }
         Ok(witness)
     }
 
-    fn passage(&self, body: usize, access: &Access) -> Passage {
-        Passage::new(
-            &self.scene.rig,
-            Some(self.world.load(body, &access.grasp)),
-            access.leg.clone(),
-            access.blockers.clone(),
-        )
+    pub(super) fn passage(&self, body: Option<usize>, access: &Access) -> Passage {
+        Passage::new(&self.scene.rig, self.load(body, &access.grasp), access.leg.clone(), access.blockers.clone())
+    }
+
+    /// The body with this grasp or, with no body, whatever is held.
+    pub(super) fn load(&self, body: Option<usize>, grasp: &Pose) -> Option<Load> {
+        body.map(|body| (body, *grasp)).or(self.moment.held).map(|(body, grasp)| self.world.load(body, &grasp))
     }
 
     /// A route to one of the targets, and that target's index. With a `grasp`, the task's body or the held one comes too.
@@ -203,7 +244,7 @@ fn unmovable_before(body: usize, task: Task, moment: &Moment, outlook: &Outlook)
     let mut bodies = moment.below(body);
     match task.destination() {
         Some(Destination::Body(support)) => bodies.extend(moment.below(support).into_iter().chain([support])),
-        Some(Destination::Region(_)) => {}
+        Some(Destination::Region(_) | Destination::Pose(_)) => {}
         Some(Destination::Aside) | None => {
             let waiting = outlook.reserved.iter().filter(|witness| !witness.task.is_delivery()).flat_map(|witness| {
                 let blockers = witness.fetching().flat_map(|passage| &passage.blockers);

@@ -7,7 +7,7 @@ use rand::RngExt;
 use tampr_robot::math::{Pose, Vector};
 use tampr_search::Rng;
 
-use crate::geometry::{Geometry, Primitive};
+use crate::geometry::{Geometry, Grasps, Primitive};
 use crate::robot::{Grip, Rig};
 use crate::rules::{CONTACT_PROBE, PINCH_DEPTH, grip};
 use crate::{Body, Mesh};
@@ -32,6 +32,18 @@ struct Hold {
 
 /// Tries to draw a valid grasp of `body` at `pose`, as the body's pose in the tool's frame.
 pub(super) fn draw(rig: &Rig, body: &Body, pose: &Pose, rng: &mut Rng) -> Option<Pose> {
+    let tool = match &body.grasps {
+        Grasps::Listed(grasps) => return Some(grasps[rng.random_range(0..grasps.len())].inverse()),
+        Grasps::Sampled(sampler) => {
+            sampler(rng.random()).filter(|tool| tool.to_matrix().iter().all(|entry| entry.is_finite()))?
+        }
+        Grasps::FromShape => from_shape(rig, body, pose, rng)?,
+    };
+    grip(&rig.gripper, body, &tool).is_ok().then(|| tool.inverse())
+}
+
+/// A likely pose of the tool in the body's frame.
+fn from_shape(rig: &Rig, body: &Body, pose: &Pose, rng: &mut Rng) -> Option<Pose> {
     let part = &body.parts[rng.random_range(0..body.parts.len())];
     let gripper = &rig.gripper;
     let (hold, tool_side) = match (gripper.grip, &part.geometry) {
@@ -59,7 +71,7 @@ pub(super) fn draw(rig: &Rig, body: &Body, pose: &Pose, rng: &mut Rng) -> Option
         tool.rotation = UnitQuaternion::from_axis_angle(&Vector::z_axis(), turn) * level;
     }
     tool.translation.z = rig.range.height.unwrap_or(tool.translation.z);
-    grip(gripper, body, &pose.inv_mul(&tool)).is_ok().then(|| tool.inv_mul(pose))
+    Some(pose.inv_mul(&tool))
 }
 
 /// The angle of a direction about the vertical.

@@ -11,6 +11,7 @@ mod grasp;
 mod packing;
 mod parking;
 mod placement;
+mod regrasp;
 mod surface;
 mod world;
 
@@ -21,7 +22,7 @@ use tampr_motion::Path;
 use tampr_robot::math::{Pose, Vector};
 
 pub(crate) use access::STRAIGHT_WAYPOINTS;
-pub(crate) use finder::{Finder, Outlook};
+pub(crate) use finder::{Finder, Hint, Outlook};
 pub(crate) use packing::pack;
 pub(crate) use world::{Moment, World};
 
@@ -31,9 +32,9 @@ use crate::robot::Rig;
 const TRAIL_SPACING: f64 = 0.25;
 const MAX_TRAIL_POINTS_PER_LINE: f64 = 1000.0;
 
-/// An action whose grasp, placement and paths are still open. Its fields are indices of bodies and regions.
+/// An action whose grasp, placement and paths are still open. Its fields are indices into the scene's lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Task {
+pub(crate) enum Task {
     /// Pick a body up, unless it is held, and put it down.
     Put(usize, Destination),
     /// Pick a body up and keep it.
@@ -42,22 +43,30 @@ pub enum Task {
     Enter(usize),
     /// Drive out of a region.
     Leave(usize),
+    /// Bring the tool to a pose.
+    Reach(usize),
+    /// Move to a posture.
+    Assume(usize),
+    /// Take one of the user's actions.
+    Act(usize),
 }
 
 /// Where a body is to go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Destination {
+pub(crate) enum Destination {
     /// Into a region.
     Region(usize),
     /// Onto a body.
     Body(usize),
+    /// To a named pose.
+    Pose(usize),
     /// Anywhere out of the way.
     Aside,
 }
 
 /// Why no witness was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Cause {
+pub(crate) enum Snag {
     NoGrasp,
     GraspsObstructed,
     OutOfReach,
@@ -82,6 +91,8 @@ pub(crate) struct Witness {
     pub(crate) carry: Option<Passage>,
     /// From the release outward.
     pub(crate) place: Option<Passage>,
+    /// If the body is put down to be taken another way: the grasps that suit its destination.
+    pub(crate) onward: Vec<Pose>,
 }
 
 /// One stretch of a witness.
@@ -102,7 +113,7 @@ impl Task {
     pub(crate) fn body(self) -> Option<usize> {
         match self {
             Self::Put(body, _) | Self::Hold(body) => Some(body),
-            Self::Enter(_) | Self::Leave(_) => None,
+            _ => None,
         }
     }
 
@@ -117,8 +128,8 @@ impl Task {
 }
 
 impl Witness {
-    fn new(task: Task, grasp: Pose) -> Self {
-        Self { task, grasp, target: None, approach: None, pick: None, carry: None, place: None }
+    pub(crate) fn new(task: Task, grasp: Pose) -> Self {
+        Self { task, grasp, target: None, approach: None, pick: None, carry: None, place: None, onward: Vec::new() }
     }
 
     /// The passages up to lifting the body.
@@ -135,6 +146,10 @@ impl Witness {
         self.fetching().chain(self.delivering())
     }
 
+    pub(crate) fn passages_mut(&mut self) -> impl Iterator<Item = &mut Passage> {
+        [&mut self.approach, &mut self.pick, &mut self.carry, &mut self.place].into_iter().flatten()
+    }
+
     pub(crate) fn blockers(&self) -> impl Iterator<Item = usize> {
         self.passages().flat_map(|passage| &passage.blockers).copied()
     }
@@ -145,9 +160,7 @@ impl Witness {
 
     /// Forgets that a body was in the way.
     pub(crate) fn unblock(&mut self, body: usize) {
-        for passage in [&mut self.approach, &mut self.pick, &mut self.carry, &mut self.place].into_iter().flatten() {
-            passage.blockers.retain(|&blocker| blocker != body);
-        }
+        self.passages_mut().for_each(|passage| passage.blockers.retain(|&blocker| blocker != body));
     }
 }
 

@@ -41,8 +41,9 @@ impl Finder<'_> {
                 self.appraise(body, surface, &pose)
                     .filter(|appraisal| appraisal.score >= 0.0 && appraisal.toll == 0.0)?;
                 let candidate = Candidate { pose, grasp: pick.grasp, tag: 0, cost: 0.0 };
-                let place =
-                    self.lead_out(body, &candidate, &lattice.config(stop, heading)).filter(|place| place.cost < 0.1)?;
+                let place = self
+                    .lead_out(Some(body), &candidate, &lattice.config(stop, heading))
+                    .filter(|place| place.cost - self.delay(&place.leg[0]) < 0.1)?;
                 let mut carry = lattice.path(stop, heading);
                 append(self.scene.rig.kinematics(), &mut carry, &place.leg);
                 Some((place, carry))
@@ -64,6 +65,7 @@ impl Finder<'_> {
         let aside = (x[1] - x[0]).min(y[1] - y[0]) / 2.0 + rig.shapes().base_radius();
         let bodies = 1 + self.outlook.companions.min(MAX_BODIES);
         let trail = self.reserved_trail();
+        let driving = DRIVING + self.outlook.hint.map_or(0.0, |hint| 3.0 * hint.place[0]);
 
         let (rng, effort) = (&mut self.sampler.rng, self.sampler.effort);
         let mut places = Vec::new();
@@ -90,7 +92,7 @@ impl Finder<'_> {
                     };
                     let remoteness = remoteness(&trail, &pose.translation.vector).min(aside * (1 + bodies) as f64);
                     if let Some(surface) = surfaces.iter().find(is_under).filter(|_| remoteness > aside) {
-                        let score = remoteness - DRIVING * lattice.cost(stop);
+                        let score = remoteness - driving * lattice.cost(stop);
                         places.push(Place { score, stop, heading, surface, pose: surface.rest(pose) });
                     }
                 }

@@ -10,9 +10,10 @@ use tampr_robot::math::{LANES, Pose, Vector};
 
 use super::access::{Access, Candidate};
 use super::grasp::heading;
-use super::surface::{GAP, Surface, yawed};
-use super::{Cause, Destination, Finder, Task};
-use crate::scene::Atom;
+use super::surface::{GAP, HIGH_DROP, Surface, yawed};
+use super::{Destination, Finder, Snag, Task};
+use crate::rules::Snapshot;
+use crate::scene::{Atom, Goal};
 
 /// Scores are in moves: 1 is the cost of having to move one more body.
 const UNWANTED_FACT: f64 = 4.0;
@@ -39,6 +40,8 @@ const DRAWS: usize = 24;
 const DRAWS_PER_COMPANION: usize = 14;
 /// How many times as many draws are made while no untroubled pose is known.
 const PERSISTENCE: usize = 8;
+/// Once a pose is known, the search ends after this many more have been tested in vain.
+const PATIENCE: usize = 12;
 /// The share of poses whose sides are parallel to the surface's.
 const SQUARE_SHARE: f64 = 0.7;
 
@@ -59,14 +62,26 @@ impl<'a> Finder<'a> {
         body: usize,
         destination: Destination,
         picks: &'p [Access],
-    ) -> Result<Delivery<'p>, Cause> {
+    ) -> Result<Delivery<'p>, Snag> {
         let _span = tracing::trace_span!("placement").entered();
         let surfaces = self.surfaces(body, destination);
         if destination == Destination::Aside
             && self.world.is_on_floor(body)
+            && self.onward.is_empty()
             && let Some((place, carry)) = self.park_on_floor(body, &surfaces, &picks[0])
         {
             return Ok((&picks[0], place, Some(carry)));
+        }
+        // What the body rests on now could be gone by the time that it arrives, if it is put down elsewhere first.
+        let supports = self.moment.below(body).into_iter().filter(|_| self.task.is_delivery());
+        let bearers = if let Destination::Body(below) = destination {
+            [self.moment.below(below), vec![below]].concat()
+        } else {
+            Vec::new()
+        };
+        for support in supports.filter(|support| !bearers.contains(support)) {
+            self.motion.checker.solid.remove(support);
+            self.motion.checker.soft.insert(support);
         }
         let earlier = self.earlier_ghosts();
         self.motion.checker.solid.union_with(&earlier);
@@ -79,20 +94,39 @@ impl<'a> Finder<'a> {
         found.map(|(pick, place)| (&picks[pick], place, None))
     }
 
-    fn surfaces(&self, body: usize, destination: Destination) -> Vec<Surface<'a>> {
+    pub(super) fn surfaces(&self, body: usize, destination: Destination) -> Vec<Surface<'a>> {
         let mut destinations = vec![destination];
         if destination == Destination::Aside {
             destinations.extend((0..self.scene.regions.len()).map(Destination::Region));
             if self.sampler.effort > 1 || self.scene.regions.is_empty() {
                 let supports =
-                    self.motion.checker.soft.ones().filter(|&support| self.scene.bodies[support].is_stackable);
+                    self.motion.checker.soft.ones().filter(|&support| {
+                        support < self.scene.movable_count && self.scene.bodies[support].is_stackable
+                    });
                 destinations.extend(supports.map(Destination::Body));
             }
         }
         destinations
             .into_iter()
             .filter_map(|destination| Surface::new(self.scene, self.moment, body, destination))
+            .map(|mut surface| {
+                if self.sampler.effort.is_multiple_of(2) && !matches!(surface.destination, Destination::Pose(_)) {
+                    surface.drop = self.drop_onto(body, &surface);
+                }
+                surface
+            })
             .collect()
+    }
+
+    fn drop_onto(&self, body: usize, surface: &Surface) -> f64 {
+        let placed = self.world.placed(body, &surface.pose_at([0.0; 2], 0.0));
+        let sunk = self
+            .world
+            .obstacles
+            .near(&placed, &self.world.fixed, 0.0)
+            .map(|other| self.world.obstacles.body(other).heights()[1]);
+        let rises = sunk.map(|top| top - surface.frame.translation.z + surface.drop / 2.0);
+        rises.filter(|&rise| rise <= HIGH_DROP).fold(surface.drop, f64::max)
     }
 
     /// The ghosts of the bodies that go to the same destination first.
@@ -104,8 +138,12 @@ impl<'a> Finder<'a> {
 
     /// The task's planned target, if it has one that is still within reach.
     fn remembered(&mut self, body: usize, surfaces: &[Surface], picks: &[Access]) -> Option<(usize, Access)> {
-        let (_, pose) =
-            self.outlook.targets.iter().find(|(task, _)| *task == self.task).filter(|_| !self.sampler.is_retry)?;
+        let (_, pose) = self
+            .outlook
+            .targets
+            .iter()
+            .find(|(task, _)| *task == self.task)
+            .filter(|_| !self.sampler.is_retry && (self.outlook.hint.is_none() || self.outlook.companions > 0))?;
         let tries = (0..4 * self.sampler.effort)
             .filter_map(|_| self.try_pose(body, surfaces.first()?, pose, picks, f64::INFINITY));
         let mut best: Option<(f64, usize, Access)> = None;
@@ -120,19 +158,22 @@ impl<'a> Finder<'a> {
         best.map(|(_, pick, place)| (pick, place))
     }
 
-    fn optimise(&mut self, body: usize, surfaces: &[Surface], picks: &[Access]) -> Result<(usize, Access), Cause> {
-        let half = surfaces.first().ok_or(Cause::NoRoom)?.half;
+    fn optimise(&mut self, body: usize, surfaces: &[Surface], picks: &[Access]) -> Result<(usize, Access), Snag> {
+        let half = surfaces.first().ok_or(Snag::NoRoom)?.half;
         let mut voo =
             self.sampler.voo([half[0] * (surfaces.len() - 1) as f64, half[0], half[1], half[0].min(half[1]) / 4.0]);
-        let is_contested = self.outlook.companions > 0 || self.task.destination() == Some(Destination::Aside);
+        let hint = self.outlook.hint.map(|hint| hint.place);
+        let is_contested = if self.task.is_delivery() { self.outlook.companions > 0 } else { hint.is_none() };
         let draws = (DRAWS + DRAWS_PER_COMPANION * self.outlook.companions.min(5)) * self.sampler.effort;
         let trail = self.reserved_trail();
-        let (mut best, mut best_score, mut cause) = (None, f64::NEG_INFINITY, Cause::NoRoom);
+        let (mut best, mut best_score, mut cause) = (None, f64::NEG_INFINITY, Snag::NoRoom);
+        let mut misses = 0;
         for draw in 0..PERSISTENCE * draws {
-            if best_score > UNTROUBLED && (draw >= draws || !is_contested) || (self.motion.is_halted)() {
+            let is_content = best_score > UNTROUBLED && (draw >= draws || !is_contested);
+            if is_content || misses >= PATIENCE * self.sampler.effort || (self.motion.is_halted)() {
                 break;
             }
-            let point @ [choice, across, along, turn] = voo.draw();
+            let point @ [choice, across, along, turn] = hint.filter(|_| draw == 0).unwrap_or_else(|| voo.draw());
             let surface = &surfaces[((choice * surfaces.len() as f64) as usize).min(surfaces.len() - 1)];
             let yaw = if turn < SQUARE_SHARE {
                 (4.0 * turn / SQUARE_SHARE).floor() * FRAC_PI_2
@@ -150,9 +191,11 @@ impl<'a> Finder<'a> {
                 && let budget = score + preference + picks[0].cost - best_score
                 && picks[0].cost + toll + LEAST_GAIN < budget
             {
-                cause = Cause::PlaceOutOfReach;
+                cause = Snag::PlaceOutOfReach;
+                misses += usize::from(best.is_some());
                 if let Some((cost, pick, place)) = self.try_pose(body, surface, &pose, picks, budget) {
-                    (best, best_score) = (Some((pick, place)), score + preference + picks[0].cost - cost);
+                    let delay = self.delay(&place.leg[0]);
+                    (best, best_score) = (Some((pick, place)), score + preference + picks[0].cost - cost + delay);
                     // Searching around a troubled pose would only find more of them.
                     value = if best_score > UNTROUBLED { best_score } else { value };
                 }
@@ -171,7 +214,7 @@ impl<'a> Finder<'a> {
         let is_shared = f64::from(self.outlook.companions > 0);
         if self.task.is_delivery() {
             let depth = distance(position) - distance(surface.frame.translation.vector);
-            return is_shared * DEPTH * depth / (2.0 * surface.half[0].hypot(surface.half[1]));
+            return is_shared * DEPTH * depth / (2.0 * surface.half[0].hypot(surface.half[1])).max(1e-9);
         }
         let remoteness = REMOTENESS * (remoteness(trail, &position) / (REMOTE * rig.range.radius)).min(1.0);
         let depth =
@@ -182,33 +225,35 @@ impl<'a> Finder<'a> {
     /// What a pose would cost the rest of the plan, unless the body cannot rest there.
     pub(super) fn appraise(&self, body: usize, surface: &Surface, pose: &Pose) -> Option<Appraisal> {
         let (world, checker, snapshot) = (self.world, &self.motion.checker, self.moment.snapshot(self.scene));
-        let fact = match surface.destination {
-            Destination::Region(region) => Atom::In { body, region },
-            Destination::Body(below) => Atom::On { body, below },
-            Destination::Aside => return None,
+        let gap = GAP / self.sampler.effort as f64;
+        let raised = world.placed(body, &(Pose::translation(0.0, 0.0, 1.1 * gap) * pose));
+        let is_crowded = || {
+            world.obstacles.near(&raised, &checker.solid, gap).next().is_some()
+                || self.scene.rig.shapes().is_base_within(&raised, gap)
         };
-        let raised = world.placed(body, &(Pose::translation(0.0, 0.0, 1.1 * GAP) * pose));
-        if !snapshot.would_hold(fact, pose)
-            || world.obstacles.near(&raised, &checker.solid, GAP).next().is_some()
-            || self.scene.rig.shapes().is_base_within(&raised, GAP)
-        {
+        if !is_at(snapshot, body, surface.destination, pose) || is_crowded() {
             return None;
         }
         let others = self.outlook.targets.iter().filter_map(|(task, _)| task.body()).filter(|&other| other != body);
         let mut ghosts = others.filter_map(|other| world.ghost(other));
-        let is_on_target = ghosts.any(|ghost| raised.is_within(world.obstacles.body(ghost), GAP));
+        let is_on_target = ghosts.any(|ghost| raised.is_within(world.obstacles.body(ghost), gap));
         if is_on_target && !self.outlook.is_due {
             return None;
         }
 
         // A parked body need not meet its own goal, but it should not undo one that forbids a place.
-        let literals = world
-            .literals
-            .iter()
-            .filter(|(atom, wanted)| atom.subject() == Some(body) && (!wanted || self.task.is_delivery()));
+        let literals = world.goals.iter().filter(|(atom, wanted)| {
+            atom.subject() == Some(body) && (!wanted || self.task.is_delivery() && self.scene.rules.is_empty())
+        });
         let unwanted = literals.filter(|(atom, _)| !matches!(atom, Atom::Holding { .. }));
         let unwanted = unwanted.filter(|&&(atom, wanted)| snapshot.would_hold(atom, pose) != wanted);
-        let facts: f64 = unwanted.map(|&(_, wanted)| if wanted { -0.9 * UNTROUBLED } else { UNWANTED_FACT }).sum();
+        let facts = unwanted.map(|&(atom, wanted)| match wanted {
+            // It may be one of many places in an `or`, but a place that is required must not be missed.
+            true if !self.scene.goal.conjuncts().contains(&&Goal::Atom(atom)) => 0.0,
+            true => -2.0 * UNTROUBLED,
+            false => UNWANTED_FACT,
+        });
+        let facts: f64 = facts.sum();
 
         let placed = world.placed(body, pose);
         let robot = self.scene.rig.shapes();
@@ -222,9 +267,17 @@ impl<'a> Finder<'a> {
             if can_go_first { FORCES_AN_ORDER } else { IN_THE_WAY }
         });
         let score = -facts - conflicts.sum::<f64>() - ON_A_TARGET * f64::from(is_on_target);
-        let crowding = self.toll(world.obstacles.near(&raised, &checker.soft, GAP));
+        let crowding = self.toll(world.obstacles.near(&raised, &checker.soft, gap));
         let toll = self.toll(world.obstacles.near(&placed, &checker.soft, 0.0));
         Some(Appraisal { score: score - (crowding - toll), toll })
+    }
+
+    /// Whether a pose that is not quite the one appraised still does for the task.
+    pub(super) fn suits_destination(&self, body: usize, pose: &Pose) -> bool {
+        let (snapshot, placed) = (self.moment.snapshot(self.scene), self.world.placed(body, pose));
+        let destination = self.task.destination().unwrap_or(Destination::Aside);
+        is_at(snapshot, body, destination, pose)
+            && self.world.obstacles.near(&placed, &self.motion.checker.solid, 0.0).next().is_none()
     }
 
     /// The cheapest pick and place, below `budget`, that leave the body in the space that it has at `pose`.
@@ -249,7 +302,9 @@ impl<'a> Finder<'a> {
         };
         let candidates: Vec<Candidate> = (0..2 * LANES).map(&mut candidate).collect();
         let open = self.screen(&candidates);
-        let reached = self.reach(body, open.chunks(LANES).next()?, 1, budget);
+        let mut reached =
+            self.reach(Some(body), open.chunks(LANES).next()?, if self.stays_close() { 3 } else { 1 }, budget);
+        reached.retain(|(_, place)| self.onward.is_empty() || self.leads_onward(body, &place.pose));
         reached
             .into_iter()
             .map(|(pick, place)| (picks[pick].cost + place.cost, pick, place))
@@ -270,6 +325,16 @@ impl<'a> Finder<'a> {
         let passages =
             self.outlook.reserved.iter().filter(|_| !self.task.is_delivery()).flat_map(|witness| witness.passages());
         passages.flat_map(|passage| &passage.course.trail).copied().collect()
+    }
+}
+
+fn is_at(snapshot: Snapshot, body: usize, destination: Destination, pose: &Pose) -> bool {
+    let can_rest = || snapshot.release_fault(body, pose).is_none();
+    match destination {
+        Destination::Region(region) => snapshot.would_hold(Atom::In { body, region }, pose),
+        Destination::Body(below) => snapshot.would_hold(Atom::On { body, below }, pose),
+        Destination::Pose(wanted) => snapshot.would_hold(Atom::At { body, pose: wanted }, pose) && can_rest(),
+        Destination::Aside => can_rest(),
     }
 }
 

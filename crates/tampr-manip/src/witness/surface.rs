@@ -13,6 +13,8 @@ use crate::{Body, Scene};
 
 /// A body is let go this far above its support, so that rounding never presses it in.
 const DROP: f64 = 5e-4;
+/// The same where that fails, in case a region lies a little below the surface that it stands for.
+pub(super) const HIGH_DROP: f64 = 0.0027;
 /// Bodies are put down this far from other things.
 pub(super) const GAP: f64 = 0.003;
 /// Sampling underestimates the tool's range, and a body's origin may be beyond the tool.
@@ -30,6 +32,8 @@ pub(super) struct Surface<'a> {
     square: UnitQuaternion<f64>,
     /// The height that the body's origin must keep, for a robot that cannot lift.
     height: Option<f64>,
+    /// How far above the surface the body is let go.
+    pub(super) drop: f64,
     /// Around a fixed robot, in this frame: the centre and half-side of the square that it may reach.
     window: Option<(Vector, f64)>,
 }
@@ -51,6 +55,11 @@ impl<'a> Surface<'a> {
                 let centre = rotation * Vector::new((x[0] + x[1]) / 2.0, (y[0] + y[1]) / 2.0, z[1]);
                 (Pose::from_parts(centre.into(), rotation), [x, y].map(|[low, high]| (high - low) / 2.0))
             }
+            Destination::Pose(pose) => {
+                let (body, pose) = (&scene.bodies[body], &scene.poses[pose].1);
+                let foot = pose.translation.vector.xy().push(body.span(pose, Vector::z())[0]);
+                (Pose::from_parts(foot.into(), yawed(bearing(body, pose))), [0.0; 2])
+            }
             Destination::Aside => return None,
         };
         let (range, body) = (&scene.rig.range, &scene.bodies[body]);
@@ -67,6 +76,7 @@ impl<'a> Surface<'a> {
             body,
             square: yawed(-bearing(body, &start)) * start.rotation,
             height: range.height.map(|_| start.translation.z),
+            drop: DROP,
             window: (!scene.rig.kinematics().is_mobile()).then_some(window),
         })
     }
@@ -84,13 +94,16 @@ impl<'a> Surface<'a> {
 
     /// The same pose, moved up or down onto this surface.
     pub(super) fn rest(&self, mut pose: Pose) -> Pose {
-        let rise = self.frame.translation.z + DROP - self.body.span(&pose, Vector::z())[0];
+        let rise = self.frame.translation.z + self.drop - self.body.span(&pose, Vector::z())[0];
         pose.translation.z = self.height.unwrap_or(pose.translation.z + rise);
         pose
     }
 
     /// The pose at `shares` of the way across the room that the body has. A body may overhang another, but no region.
     pub(super) fn pose_across(&self, shares: [f64; 2], yaw: f64) -> Option<Pose> {
+        if let Destination::Pose(_) = self.destination {
+            return Some(self.pose_at([0.0; 2], 0.0));
+        }
         let footprint = self.footprint(yaw);
         let coordinate = |axis: usize| {
             let (low, high) = (-self.half[axis] - footprint[axis][0], self.half[axis] - footprint[axis][1]);
@@ -110,7 +123,9 @@ impl<'a> Surface<'a> {
 
     /// The least turn about its origin that leaves the body in the same space: zero if any does.
     pub(super) fn symmetry(&self) -> f64 {
-        let [part] = &self.body.parts[..] else { return 2.0 * PI };
+        let ([part], Destination::Region(_) | Destination::Body(_)) = (&self.body.parts[..], self.destination) else {
+            return 2.0 * PI;
+        };
         let pose = self.square * part.pose;
         let up = pose.inverse_transform_vector(&Vector::z()).abs();
         let [x, y] = self.footprint(0.0);

@@ -7,6 +7,22 @@ const UNREACHED: u32 = u32::MAX / 2;
 /// The cost of passing through a cell with a heading that is one step from a collision.
 const BRINK_COST: u32 = 3;
 
+/// The two headings that are in line with a step to a neighbouring cell.
+pub(super) fn along(step: [i32; 2]) -> Mask {
+    let eighths = match step {
+        [_, 0] => 0,
+        [0, _] => 2,
+        [x, y] => {
+            if x == y {
+                1
+            } else {
+                3
+            }
+        }
+    };
+    0x0101 << (2 * eighths)
+}
+
 /// The headings of `open` that can be turned to from `seeds`.
 pub(super) fn spread(mut seeds: Mask, open: Mask) -> Mask {
     loop {

@@ -15,7 +15,7 @@ use tampr_robot::Config;
 use tampr_robot::math::{LANES, Lanes, Mask, lanes_of, wrap_angle};
 
 use crate::Path;
-use headings::{HEADING_STEP, spread, steer};
+use headings::{HEADING_STEP, along, spread, steer};
 
 /// The detour, in metres, that is worth avoiding a toll of 1.
 pub(crate) const TOLL_DISTANCE: f64 = 40.0;
@@ -36,6 +36,7 @@ pub struct Lattice {
     /// The distinct sets of bodies crossed. The first is empty.
     crossings: Vec<Vec<usize>>,
     configs: Vec<Lanes>,
+    rolls: bool,
 }
 
 /// A cell that the base can reach, with the headings that it can turn to there.
@@ -73,6 +74,7 @@ impl Lattice {
             open: BinaryHeap::from([Reverse((OrderedFloat(0.0), 0))]),
             crossings: vec![Vec::new()],
             configs,
+            rolls: checker.kinematics().rolls(),
         }
     }
 
@@ -94,7 +96,8 @@ impl Lattice {
             let at = [node.at[0] + step[0], node.at[1] + step[1]];
             self.evaluate(checker, at);
             let (Some(cell), crossed) = (self.cells.get_mut(&at), &self.crossings[node.crossing]) else { continue };
-            let entry = node.headings & cell.contacts.free & !cell.reached;
+            let entry =
+                node.headings & cell.contacts.free & !cell.reached & if self.rolls { along(step) } else { Mask::MAX };
             if entry == 0 {
                 continue;
             }
@@ -207,7 +210,15 @@ impl Lattice {
     pub fn path(&self, stop: Stop, heading: usize) -> Path {
         let mut nodes: Vec<usize> = std::iter::successors(Some(stop.0), |&node| self.nodes[node].parent).collect();
         nodes.reverse();
-        let headings: Vec<Mask> = nodes.iter().map(|&node| self.nodes[node].headings).collect();
+        let mut headings: Vec<Mask> = nodes.iter().map(|&node| self.nodes[node].headings).collect();
+        if self.rolls {
+            // Each cell is followed by a gate, which only the two headings that lead to the next cell pass.
+            let gate =
+                |pair: &[usize]| along([0, 1].map(|axis| self.nodes[pair[1]].at[axis] - self.nodes[pair[0]].at[axis]));
+            let gates = nodes.windows(2).map(gate).chain([1 << heading]);
+            headings = headings.into_iter().zip(gates).flat_map(|(open, gate)| [open, open & gate]).collect();
+            nodes = nodes.into_iter().flat_map(|node| [node; 2]).collect();
+        }
         steer(&headings, heading)
             .into_iter()
             .map(|(cell, steps)| self.config_at(Stop(nodes[cell]), steps.into()))

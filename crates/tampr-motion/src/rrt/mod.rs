@@ -104,8 +104,8 @@ impl MotionPlanner<'_> {
 
     /// Adds an edge that looks clear, if it also stands up to `rigour`.
     fn attach(&mut self, tree: &mut Tree, parent: usize, config: Config, rigour: Rigour) -> Option<usize> {
-        (rigour == Rigour::Sampled || self.is_line_clear(tree.config(parent), &config, rigour))
-            .then(|| tree.add(config, Some(parent)))
+        let is_tested = rigour == Rigour::Sampled && !self.checker.kinematics().slips(tree.config(parent), &config);
+        (is_tested || self.is_line_clear(tree.config(parent), &config, rigour)).then(|| tree.add(config, Some(parent)))
     }
 
     /// The interval that each joint is sampled from.

@@ -79,6 +79,13 @@ impl<'a> Tip<'a> {
         let inward =
             (Vector::from(frames[self.kinematics.base_joints() + 1].origin) - pose.translation.vector).xy().push(0.0);
         let likely = inward.try_normalize(1e-6).filter(|_| !rng.random_bool(UPWARD_SHARE)).unwrap_or(Vector::z());
+        // A load that must stay upright can go almost nowhere but by sliding, so slides must lead everywhere.
+        let is_upright = planner.checker.load.as_ref().is_some_and(|load| load.is_upright()) && rng.random();
+        let toward = is_upright.then(|| {
+            (self.kinematics.pose(sample, self.mounting).translation.vector - pose.translation.vector)
+                .try_normalize(1e-6)
+        });
+        let likely = toward.flatten().unwrap_or(likely);
         let direction =
             (likely + jitter(rng) * WILDNESS * rng.random::<f64>().powi(3)).try_normalize(1e-6).unwrap_or(likely);
         let drift = DRIFT * rng.random::<f64>() / distance(&start, sample).max(1.0);

@@ -19,6 +19,8 @@ const DAMPING_PER_ERROR: f32 = 0.15;
 pub struct InverseKinematics<'a> {
     /// Whether the tool may end turned about the vertical, which a robot of fewer than six joints often needs.
     pub ignores_yaw: bool,
+    /// Whether a mobile base may only roll along its heading.
+    pub rolls: bool,
     kinematics: &'a Kinematics,
     tool_frame: usize,
     tool_offset: Frame<Constant>,
@@ -34,6 +36,7 @@ impl<'a> InverseKinematics<'a> {
     pub fn new(kinematics: &'a Kinematics, tool: &Mounting) -> Self {
         Self {
             ignores_yaw: false,
+            rolls: false,
             kinematics,
             tool_frame: tool.frame,
             tool_offset: (&tool.offset).into(),
@@ -107,6 +110,13 @@ impl<'a> InverseKinematics<'a> {
             ];
             for (entry, share) in self.jacobian[axis.variable].iter_mut().zip(twist) {
                 *entry = (like.lift(*entry) + share).store();
+            }
+        }
+        if self.rolls {
+            let heading = self.frames[3].x.lift(like);
+            self.jacobian[..3].fill(Default::default());
+            for (column, share) in self.jacobian.iter_mut().zip([heading.x, heading.y]) {
+                (column[0], column[1]) = ((heading.x * share).store(), (heading.y * share).store());
             }
         }
     }

@@ -10,6 +10,7 @@ use crate::math::{Vec3, Vector};
 pub struct Levers {
     /// From the observer to the ball.
     joints: SmallVec<[Lever; 12]>,
+    range: (Vector, f64),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -67,7 +68,7 @@ impl Kinematics {
             pass(axis, &mut centre, -1.0);
         }
         joints.reverse();
-        Levers { joints }
+        Levers { joints, range: (centre.into(), radius) }
     }
 }
 
@@ -89,6 +90,11 @@ impl Levers {
     /// For each joint: its variable, and the metres and the radians that one unit of the variable can move the ball.
     pub fn rates(&self) -> impl Iterator<Item = (usize, f64, f64)> {
         self.joints.iter().map(|lever| (lever.variable, lever.arm, lever.turn))
+    }
+
+    /// The centre and radius of a ball, in the observer's frame, that the moving one never leaves.
+    pub fn range(&self) -> (Vector, f64) {
+        self.range
     }
 
     /// The furthest that the ball gets from the axis of any joint that turns it.

@@ -18,6 +18,9 @@ use crate::{JointKind, Mimic, Model};
 /// The joints that a mobile base adds. They come first in a configuration.
 pub const BASE_JOINTS: [&str; 3] = ["base_x", "base_y", "base_yaw"];
 
+/// How far, in metres, a differential drive may slide along one line.
+const SLIP_GRACE: f64 = 2e-4;
+
 /// A value for each planned joint.
 pub type Config = SmallVec<[f64; 12]>;
 
@@ -55,6 +58,8 @@ pub enum Base {
         x: [f64; 2],
         /// The least and greatest y.
         y: [f64; 2],
+        /// Whether it has a differential drive: it turns on the spot or rolls along its x axis, and never slides.
+        rolls: bool,
     },
 }
 
@@ -85,6 +90,7 @@ pub struct Kinematics {
     axes: Vec<Axis>,
     links: Vec<Mounting>,
     is_mobile: bool,
+    rolls: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -102,7 +108,13 @@ impl Kinematics {
     /// an entry for each joint of the model.
     pub fn new(model: &Model, base: Base, planned: &[usize], values: &[f64]) -> Self {
         let is_mobile = matches!(base, Base::Mobile { .. });
-        let mut kinematics = Self { variables: Vec::new(), axes: Vec::new(), links: Vec::new(), is_mobile };
+        let mut kinematics = Self {
+            variables: Vec::new(),
+            axes: Vec::new(),
+            links: Vec::new(),
+            is_mobile,
+            rolls: matches!(base, Base::Mobile { rolls: true, .. }),
+        };
         let root = kinematics.add_base(base);
         kinematics.links.push(root);
         let first = kinematics.variables.len();
@@ -131,7 +143,7 @@ impl Kinematics {
     fn add_base(&mut self, base: Base) -> Mounting {
         let (x, y) = match base {
             Base::Fixed(offset) => return Mounting { frame: 0, offset },
-            Base::Mobile { x, y } => (x, y),
+            Base::Mobile { x, y, .. } => (x, y),
         };
         let mut root = Mounting { frame: 0, offset: Pose::identity() };
         for (joint, limits) in [x, y, [f64::NEG_INFINITY, f64::INFINITY]].into_iter().enumerate() {
@@ -170,6 +182,19 @@ impl Kinematics {
     /// Whether a configuration starts with [`BASE_JOINTS`].
     pub fn is_mobile(&self) -> bool {
         self.is_mobile
+    }
+
+    /// Whether the base has a differential drive.
+    pub fn rolls(&self) -> bool {
+        self.rolls
+    }
+
+    /// Whether a base with a differential drive would have to slide sideways to follow a line.
+    pub fn slips(&self, from: &[f64], to: &[f64]) -> bool {
+        self.rolls && {
+            let (x, y, (sine, cosine)) = (to[0] - from[0], to[1] - from[1], from[2].sin_cos());
+            (y * cosine - x * sine).abs() + x.hypot(y) * (to[2] - from[2]).abs() > SLIP_GRACE
+        }
     }
 
     /// Whether any joint is planned besides a mobile base's.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use tampr_robot::math::pose;
 
 use super::{exactly, existing, optional};
 use crate::fault::{Fault, check_numbers, check_sizes};
@@ -53,9 +54,27 @@ shaped_table!(BodyTable, "a table for a body", {
     parts: Option<Vec<PartTable>>,
     #[serde(default)]
     stackable: bool,
+    #[serde(default)]
+    upright: bool,
+    #[serde(default)]
+    held: bool,
+    #[serde(default)]
+    tags: Vec<String>,
+    #[serde(rename = "while")]
+    condition: Option<String>,
+    grasps: Option<Vec<GraspTable>>,
     #[serde(rename = "color")]
     _color: Option<Vec<f64>>,
 });
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `position` and `rpy`")]
+struct GraspTable {
+    #[serde(default, deserialize_with = "exactly")]
+    position: [f64; 3],
+    #[serde(default, deserialize_with = "exactly")]
+    rpy: [f64; 3],
+}
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with `radius` and `length`")]
@@ -138,7 +157,15 @@ impl BodyTable {
             parts.push(table.part(files).map_err(|fault| fault.under(index).under("parts"))?);
         }
         let body = Body::new(&self.name, parts).at(self.position).rotated(self.rpy);
-        Ok(if self.stackable { body.stackable() } else { body })
+        let body = Body {
+            is_stackable: self.stackable,
+            is_upright: self.upright,
+            is_held: self.held,
+            tags: self.tags.clone(),
+            condition: self.condition.clone(),
+            ..body
+        };
+        Ok(self.grasps.iter().fold(body, |body, grasps| body.grasps(grasps.iter().map(|it| pose(it.position, it.rpy)))))
     }
 }
 

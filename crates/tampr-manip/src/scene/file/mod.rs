@@ -4,13 +4,15 @@ mod body;
 mod locate;
 mod robot;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use tampr_robot::math::pose;
 use tampr_robot::{InputError, read_text};
 
 use crate::fault::Fault;
-use crate::{Region, Scene};
+use crate::{Region, Scene, SceneBuilder};
 use body::{BodyTable, Files};
 use robot::RobotTable;
 
@@ -49,10 +51,26 @@ impl Scene {
                 builder = if key == "fixed" { builder.fixed(body) } else { builder.movable(body) };
             }
         }
-        for RegionTable { name, size, position, rpy, .. } in file.region {
-            builder = builder.region(Region { name, size, position, rpy });
+        for RegionTable { name, size, position, rpy, tags, .. } in file.region {
+            builder = builder.region(Region { name, size, position, rpy, tags });
         }
-        builder.assemble().map_err(locate)
+        builder = file.pose.into_iter().fold(builder, |builder, it| builder.pose(it.name, pose(it.position, it.rpy)));
+        builder = file.posture.into_iter().fold(builder, |builder, it| builder.posture(it.name, it.joints));
+        builder = file.facts.into_iter().fold(builder, SceneBuilder::fact);
+        match file.domain {
+            None => builder.assemble().map_err(locate),
+            Some(text) if text.trim_start().starts_with(['(', ';']) => builder.domain(text).assemble().map_err(locate),
+            Some(path) => {
+                let path = existing(folder.as_ref(), "domain", Path::new(&path)).map_err(locate)?;
+                let text = read_text(&path)?;
+                builder.domain(&text).assemble().map_err(|fault| match fault.offset {
+                    Some(offset) if fault.path == ["domain"] => {
+                        InputError::from(fault).at(&text, offset).in_file(&path)
+                    }
+                    _ => locate(fault),
+                })
+            }
+        }
     }
 }
 
@@ -63,6 +81,9 @@ struct SceneFile {
     _format: Option<i64>,
     goal: String,
     clearance: Option<f64>,
+    domain: Option<String>,
+    #[serde(default)]
+    facts: Vec<String>,
     robot: RobotTable,
     #[serde(default)]
     fixed: Vec<BodyTable>,
@@ -70,6 +91,28 @@ struct SceneFile {
     region: Vec<RegionTable>,
     #[serde(default)]
     movable: Vec<BodyTable>,
+    #[serde(default)]
+    pose: Vec<PoseTable>,
+    #[serde(default)]
+    posture: Vec<PostureTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table for a pose")]
+struct PoseTable {
+    name: String,
+    #[serde(default, deserialize_with = "exactly")]
+    position: [f64; 3],
+    #[serde(default, deserialize_with = "exactly")]
+    rpy: [f64; 3],
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table for a posture")]
+struct PostureTable {
+    name: String,
+    #[serde(default)]
+    joints: BTreeMap<String, f64>,
 }
 
 #[derive(Deserialize)]
@@ -78,6 +121,8 @@ struct RegionTable {
     name: String,
     #[serde(deserialize_with = "exactly")]
     size: [f64; 2],
+    #[serde(default)]
+    tags: Vec<String>,
     #[serde(default, deserialize_with = "exactly")]
     position: [f64; 3],
     #[serde(default, deserialize_with = "exactly")]

@@ -48,6 +48,14 @@ struct BaseTable {
     x: Option<[f64; 2]>,
     #[serde(default, deserialize_with = "optional")]
     y: Option<[f64; 2]>,
+    drive: Option<Drive>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Drive {
+    Holonomic,
+    Differential,
 }
 
 #[derive(Deserialize)]
@@ -87,8 +95,9 @@ impl RobotTable {
         if let Some(srdf) = &self.srdf {
             robot = robot.with_srdf(existing("srdf", srdf)?)?;
         }
-        if let Some(BaseTable { x, y }) = self.base {
+        if let Some(BaseTable { x, y, drive }) = self.base {
             robot = robot.mobile(x.unwrap_or(UNBOUNDED), y.unwrap_or(UNBOUNDED));
+            robot.rolls = drive == Some(Drive::Differential);
         }
         let (position, rpy) = (self.position.unwrap_or_default(), self.rpy.unwrap_or_default());
         match robot.stance {

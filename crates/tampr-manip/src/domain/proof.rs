@@ -1,0 +1,93 @@
+//! Every path that a plan holds is shortened and proved here. A move carries all that this takes, so any thread may do it.
+
+use std::sync::OnceLock;
+
+use rand::SeedableRng;
+use tampr_collision::{BodySet, Checker, Clearance, Load, Obstacles};
+use tampr_motion::{MotionPlanner, Path, Trajectory};
+use tampr_robot::math::first_lanes;
+use tampr_robot::{Config, config_lanes};
+use tampr_search::Rng;
+
+use crate::witness::{Moment, STRAIGHT_WAYPOINTS, Snag, Witness};
+use crate::{FreeMotion, Scene, Step};
+
+/// What free motions keep from bodies where there is room, unless the scene says otherwise.
+const DEFAULT_CLEARANCE: f64 = 0.003;
+
+/// One task, carried out.
+pub(super) struct Move {
+    pub(super) witness: Witness,
+    pub(super) after: Moment,
+    /// Whether its body stood on a route, which a search had found no way round.
+    pub(super) clears_a_route: bool,
+    pub(super) stages: Vec<Stage>,
+    pub(super) obstacles: Obstacles,
+    pub(super) clearance: Clearance,
+    pub(super) seed: u64,
+    pub(super) effort: usize,
+    /// How many tries go into making each motion quicker to follow.
+    pub(super) haste: usize,
+    pub(super) steps: OnceLock<Result<Vec<Step>, Snag>>,
+}
+
+/// A step whose motion is still a guess.
+pub(super) struct Stage {
+    pub(super) step: Step,
+    pub(super) guess: Path,
+    /// How many waypoints at each end of the guess are a leg.
+    pub(super) legs: [usize; 2],
+    pub(super) solid: BodySet,
+    pub(super) load: Option<Load>,
+    /// What to blame if the proof fails.
+    pub(super) snag: Snag,
+}
+
+impl Move {
+    /// The proved steps. They are worked out once, by whoever asks first.
+    pub(super) fn steps(&self, scene: &Scene, is_halted: &dyn Fn() -> bool) -> &Result<Vec<Step>, Snag> {
+        self.steps.get_or_init(|| {
+            let _span = tracing::trace_span!("proof").entered();
+            let mut checker = Checker::new(scene.rig.shapes(), &self.obstacles, BodySet::new());
+            checker.clearance.clone_from(&self.clearance);
+            let mut motion =
+                MotionPlanner { checker, rng: Rng::seed_from_u64(self.seed), effort: self.effort, is_halted };
+            self.stages.iter().map(|stage| stage.prove(scene, &mut motion, self.haste).ok_or(stage.snag)).collect()
+        })
+    }
+}
+
+impl Stage {
+    fn prove(&self, scene: &Scene, motion: &mut MotionPlanner, haste: usize) -> Option<Step> {
+        let (guess, robot) = (&self.guess, &scene.rig.robot);
+        if guess.is_empty() {
+            return Some(self.step.clone());
+        }
+        (motion.checker.solid, motion.checker.load) = (self.solid.clone(), self.load.clone());
+        let clearances = scene.clearance.map_or(vec![DEFAULT_CLEARANCE, 0.0], |required| vec![required]);
+        let (clearance, [first, last], free) = clearances.into_iter().find_map(|clearance| {
+            motion.keeping(clearance, |motion| {
+                let first = departure(motion, self.legs[0], |waypoint| &guess[waypoint])?;
+                let last =
+                    guess.len() - 1 - departure(motion, self.legs[1], |waypoint| &guess[guess.len() - 1 - waypoint])?;
+                let free = motion.skip_waypoints(&guess[first..=last]);
+                let free = motion.finish(&free)?;
+                Some((clearance, [first, last], motion.hasten(free, robot.rate_limits(), haste)))
+            })
+        })?;
+        let mut path = motion.follow(&guess[..=first])?;
+        let waypoints = [path.len() - 1, path.len() + free.len() - 2];
+        path.extend(free.into_iter().chain(motion.follow(&guess[last..])?.into_iter().skip(1)).skip(1));
+
+        let path: Vec<Vec<f64>> = path.iter().map(|config| robot.outward(config)).collect();
+        let trajectory = Trajectory::along(&path, robot.rate_limits());
+        Some(Step { path, trajectory, free_motion: Some(FreeMotion { waypoints, clearance }), ..self.step.clone() })
+    }
+}
+
+/// The waypoint at which free motion may take over from a leg: after its straight part, with the clearance from there on.
+fn departure<'a>(motion: &mut MotionPlanner, length: usize, leg: impl Fn(usize) -> &'a Config) -> Option<usize> {
+    let free =
+        motion.checker.contacts(&config_lanes(|lane| leg(lane.min(length - 1)).clone()), first_lanes(length)).free;
+    (length.min(STRAIGHT_WAYPOINTS) - 1..length).rev().take_while(|waypoint| free >> waypoint & 1 == 1).last()
+}

@@ -1,0 +1,166 @@
+//! The user's own domains, and what else a scene may ask for.
+
+use std::f64::consts::PI;
+
+use tampr::{Body, Plan, Region, Robot, Scene, pose};
+
+use crate::planning::{actions, picks, plans, with_goal};
+use crate::{edited, oracle, repository, scene, solve, text};
+
+const SWAP: &str = "tests/scenes/swap.toml";
+
+/// For scenes that the oracle cannot replay.
+fn checked(text: &str) -> Vec<Plan> {
+    let scene = scene(text);
+    (0..3).map(|seed| solve(&scene, seed)).inspect(|plan| scene.check(plan).unwrap()).collect()
+}
+
+fn without(plan: &Plan, action: &str) -> Plan {
+    Plan::new(plan.joints.clone(), plan.steps.iter().filter(|step| step.action != action).cloned().collect())
+}
+
+#[test]
+fn washes_and_cooks_with_the_cups_upright() {
+    let text = text("scenes/kitchen.toml");
+    let scene = scene(&text);
+    for plan in plans(&text) {
+        let soup: Vec<&str> =
+            actions(&plan).into_iter().filter(|it| it.contains("soup") && !it.contains("pick")).collect();
+        assert_eq!(
+            soup,
+            ["(place soup sink)", "(wash soup)", "(place soup stove)", "(cook soup)", "(place soup tray)"]
+        );
+        assert!(!actions(&plan).contains(&"(wash tea)") && picks(&plan).len() == 6, "{:?}", actions(&plan));
+        assert!(scene.check(&without(&plan, "(wash soup)")).unwrap_err().message.contains("it needs (clean soup)"));
+        for step in plan.steps.iter().filter(|step| step.release.as_deref() == Some("soup")) {
+            let tool =
+                |time: f64| scene.robot().link_pose("tool", &step.trajectory.at(time).unwrap().positions).unwrap();
+            let up = tool(0.0).inverse_transform_vector(&[0.0, 0.0, 1.0].into());
+            assert!((0..2000).all(|tick| (tool(f64::from(tick) * 0.01) * up).z > 10.1f64.to_radians().cos()));
+        }
+    }
+    let careless = (0..5).map(|seed| solve(&crate::scene(&text.replace("upright = true", "")), seed));
+    assert!(careless.into_iter().any(|plan| scene.check(&plan).is_err_and(|it| it.message.contains("is not upright"))));
+}
+
+#[test]
+fn presses_a_button_to_open_a_door_and_never_slides() {
+    let text = text("scenes/button.toml");
+    for plan in checked(&text) {
+        assert_eq!(
+            actions(&plan),
+            ["(reach button)", "(press)", "(pick parcel)", "(place parcel desk-top)", "(assume home)"]
+        );
+        assert!(scene(&text).check(&without(&plan, "(press)")).unwrap_err().message.contains("hits `door`"));
+        for line in plan.steps.iter().flat_map(|step| step.path.windows(2)) {
+            let sideways =
+                |at: &[f64]| (line[1][1] - line[0][1]) * at[2].cos() - (line[1][0] - line[0][0]) * at[2].sin();
+            assert!(sideways(&line[0]).abs() < 2e-4 && sideways(&line[1]).abs() < 2e-4);
+        }
+    }
+    let sliding = solve(&scene(&edited(&text, "differential", "holonomic")), 0);
+    assert!(scene(&text).check(&sliding).unwrap_err().message.contains("slides sideways"));
+}
+
+#[test]
+fn a_differential_drive_moves_crates() {
+    let text = edited(&text("scenes/namo.toml"), "base = {", "base = { drive = \"differential\",");
+    assert!(plans(&text).iter().all(|plan| actions(plan).last() == Some(&"(enter dock)")));
+}
+
+#[test]
+fn regrasps_on_the_way() {
+    for plan in plans(&text("scenes/regrasp.toml")) {
+        assert_eq!(
+            actions(&plan),
+            ["(pick carton)", "(place carton counter)", "(pick carton)", "(place carton cubby)"]
+        );
+    }
+}
+
+#[test]
+fn quantifies_over_tags() {
+    let tagged = |goal| edited(&with_goal(SWAP, goal), "name = \"b\",", "name = \"b\", tags = [\"Red\"],");
+    for (goal, moved) in [
+        ("(forall (?x - red) (in ?x spare))", vec!["b"]),
+        ("(exists (?x - body) (and (not (red ?x)) (in ?x spare)))", vec!["a"]),
+        ("(forall (?x) (not (in ?x first)))", vec!["a"]),
+    ] {
+        assert!(plans(&tagged(goal)).iter().all(|plan| picks(plan) == moved), "{goal}");
+    }
+}
+
+#[test]
+fn ends_at_an_exact_pose_and_posture() {
+    let marks = "pose = [{ name = \"spot\", position = [0.12, 0.47, 0.05], rpy = [0, 0, 1] }]
+        posture = [{ name = \"rest\", joints = { joint1 = -1.0 } }]
+        robot =";
+    let text = edited(&with_goal(SWAP, "(and (robot-at rest) (at a spot))"), "robot =", marks);
+    for plan in plans(&text) {
+        assert_eq!(actions(&plan), ["(pick a)", "(place a spot)", "(assume rest)"]);
+        assert!(oracle::replay(&text, &plan, 0.0)["a"].distance([0.12, 0.47, 0.05].into()) < 1e-3);
+        assert_eq!(plan.steps[2].path.last().unwrap()[..2], [-1.0, -0.3]);
+    }
+}
+
+#[test]
+fn starts_with_a_body_in_hand() {
+    let held = edited(
+        &with_goal(SWAP, "(and (in a second) (in b first))"),
+        "position = [0.5, 0.15, 0.05]",
+        "held = true, position = [0, 0, 0.03], rpy = [3.14159, 0, 0]",
+    );
+    assert!(checked(&held).iter().all(|plan| plan.steps[0].release.as_deref() == Some("a")));
+    let error = Scene::parse(&edited(&held, "[0, 0, 0.03]", "[0.2, 0, 0.03]"), "").unwrap_err();
+    assert!(error.message().contains("`a` cannot start `held`"), "{error}");
+}
+
+#[test]
+fn uses_only_the_grasps_that_it_is_given() {
+    let from_above = |yaw: f64| pose([0.0, 0.0, 0.03], [PI, 0.0, yaw]);
+    let can = Body::cylinder("can", 0.03, 0.1).at([0.5, 0.0, 0.05]);
+    let with = |can: Body| {
+        let scene = Scene::builder(Robot::arm()).region(Region::new("tray", [0.2, 0.2]).at([0.4, 0.3, 0.0]));
+        scene.movable(can).goal("(in can tray)").build().unwrap()
+    };
+    let listed = with(can.clone().grasps([from_above(0.7)]));
+    for (scene, yaws) in [
+        (&listed, 0.699..0.701),
+        (&with(can.clone().grasp_sampler(move |[u, ..]| Some(from_above(1.0 + 0.2 * u)))), 0.999..1.201),
+    ] {
+        let plan = solve(scene, 0);
+        scene.check(&plan).unwrap();
+        let tool = scene.robot().link_pose("tool", plan.steps[0].path.last().unwrap()).unwrap();
+        assert!(yaws.contains(&tool.rotation.euler_angles().2) && (tool.translation.z - 0.08).abs() < 1e-4);
+    }
+    assert!(listed.check(&solve(&with(can), 0)).unwrap_err().message.contains("none of its listed `grasps`"));
+}
+
+#[test]
+fn a_robot_that_cannot_turn_its_tool_still_picks_and_places() {
+    let stiff = edited(&with_goal("tests/scenes/gantry.toml", "(in a tray)"), ", turn = 0.0", "");
+    assert!(checked(&stiff).iter().all(|plan| picks(plan) == ["a"]));
+}
+
+#[test]
+fn points_at_a_fault_in_the_domain() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy(repository("scenes/kitchen.toml"), folder.path().join("kitchen.toml")).unwrap();
+    for (from, to, line, cause) in [
+        ("(in ?c sink)", "(in ?c snik)", 8, "did you mean `sink`?"),
+        (":effect (clean ?c)", ":effect (in ?c sink)", 9, "cannot be stated or be an effect"),
+        (":effect (cooked ?c)", ":effect (cooked ?d)", 14, "no variable `?d`"),
+        ("(and (clean ?c)", "(and (clean ?c ?c)", 13, "takes 1 arguments, but has 2"),
+        (":parameters (?c - cup)", ":parameters (?c - mug)", 7, "no type or tag `mug`"),
+        (":parameters (?c - cup)", ":parameters (?a ?b ?c ?d ?e ?f ?g ?h ?i)", 7, "past the limit"),
+    ] {
+        std::fs::write(folder.path().join("kitchen.pddl"), edited(&text("scenes/kitchen.pddl"), from, to)).unwrap();
+        let error = Scene::load(folder.path().join("kitchen.toml")).unwrap_err();
+        assert!(
+            error.message().contains(cause)
+                && error.line() == Some(line)
+                && error.file().unwrap().ends_with("kitchen.pddl"),
+            "{error}"
+        );
+    }
+}
