@@ -22,18 +22,20 @@ impl MotionPlanner<'_> {
         toll: &dyn Fn(usize) -> f64,
         folded: &Config,
     ) -> Option<Route> {
-        if let Some(route) = self.cross_lattice(from, targets, toll) {
-            return Some(route);
-        }
+        let as_it_is = self.cross_lattice(from, targets, toll);
         let base = self.checker.kinematics().base_joints();
         let tucked: Config = from[..base].iter().chain(&folded[base..]).copied().collect();
-        if tucked == *from {
-            return None;
+        if tucked == *from || as_it_is.as_ref().is_some_and(|route| route.crossed.is_empty()) {
+            return as_it_is;
         }
-        let mut path = self.crossing(&[], |planner| planner.move_arm(from, &tucked, &mut 1))?;
-        let route = self.cross_lattice(&tucked, targets, toll)?;
-        append(self.checker.kinematics(), &mut path, &route.path);
-        Some(Route { path, ..route })
+        let tucked_in = self.crossing(&[], |planner| planner.move_arm(from, &tucked, &mut 1)).and_then(|mut path| {
+            let route = self.cross_lattice(&tucked, targets, toll)?;
+            append(self.checker.kinematics(), &mut path, &route.path);
+            Some(Route { path, ..route })
+        });
+        let price =
+            |route: &Route| route.crossed.iter().map(|&body| toll(body)).sum::<f64>() + targets[route.target].toll;
+        as_it_is.into_iter().chain(tucked_in).min_by(|a, b| price(a).total_cmp(&price(b)))
     }
 
     fn cross_lattice(&mut self, from: &Config, targets: &[Target], toll: &dyn Fn(usize) -> f64) -> Option<Route> {
