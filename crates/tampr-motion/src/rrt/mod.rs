@@ -28,6 +28,7 @@ const AIMED_SHARE: f64 = 0.6;
 const ONWARD_SHARE: f64 = 0.6;
 /// The share of tries that slide the tip, from a node that has not failed yet and from one that has.
 const SLIDING_SHARE: [f64; 2] = [0.45, 0.85];
+const STANDING_SHARE: f64 = 0.7;
 /// Looking for a gap beside a block is worth its cost only once this many tries have not been enough.
 const TRIES_BEFORE_PROBING: usize = 10;
 /// A base is sampled this far around the two ends at first, and as much further every `WIDENING` iterations.
@@ -67,6 +68,10 @@ impl MotionPlanner<'_> {
             } else {
                 tree.nearest(&sample, FAILURE_PENALTY)
             };
+            // A base that cannot slide gets in the way of its arm unless it often stands still.
+            if self.checker.kinematics().rolls() && self.checker.kinematics().has_arm() && self.rng.random_bool(STANDING_SHARE) {
+                sample[..3].copy_from_slice(&tree.config(node)[..3]);
+            }
             let (size, has_failed) = (tree.len(), *tree.failures(node) > 0.0);
             let progress = match &mut tip {
                 Some(tip) if iteration == 0 => tip.back_out(self, tree, tree.nearest(from, 0.0), rigour),
