@@ -41,6 +41,8 @@ pub struct MotionPlanner<'a> {
 enum Rigour {
     Sampled,
     Proved,
+    /// Proved, and given up on where that would be slow.
+    ProvedCheaply,
 }
 
 impl MotionPlanner<'_> {
@@ -49,6 +51,7 @@ impl MotionPlanner<'_> {
         let mut test = |from: &[f64], to: &[f64]| match rigour {
             Rigour::Sampled => self.checker.looks_clear(from, to),
             Rigour::Proved => self.checker.prove(from, to),
+            Rigour::ProvedCheaply => self.checker.prove_cheaply(from, to),
         };
         match kinematics.slips(from, to) {
             true => {

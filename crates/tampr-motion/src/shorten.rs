@@ -119,7 +119,7 @@ impl MotionPlanner<'_> {
     fn drop_waypoints(&mut self, Draft { path, proved }: &mut Draft) {
         let mut at = 0;
         while at + 2 < path.len() {
-            if self.is_line_clear(&path[at], &path[at + 2], Rigour::Proved) {
+            if self.is_line_clear(&path[at], &path[at + 2], Rigour::ProvedCheaply) {
                 path.remove(at + 1);
                 proved.splice(at..at + 2, [true]);
             } else {
@@ -136,7 +136,7 @@ impl MotionPlanner<'_> {
             });
             let mut worthwhile =
                 cuts.take_while(|[a, b]| distance(a, &path[at]) + distance(b, &path[at]) - distance(a, b) > least_gain);
-            if let Some(cut) = worthwhile.find(|[a, b]| self.is_line_clear(a, b, Rigour::Proved)) {
+            if let Some(cut) = worthwhile.find(|[a, b]| self.is_line_clear(a, b, Rigour::ProvedCheaply)) {
                 path.splice(at..=at, cut);
                 proved.insert(at, true);
                 at += 1;
@@ -155,7 +155,7 @@ impl MotionPlanner<'_> {
             let path = straightened(&draft.path, joint);
             if length(&path) < length(&draft.path) - least_gain
                 && self.checker.glances_clear(&path)
-                && path.windows(2).all(|line| self.is_line_clear(&line[0], &line[1], Rigour::Proved))
+                && path.windows(2).all(|line| self.is_line_clear(&line[0], &line[1], Rigour::ProvedCheaply))
             {
                 draft.path = path;
                 draft.proved.fill(true);

@@ -21,6 +21,15 @@ const MERGED_SUSPECTS: usize = 256;
 impl Checker<'_> {
     /// Whether the whole straight line between two configurations is clear. This is a proof.
     pub fn prove(&mut self, from: &[f64], to: &[f64]) -> bool {
+        self.prove_with(from, to, true)
+    }
+
+    /// Like [`prove`](Self::prove), but a line that only the exact layer could decide counts as not clear.
+    pub fn prove_cheaply(&mut self, from: &[f64], to: &[f64]) -> bool {
+        self.prove_with(from, to, false)
+    }
+
+    fn prove_with(&mut self, from: &[f64], to: &[f64], goes_exact: bool) -> bool {
         let (line, kinematics, spacings) = ([from, to], self.kinematics(), self.spacings([from, to]));
         let movers = Movers { robot: self.robot, load: self.load.as_ref() };
         if movers.load.is_some_and(|load| load.spill(kinematics, line).is_some()) {
@@ -52,7 +61,7 @@ impl Checker<'_> {
                 let mut scan = Scan::new(movers, &self.batch, Some(&self.strides), Stop::All);
                 scan.surroundings(surroundings);
                 scan.own_pairs();
-                if scan.live == 0 {
+                if scan.live == 0 || is_finest && !goes_exact && !scan.suspects.is_empty() {
                     return false;
                 }
                 let sample = |lane: usize| lane * batches + batch;

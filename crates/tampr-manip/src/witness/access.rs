@@ -87,11 +87,13 @@ impl Finder<'_> {
             ));
         }
         // A delivery needs a choice of grasps, since its placement may suit only a few. So does a route.
-        let wanted = if self.task.is_delivery() || self.world.has_floor_bodies { LANES } else { LANES / 4 }
-            * self.sampler.effort;
+        let wanted =
+            if self.task.is_delivery() && !self.is_hasty || self.world.has_floor_bodies { LANES } else { LANES / 4 }
+                * self.sampler.effort;
         let mut cause = Snag::NoGrasp;
-        for _ in 0..4 {
-            let (count, rng) = (GRASPS * self.sampler.effort, &mut self.sampler.rng);
+        for _ in 0..if self.is_hasty { 1 } else { 4 } {
+            let (count, rng) =
+                (if self.is_hasty { GRASPS / 2 } else { GRASPS * self.sampler.effort }, &mut self.sampler.rng);
             let grasps =
                 (0..GRASP_TRIES * count).filter_map(|_| grasp::draw(&scene.rig, &scene.bodies[body], &pose, rng));
             let drawn: Vec<Candidate> = self

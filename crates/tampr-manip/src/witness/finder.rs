@@ -57,6 +57,8 @@ pub(crate) struct Finder<'a> {
     pub(super) anchor: Config,
     /// If there are any, the body must be put down so that one of these grasps can take it.
     pub(super) onward: Vec<Pose>,
+    /// Whether to look at only a few grasps and places, and take none that has any trouble.
+    pub(super) is_hasty: bool,
 }
 
 impl<'a> Finder<'a> {
@@ -95,6 +97,7 @@ impl<'a> Finder<'a> {
             ik: InverseKinematics::new(rig.kinematics(), &rig.tool),
             anchor: moment.standoff().clone(),
             onward: Vec::new(),
+            is_hasty: false,
         }
     }
 
@@ -119,6 +122,9 @@ impl<'a> Finder<'a> {
             let grip =
                 Access::held(self.scene.rig.tool_pose(self.moment.standoff()) * grasp, grasp, self.moment.exit.clone());
             return self.deliver(body, Witness::new(self.task, grasp), &[grip]);
+        }
+        if let Some(witness) = self.find_at_once(body, known) {
+            return Ok(witness);
         }
         let mut picks = self.picks(body, &self.moment.poses[body], known)?;
         if let Some(Hint { grasp, .. }) = self.outlook.hint {
@@ -145,6 +151,22 @@ impl<'a> Finder<'a> {
             }
         }
         outcome
+    }
+
+    /// Most deliveries are easy: any of a few grasps will do, and any place. This tries that before a real search.
+    fn find_at_once(&mut self, body: usize, known: Option<&Witness>) -> Option<Witness> {
+        let is_plain = self.outlook.companions == 0 || self.outlook.targets.iter().any(|(task, _)| *task == self.task);
+        if !(self.task.is_delivery() && is_plain && self.sampler.effort == 1)
+            || self.world.has_floor_bodies
+            || self.stays_close()
+        {
+            return None;
+        }
+        self.is_hasty = true;
+        let picks = self.picks(body, &self.moment.poses[body], known).ok().filter(|picks| picks[0].blockers.is_empty());
+        let witness = picks.and_then(|picks| self.deliver(body, Witness::new(self.task, picks[0].grasp), &picks).ok());
+        self.is_hasty = false;
+        witness.filter(|witness| !witness.is_blocked())
     }
 
     /// Adds the routes that a witness lacks, or that start elsewhere. It stops at the first that is blocked.

@@ -37,6 +37,7 @@ const LEAST_GAIN: f64 = 0.006;
 /// How far a body is kept from reserved space, which is only sampled.
 const RESERVE_MARGIN: f64 = 0.012;
 const DRAWS: usize = 24;
+const HASTY_DRAWS: usize = 4;
 const DRAWS_PER_COMPANION: usize = 14;
 /// How many times as many draws are made while no untroubled pose is known.
 const PERSISTENCE: usize = 8;
@@ -159,7 +160,9 @@ impl<'a> Finder<'a> {
     }
 
     fn optimise(&mut self, body: usize, surfaces: &[Surface], picks: &[Access]) -> Result<(usize, Access), Snag> {
-        let half = surfaces.first().ok_or(Snag::NoRoom)?.half;
+        // Haste must not break up a layout that other bodies share.
+        let half =
+            surfaces.first().filter(|_| !self.is_hasty || self.outlook.companions == 0).ok_or(Snag::NoRoom)?.half;
         let mut voo =
             self.sampler.voo([half[0] * (surfaces.len() - 1) as f64, half[0], half[1], half[0].min(half[1]) / 4.0]);
         let hint = self.outlook.hint.map(|hint| hint.place);
@@ -168,7 +171,7 @@ impl<'a> Finder<'a> {
         let trail = self.reserved_trail();
         let (mut best, mut best_score, mut cause) = (None, f64::NEG_INFINITY, Snag::NoRoom);
         let mut misses = 0;
-        for draw in 0..PERSISTENCE * draws {
+        for draw in 0..if self.is_hasty { HASTY_DRAWS } else { PERSISTENCE * draws } {
             let is_content = best_score > UNTROUBLED && (draw >= draws || !is_contested);
             if is_content || misses >= PATIENCE * self.sampler.effort || (self.motion.is_halted)() {
                 break;
@@ -202,7 +205,7 @@ impl<'a> Finder<'a> {
             }
             voo.observe(point, value);
         }
-        best.ok_or(cause)
+        best.filter(|_| !self.is_hasty || best_score > UNTROUBLED).ok_or(cause)
     }
 
     /// What makes one pose better than another when neither is in anything's way.

@@ -69,7 +69,10 @@ impl MotionPlanner<'_> {
                 tree.nearest(&sample, FAILURE_PENALTY)
             };
             // A base that cannot slide gets in the way of its arm unless it often stands still.
-            if self.checker.kinematics().rolls() && self.checker.kinematics().has_arm() && self.rng.random_bool(STANDING_SHARE) {
+            if self.checker.kinematics().rolls()
+                && self.checker.kinematics().has_arm()
+                && self.rng.random_bool(STANDING_SHARE)
+            {
                 sample[..3].copy_from_slice(&tree.config(node)[..3]);
             }
             let (size, has_failed) = (tree.len(), *tree.failures(node) > 0.0);

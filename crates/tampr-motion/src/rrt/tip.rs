@@ -149,7 +149,9 @@ impl<'a> Tip<'a> {
             [origin.x.0[lane], origin.y.0[lane], origin.z.0[lane]] =
                 (ahead + offset - direction * offset.dot(&direction)).cast().into();
         }
-        for (lanes, variable) in self.configs.iter_mut().zip(self.kinematics.variables()).skip(3 * usize::from(self.ik.rolls)) {
+        for (lanes, variable) in
+            self.configs.iter_mut().zip(self.kinematics.variables()).skip(3 * usize::from(self.ik.rolls))
+        {
             let (centre, shake) =
                 (lanes.0[blocked], PROBE_SHAKE.min((variable.limits[1] - variable.limits[0]) / 2.0) as f32);
             lanes.0 = std::array::from_fn(|_| centre + shake * (2.0 * rng.random::<f32>() - 1.0));
