@@ -1,5 +1,5 @@
 //! VOOT beside its baselines: discs go one at a time into a square tray, each worth more the nearer it is to the back
-//! corner. Each search has the best of several settings, and the curves are means over many seeds.
+//! corner. Each search has the best of several settings, and the rewards are means over many seeds.
 
 use std::io::Write;
 
@@ -8,7 +8,7 @@ use tampr::tree::{Policy, Simulator, Tree};
 const DISCS: usize = 4;
 const DIAMETER: f64 = 0.3;
 const SIMULATIONS: usize = 4000;
-const SEEDS: u64 = 100;
+const SEEDS: u64 = 30;
 
 /// Its action is the next disc's centre.
 struct Tray;
@@ -26,42 +26,42 @@ impl Simulator<2> for Tray {
     }
 }
 
-fn curve(policy: Policy) -> Vec<f64> {
-    let mut means = vec![0.0; SIMULATIONS];
-    for seed in 0..SEEDS {
-        let mut tree = Tree::new(Vec::new(), policy, seed);
-        for mean in &mut means {
+/// The mean reward after some simulations. A search may spend them all from the root, or move its root on evenly.
+fn reward(policy: Policy, moves_root: bool, simulations: usize) -> f64 {
+    let run = |seed| {
+        let (mut tree, mut taken, mut best) = (Tree::new(Vec::new(), policy, seed), 0.0, f64::NEG_INFINITY);
+        for count in 1..=simulations {
             tree.simulate(&mut Tray);
-            *mean += tree.value() / SEEDS as f64;
+            best = best.max(taken + tree.value());
+            if moves_root && count % (simulations / DISCS) == 0 {
+                taken += tree.advance().unwrap_or(0.0);
+            }
         }
-    }
-    means
+        best
+    };
+    (0..SEEDS).map(run).sum::<f64>() / SEEDS as f64
 }
 
-fn best(policies: impl IntoIterator<Item = Policy>) -> (Policy, Vec<f64>) {
-    let curves = policies.into_iter().map(|policy| (policy, curve(policy)));
-    curves.max_by(|a, b| a.1[SIMULATIONS - 1].total_cmp(&b.1[SIMULATIONS - 1])).unwrap()
+fn best(policies: &[Policy], simulations: usize) -> (f64, Policy, bool) {
+    let settings = policies
+        .iter()
+        .flat_map(|&policy| [false, true].map(|moves| (reward(policy, moves, simulations), policy, moves)));
+    settings.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
 }
 
 fn main() -> std::io::Result<()> {
-    let reevaluations = [2, 5, 10, 30, 100];
-    let (policy, voot) = best(reevaluations.map(|reevaluations| Policy::Voot { reevaluations }));
-    writeln!(std::io::stdout(), "{policy:?} ends at {:.3}", voot[SIMULATIONS - 1])?;
-    let doo = reevaluations
-        .into_iter()
-        .flat_map(|reevaluations| [0.1, 0.3, 1.0, 3.0, 10.0].map(|slope| Policy::Doo { reevaluations, slope }));
-    for (policy, baseline) in
-        [best([0.03, 0.1, 0.3, 1.0, 3.0].map(|exploration| Policy::RandomUct { exploration })), best(doo)]
-    {
-        let end = baseline[SIMULATIONS - 1];
-        let needed = voot
-            .iter()
-            .position(|&mean| mean >= end)
-            .map_or("more than all".to_owned(), |index| (index + 1).to_string());
+    let reevaluations = [0, 2, 5, 10, 30];
+    let voot = reevaluations.map(|reevaluations| Policy::Voot { reevaluations });
+    let doo =
+        reevaluations.map(|reevaluations| [0.1, 0.3, 1.0, 3.0, 10.0].map(|slope| Policy::Doo { reevaluations, slope }));
+    let uct = [0.03, 0.1, 0.3, 1.0, 3.0, 10.0].map(|exploration| Policy::RandomUct { exploration });
+    let runs = [(&uct[..], 1), (doo.as_flattened(), 1), (&voot, 1), (&voot, 2), (&voot, 4), (&voot, 8)];
+    runs.into_iter().try_for_each(|(policies, share)| {
+        let (reward, policy, moves_root) = best(policies, SIMULATIONS / share);
         writeln!(
             std::io::stdout(),
-            "{policy:?} ends at {end:.3}, which VOOT reaches in {needed} of {SIMULATIONS} simulations"
-        )?;
-    }
-    Ok(())
+            "{reward:.3} after {} simulations: {policy:?}, moving the root: {moves_root}",
+            SIMULATIONS / share
+        )
+    })
 }

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use fearless_simd::{Level, dispatch, prelude::*};
 use fixedbitset::FixedBitSet;
 use tampr_robot::math::{LANES, Lanes, Lift, Mask, Wide, below, lanes_of};
@@ -10,7 +12,9 @@ pub type BodySet = FixedBitSet;
 /// The bodies at rest, by index.
 #[derive(Clone, Debug)]
 pub struct Obstacles {
-    bodies: Vec<Placed>,
+    /// Clones share the chunks that neither has changed.
+    bodies: Vec<Arc<Vec<Placed>>>,
+    count: usize,
     /// The low and high corners of the bodies' bounds, one body to a lane.
     chunks: Vec<[[Lanes; 3]; 2]>,
 }
@@ -18,20 +22,22 @@ pub struct Obstacles {
 impl Obstacles {
     /// Obstacles with these indices.
     pub fn new(bodies: Vec<Placed>) -> Self {
-        let chunks = vec![Default::default(); bodies.len().div_ceil(LANES)];
-        let mut obstacles = Self { bodies, chunks };
-        (0..obstacles.bodies.len()).for_each(|index| obstacles.index(index));
+        let (count, mut bodies) = (bodies.len(), bodies.into_iter());
+        let chunks = vec![Default::default(); count.div_ceil(LANES)];
+        let bodies = chunks.iter().map(|_| Arc::new(bodies.by_ref().take(LANES).collect())).collect();
+        let mut obstacles = Self { bodies, count, chunks };
+        (0..count).for_each(|index| obstacles.index(index));
         obstacles
     }
 
     /// Moves a body, or changes its shape.
     pub fn replace(&mut self, index: usize, body: Placed) {
-        self.bodies[index] = body;
+        Arc::make_mut(&mut self.bodies[index / LANES])[index % LANES] = body;
         self.index(index);
     }
 
     fn index(&mut self, index: usize) {
-        let body = &self.bodies[index];
+        let body = &self.bodies[index / LANES][index % LANES];
         let [low, high] = &mut self.chunks[index / LANES];
         for axis in 0..3 {
             low[axis].0[index % LANES] = body.bounds.low[axis];
@@ -41,19 +47,19 @@ impl Obstacles {
 
     /// One body.
     pub fn body(&self, index: usize) -> &Placed {
-        &self.bodies[index]
+        &self.bodies[index / LANES][index % LANES]
     }
 
     /// The set of these bodies.
     pub fn set_of(&self, indices: impl IntoIterator<Item = usize>) -> BodySet {
-        let mut set = BodySet::with_capacity(self.bodies.len());
+        let mut set = BodySet::with_capacity(self.count);
         set.extend(indices);
         set
     }
 
     /// The bodies of `among` that come within `distance` of `body`.
     pub fn near<'a>(&'a self, body: &'a Placed, among: &'a BodySet, distance: f64) -> impl Iterator<Item = usize> {
-        self.around(body, among, distance).filter(move |&index| body.is_within(&self.bodies[index], distance))
+        self.around(body, among, distance).filter(move |&index| body.is_within(self.body(index), distance))
     }
 
     /// Like [`near`](Self::near), but it compares only the boxes around the bodies.

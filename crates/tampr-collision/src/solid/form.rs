@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use tampr_robot::math::{Constant, Frame, Pose, Vec3, Vector};
+use tampr_robot::math::{Frame, Pose, Vec3, Vector};
 use tampr_robot::{Part, Shape};
 
 use super::shrink::shrunk;
@@ -43,8 +43,7 @@ impl Form {
         let mut joined = Self::default();
         for (form, pose) in parts {
             let frame = Frame::<f64>::from(&pose);
-            let moved = |piece: Piece| Piece { pose: frame.compose(&piece.pose.exact()).map(Constant::from), ..piece };
-            joined.0.extend(form.0.into_iter().map(moved));
+            joined.0.extend(form.0.iter().map(|piece| piece.moved(&frame)));
         }
         joined
     }
@@ -60,7 +59,8 @@ impl Form {
 
     /// The body at a pose.
     pub fn at(&self, pose: &Pose) -> Placed {
-        Placed::new(Self::join([(self.clone(), *pose)]).0)
+        let frame = Frame::<f64>::from(pose);
+        Placed::new(self.0.iter().map(|piece| piece.moved(&frame)).collect())
     }
 }
 

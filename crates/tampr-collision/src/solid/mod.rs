@@ -75,6 +75,10 @@ impl Solid {
 }
 
 impl Piece {
+    fn moved(&self, by: &Frame<f64>) -> Self {
+        Self { solid: self.solid.clone(), pose: by.compose(&self.pose.exact()).map(Constant::from) }
+    }
+
     /// The centres and radii of balls that together hold the piece.
     pub(crate) fn balls(&self) -> Vec<(Vector, f64)> {
         let pose = self.pose.exact();

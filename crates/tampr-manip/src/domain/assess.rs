@@ -88,7 +88,7 @@ impl Manipulation<'_> {
                 missing.iter().filter(|task| is_into(task)).filter_map(|task| task.body()).collect();
             if bodies.len() > 1 && !state.targets.iter().any(|(task, _)| is_into(task)) {
                 let poses = pack(
-                    self.world.scene,
+                    &self.world,
                     &state.moment,
                     (region, self.robot_position(state)),
                     [&bodies, &state.leaving],

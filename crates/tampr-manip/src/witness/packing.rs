@@ -3,12 +3,13 @@
 use std::f64::consts::FRAC_PI_2;
 
 use rand::RngExt;
+use tampr_collision::Form;
+use tampr_robot::Shape;
 use tampr_robot::math::{Pose, Vector};
 use tampr_search::{Rng, Sampler};
 
 use super::surface::Surface;
-use super::{Destination, Moment};
-use crate::Scene;
+use super::{Destination, Moment, World};
 
 /// Below this share of a region's area, bodies that are placed one at a time leave room for the rest.
 const TIGHT: f64 = 0.4;
@@ -25,12 +26,13 @@ type Rectangle = [[f64; 2]; 2];
 /// A pose for each of `bodies` in the region, with gaps as wide as could be found, the furthest from `entry` first.
 /// There are none if the region is roomy, or if no packing was found. The bodies that are `leaving` are not in the way.
 pub(crate) fn pack(
-    scene: &Scene,
+    world: &World,
     moment: &Moment,
     (region, entry): (usize, Vector),
     [bodies, leaving]: [&[usize]; 2],
     sampler: &mut Sampler,
 ) -> Option<Vec<(usize, Pose)>> {
+    let scene = world.scene;
     let surfaces: Vec<Surface> =
         bodies.iter().filter_map(|&body| Surface::new(scene, moment, body, Destination::Region(region))).collect();
     let (frame, half) = surfaces.first().map(|surface| (surface.frame, surface.half))?;
@@ -39,8 +41,14 @@ pub(crate) fn pack(
     let height = |body: &usize| scene.bodies[*body].span(&moment.poses[*body], Vector::z());
     let tallest = bodies.iter().map(height).map(|[low, high]| high - low).fold(0.0, f64::max);
 
-    let staying =
-        scene.bodies.iter().enumerate().filter(|(index, _)| !leaving.contains(index) && !bodies.contains(index));
+    let space = Form::new(&Shape::Box([2.0 * half[0], 2.0 * half[1], tallest]), 0.0)
+        .at(&(frame * Pose::translation(0.0, 0.0, tallest / 2.0)));
+    let present = &world.fixed | &world.removable(moment);
+    let staying = world
+        .obstacles
+        .around(&space, &present, 0.0)
+        .filter(|index| !leaving.contains(index) && !bodies.contains(index));
+    let staying = staying.map(|index| (index, &scene.bodies[index]));
     let occupant = |(index, body): (usize, &crate::Body)| {
         let local = frame.inv_mul(&moment.poses.get(index).copied().unwrap_or_else(|| body.pose()));
         let [x, y, z] = [0, 1, 2].map(|axis| body.span(&local, Vector::ith(axis, 1.0)));

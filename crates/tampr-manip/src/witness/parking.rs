@@ -12,6 +12,9 @@ use super::surface::Surface;
 
 /// The lattice is searched until it offers this many places for each body that is still to be parked.
 const PLACES_PER_BODY: usize = 90;
+/// It also ends once this many places in a row have not been better than the best by this much.
+const PATIENCE: usize = 200;
+const LEAST_GAIN: f64 = 0.05;
 const MAX_BODIES: usize = 16;
 const MAX_STOPS: usize = 30_000;
 const HEADINGS_PER_STOP: usize = 2;
@@ -68,12 +71,14 @@ impl Finder<'_> {
         let driving = DRIVING + self.outlook.hint.map_or(0.0, |hint| 3.0 * hint.place[0]);
 
         let (rng, effort) = (&mut self.sampler.rng, self.sampler.effort);
-        let mut places = Vec::new();
+        let (mut places, mut best, mut idle) = (Vec::new(), f64::NEG_INFINITY, 0);
         self.motion.checker.load = Some(self.world.load(body, &pick.grasp));
         self.motion.checker.clearance.distance = self.world.required_clearance();
         self.motion.crossing(&[], |motion| {
             for _ in 0..MAX_STOPS * effort {
-                let is_done = places.len() >= PLACES_PER_BODY * bodies * effort || (motion.is_halted)();
+                let is_done = places.len() >= PLACES_PER_BODY * bodies * effort
+                    || idle >= PATIENCE * effort
+                    || (motion.is_halted)();
                 let Some(stop) = lattice.next(&mut motion.checker, &|_| 0.0, &|_| f64::INFINITY).filter(|_| !is_done)
                 else {
                     break;
@@ -93,6 +98,7 @@ impl Finder<'_> {
                     let remoteness = remoteness(&trail, &pose.translation.vector).min(aside * (1 + bodies) as f64);
                     if let Some(surface) = surfaces.iter().find(is_under).filter(|_| remoteness > aside) {
                         let score = remoteness - driving * lattice.cost(stop);
+                        (best, idle) = if score > best + LEAST_GAIN { (score, 0) } else { (best, idle + 1) };
                         places.push(Place { score, stop, heading, surface, pose: surface.rest(pose) });
                     }
                 }

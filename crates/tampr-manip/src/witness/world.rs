@@ -50,10 +50,11 @@ pub(crate) struct World<'a> {
 }
 
 impl Moment {
+    /// `world` must be new.
     pub(crate) fn start(world: &World) -> Self {
         let scene = world.scene;
         let (exit, facts) = (vec![scene.rig.robot.start.clone()], scene.initial_facts.clone());
-        let mut moment = Self { poses: scene.start_poses(), held: scene.held, exit, stacks: Vec::new(), facts };
+        let mut moment = Self { poses: world.shown.clone(), held: scene.held, exit, stacks: Vec::new(), facts };
         let mut levels: Vec<f64> = world.movable.ones().map(|body| world.obstacles.body(body).heights()[1]).collect();
         levels.sort_by(f64::total_cmp);
         for body in world.movable.ones() {
@@ -125,7 +126,8 @@ impl<'a> World<'a> {
         subjects.sort_unstable();
         subjects.dedup();
         let forms = scene.forms(|body| scene.skins[body]);
-        let bodies = forms.iter().zip(&scene.bodies).map(|(form, body)| form.at(&body.pose()));
+        let poses: Vec<Pose> = scene.bodies.iter().map(|body| body.pose()).collect();
+        let bodies = forms.iter().zip(&poses).map(|(form, pose)| form.at(pose));
         let obstacles = Obstacles::new(bodies.chain(subjects.iter().map(|_| Placed::default())).collect());
         let mut world = Self {
             scene,
@@ -139,7 +141,7 @@ impl<'a> World<'a> {
             forms,
             load_forms: vec![OnceCell::new(); scene.movable_count],
             subjects,
-            shown: scene.start_poses(),
+            shown: poses[..scene.movable_count].to_vec(),
         };
         scene.doors.iter().for_each(|&(door, _)| world.fixed.remove(door));
         world.forget_what_is_far();

@@ -23,6 +23,7 @@ pub(crate) const TOLL_DISTANCE: f64 = 40.0;
 const SPACING: f64 = 0.4;
 /// How much dearer it is to cross a cell where only one heading fits. This keeps routes away from walls.
 const TIGHTNESS_COST: f64 = 1.0;
+const TILE: usize = 8;
 const NEIGHBOURS: [[i32; 2]; 8] = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1]];
 
 /// A search outward from one configuration, with every joint but the base's held still.
@@ -30,7 +31,10 @@ pub struct Lattice {
     start: Config,
     /// One cell's step along the start's heading.
     forward: [f64; 2],
-    cells: FxHashMap<[i32; 2], Cell>,
+    spacing: f64,
+    /// For each tile of cells, the index of each cell that has been tested, plus one.
+    tiles: FxHashMap<[i32; 2], [u32; TILE * TILE]>,
+    cells: Vec<Cell>,
     nodes: Vec<Node>,
     open: BinaryHeap<Reverse<(OrderedFloat<f64>, usize)>>,
     /// The distinct sets of bodies crossed. The first is empty.
@@ -69,7 +73,9 @@ impl Lattice {
         Self {
             start: start.clone(),
             forward: [spacing * start[2].cos(), spacing * start[2].sin()],
-            cells: FxHashMap::default(),
+            spacing,
+            tiles: FxHashMap::default(),
+            cells: Vec::new(),
             nodes: vec![Node { at: [0, 0], headings: 1, parent: None, cost: 0.0, crossing: 0, intrusion: Some(0) }],
             open: BinaryHeap::from([Reverse((OrderedFloat(0.0), 0))]),
             crossings: vec![Vec::new()],
@@ -94,8 +100,8 @@ impl Lattice {
         let node = self.nodes[index];
         for step in NEIGHBOURS {
             let at = [node.at[0] + step[0], node.at[1] + step[1]];
-            self.evaluate(checker, at);
-            let (Some(cell), crossed) = (self.cells.get_mut(&at), &self.crossings[node.crossing]) else { continue };
+            let cell = self.evaluate(checker, at);
+            let (cell, crossed) = (&mut self.cells[cell], &self.crossings[node.crossing]);
             let entry =
                 node.headings & cell.contacts.free & !cell.reached & if self.rolls { along(step) } else { Mask::MAX };
             if entry == 0 {
@@ -128,11 +134,11 @@ impl Lattice {
 
     /// Lets a node cross the bodies that it touches, unless another has reached its heading by now.
     fn intrude(&mut self, checker: &mut Checker, index: usize, heading: usize) -> bool {
-        self.evaluate(checker, self.nodes[index].at);
-        let node = &mut self.nodes[index];
-        let Some(cell) = self.cells.get_mut(&node.at).filter(|cell| cell.reached >> heading & 1 == 0) else {
+        let cell = self.evaluate(checker, self.nodes[index].at);
+        let (node, cell) = (&mut self.nodes[index], &mut self.cells[cell]);
+        if cell.reached >> heading & 1 == 1 {
             return false;
-        };
+        }
         let mut crossed = self.crossings[node.crossing].clone();
         crossed.extend(
             cell.contacts.touched_in(1 << heading).filter(|body| !self.crossings[node.crossing].contains(body)),
@@ -145,15 +151,20 @@ impl Lattice {
         true
     }
 
-    fn evaluate(&mut self, checker: &mut Checker, at: [i32; 2]) {
-        let centre = self.centre(at);
-        self.cells.entry(at).or_insert_with(|| {
+    /// The index of a cell, which is tested if it is new.
+    fn evaluate(&mut self, checker: &mut Checker, at: [i32; 2]) -> usize {
+        let (centre, [x, y]) = (self.centre(at), at.map(|along| along.rem_euclid(TILE as i32) as usize));
+        let slot = &mut self.tiles.entry(at.map(|along| along.div_euclid(TILE as i32))).or_insert([0; TILE * TILE])
+            [x * TILE + y];
+        if *slot == 0 {
             let variables = checker.kinematics().variables();
             let is_within_limits = (0..2).all(|axis| variables[axis].clamp(centre[axis]) == centre[axis]);
             self.configs[..2].copy_from_slice(&centre.map(Lanes::splat));
             let contacts = if is_within_limits { checker.rough_contacts(&self.configs) } else { Contacts::default() };
-            Cell { contacts, reached: 0 }
-        });
+            self.cells.push(Cell { contacts, reached: 0 });
+            *slot = self.cells.len() as u32;
+        }
+        *slot as usize - 1
     }
 
     fn centre(&self, at: [i32; 2]) -> [f64; 2] {
@@ -163,7 +174,7 @@ impl Lattice {
 
     /// The distance between neighbouring cells.
     pub fn spacing(&self) -> f64 {
-        (self.forward[0].powi(2) + self.forward[1].powi(2)).sqrt()
+        self.spacing
     }
 
     /// Where the base is.
