@@ -59,3 +59,16 @@ fn a_continuous_joint_takes_the_short_way_round() {
         Planner::new().path(&robot.among(&[]).unwrap(), &[0.0, 0.0, 0.0, 3.0], &[[0.0, 0.0, 0.0, -3.0]]).unwrap();
     assert!(path.len() == 2 && (path[1][3] - (std::f64::consts::TAU - 3.0)).abs() < 1e-9, "{path:?}");
 }
+
+#[test]
+fn a_clearance_widens_what_counts_as_contact() {
+    let robot = Robot::mobile_base().prepare().unwrap();
+    let bodies = [
+        Body::cuboid("wall", [0.2, 2.0, 1.0]).at([-0.35, 0.0, 0.5]),
+        Body::cuboid("floor", [9.0, 9.0, 0.2]).at([0.0, 0.0, -0.1]),
+    ];
+    let touched = |distance| {
+        robot.among(&bodies).unwrap().with_clearance(distance).unwrap().contact(&[0.0; 3]).unwrap().map(|it| it.other)
+    };
+    assert_eq!([touched(0.019), touched(0.021)], [None, Some("wall".to_owned())]);
+}

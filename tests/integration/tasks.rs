@@ -113,6 +113,8 @@ fn starts_with_a_body_in_hand() {
     assert!(checked(&held).iter().all(|plan| plan.steps[0].release.as_deref() == Some("a")));
     let error = Scene::parse(&edited(&held, "[0, 0, 0.03]", "[0.2, 0, 0.03]"), "").unwrap_err();
     assert!(error.message().contains("`a` cannot start `held`"), "{error}");
+    let error = Scene::parse(&edited(&held, "[0, 0, 0.03]", "[0, 0, -0.04]"), "").unwrap_err();
+    assert!(error.message().contains("inside the robot"), "{error}");
 }
 
 #[test]
@@ -162,5 +164,74 @@ fn points_at_a_fault_in_the_domain() {
                 && error.file().unwrap().ends_with("kitchen.pddl"),
             "{error}"
         );
+    }
+}
+
+#[test]
+fn takes_many_actions_in_a_row() {
+    let names: Vec<String> = (0..40).map(|number| format!("n{number}")).collect();
+    let domain = format!(
+        "(define (domain count) (:types digit - label digit - mark) (:constants {} - digit) (:predicates (seen ?x))
+           (:action see :parameters (?x - label) :effect (seen ?x)))",
+        names.join(" ")
+    );
+    let scene = Scene::builder(Robot::arm()).domain(domain).goal("(forall (?x - mark) (seen ?x))").build().unwrap();
+    assert_eq!(solve(&scene, 0).steps.len(), 40);
+}
+
+#[test]
+fn steps_away_from_a_posture() {
+    let robot = Robot::mobile_base().differential_drive();
+    let scene = Scene::builder(robot).posture("home", [("base_x", 0.0)]).goal("(not (robot-at home))").build().unwrap();
+    let plan = solve(&scene, 0);
+    assert_eq!((actions(&plan), scene.check(&plan)), (vec!["(leave home)"], Ok(())));
+}
+
+#[test]
+fn a_door_never_appears_through_the_robot() {
+    let domain = "(define (domain doors) (:predicates (shut)) (:action close :effect (shut)))";
+    let with_door_at = |x: f64| {
+        let door = Body::cuboid("door", [0.02, 0.5, 0.05]).at([x, 0.0, 0.03]).only_while("(shut)");
+        Scene::builder(Robot::arm()).fixed(door).domain(domain).goal("(shut)").build().unwrap()
+    };
+    let plan = solve(&with_door_at(0.9), 0);
+    assert!(
+        with_door_at(0.0)
+            .check(&plan)
+            .unwrap_err()
+            .message
+            .contains("`door` appears where the robot's link `pedestal` is")
+    );
+    assert!(tampr::Planner::new().time_limit(std::time::Duration::from_millis(50)).plan(&with_door_at(0.0)).is_err());
+}
+
+#[test]
+fn a_load_that_is_held_far_from_the_tool_still_misses_what_is_far_from_the_robot() {
+    let at = |angle: f64, radius: f64, z: f64| [radius * angle.cos(), radius * angle.sin(), z];
+    let lamp = Body::cuboid("lamp", [0.04; 3])
+        .at(at(0.6, 1.9, 0.3))
+        .rotated([0.0, 0.0, 0.6])
+        .grasps([pose([-1.3, 0.0, 0.0], [PI, 0.0, 0.0])]);
+    let post = Body::cuboid("post", [0.2, 0.2, 1.0]).at(at(0.0, 1.95, 0.3));
+    let scene = Scene::builder(Robot::arm())
+        .movable(lamp)
+        .fixed(post)
+        .region(Region::new("far", [0.3, 0.3]).at(at(-0.6, 1.9, 0.28)));
+    let scene = scene.pose("spot", pose(at(-0.6, 1.9, 0.3), [0.0, 0.0, -0.6])).goal("(at lamp spot)").build().unwrap();
+    (0..3).for_each(|seed| scene.check(&solve(&scene, seed)).unwrap());
+}
+
+#[test]
+fn opens_a_door_again_and_withdraws_before_it_shuts() {
+    let oven = r#"
+        domain = """(define (domain oven) (:predicates (open) (baked))
+          (:action open :effect (open)) (:action shut :effect (not (open)))
+          (:action bake :precondition (and (in a second) (not (open))) :effect (baked)))"""
+        fixed = [{ name = "lid", while = "(not (open))", box = [0.16, 0.16, 0.3], position = [0.5, -0.15, 0.26] },"#;
+    let text = edited(&with_goal(SWAP, "(and (baked) (in a spare))"), "fixed = [", oven);
+    for plan in checked(&edited(&text, "position = [0.5, -0.15, 0.05]", "position = [0.1, -0.5, 0.05]")) {
+        let own: Vec<&str> = actions(&plan).into_iter().filter(|it| !it.contains(' ') && *it != "(withdraw)").collect();
+        assert!(own.ends_with(&["(shut)", "(bake)", "(open)"]) || own == ["(bake)"], "{own:?}");
+        assert!(plan.to_csv(1.0).unwrap().contains(",(bake),"));
     }
 }

@@ -2,7 +2,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tampr::{Cancellation, NoPlan, Plan, Scene, Step};
+use tampr::{Cancellation, NoPlan, Plan, Scene, Status, Step};
 use tracing::Level;
 
 use crate::options::{Search, save, seconds};
@@ -53,6 +53,9 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
         Err(failure) => {
             warn(&format!("{}\nThe furthest that it got:\n{}", failure.reason(), listing(failure.partial()).trim_end()))
         }
+    }
+    if outcome.as_ref().is_err_and(|failure| failure.status() == Status::Stuck) {
+        warn("To search on until the time limit, add `--persist`.");
     }
     Ok(outcome.is_ok())
 }

@@ -62,8 +62,10 @@ pub(crate) fn check_sizes(key: &str, values: &[f64]) -> Result<(), Fault> {
 pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     let edits = |candidate: &str| strsim::osa_distance(&name.to_lowercase(), &candidate.to_lowercase());
-    let is_close =
-        |candidate: &&str| edits(candidate) <= name.len().div_ceil(3) || name.len() > 2 && candidate.starts_with(name);
+    let is_close = |candidate: &&str| {
+        edits(candidate) <= name.len().div_ceil(3) && edits(candidate) < name.len()
+            || name.len() > 2 && candidate.starts_with(name)
+    };
     let hint = match known.iter().copied().filter(is_close).min_by_key(|candidate| edits(candidate)) {
         Some(closest) => format!("; did you mean `{closest}`?"),
         None if (1..=LISTED_CANDIDATES).contains(&known.len()) => format!("; expected one of `{}`", known.join("`, `")),

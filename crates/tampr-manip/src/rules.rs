@@ -1,6 +1,6 @@
 //! What counts as a grasp, a support and a fact. `docs/formats.md` states the same rules in words.
 
-use tampr_collision::BodySet;
+use tampr_collision::{BodySet, Clearance, Load, Obstacles, Party, audit};
 use tampr_robot::Config;
 use tampr_robot::math::{Pose, Vector};
 
@@ -109,10 +109,9 @@ impl Snapshot<'_> {
 
     /// Why `body` may not be released at `pose`.
     pub(crate) fn release_fault(&self, body: usize, pose: &Pose) -> Option<&'static str> {
-        let up = |pose: &Pose| pose.inverse_transform_vector(&Vector::z());
         let regions = (0..self.scene.regions.len()).map(|region| Atom::In { body, region });
         let mut supports = regions.chain((0..self.poses.len()).map(|below| Atom::On { body, below }));
-        if up(pose).dot(&up(&self.scene.bodies[body].pose())) < UPRIGHT_DEGREES.to_radians().cos() {
+        if way_up(pose).dot(&way_up(&self.scene.bodies[body].pose())) < UPRIGHT_DEGREES.to_radians().cos() {
             Some("is not the same way up as it began")
         } else if !supports.any(|atom| self.would_hold(atom, pose)) {
             Some("rests neither in a region nor on a stackable body")
@@ -120,6 +119,28 @@ impl Snapshot<'_> {
             None
         }
     }
+}
+
+/// What a fixed body would touch if it appeared now: one of the `movable` bodies, the robot or its load.
+pub(crate) fn door_fault(
+    scene: &Scene,
+    obstacles: &Obstacles,
+    door: usize,
+    movable: &BodySet,
+    (config, load): (&[f64], Option<&Load>),
+) -> Option<Party> {
+    let (robot, only) = (scene.rig.shapes(), (obstacles, &obstacles.set_of([door])));
+    let with_robot = || {
+        audit::motion(robot, load, only, &Clearance::default(), [config; 2])
+            .map(|it| it.parties)
+            .or(audit::rigid(robot, only))
+    };
+    obstacles.near(obstacles.body(door), movable, 0.0).next().map(Party::Body).or_else(|| Some(with_robot()?[0]))
+}
+
+/// The direction of a frame that points up.
+pub(crate) fn way_up(pose: &Pose) -> Vector {
+    pose.inverse_transform_vector(&Vector::z())
 }
 
 fn is_near(pose: &Pose, other: &Pose, distance: f64, degrees: f64) -> bool {

@@ -4,6 +4,7 @@ use petgraph::{algo::has_path_connecting, graphmap::DiGraphMap};
 use tampr_pddl::{Action, Domain, Effect, Fact, Formula, Object, Predicate, Problem, Term};
 
 use super::State;
+use super::state::crosses;
 use crate::Scene;
 use crate::scene::{Atom, Goal};
 use crate::witness::{Destination, Task, World};
@@ -65,7 +66,15 @@ impl Model {
             let effects = rule.effects.iter().map(|(fact, value, condition)| {
                 Effect::When(writer.formula(condition, true), Box::new(set(writer.atom(Atom::Fact(*fact)), *value)))
             });
-            let effect = Effect::And(effects.collect());
+            let mut effects: Vec<Effect> = effects.collect();
+            // An action that may bring a door back makes it have to go again.
+            for (door, condition) in &scene.doors {
+                let literals = condition.literals();
+                if rule.effects.iter().any(|&(fact, value, _)| literals.contains(&(Atom::Fact(fact), value))) {
+                    effects.push(set(writer.fact("moved", &[Thing::Body(*door)]), false));
+                }
+            }
+            let effect = Effect::And(effects);
             actions.push(action(writer.formula(&rule.precondition, true), effect));
         }
         for (door, condition) in &scene.doors {
@@ -101,6 +110,7 @@ impl Abstraction {
         let mut waits = Precedence::default();
         state.moment.stacks.iter().for_each(|&[above, below]| _ = waits.add(above, below));
         writer.obstructions(state, &mut waits);
+        writer.open_doors(world, state);
         writer.orders(state);
         writer.stacks(state);
         for thing in writer.things.clone() {
@@ -125,6 +135,8 @@ impl Abstraction {
                 (_, Thing::Body(body), Some(Thing::Place(pose))) => Task::Put(body, Destination::Pose(pose)),
                 (_, Thing::Body(body), _) => Task::Put(body, Destination::Aside),
                 ("leave", Thing::Region(region), _) => Task::Leave(region),
+                ("leave", Thing::Station(pose), _) => Task::Vacate(Atom::ToolAt { pose }),
+                ("leave", Thing::Posture(posture), _) => Task::Vacate(Atom::RobotAt { posture }),
                 (_, Thing::Region(region), _) => Task::Enter(region),
                 (_, Thing::Station(pose) | Thing::Place(pose), _) => Task::Reach(pose),
                 (_, Thing::Posture(posture), _) => Task::Assume(posture),
@@ -144,8 +156,19 @@ pub(super) fn achiever(scene: &Scene, literal: (Atom, bool)) -> Option<Task> {
         (Atom::RobotIn { region }, false) => Task::Leave(region),
         (Atom::ToolAt { pose }, true) => Task::Reach(pose),
         (Atom::RobotAt { posture }, true) => Task::Assume(posture),
+        (atom @ (Atom::ToolAt { .. } | Atom::RobotAt { .. }), false) => Task::Vacate(atom),
         _ => return None,
     })
+}
+
+/// The place that an atom says the robot is at.
+fn station(atom: Atom) -> Option<Thing> {
+    match atom {
+        Atom::RobotIn { region } => Some(Thing::Region(region)),
+        Atom::ToolAt { pose } => Some(Thing::Station(pose)),
+        Atom::RobotAt { posture } => Some(Thing::Posture(posture)),
+        _ => None,
+    }
 }
 
 fn can_stack(scene: &Scene, body: usize, below: usize) -> bool {
@@ -178,9 +201,9 @@ impl Writer<'_> {
             Atom::At { body, pose } => self.fact("in", &[Thing::Body(body), Thing::Place(pose)]),
             Atom::On { body, below } => self.fact("on", &[Thing::Body(body), Thing::Body(below)]),
             Atom::Holding { body } => self.fact("holding", &[Thing::Body(body)]),
-            Atom::RobotIn { region } => self.fact("robot-in", &[Thing::Region(region)]),
-            Atom::ToolAt { pose } => self.fact("robot-in", &[Thing::Station(pose)]),
-            Atom::RobotAt { posture } => self.fact("robot-in", &[Thing::Posture(posture)]),
+            Atom::RobotIn { .. } | Atom::ToolAt { .. } | Atom::RobotAt { .. } => {
+                self.fact("robot-in", station(atom).as_slice())
+            }
             Atom::Fact(fact) => Fact { predicate: self.model.first_fact + fact, arguments: Default::default() },
         }
     }
@@ -193,7 +216,9 @@ impl Writer<'_> {
                 self.formula(&Goal::constant(false), wanted)
             }
             // A pick makes `robot-in` unknown, which is no way to leave a region.
-            &Goal::Atom(Atom::RobotIn { region }) if !wanted => self.fact("robot-out", &[Thing::Region(region)]).into(),
+            &Goal::Atom(atom) if !wanted && station(atom).is_some() => {
+                self.fact("robot-out", station(atom).as_slice()).into()
+            }
             &Goal::Atom(atom) if wanted => self.atom(atom).into(),
             &Goal::Atom(atom) => Formula::Not(Box::new(self.atom(atom).into())),
             Goal::Not(inner) => self.formula(inner, !wanted),
@@ -214,13 +239,13 @@ impl Writer<'_> {
                     let fact = self.atom(atom);
                     self.facts.push(fact);
                 }
-                (Atom::RobotIn { region }, false) if !wanted => self.assert("robot-out", &[Thing::Region(region)]),
+                (_, false) if !wanted && station(atom).is_some() => self.assert("robot-out", station(atom).as_slice()),
                 _ => {}
             }
             if let Some(task) = achiever(self.scene, (atom, wanted)).filter(|task| !excluded.contains(task)) {
                 let predicate = match task {
                     Task::Put(..) => "may-put",
-                    Task::Leave(_) => "may-leave",
+                    Task::Leave(_) | Task::Vacate(_) => "may-leave",
                     _ => "may-enter",
                 };
                 self.assert(predicate, &operands(task));
@@ -233,15 +258,7 @@ impl Writer<'_> {
         let (deliveries, others): (Vec<_>, Vec<_>) =
             state.witnesses.iter().partition(|witness| witness.task.is_delivery());
         for witness in others.into_iter().chain(deliveries) {
-            let predicate = match witness.task {
-                Task::Put(_, Destination::Aside) => Some("blocks-park"),
-                Task::Put(..) => Some("blocks-put"),
-                Task::Hold(_) | Task::Act(_) => None,
-                _ => Some("blocks-way"),
-            };
-            for (blocker, predicate) in witness.blockers().zip(predicate.into_iter().cycle()) {
-                self.assert(predicate, &[&[Thing::Body(blocker)], &operands(witness.task)[..]].concat());
-            }
+            witness.blockers().for_each(|blocker| self.blocks(blocker, witness.task));
             let Some(body) = witness.task.body().filter(|_| state.expects(witness.task)) else { continue };
             // A body cannot be parked while another is held, so what blocks the parking must go before the pick.
             let parking = witness.delivering().filter(|_| !witness.task.is_delivery());
@@ -251,6 +268,32 @@ impl Writer<'_> {
                 }
             }
         }
+    }
+
+    /// A door that is gone would be in the way again if it came back.
+    fn open_doors(&mut self, world: &World, state: &State) {
+        for door in self.scene.doors(&state.moment.facts, false) {
+            self.assert("moved", &[Thing::Body(door)]);
+            for witness in state.witnesses.iter().filter(|it| crosses(world, it.passages(), world.obstacles.body(door)))
+            {
+                self.blocks(door, witness.task);
+                if let Some(body) =
+                    witness.task.body().filter(|_| crosses(world, witness.fetching(), world.obstacles.body(door)))
+                {
+                    self.assert("blocks-pick", &[Thing::Body(door), Thing::Body(body)]);
+                }
+            }
+        }
+    }
+
+    fn blocks(&mut self, blocker: usize, task: Task) {
+        let predicate = match task {
+            Task::Put(_, Destination::Aside) => "blocks-park",
+            Task::Put(..) => "blocks-put",
+            Task::Hold(_) | Task::Act(_) => return,
+            _ => "blocks-way",
+        };
+        self.assert(predicate, &[&[Thing::Body(blocker)], &operands(task)[..]].concat());
     }
 
     fn orders(&mut self, state: &State) {
@@ -287,6 +330,7 @@ fn operands(task: Task) -> Vec<Thing> {
         Task::Enter(region) | Task::Leave(region) => vec![Thing::Region(region)],
         Task::Reach(pose) => vec![Thing::Station(pose)],
         Task::Assume(posture) => vec![Thing::Posture(posture)],
+        Task::Vacate(atom) => station(atom).into_iter().collect(),
         Task::Act(_) => Vec::new(),
     }
 }

@@ -17,8 +17,12 @@ const PER_RANK: f64 = 0.03;
 /// On a floor the nearer body is nearly always in the way of the further one.
 const PER_RANK_ON_FLOOR: f64 = 0.3;
 const MAX_RANK: usize = 8;
-const EARLY: f64 = 3.0;
-const ACTING_HASTE: f64 = 0.5;
+/// How many of the actions that apply are weighed, how many in a row are looked past, and what each of those counts for.
+const ACTS_WEIGHED: usize = 6;
+const ACTS_AHEAD: usize = 3;
+const PER_ACT: f64 = 0.4;
+const EARLY: f64 = 1.5;
+const ACTING_URGENCY: f64 = 0.5;
 const PER_SUPPORT: f64 = 0.05;
 const PER_LOG_COST: f64 = 0.002;
 
@@ -104,6 +108,18 @@ impl Manipulation<'_> {
         }
     }
 
+    fn goes_in_a_circle(&self, state: &State, task: Task) -> bool {
+        let snapshot = state.moment.snapshot(self.world.scene);
+        let rule = match task {
+            Task::Act(rule) => rule,
+            Task::Reach(pose) => return snapshot.holds(Atom::ToolAt { pose }),
+            Task::Assume(posture) => return snapshot.holds(Atom::RobotAt { posture }),
+            _ => return false,
+        };
+        let facts = snapshot.facts_after(&self.world.scene.rules[rule]);
+        facts == state.moment.facts || state.earlier_facts.contains(&facts)
+    }
+
     fn robot_position(&self, state: &State) -> Vector {
         let kinematics = self.world.scene.rig.kinematics();
         kinematics.pose(state.moment.standoff(), &kinematics.link(0)).translation.vector
@@ -135,8 +151,11 @@ impl Manipulation<'_> {
             operators.filter_map(move |(index, (operator, &task))| Some((index, task?, operator.apply(&from)?)))
         };
         let per_rank = if self.world.has_floor_bodies { PER_RANK_ON_FLOOR } else { PER_RANK };
-        let mut options = Vec::new();
+        let (mut options, mut acts_weighed) = (Vec::new(), 0);
         for (operator, task, next) in applicable(ground.initial.clone()) {
+            if self.goes_in_a_circle(state, task) {
+                continue;
+            }
             let mut endings = vec![(task, next.clone())];
             if let Task::Hold(body) = task {
                 endings.retain(|_| self.world.literals.contains(&(Atom::Holding { body }, true)));
@@ -147,12 +166,15 @@ impl Manipulation<'_> {
             for (task, end) in endings {
                 let is_helpful =
                     plan.operators.contains(&operator) || task.destination().is_some() && state.moment.held.is_some();
+                acts_weighed += usize::from(is_helpful && matches!(task, Task::Act(_)));
+                let is_spare = matches!(task, Task::Act(_)) && acts_weighed > ACTS_WEIGHED;
                 let mut waste = if awaits_support(state, task) { UNHELPFUL } else { 0.0 };
-                let estimate = match is_helpful {
+                let estimate = match is_helpful && !is_spare && !(self.is_halted)() {
                     true => after_acting(abstraction, relaxation, end).map(|(plan, acts)| {
                         // A stop on a body's way is of no use until something can be done there.
                         waste += if acts == 0 && task.is_delivery() && state.has_stops(task) { EARLY } else { 0.0 };
-                        value(&plan) + per_rank * rank_among_blockers(state, task) as f64 - haste(state, task)
+                        value(&plan) + PER_ACT * acts as f64 + per_rank * rank_among_blockers(state, task) as f64
+                            - urgency(state, task)
                     }),
                     false => Some(value(plan) + UNHELPFUL),
                 };
@@ -164,7 +186,7 @@ impl Manipulation<'_> {
     }
 }
 
-/// The relaxed plan once those of the user's actions in it that apply have been taken, and their count. They cost next to nothing, and
+/// The relaxed plan once those of the user's actions in it that apply have been taken, and their count. They cost little, and
 /// whether they apply tells a delivery that is due from one that is too early.
 fn after_acting(
     abstraction: &Abstraction,
@@ -173,15 +195,17 @@ fn after_acting(
 ) -> Option<(RelaxedPlan, usize)> {
     let (mut plan, mut taken) = (relaxation.plan(&state)?, 0);
     loop {
-        let mut acts = plan
+        let acts = plan
             .operators
             .iter()
             .filter(|&&operator| matches!(abstraction.meanings[operator], None | Some(Task::Act(_))));
-        let better = acts.find_map(|&operator| {
-            let next = abstraction.task.operators[operator].apply(&state)?;
-            Some((relaxation.plan(&next).filter(|after| after.operators.len() < plan.operators.len())?, next))
-        });
-        let Some(better) = better else { return Some((plan, taken)) };
+        let better = acts
+            .filter_map(|&operator| abstraction.task.operators[operator].apply(&state))
+            .take(ACTS_WEIGHED)
+            .find_map(|next| {
+                Some((relaxation.plan(&next).filter(|after| after.operators.len() < plan.operators.len())?, next))
+            });
+        let Some(better) = better.filter(|_| taken < ACTS_AHEAD) else { return Some((plan, taken)) };
         taken += 1;
         (plan, state) = better;
     }
@@ -189,10 +213,10 @@ fn after_acting(
 
 /// How much sooner than its equals a task should be taken. An action goes first, while it still applies. So does
 /// parking a body that has long to wait for its delivery, since one that has less may yet go there directly.
-fn haste(state: &State, task: Task) -> f64 {
+fn urgency(state: &State, task: Task) -> f64 {
     let delivery = |body: usize| state.pending.iter().copied().find(|pending| pending.body() == Some(body));
     match task {
-        Task::Act(_) => ACTING_HASTE,
+        Task::Act(_) => ACTING_URGENCY,
         Task::Put(body, Destination::Aside) => {
             let support =
                 |&task: &Task| if let Task::Put(_, Destination::Body(below)) = task { delivery(below) } else { None };

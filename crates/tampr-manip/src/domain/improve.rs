@@ -89,6 +89,22 @@ impl Rollouts<'_> {
         Branch { state, options, moves, cost, is_goal }
     }
 
+    /// Takes a whole plan as the best. An action that costs nothing is still not wanted unless it is needed.
+    fn keep(&mut self, moves: Vec<Arc<Move>>) {
+        let pruned =
+            (!self.domain.world.scene.rules.is_empty()).then(|| self.domain.prune(moves.clone(), &mut self.sampler));
+        if (self.domain.is_halted)() && pruned.is_some() {
+            return;
+        }
+        let steps: Vec<Step> =
+            pruned.unwrap_or(moves).iter().filter_map(|step| self.steps(step)).flatten().cloned().collect();
+        let cost = steps.iter().map(self.cost).sum();
+        if cost < self.best.0 {
+            tracing::debug!(cost, "improved");
+            self.best = (cost, steps);
+        }
+    }
+
     fn steps<'m>(&self, step: &'m Move) -> Option<&'m Vec<Step>> {
         step.steps(self.domain.world.scene, self.domain.is_halted).as_ref().ok()
     }
@@ -111,11 +127,7 @@ impl Simulator<6> for Rollouts<'_> {
                     let cost: f64 = self.steps(&step)?.iter().map(self.cost).sum();
                     let next = self.branch(state, from.moves.iter().cloned().chain([step]).collect(), from.cost + cost);
                     if next.is_goal && next.cost < self.best.0 {
-                        tracing::debug!(cost = next.cost, "improved");
-                        self.best = (
-                            next.cost,
-                            next.moves.iter().filter_map(|step| self.steps(step)).flatten().cloned().collect(),
-                        );
+                        self.keep(next.moves.clone());
                     }
                     return (next.is_goal || !next.options.is_empty()).then_some((next, -cost));
                 }

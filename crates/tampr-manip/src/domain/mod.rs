@@ -28,7 +28,7 @@ use proof::Move;
 use state::State;
 
 /// How many tries go into making each motion quicker, when a plan is being improved.
-const HASTE: usize = 60;
+const HASTENING: usize = 60;
 
 /// The search problem of one scene.
 struct Manipulation<'a> {
@@ -109,7 +109,7 @@ impl<'a> Manipulation<'a> {
             clearance: self.world.clearance.clone(),
             seed: sampler.rng.random(),
             effort: sampler.effort,
-            haste: self.hint.map_or(0, |_| HASTE),
+            hastening: self.hint.map_or(0, |_| HASTENING),
             steps: OnceLock::new(),
         }))
     }
@@ -148,10 +148,8 @@ impl Domain for Manipulation<'_> {
 
     fn refine(&mut self, state: &State, &task: &Task, sampler: &mut Sampler) -> Refinement<State, Arc<Move>> {
         self.world.show(&state.moment);
-        let (own, is_retry) = (state.witness(task), sampler.is_retry);
-        let ready = own.filter(|witness| {
-            !is_retry && self.hint.is_none() && witness.task.destination() != Some(Destination::Aside)
-        });
+        let (own, is_retry) = (state.witness(task), sampler.is_retry || self.hint.is_some());
+        let ready = own.filter(|witness| !is_retry && witness.task.destination() != Some(Destination::Aside));
         let related = own.or_else(|| state.witnesses.iter().find(|witness| witness.task.body() == task.body()));
         let found = self.find(state, task, true, sampler, |finder| {
             let witness = match ready.cloned().map_or_else(|| finder.find(related), Ok) {

@@ -4,7 +4,7 @@ use tampr_motion::append;
 use tampr_robot::Config;
 
 use super::proof::Stage;
-use crate::rules::grip;
+use crate::rules::{door_fault, grip};
 use crate::scene::Atom;
 use crate::witness::{Destination, Moment, Passage, Snag, Task, Witness, World};
 use crate::{Scene, Step};
@@ -37,12 +37,22 @@ pub(super) fn perform(world: &World, moment: &Moment, witness: &Witness) -> Resu
             stages.push(stage);
             return Ok((stages, moment));
         }
-        (Task::Put(..) | Task::Hold(_), _) => return Ok((stages, moment)),
-        (Task::Act(rule), _) => return act(world, moment, rule),
+        (Task::Act(rule), _) => {
+            if route.is_some() {
+                let stage = travel(world, &mut moment, route, leg, Snag::NoApproach)?;
+                stages.push(Stage { step: Step { action: "(withdraw)".to_owned(), ..Step::default() }, ..stage });
+            }
+            let (stage, moment) = act(world, moment, rule)?;
+            stages.push(stage);
+            return Ok((stages, moment));
+        }
         (Task::Enter(region), _) => ("enter", &scene.regions[region].name),
         (Task::Leave(region), _) => ("leave", &scene.regions[region].name),
+        (Task::Vacate(Atom::ToolAt { pose }), _) => ("leave", &scene.poses[pose].0),
+        (Task::Vacate(Atom::RobotAt { posture }), _) => ("leave", &scene.postures[posture].0),
         (Task::Reach(pose), _) => ("reach", &scene.poses[pose].0),
         (Task::Assume(posture), _) => ("assume", &scene.postures[posture].0),
+        _ => return Ok((stages, moment)),
     };
     let mut stage = travel(world, &mut moment, route, leg, Snag::NoApproach)?;
     stage.step.action = format!("({verb} {name})");
@@ -67,28 +77,22 @@ fn travel(
 }
 
 /// Takes one of the user's actions, unless a door would appear where something is.
-fn act(world: &World, mut moment: Moment, rule: usize) -> Result<(Vec<Stage>, Moment), Snag> {
+fn act(world: &World, mut moment: Moment, rule: usize) -> Result<(Stage, Moment), Snag> {
     let (rule, snapshot, before) = (&world.scene.rules[rule], moment.snapshot(world.scene), world.removable(&moment));
     if snapshot.unmet(&rule.precondition).is_some() {
         return Err(Snag::NoRoom);
     }
     moment.facts = snapshot.facts_after(rule);
-    let appearing = world.obstacles.set_of(world.removable(&moment).difference(&before));
-    if !appearing.is_clear() {
-        let resting = &before & &world.movable;
-        let mut checker = world.checker(appearing.clone());
-        checker.load = moment.held.map(|(body, grasp)| world.load(body, &grasp));
-        let is_crowded = appearing
-            .ones()
-            .any(|door| world.obstacles.near(world.obstacles.body(door), &resting, 0.0).next().is_some());
-        if is_crowded || !checker.is_clear(&moment.exit[0]) {
-            return Err(Snag::NoRoom);
-        }
-        let clear = moment.exit.iter().take_while(|config| checker.is_clear(config)).count();
-        moment.exit.truncate(clear);
+    let (resting, load) = (&before & &world.movable, moment.held.map(|(body, grasp)| world.load(body, &grasp)));
+    for door in world.removable(&moment).difference(&before) {
+        let is_free = |config: &&Config| {
+            door_fault(world.scene, &world.obstacles, door, &resting, (config, load.as_ref())).is_none()
+        };
+        let clear = moment.exit.iter().take_while(is_free).count();
+        moment.exit.truncate(Some(clear).filter(|&clear| clear > 0).ok_or(Snag::NoRoom)?);
     }
     let step = Step { action: rule.name.clone(), ..Step::default() };
-    Ok((vec![Stage { step, guess: Vec::new(), legs: [0; 2], solid: before, load: None, snag: Snag::NoRoom }], moment))
+    Ok((Stage { step, guess: Vec::new(), legs: [0; 2], solid: before, load: None, snag: Snag::NoRoom }, moment))
 }
 
 fn placing(scene: &Scene, moment: &Moment, body: usize, destination: Destination) -> String {

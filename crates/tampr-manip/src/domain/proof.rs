@@ -27,7 +27,7 @@ pub(super) struct Move {
     pub(super) seed: u64,
     pub(super) effort: usize,
     /// How many tries go into making each motion quicker to follow.
-    pub(super) haste: usize,
+    pub(super) hastening: usize,
     pub(super) steps: OnceLock<Result<Vec<Step>, Snag>>,
 }
 
@@ -52,13 +52,13 @@ impl Move {
             checker.clearance.clone_from(&self.clearance);
             let mut motion =
                 MotionPlanner { checker, rng: Rng::seed_from_u64(self.seed), effort: self.effort, is_halted };
-            self.stages.iter().map(|stage| stage.prove(scene, &mut motion, self.haste).ok_or(stage.snag)).collect()
+            self.stages.iter().map(|stage| stage.prove(scene, &mut motion, self.hastening).ok_or(stage.snag)).collect()
         })
     }
 }
 
 impl Stage {
-    fn prove(&self, scene: &Scene, motion: &mut MotionPlanner, haste: usize) -> Option<Step> {
+    fn prove(&self, scene: &Scene, motion: &mut MotionPlanner, hastening: usize) -> Option<Step> {
         let (guess, robot) = (&self.guess, &scene.rig.robot);
         if guess.is_empty() {
             return Some(self.step.clone());
@@ -72,14 +72,13 @@ impl Stage {
                     guess.len() - 1 - departure(motion, self.legs[1], |waypoint| &guess[guess.len() - 1 - waypoint])?;
                 let free = motion.skip_waypoints(&guess[first..=last]);
                 let free = motion.finish(&free)?;
-                Some((clearance, [first, last], motion.hasten(free, robot.rate_limits(), haste)))
+                Some((clearance, [first, last], motion.hasten(free, robot.rate_limits(), hastening)))
             })
         })?;
-        let mut path = motion.follow(&guess[..=first])?;
-        let waypoints = [path.len() - 1, path.len() + free.len() - 2];
-        path.extend(free.into_iter().chain(motion.follow(&guess[last..])?.into_iter().skip(1)).skip(1));
-
-        let path: Vec<Vec<f64>> = path.iter().map(|config| robot.outward(config)).collect();
+        let (retreat, approach) = (motion.follow(&guess[..=first])?, motion.follow(&guess[last..])?);
+        let waypoints = [retreat.len() - 1, retreat.len() + free.len() - 2];
+        let path: Vec<Vec<f64>> =
+            retreat.iter().chain(&free[1..]).chain(&approach[1..]).map(|config| robot.outward(config)).collect();
         let trajectory = Trajectory::along(&path, robot.rate_limits());
         Some(Step { path, trajectory, free_motion: Some(FreeMotion { waypoints, clearance }), ..self.step.clone() })
     }

@@ -1,6 +1,7 @@
 //! Takes needless moves out of a plan. The search parks whatever its best guess had in the way, and with hindsight
 //! there is often another way.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use tampr_search::{Domain, Sampler};
@@ -14,9 +15,12 @@ impl Manipulation<'_> {
     pub(super) fn prune(&mut self, mut moves: Vec<Arc<Move>>, sampler: &mut Sampler) -> Vec<Arc<Move>> {
         let _span = tracing::trace_span!("prune").entered();
         for index in (0..moves.len()).rev() {
-            if is_suspect(&moves[index..])
+            if index < moves.len()
+                && is_suspect(&moves[index..])
                 && !(self.is_halted)()
-                && let Some(rest) = self.without(&moves, index, sampler)
+                && let Some(rest) = self
+                    .without(&moves, index..index + 1, sampler)
+                    .or_else(|| self.without_pair(&moves, index, sampler))
             {
                 tracing::debug!(task = ?moves[index].witness.task, "pruned");
                 moves.splice(index.., rest);
@@ -25,8 +29,20 @@ impl Manipulation<'_> {
         moves
     }
 
-    /// The moves after the one at `index`, made again as though that had not been.
-    fn without(&mut self, moves: &[Arc<Move>], index: usize, sampler: &mut Sampler) -> Option<Vec<Arc<Move>>> {
+    /// An action may be needed only to undo the one before it.
+    fn without_pair(&mut self, moves: &[Arc<Move>], index: usize, sampler: &mut Sampler) -> Option<Vec<Arc<Move>>> {
+        let are_actions = moves.get(index..index + 2)?.iter().all(|it| matches!(it.witness.task, Task::Act(_)));
+        are_actions.then(|| self.without(moves, index..index + 2, sampler))?
+    }
+
+    /// The moves after those that are `left_out`, made again as though those had not been.
+    fn without(
+        &mut self,
+        moves: &[Arc<Move>],
+        left_out: Range<usize>,
+        sampler: &mut Sampler,
+    ) -> Option<Vec<Arc<Move>>> {
+        let index = left_out.start;
         let mut moment = index.checked_sub(1).map_or(&self.initial.moment, |before| &moves[before].after).clone();
         if let Some(body) = moves[index].witness.task.body() {
             let later = moves[index + 1..]
@@ -44,7 +60,7 @@ impl Manipulation<'_> {
         }
 
         let mut rest = Vec::new();
-        for at in index + 1..moves.len() {
+        for at in left_out.end..moves.len() {
             let before = &moves[at - 1].after;
             let step = match moment.poses == before.poses && moment.exit == before.exit && moment.facts == before.facts
             {
@@ -80,7 +96,8 @@ impl Manipulation<'_> {
         state.targets.extend(old.target.iter().filter(|_| task.is_delivery()).map(|(pose, _)| (task, *pose)));
         let witness = self.with_finder(&state, task, true, sampler, |finder| {
             finder.harden();
-            let witness: Witness = if is_void { finder.find(Some(old)).ok()? } else { old.clone() };
+            let witness: Witness =
+                if is_void || matches!(task, Task::Act(_)) { finder.find(Some(old)).ok()? } else { old.clone() };
             finder.complete(witness).ok().filter(|witness| !witness.is_blocked())
         });
         self.carry_out(&state, witness?, sampler)

@@ -1,6 +1,6 @@
 //! A state of the search: where everything is, and what is known about the tasks to come.
 
-use tampr_collision::Placed;
+use tampr_collision::{BodySet, Placed};
 use tampr_robot::math::Pose;
 
 use crate::witness::{Destination, Moment, Outlook, Passage, Task, Witness, World};
@@ -25,6 +25,8 @@ pub(super) struct State {
     pub(super) leaving: Vec<usize>,
     /// Bodies that were put down to be taken another way, each with a grasp to take it by.
     pub(super) regrasps: Vec<(usize, Pose)>,
+    /// The sets of facts that have held since the robot last moved. To return to one would be to go in a circle.
+    pub(super) earlier_facts: Vec<BodySet>,
 }
 
 /// The target of `later` is in the way of `earlier`.
@@ -46,6 +48,7 @@ impl State {
             pending: Vec::new(),
             leaving: Vec::new(),
             regrasps: Vec::new(),
+            earlier_facts: Vec::new(),
         }
     }
 
@@ -93,6 +96,10 @@ impl State {
         let is_load_changed = moment.held_body() != self.moment.held_body();
         let mut next = Self { moment, ..self.clone() };
         next.forget(|witness| witness.task == task || is_load_changed && witness.task.body().is_none());
+        match task {
+            Task::Act(_) => next.earlier_facts.push(self.moment.facts.clone()),
+            _ => next.earlier_facts.clear(),
+        }
         let doors = |facts| world.scene.doors(facts, true).collect::<Vec<_>>();
         let (before, after) = (doors(&self.moment.facts), doors(&next.moment.facts));
         next.forget(|_| after.iter().any(|door| !before.contains(door)));

@@ -5,7 +5,7 @@ use tampr_robot::Config;
 use tampr_robot::math::Pose;
 
 use crate::geometry::Skin;
-use crate::rules::{LIMIT_GRACE, Snapshot, grip};
+use crate::rules::{LIMIT_GRACE, Snapshot, door_fault, grip};
 use crate::{FreeMotion, Plan, Scene, Status, Step};
 
 /// How far a path may start from where the robot is.
@@ -124,8 +124,11 @@ impl<'a> Replay<'a> {
             return Ok(());
         };
         let name = format!("({head}{})", words.flat_map(|word| [" ", word]).collect::<String>());
-        let rule =
-            scene.rules.iter().find(|rule| rule.name == name).ok_or("the action never applies to these objects")?;
+        let rule = scene
+            .rules
+            .iter()
+            .find(|rule| rule.name == name || rule.name == action)
+            .ok_or("the action never applies to these objects")?;
         if let Some(part) = self.snapshot().unmet(&rule.precondition) {
             return Err(format!("it needs {}, which is false", part.text(scene)));
         }
@@ -133,11 +136,14 @@ impl<'a> Replay<'a> {
         scene.doors(&self.facts, false).for_each(|door| self.resting.remove(door));
         for door in scene.doors(&self.facts, true).filter(|&door| !self.resting.put(door)).collect::<Vec<_>>() {
             let movable = self.obstacles.set_of(self.resting.ones().take_while(|&body| body < self.poses.len()));
-            if let Some(body) = self.obstacles.near(self.obstacles.body(door), &movable, 0.0).next() {
-                return Err(format!("`{}` appears where `{}` is", scene.bodies[door].name, scene.bodies[body].name));
+            let robot = (&self.config[..], self.held.as_ref().map(|(.., load)| load));
+            if let Some(party) = door_fault(scene, &self.obstacles, door, &movable, robot) {
+                return Err(format!(
+                    "`{}` appears where {} is",
+                    scene.bodies[door].name,
+                    scene.describe(party, self.held_body())
+                ));
             }
-            self.follow(&[self.config.clone(), self.config.clone()], None)
-                .map_err(|_| format!("`{}` appears where the robot is", scene.bodies[door].name))?;
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! A plan's trajectories in the forms that controllers and spreadsheets take.
 
 use serde_json::json;
+use tampr_motion::TimedPoint;
 use tampr_robot::InputError;
 
 use super::{Plan, Status};
@@ -21,13 +22,17 @@ impl Plan {
             titles.chain(self.joints.iter().cloned()).chain(speeds).map(|title| as_text(&title)).collect::<Vec<_>>(),
         ];
         let mut clock = 0.0;
+        let mut still = self.steps.iter().find_map(|step| step.trajectory.at(0.0));
         for (number, step) in (1..).zip(&self.steps) {
             let duration = step.trajectory.duration();
             // A step's first instant is the last of the one before it.
             let ticks = (u32::from(number > 1)..)
                 .map(|tick| f64::from(tick) * period)
                 .take_while(|time| *time < duration - 1e-9);
-            for point in ticks.chain([duration]).filter_map(|time| step.trajectory.at(time)) {
+            for point in ticks
+                .chain([duration])
+                .filter_map(|time| step.trajectory.at(time).or(still.clone().map(|point| TimedPoint { time, ..point })))
+            {
                 let at_end = |value: Option<String>| value.filter(|_| point.time >= duration).unwrap_or_default();
                 let [attach, release] = [&step.attach, &step.release].map(|name| at_end(name.as_deref().map(as_text)));
                 let width = at_end(step.width.map(|width| width.to_string()));
@@ -46,7 +51,7 @@ impl Plan {
                         .collect(),
                 );
             }
-            clock += duration;
+            (clock, still) = (clock + duration, step.trajectory.at(duration).or(still));
         }
         let mut writer = csv::Writer::from_writer(Vec::new());
         rows.iter().try_for_each(|row| writer.write_record(row)).map_err(|error| InputError::new(error.to_string()))?;

@@ -142,7 +142,14 @@ impl Robot {
                     .position(|planned| planned == name)
                     .ok_or_else(|| Fault::new(unknown("planned joint", name, names())).under(name));
                 let joint = joint
-                    .and_then(|joint| check_sizes(name, &[limit]).map(|()| joint))
+                    .and_then(|joint| {
+                        check_sizes(name, &[limit])
+                            .map_err(|fault| Fault {
+                                message: format!("the {key} of `{name}` must be a positive number"),
+                                ..fault
+                            })
+                            .map(|()| joint)
+                    })
                     .map_err(|fault| fault.under(key))?;
                 *(if key == "velocity" { &mut rates[joint].velocity } else { &mut rates[joint].acceleration }) = limit;
             }

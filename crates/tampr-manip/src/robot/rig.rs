@@ -8,6 +8,7 @@ use tampr_robot::{Config, InverseKinematics, Kinematics, Mounting, config_lanes}
 use super::prepared::usable;
 use super::{Gripper, PreparedRobot, Robot};
 use crate::fault::Fault;
+use crate::rules::way_up;
 
 const RANGE_SAMPLES: usize = 256;
 
@@ -79,13 +80,12 @@ impl ToolRange {
         };
         let poses: Vec<Pose> = (0..RANGE_SAMPLES).map(|_| sample()).collect();
         let root = kinematics.link(0).offset.translation.vector;
-        let up = |pose: &Pose| pose.inverse_transform_vector(&Vector::z());
         let first = poses[0];
         Self {
             root,
             is_stiff: lacks_yaw(kinematics, tool),
             radius: poses.iter().map(|pose| (pose.translation.vector - root).xy().norm()).fold(0.0, f64::max),
-            level: poses.iter().all(|pose| (up(pose) - up(&first)).norm() < 1e-4).then_some(first.rotation),
+            level: poses.iter().all(|pose| (way_up(pose) - way_up(&first)).norm() < 1e-4).then_some(first.rotation),
             height: Some(first.translation.z)
                 .filter(|z| poses.iter().all(|pose| (pose.translation.z - z).abs() < 1e-6)),
         }

@@ -59,8 +59,14 @@ impl Scene {
     fn held_load(&self, body: usize, grasp: &Pose) -> Result<Load, Fault> {
         let (shape, start) = (&self.bodies[body], &self.rig.robot.start);
         let load = self.load_of(body, &shape.form(Skin::Format), grasp);
+        // A load is never tested against the links that hold it, since they cannot move against each other.
+        let placed = Obstacles::new(vec![shape.form(Skin::Format).at(&(self.rig.tool_pose(start) * grasp))]);
+        let is_in_hand =
+            audit::motion(self.rig.shapes(), None, (&placed, &placed.set_of([0])), &Clearance::default(), [start; 2])
+                .is_some();
         let cause = match grip(&self.rig.gripper, shape, &grasp.inverse()) {
             Err(cause) => cause,
+            Ok(_) if is_in_hand => "it would be inside the robot",
             Ok(_) if load.spill(self.rig.kinematics(), [start; 2]).is_some() => "it is not upright",
             Ok(_) => return Ok(load),
         };

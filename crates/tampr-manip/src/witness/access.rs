@@ -10,9 +10,10 @@ use tampr_robot::math::{ALL_LANES, Frame, LANES, Lanes, Mask, Pose, Vector, firs
 use tampr_robot::{Config, config_lanes};
 
 use super::grasp::{self, heading};
-use super::{Finder, Snag, Witness};
+use super::{Finder, Snag, Task, Witness};
 use crate::robot::Grip;
-use crate::rules::grip;
+use crate::rules::{CARRYING_DEGREES, grip, way_up};
+use crate::scene::Atom;
 
 /// This many of a leg's waypoints, some centimetres of it, are never cut short.
 pub(crate) const STRAIGHT_WAYPOINTS: usize = 4;
@@ -91,11 +92,25 @@ impl Finder<'_> {
             if self.task.is_delivery() && !self.is_hasty || self.world.has_floor_bodies { LANES } else { LANES / 4 }
                 * self.sampler.effort;
         let mut cause = Snag::NoGrasp;
-        for _ in 0..if self.is_hasty { 1 } else { 4 } {
-            let (count, rng) =
-                (if self.is_hasty { GRASPS / 2 } else { GRASPS * self.sampler.effort }, &mut self.sampler.rng);
+        for round in 0..if self.is_hasty { 1 } else { 4 } {
+            let (effort, rng) = (self.sampler.effort, &mut self.sampler.rng);
+            let count = if self.is_hasty { GRASPS / 2 } else { GRASPS * effort };
             let grasps =
                 (0..GRASP_TRIES * count).filter_map(|_| grasp::draw(&scene.rig, &scene.bodies[body], &pose, rng));
+            // A cup that is to be held somewhere must be upright there.
+            let is_choosy = (round < 3 || !picks.is_empty() || effort < 3)
+                && self.task == Task::Hold(body)
+                && scene.bodies[body].is_upright;
+            let suits = |grasp: &Pose, station: &Pose| {
+                way_up(&(station * grasp)).angle(&way_up(&pose)) < 0.8 * CARRYING_DEGREES.to_radians()
+            };
+            let station = |literal: &(Atom, bool)| {
+                if let (Atom::ToolAt { pose }, true) = *literal { Some(scene.poses[pose].1) } else { None }
+            };
+            let stations: Vec<Pose> =
+                self.world.literals.iter().take_while(|_| is_choosy).filter_map(station).collect();
+            let grasps =
+                grasps.filter(|grasp| stations.is_empty() || stations.iter().any(|station| suits(grasp, station)));
             let drawn: Vec<Candidate> = self
                 .outlook
                 .grasps
@@ -324,6 +339,7 @@ impl Finder<'_> {
 
     /// A configuration for inverse kinematics to start from.
     fn seed(&mut self, tool: &Pose) -> Config {
+        let effort = self.sampler.effort;
         let (stays_close, rig, rng) = (self.stays_close(), &self.scene.rig, &mut self.sampler.rng);
         let kinematics = rig.kinematics();
         // An arm on a base should reach out, whatever posture it travels in.
@@ -332,7 +348,8 @@ impl Finder<'_> {
             () if kinematics.is_mobile() => (low + high) / 2.0,
             () => rig.robot.start[joint],
         };
-        let wildness = rng.random::<f64>().powi(1 + i32::from(stays_close));
+        // With more effort, more of the seeds owe nothing to the anchor.
+        let wildness = (rng.random::<f64>().powi(1 + i32::from(stays_close)) * (effort as f64).sqrt()).min(1.0);
         let values = kinematics.variables().iter().enumerate().map(|(joint, variable)| {
             let span = variable.span_around(rig.robot.start[joint]);
             anchor(joint, span) * (1.0 - wildness) + rng.random_range(span[0]..=span[1]) * wildness

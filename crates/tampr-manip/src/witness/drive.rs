@@ -1,13 +1,14 @@
 //! Witnesses for tasks that move only the robot: into or out of a region, to a pose of the tool, or to a posture.
 
 use rand::RngExt;
+use tampr_collision::BodySet;
 use tampr_motion::Target;
 use tampr_robot::Config;
 use tampr_robot::math::{LANES, Lanes, Pose, Vector};
 
 use super::access::Candidate;
-use super::{Finder, Snag, Task, Witness};
-use crate::rules::Snapshot;
+use super::{Finder, Moment, Snag, Task, Witness, World};
+use crate::rules::{Snapshot, door_fault};
 use crate::scene::Atom;
 
 const DRIVE_TARGETS: usize = 12;
@@ -23,6 +24,13 @@ impl Finder<'_> {
             Task::Reach(pose) => return self.find_reach(self.scene.poses[pose].1),
             Task::Assume(posture) => self.target(self.scene.postures[posture].1.clone()).into_iter().collect(),
             Task::Enter(_) | Task::Leave(_) => self.drive_targets(),
+            Task::Vacate(atom) => {
+                let snapshot = self.moment.snapshot(self.scene);
+                self.step_aside(|config| !Snapshot { config, ..snapshot }.holds(atom))
+            }
+            Task::Act(rule) if !out_of_doorways(self.world, self.moment, rule)(&self.moment.exit[0]) => {
+                self.step_aside(out_of_doorways(self.world, self.moment, rule))
+            }
             _ => return Ok(Witness::new(self.task, Pose::identity())),
         };
         let cause = if targets.is_empty() { Snag::NoRoom } else { Snag::NoApproach };
@@ -70,6 +78,22 @@ impl Finder<'_> {
         if there.holds(Atom::RobotIn { region }) == is_entering { self.target(config) } else { None }
     }
 
+    /// Somewhere close by that passes a test. The outer end of the robot's exit will often do, or the folded arm.
+    fn step_aside(&mut self, is_good: impl Fn(&[f64]) -> bool) -> Vec<Target> {
+        let (kinematics, standoff) = (self.scene.rig.kinematics(), self.moment.standoff());
+        let base = kinematics.base_joints();
+        let folded: Config = standoff[..base].iter().chain(&self.scene.rig.robot.start[base..]).copied().collect();
+        let mut targets = (0..DRIVE_DRAWS).filter_map(|draw| {
+            let (mut config, spread) =
+                (if draw % 2 == 0 { standoff } else { &folded }.clone(), 0.2 * ((draw / 2) as f64).sqrt());
+            for (value, variable) in config.iter_mut().zip(kinematics.variables()) {
+                *value = variable.clamp(*value + spread * self.sampler.rng.random_range(-1.0..1.0));
+            }
+            is_good(&config).then(|| self.target(config))?
+        });
+        targets.find(|target| target.toll == 0.0).into_iter().collect()
+    }
+
     /// A configuration that touches nothing solid, with the price of ending there.
     fn target(&mut self, config: Config) -> Option<Target> {
         let lanes: Vec<_> = config.iter().map(|&value| Lanes::splat(value)).collect();
@@ -81,5 +105,18 @@ impl Finder<'_> {
         let toll = self.toll(contacts.touched_in(1))
             + UNWANTED_STOP_TOLL * self.world.goals.iter().filter(is_unmet).count() as f64;
         (contacts.free != 0).then_some(Target { toll, config })
+    }
+}
+
+/// Tests whether the robot is clear of the bodies that an action makes appear.
+fn out_of_doorways<'a>(world: &'a World, moment: &'a Moment, rule: usize) -> impl Fn(&[f64]) -> bool + use<'a> {
+    let (scene, present) = (world.scene, world.removable(moment));
+    let facts = moment.snapshot(scene).facts_after(&scene.rules[rule]);
+    let doors: Vec<usize> = scene.doors(&facts, true).filter(|&door| !present.contains(door)).collect();
+    let load = moment.held.map(|(body, grasp)| world.load(body, &grasp));
+    move |config| {
+        doors
+            .iter()
+            .all(|&door| door_fault(scene, &world.obstacles, door, &BodySet::new(), (config, load.as_ref())).is_none())
     }
 }

@@ -8,7 +8,7 @@ use tampr_robot::{Config, InverseKinematics};
 use tampr_search::{Rng, Sampler};
 
 use super::access::Access;
-use super::world::closure;
+use super::moment::closure;
 use super::{Destination, Moment, Passage, Snag, Task, Witness, World};
 use crate::Scene;
 
@@ -188,7 +188,7 @@ impl<'a> Finder<'a> {
                 Some(place) => {
                     witness.carry = Some(self.route(&from, &[place], Some(witness.grasp)).ok_or(Snag::NoCarry)?.0)
                 }
-                None if self.task.body().is_none() && !matches!(self.task, Task::Act(_)) => return self.find_drive(),
+                None if self.task.body().is_none() => return self.find_drive(),
                 None => {}
             }
         }

@@ -21,6 +21,7 @@ const UPWARD_SHARE: f64 = 0.05;
 const FINGER_DEPTH: f64 = 0.4;
 /// The gap between a contact tool and the surface, and the widest gap, which a thin body needs.
 const CONTACT_GAP: [f64; 2] = [0.001, 0.0028];
+const EDGE_SHARE: f64 = 0.2;
 const CONTACT_BORDER: f64 = 0.016;
 
 /// Where the tool point is, which way it faces, and a direction at right angles to that.
@@ -133,9 +134,10 @@ fn touch(primitive: Primitive, rng: &mut Rng) -> Hold {
     };
     let depth = primitive.reach(normal);
     let gap = (1.01 * CONTACT_PROBE - depth).clamp(CONTACT_GAP[0], CONTACT_GAP[1]);
-    // A load hangs best from the middle of a face.
-    let spread = rng.random::<f64>().powi(2);
-    let point = room.map(|half| (half - CONTACT_BORDER).max(0.0) * spread * centred(rng)) + normal * (depth + gap);
+    // A load hangs best from the middle of a face, but beside a wall only the far edge may be within reach.
+    let spread = if rng.random_bool(EDGE_SHARE) { 4.0 } else { rng.random::<f64>().powi(2) };
+    let point = room.map(|half| (half - CONTACT_BORDER).max(0.0) * (spread * centred(rng)).clamp(-1.0, 1.0))
+        + normal * (depth + gap);
     Hold { point, approach: -normal, side: turned(zero, normal, angle(rng)) }
 }
 

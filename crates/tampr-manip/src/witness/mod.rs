@@ -8,6 +8,7 @@ mod access;
 mod drive;
 mod finder;
 mod grasp;
+mod moment;
 mod packing;
 mod parking;
 mod placement;
@@ -23,10 +24,12 @@ use tampr_robot::math::{Pose, Vector};
 
 pub(crate) use access::STRAIGHT_WAYPOINTS;
 pub(crate) use finder::{Finder, Hint, Outlook};
+pub(crate) use moment::Moment;
 pub(crate) use packing::pack;
-pub(crate) use world::{Moment, World};
+pub(crate) use world::World;
 
 use crate::robot::Rig;
+use crate::scene::Atom;
 
 /// The spacing, in metres or radians, of the points that stand for a passage when judging how far away it is.
 const TRAIL_SPACING: f64 = 0.25;
@@ -47,6 +50,8 @@ pub(crate) enum Task {
     Reach(usize),
     /// Move to a posture.
     Assume(usize),
+    /// Move the tool off a pose, or the robot off a posture, so that this atom is false.
+    Vacate(Atom),
     /// Take one of the user's actions.
     Act(usize),
 }
@@ -64,7 +69,7 @@ pub(crate) enum Destination {
     Aside,
 }
 
-/// Why no witness was found.
+/// Why no witness was found, in the order of how far the search came.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Snag {
     NoGrasp,

@@ -31,19 +31,23 @@ impl Finder<'_> {
     }
 
     /// Grasps with which the robot can hold the body at its destination.
-    pub(crate) fn grasps_at(&mut self, body: usize, destination: Destination) -> Vec<Pose> {
-        let mut grasps = Vec::new();
+    fn grasps_at(&mut self, body: usize, destination: Destination) -> Vec<Pose> {
+        // More effort goes into more poses, and not also into each of them.
+        let (mut grasps, effort) = (Vec::new(), std::mem::replace(&mut self.sampler.effort, 1));
         for surface in self.surfaces(body, destination) {
-            for _ in 0..ENDINGS * self.sampler.effort {
+            for _ in 0..ENDINGS * effort {
                 let rng = &mut self.sampler.rng;
                 let pose = surface.pose_across(rng.random(), FRAC_PI_2 * f64::from(rng.random_range(0..4u8)));
-                if let Some(pose) =
-                    pose.filter(|pose| grasps.len() < 4 * LANES && self.appraise(body, &surface, pose).is_some())
-                {
+                if let Some(pose) = pose.filter(|pose| {
+                    grasps.len() < 4 * LANES
+                        && !(self.motion.is_halted)()
+                        && self.appraise(body, &surface, pose).is_some()
+                }) {
                     grasps.extend(self.picks(body, &pose, None).into_iter().flatten().map(|pick| pick.grasp));
                 }
             }
         }
+        self.sampler.effort = effort;
         grasps
     }
 

@@ -27,7 +27,12 @@ impl Manipulation<'_> {
         self.world.show(&initial.moment);
         let mut sampler = Sampler::new(rand::RngExt::random(&mut sampler.rng));
         let is_driving = scene.rig.kinematics().is_mobile() && matches!(snag, Snag::NoApproach | Snag::NoCarry);
-        for (tries, &effort) in if is_driving { &DRIVING_EFFORTS[..] } else { &EFFORTS }.iter().enumerate() {
+        let efforts = match snag {
+            _ if is_driving => &DRIVING_EFFORTS[..],
+            Snag::PlaceOutOfReach => &EFFORTS[..5],
+            _ => &EFFORTS,
+        };
+        for (tries, &effort) in efforts.iter().enumerate() {
             sampler.effort = effort;
             match self.with_finder(&initial, task, true, &mut sampler, whole_witness) {
                 Ok(_) => {

@@ -3,6 +3,7 @@
 //! A task is *ruled out* by a proof (`limits`), or when a long look (`investigate`) finds no way to do it even with every
 //! movable body out of the way. Only if the goal cannot be reached without tasks of the first kind is it impossible.
 
+mod contradiction;
 mod investigate;
 mod limits;
 mod words;
@@ -81,16 +82,17 @@ fn culprit(task: Task, snag: Snag) -> Task {
 impl Manipulation<'_> {
     /// Rules out the tasks that are proved impossible. If no plan can exist, it returns the causes.
     pub(super) fn impossibility(&mut self) -> Option<Vec<Cause>> {
-        if let Some(cause) = limits::contradiction(self.world.scene) {
+        if let Some(cause) = contradiction::find(self.world.scene) {
             return Some(vec![cause]);
         }
         limits::impossible_tasks(&self.world, &self.initial.moment)
             .into_iter()
             .for_each(|(task, cause)| self.troubles.rule_out(task, cause));
-        let is_plain = self.troubles.ruled_out.is_empty()
+        // The built-in actions can make any other atom true or false, so most scenes need no relaxed plan to tell.
+        let can_be_dead = !(self.troubles.ruled_out.is_empty()
             && self.world.scene.facts.is_empty()
-            && limits::is_plain(self.world.scene);
-        if is_plain { None } else { self.dead_end() }
+            && contradiction::has_no_false_part(self.world.scene));
+        if can_be_dead { self.dead_end() } else { None }
     }
 
     /// If the goal is out of reach without the tasks that are ruled out: the fewest of their causes that make it so.
@@ -123,7 +125,10 @@ impl Manipulation<'_> {
             let ground = Abstraction::toward(part, &self.model, &self.world, &self.initial, &[]).task;
             Relaxation::new(&ground).plan(&ground.initial).is_none()
         };
-        words::unreachable(scene, parts.iter().find(is_dead).unwrap_or(&&scene.goal))
+        words::unreachable(
+            scene,
+            parts.iter().take_while(|_| !(self.is_halted)()).find(is_dead).unwrap_or(&&scene.goal),
+        )
     }
 
     /// Why the search has not found a plan, the weightiest cause first.

@@ -2,6 +2,7 @@
 
 use tampr_robot::math::Vector;
 
+use crate::robot::Grip;
 use crate::scene::{Atom, Goal};
 use crate::witness::{Destination, Snag, Task};
 use crate::{Cause, Scene};
@@ -51,6 +52,14 @@ pub(super) fn failure(scene: &Scene, task: Task, snag: Snag, obstacles: &[usize]
         (_, None, Snag::NoRoom | Snag::GraspsObstructed) => format!("no room was found for the robot {place}"),
         (_, None, Snag::OutOfReach) => format!("no way was found to have the tool {place}"),
         (_, None, _) => format!("no route was found to a place {place}"),
+        (_, Some(body), Snag::NoGrasp) if matches!(scene.rig.gripper.grip, Grip::Contact) => {
+            format!(
+                "no grasp of `{body}` was found: the tool needs a face that it can be square to, 2 cm across on a part 14 mm thick"
+            )
+        }
+        (Task::Put(_, Destination::Pose(_)), Some(body), Snag::NoRoom) => {
+            format!("`{body}` {place} would collide, or would rest neither in a region nor on a stackable body")
+        }
         (_, Some(body), Snag::NoGrasp) => format!("no grasp of `{body}` was found that suits the gripper"),
         (_, Some(body), Snag::GraspsObstructed) => {
             format!("the gripper hit something at every grasp of `{body}` that was tried")

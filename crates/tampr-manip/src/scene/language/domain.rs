@@ -8,7 +8,7 @@ use crate::fault::unknown;
 use crate::scene::{Goal, Rule};
 
 const SECTIONS: [&str; 5] = [":requirements", ":types", ":constants", ":predicates", ":action"];
-const BUILT_IN_ACTIONS: [&str; 8] = ["pick", "place", "stack", "park", "enter", "leave", "reach", "assume"];
+const BUILT_IN_ACTIONS: [&str; 9] = ["pick", "place", "stack", "park", "enter", "leave", "reach", "assume", "withdraw"];
 const MAX_RULES: usize = 10_000;
 
 /// An action whose parameters are still open.
@@ -31,6 +31,9 @@ impl Vocabulary {
         let mut ranked = Vec::new();
         for section in sections {
             let (head, items) = section.call()?;
+            if [":functions", ":derived", ":durative-action", ":constraints"].contains(&&*head) {
+                return Err(section.error(format!("a scene's domain cannot have `{head}`")));
+            }
             let rank = SECTIONS
                 .iter()
                 .position(|&known| known == head)
@@ -93,8 +96,8 @@ impl Vocabulary {
     fn declare_types(&mut self, items: &[Sexpr]) -> Result<(), Error> {
         for (name, parent) in Self::typed_list(items)? {
             let parent = parent.map_or(Ok("object"), Sexpr::word)?.to_lowercase();
-            self.types.entry(parent.clone()).or_insert_with(|| "object".to_owned());
-            self.types.insert(name.to_lowercase(), parent);
+            self.types.entry(parent.clone()).or_default();
+            self.types.entry(name.to_lowercase()).or_default().push(parent);
         }
         Ok(())
     }

@@ -40,8 +40,8 @@ pub(super) struct Vocabulary {
     is_mobile: bool,
     objects: Vec<Object>,
     numbers: HashMap<String, usize>,
-    /// Each type's parent.
-    types: BTreeMap<String, String>,
+    /// Each type's parents, besides `object`.
+    types: BTreeMap<String, Vec<String>>,
     /// The user's predicates, with the type of each argument.
     predicates: BTreeMap<String, Vec<String>>,
     /// Those that some action changes.
@@ -66,7 +66,7 @@ impl Sort {
 
 impl Vocabulary {
     pub(super) fn new(is_mobile: bool) -> Self {
-        let types = Sort::ALL.map(|sort| (sort.type_name().to_owned(), "object".to_owned())).into();
+        let types = Sort::ALL.map(|sort| (sort.type_name().to_owned(), Vec::new())).into();
         let (objects, numbers, predicates, fluents, initial, facts) = Default::default();
         Self { is_mobile, objects, numbers, types, predicates, fluents, initial, facts, expansion: 0 }
     }
@@ -78,7 +78,7 @@ impl Vocabulary {
             self.objects.len() - 1
         });
         for tag in tags.iter().map(|tag| tag.to_lowercase()) {
-            self.types.entry(tag.clone()).or_insert_with(|| "object".to_owned());
+            self.types.entry(tag.clone()).or_default();
             self.objects[number].types.push(tag);
         }
     }
@@ -92,14 +92,18 @@ impl Vocabulary {
 
     fn has_type(&self, object: usize, wanted: &str) -> bool {
         let object = &self.objects[object];
-        let own = object.types.iter().map(String::as_str).chain([object.sort.type_name()]);
-        // The count of types bounds a chain, so a cycle of them does no harm.
-        let ancestry = |first| {
-            std::iter::successors(Some(first), |&kind| {
-                self.types.get(kind).map(String::as_str).filter(|_| kind != "object")
-            })
-        };
-        own.flat_map(|kind| ancestry(kind).take(self.types.len() + 1)).any(|kind| kind == wanted)
+        let mut kinds: Vec<&str> =
+            object.types.iter().map(String::as_str).chain([object.sort.type_name(), "object"]).collect();
+        let mut next = 0;
+        while let Some(&kind) = kinds.get(next).filter(|&&kind| kind != wanted) {
+            for parent in &self.types[kind] {
+                if !kinds.contains(&parent.as_str()) {
+                    kinds.push(parent);
+                }
+            }
+            next += 1;
+        }
+        next < kinds.len()
     }
 
     /// The names of a list such as `a b - cup c`, each with its type.
