@@ -227,11 +227,14 @@ fn opens_a_door_again_and_withdraws_before_it_shuts() {
         domain = """(define (domain oven) (:predicates (open) (baked))
           (:action open :effect (open)) (:action shut :effect (not (open)))
           (:action bake :precondition (and (in a second) (not (open))) :effect (baked)))"""
-        fixed = [{ name = "lid", while = "(not (open))", box = [0.16, 0.16, 0.3], position = [0.5, -0.15, 0.26] },"#;
+        fixed = [{ name = "lid", while = "(not (open))", position = [0.5, -0.15, 0.075], parts = [
+          { box = [0.16, 0.16, 0.01], position = [0, 0, 0.08] }, { box = [0.01, 0.16, 0.14], position = [0.08, 0, 0] },
+          { box = [0.01, 0.16, 0.14], position = [-0.08, 0, 0] }, { box = [0.16, 0.01, 0.14], position = [0, 0.08, 0] },
+          { box = [0.16, 0.01, 0.14], position = [0, -0.08, 0] }] },"#;
     let text = edited(&with_goal(SWAP, "(and (baked) (in a spare))"), "fixed = [", oven);
     for plan in checked(&edited(&text, "position = [0.5, -0.15, 0.05]", "position = [0.1, -0.5, 0.05]")) {
-        let own: Vec<&str> = actions(&plan).into_iter().filter(|it| !it.contains(' ') && *it != "(withdraw)").collect();
-        assert!(own.ends_with(&["(shut)", "(bake)", "(open)"]) || own == ["(bake)"], "{own:?}");
+        let own: Vec<&str> = actions(&plan).into_iter().filter(|it| !it.contains(' ')).collect();
+        assert_eq!(own, ["(open)", "(withdraw)", "(shut)", "(bake)", "(open)"]);
         assert!(plan.to_csv(1.0).unwrap().contains(",(bake),"));
     }
 }

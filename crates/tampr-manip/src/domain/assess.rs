@@ -8,7 +8,7 @@ use tampr_search::Sampler;
 use super::abstraction::Abstraction;
 use super::{Manipulation, State};
 use crate::scene::Atom;
-use crate::witness::{Destination, Task, pack};
+use crate::witness::{Destination, Snag, Task, pack};
 
 /// How much worse than standing still an action looks, if the relaxed plan has no use for it.
 const UNHELPFUL: f64 = 1.0;
@@ -32,7 +32,7 @@ impl Manipulation<'_> {
         self.world.show(&state.moment);
         let (mut failed, is_halted) = (Vec::new(), self.is_halted);
         // What has failed here, or often elsewhere, is planned around if it can be.
-        let (mut avoided, mut avoids) = (self.troubles.avoided(), true);
+        let (mut avoided, mut avoids) = ([self.troubles.avoided(), state.full.clone()].concat(), true);
         loop {
             let excluded = [&self.troubles.ruled_out()[..], if avoids { &avoided } else { &[] }].concat();
             let abstraction = Abstraction::new(&self.model, &self.world, state, &excluded);
@@ -58,7 +58,8 @@ impl Manipulation<'_> {
             for task in missing.into_iter().take_while(|_| !is_halted()) {
                 match self.find(state, task, false, sampler, |finder| finder.find(None)) {
                     Ok(witness) => state.adopt(&self.world, witness),
-                    Err(_) => {
+                    Err(snag) => {
+                        state.full.extend((snag == Snag::NoRoom && !state.full.contains(&task)).then_some(task));
                         failed.push(task);
                         avoided.push(task);
                     }
@@ -168,7 +169,8 @@ impl Manipulation<'_> {
                     plan.operators.contains(&operator) || task.destination().is_some() && state.moment.held.is_some();
                 acts_weighed += usize::from(is_helpful && matches!(task, Task::Act(_)));
                 let is_spare = matches!(task, Task::Act(_)) && acts_weighed > ACTS_WEIGHED;
-                let mut waste = if awaits_support(state, task) { UNHELPFUL } else { 0.0 };
+                let is_off_plan = task.is_delivery() && !state.pending.contains(&task);
+                let mut waste = if awaits_support(state, task) || is_off_plan { UNHELPFUL } else { 0.0 };
                 let estimate = match is_helpful && !is_spare && !(self.is_halted)() {
                     true => after_acting(abstraction, relaxation, end).map(|(plan, acts)| {
                         // A stop on a body's way is of no use until something can be done there.

@@ -25,6 +25,8 @@ pub(super) struct State {
     pub(super) leaving: Vec<usize>,
     /// Bodies that were put down to be taken another way, each with a grasp to take it by.
     pub(super) regrasps: Vec<(usize, Pose)>,
+    /// The deliveries that found no room. More deliveries will not make any.
+    pub(super) full: Vec<Task>,
     /// The sets of facts that have held since the robot last moved. To return to one would be to go in a circle.
     pub(super) earlier_facts: Vec<BodySet>,
 }
@@ -48,6 +50,7 @@ impl State {
             pending: Vec::new(),
             leaving: Vec::new(),
             regrasps: Vec::new(),
+            full: Vec::new(),
             earlier_facts: Vec::new(),
         }
     }
@@ -96,6 +99,7 @@ impl State {
         let is_load_changed = moment.held_body() != self.moment.held_body();
         let mut next = Self { moment, ..self.clone() };
         next.forget(|witness| witness.task == task || is_load_changed && witness.task.body().is_none());
+        next.full.retain(|_| task.is_delivery() && world.scene.rules.is_empty());
         match task {
             Task::Act(_) => next.earlier_facts.push(self.moment.facts.clone()),
             _ => next.earlier_facts.clear(),

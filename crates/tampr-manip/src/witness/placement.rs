@@ -19,7 +19,7 @@ use crate::scene::{Atom, Goal};
 const UNWANTED_FACT: f64 = 4.0;
 const IN_THE_WAY: f64 = 1.2;
 const ON_A_TARGET: f64 = 0.6;
-const PARKED_ON_A_BODY: f64 = 0.3;
+const PARKED_ON_A_BODY: f64 = 0.8;
 /// The cost of standing where other tasks pass, if they can go first.
 const FORCES_AN_ORDER: f64 = 0.005;
 /// The worth of the far side of a shared surface over the near side.
@@ -92,6 +92,20 @@ impl<'a> Finder<'a> {
         if found.is_err() && !earlier.is_clear() {
             found = self.optimise(body, &surfaces, picks);
         }
+        if destination == Destination::Aside
+            && !found
+                .as_ref()
+                .is_ok_and(|(_, place)| place.blockers.is_empty() && !self.is_in_the_way(body, &place.pose))
+        {
+            let tops = self.tops(body);
+            let stacked = if tops.is_empty() { Err(Snag::NoRoom) } else { self.optimise(body, &tops, picks) };
+            let trouble = |found: &Result<(usize, Access), Snag>| {
+                found.as_ref().map_or(usize::MAX, |(_, place)| {
+                    2 * place.blockers.len() + usize::from(self.is_in_the_way(body, &place.pose))
+                })
+            };
+            found = if trouble(&stacked) < trouble(&found) { stacked } else { found };
+        }
         found.map(|(pick, place)| (&picks[pick], place, None))
     }
 
@@ -99,13 +113,6 @@ impl<'a> Finder<'a> {
         let mut destinations = vec![destination];
         if destination == Destination::Aside {
             destinations.extend((0..self.scene.regions.len()).map(Destination::Region));
-            if self.sampler.effort > 1 || self.scene.regions.is_empty() {
-                let supports =
-                    self.motion.checker.soft.ones().filter(|&support| {
-                        support < self.scene.movable_count && self.scene.bodies[support].is_stackable
-                    });
-                destinations.extend(supports.map(Destination::Body));
-            }
         }
         destinations
             .into_iter()
@@ -117,6 +124,29 @@ impl<'a> Finder<'a> {
                 surface
             })
             .collect()
+    }
+
+    /// The free tops of the stackable bodies, where a body is parked only if the regions will not do.
+    fn tops(&self, body: usize) -> Vec<Surface<'a>> {
+        let is_free = |&top: &usize| {
+            top < self.scene.movable_count && self.scene.bodies[top].is_stackable && self.moment.above(top).is_empty()
+        };
+        self.motion
+            .checker
+            .soft
+            .ones()
+            .filter(is_free)
+            .filter_map(|top| Surface::new(self.scene, self.moment, body, Destination::Body(top)))
+            .collect()
+    }
+
+    fn is_in_the_way(&self, body: usize, pose: &Pose) -> bool {
+        let (robot, placed) = (self.scene.rig.shapes(), self.world.placed(body, pose));
+        self.outlook
+            .reserved
+            .iter()
+            .flat_map(|witness| witness.passages())
+            .any(|passage| passage.is_within(robot, &placed, 0.0))
     }
 
     fn drop_onto(&self, body: usize, surface: &Surface) -> f64 {
@@ -184,7 +214,9 @@ impl<'a> Finder<'a> {
                 TAU * turn / (1.0 - SQUARE_SHARE)
             };
             // A lone body stands best in the middle of another.
-            let is_centred = matches!(surface.destination, Destination::Body(_)) && !is_contested && draw < draws;
+            let is_centred = matches!(surface.destination, Destination::Body(_))
+                && !(is_contested && self.task.is_delivery())
+                && draw < draws;
             let pose = surface.pose_across(if is_centred { [0.5; 2] } else { [across, along] }, yaw);
             let mut value = f64::NEG_INFINITY;
             if let Some(pose) = pose
@@ -222,7 +254,13 @@ impl<'a> Finder<'a> {
         let remoteness = REMOTENESS * (remoteness(trail, &position) / (REMOTE * rig.range.radius)).min(1.0);
         let depth =
             if is_mobile { -CARRYING } else { is_shared * PARKING_DEPTH / rig.range.radius } * distance(position);
-        remoteness + depth - PARKED_ON_A_BODY * f64::from(matches!(surface.destination, Destination::Body(_)))
+        // It is best on a body that can stay where it is, which has the highest toll.
+        let burial = if let Destination::Body(below) = surface.destination {
+            PARKED_ON_A_BODY / (1.0 + 2.0 * self.outlook.tolls[below])
+        } else {
+            0.0
+        };
+        remoteness + depth - burial
     }
 
     /// What a pose would cost the rest of the plan, unless the body cannot rest there.
