@@ -1,3 +1,7 @@
-//! Benchmarks of the planner, through the same API that users have.
+//! Benchmarks of the planner.
+//!
+//! - [`generate`] makes random scenes.
+//! - [`motion`] times the motion planner alone.
 
+pub mod generate;
 pub mod motion;

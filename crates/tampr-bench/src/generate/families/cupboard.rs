@@ -1,0 +1,43 @@
+//! After the cupboard domain of Kim, Shimanuki, Kaelbling and Lozano-Pérez.
+
+use std::f64::consts::FRAC_PI_2;
+
+use rand::RngExt;
+
+use super::{Build, Draft, Family, Kind, MOBILE_MANIPULATOR, Rng};
+use crate::generate::draft::{at, turned};
+use crate::generate::furniture::{Compartment, PANEL, any_heading};
+
+pub(super) const FAMILY: Family = Family {
+    name: "cupboard",
+    summary: "Take one item from the back of a cluttered cupboard to a box across the room.",
+    counts: "items",
+    sizes: 1..=1000,
+    suite: [6, 10, 20],
+    kind: Kind::MobileArm,
+    robot: MOBILE_MANIPULATOR,
+    lay_out,
+};
+
+fn lay_out(size: usize, build: &Build, rng: &mut Rng) -> Draft {
+    let (compartment, height) = (Compartment::holding(size, build), build.table_height());
+    let [depth, breadth, _] = compartment.size;
+    let [length, width] = [breadth + 1.0 + 5.0 * build.radius, 1.2 + 5.0 * build.radius];
+    let start = at(length / 2.0 + rng.random_range(-0.3..0.3), width / 2.0) * any_heading(rng);
+    let mut draft = Draft::hall([length, width], start);
+
+    let x = length / 2.0 + rng.random_range(-0.6..0.0);
+    let front = at(x, width - depth - 2.0 * PANEL) * turned(FRAC_PI_2);
+    let level = height * rng.random_range(1.05..1.25);
+    compartment.enclose(&mut draft, "cupboard", front, level, 1);
+    let target = compartment.stock(&mut draft, ("cupboard", front, level), size, build, rng);
+    draft.goal.push(format!("(in {target} box)"));
+    draft.table("counter", [0.7, 0.4, height], at(x + breadth / 2.0 + 0.42, width - 0.22));
+
+    let stand = at(rng.random_range(0.6..length - 0.6), 0.35) * turned(rng.random_range(-0.3..0.3));
+    let (side, level) = (2.0 * build.hand(), 0.8 * height);
+    draft.fixed("box-stand", [side + 0.1, side + 0.1, level], stand, 0.0);
+    draft.rim("box", [side, side, 0.05], 0.01, stand, level);
+    draft.region("box", [side; 2], stand, level);
+    draft
+}

@@ -1,0 +1,59 @@
+//! The kinds of problem, one to a file.
+
+mod box_moving;
+mod cupboard;
+mod mobile;
+mod namo;
+mod namo_swap;
+mod packing;
+mod shelf;
+mod stacking;
+
+use std::ops::RangeInclusive;
+
+use tampr_search::Rng;
+
+use super::build::{Build, Kind};
+use super::draft::Draft;
+
+const ARM: &str = "robot = { builtin = 'arm' }";
+const MOBILE_BASE: &str = "robot = { builtin = 'mobile-base' }";
+const MOBILE_MANIPULATOR: &str = "robot = { builtin = 'mobile-manipulator' }";
+
+/// Every family.
+pub static FAMILIES: [Family; 8] = [
+    namo::FAMILY,
+    namo_swap::FAMILY,
+    box_moving::FAMILY,
+    shelf::FAMILY,
+    packing::FAMILY,
+    stacking::FAMILY,
+    cupboard::FAMILY,
+    mobile::FAMILY,
+];
+
+/// A kind of problem.
+#[derive(Debug)]
+pub struct Family {
+    /// What the command line calls it.
+    pub name: &'static str,
+    /// The task, in one line.
+    pub summary: &'static str,
+    /// What its size counts.
+    pub counts: &'static str,
+    /// The sizes that it comes in. A fixed arm has only so much within its reach.
+    pub sizes: RangeInclusive<usize>,
+    /// A small, a medium and a large size, for a suite.
+    pub suite: [usize; 3],
+    pub(super) kind: Kind,
+    /// The `[robot]` table to use unless the user gives one.
+    pub(super) robot: &'static str,
+    pub(super) lay_out: fn(usize, &Build, &mut Rng) -> Draft,
+}
+
+impl Family {
+    /// The family of this name.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        FAMILIES.iter().find(|family| family.name == name)
+    }
+}
