@@ -22,7 +22,7 @@ pub(super) const FAMILY: Family = Family {
 fn lay_out(size: usize, build: &Build, rng: &mut Rng) -> Draft {
     let (compartment, height) = (Compartment::holding(size, build), build.table_height());
     let [depth, breadth, _] = compartment.size;
-    let [length, width] = [breadth + 1.0 + 5.0 * build.radius, 1.2 + 5.0 * build.radius];
+    let [length, width] = [breadth + 1.4 + 5.0 * build.radius, 1.2 + 5.0 * build.radius];
     let start = at(length / 2.0 + rng.random_range(-0.3..0.3), width / 2.0) * any_heading(rng);
     let mut draft = Draft::hall([length, width], start);
 
@@ -34,7 +34,7 @@ fn lay_out(size: usize, build: &Build, rng: &mut Rng) -> Draft {
     draft.goal.push(format!("(in {target} box)"));
     draft.table("counter", [0.7, 0.4, height], at(x + breadth / 2.0 + 0.42, width - 0.22));
 
-    let stand = at(rng.random_range(0.6..length - 0.6), 0.35) * turned(rng.random_range(-0.3..0.3));
+    let stand = at(0.35, width * rng.random_range(0.35..0.55)) * turned(rng.random_range(-0.3..0.3));
     let (side, level) = (2.0 * build.hand(), 0.8 * height);
     draft.fixed("box-stand", [side + 0.1, side + 0.1, level], stand, 0.0);
     draft.rim("box", [side, side, 0.05], 0.01, stand, level);

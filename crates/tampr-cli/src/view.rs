@@ -1,0 +1,37 @@
+use std::path::{Path, PathBuf};
+
+use tampr::{Plan, Scene};
+use tampr_view::Page;
+
+use crate::options::save;
+use crate::{Outcome, warn};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The scene file (TOML)
+    scene: PathBuf,
+    /// The plan file (JSON), which may be invalid or unsolved
+    plan: Option<PathBuf>,
+    /// The page to write (HTML)
+    #[arg(short, long, value_name = "PAGE")]
+    output: PathBuf,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Outcome {
+    let scene = Scene::load(&arguments.scene)?;
+    let plan = arguments.plan.as_ref().map(Plan::load).transpose()?;
+    write(&arguments.output, (&scene, &arguments.scene), plan.as_ref(), arguments.plan.as_ref())?;
+    Ok(true)
+}
+
+/// Writes a replay, but not over the scene's file or the plan's.
+pub(crate) fn write(
+    output: &Path,
+    (scene, scene_file): (&Scene, &PathBuf),
+    plan: Option<&Plan>,
+    plan_file: Option<&PathBuf>,
+) -> Result<(), String> {
+    let page = Page::new(&scene_file.file_stem().unwrap_or_default().to_string_lossy(), scene, plan);
+    page.warnings.iter().for_each(|warning| warn(&format!("warning: {warning}")));
+    save(output, &page.html, [scene_file].into_iter().chain(plan_file))
+}

@@ -1,0 +1,160 @@
+// Draws one moment: two depth maps for the lights, the solids, and then what is laid over them.
+
+import { geometryOf } from "#geometry";
+import { Batch, DepthMap, Program } from "#gl";
+import { axesFrom, ballAround, compose, matrixOf, scale, translation } from "#math";
+import { BACKGROUND, DEPTH_ONLY, Finish, SHADED, VERTEX } from "#shaders";
+
+const BLAME = [1, 0.13, 0.2];
+/** A link differs from the body that it runs into. */
+const BLAMED = { bodies: BLAME, links: [1, 0.62, 0.05] };
+const TRAIL = [0.15, 0.39, 0.79];
+const GROUND = [0.915, 0.922, 0.935];
+/** The sun stands this high, and this far round from the opening view. */
+const SUN = { elevation: 0.9, turn: -0.65 };
+/** A denser screen gains little, and a laptop would not keep up. */
+const MOST_PIXEL_RATIO = 2;
+
+export class Renderer {
+  #gl;
+  #replay;
+  #programs;
+  #maps;
+  #extras;
+  /** @type {Map<Solid, Batch>} */
+  #solids = new Map();
+
+  /** @param {HTMLCanvasElement} canvas @param {Replay} replay */
+  constructor(canvas, replay) {
+    const gl = canvas.getContext("webgl2", { alpha: false });
+    if (!gl) throw new Error("This page needs WebGL 2, which is missing or turned off in this browser.");
+    this.#gl = gl;
+    this.#replay = replay;
+    this.#programs = { depth: new Program(gl, VERTEX, DEPTH_ONLY), shaded: new Program(gl, VERTEX, SHADED) };
+    this.#maps = { sun: new DepthMap(gl, 0, 2048), sky: new DepthMap(gl, 1, 1024) };
+    /** @type {(solid: Solid | "square", size?: Vector) => Batch} */
+    const batch = (solid, size = [1, 1, 1]) => new Batch(gl, geometryOf(solid, size, replay.meshes));
+    this.#extras = {
+      ground: batch("square"),
+      regions: batch("square"),
+      trail: batch("sphere"),
+      markers: batch("sphere"),
+    };
+    for (const { solid, size } of [...replay.links, ...replay.bodies].flatMap((thing) => thing.pieces)) {
+      if (!this.#solids.has(solid)) this.#solids.set(solid, batch(solid, size));
+    }
+    gl.enable(gl.DEPTH_TEST);
+    gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
+  }
+
+  /** @param {Moment} moment @param {import("#camera").Camera} camera */
+  draw(moment, camera) {
+    const gl = this.#gl;
+    const canvas = /** @type {HTMLCanvasElement} */ (gl.canvas);
+    const ratio = Math.min(devicePixelRatio, MOST_PIXEL_RATIO);
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.ceil(side * ratio) || 1);
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+
+    this.#arrangeSolids(moment, false);
+    this.#arrangeExtras(moment, camera);
+    const lighting = this.#castShadows(camera);
+
+    gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+    gl.viewport(0, 0, width, height);
+    gl.clearColor(BACKGROUND[0], BACKGROUND[1], BACKGROUND[2], 1);
+    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+    this.#programs.shaded.use({ ...lighting, toClip: camera.matrix, eye: camera.eye });
+    /** @type {(batch: Batch, finish: number) => void} */
+    const paint = (batch, finish) => {
+      this.#programs.shaded.use({ finish, dotSize: 2 * batch.dotRadius * camera.focalLength * ratio });
+      batch.draw();
+    };
+    for (const [solid, batch] of this.#solids) {
+      paint(batch, solid === "box" || solid === "cylinder" ? Finish[solid] : Finish.plain);
+    }
+    paint(this.#extras.ground, Finish.ground);
+    paint(this.#extras.trail, Finish.flat);
+
+    gl.enable(gl.BLEND);
+    gl.depthMask(false);
+    paint(this.#extras.regions, Finish.region);
+    // What is to blame shows faintly through whatever hides it.
+    gl.disable(gl.DEPTH_TEST);
+    if (moment.finding) {
+      this.#arrangeSolids(moment, true);
+      this.#solids.forEach((batch) => paint(batch, Finish.flat));
+      paint(this.#extras.markers, Finish.flat);
+    }
+    gl.enable(gl.DEPTH_TEST);
+    gl.depthMask(true);
+    gl.disable(gl.BLEND);
+  }
+
+  /** @param {Moment} moment @param {boolean} onlyBlamed */
+  #arrangeSolids(moment, onlyBlamed) {
+    this.#solids.forEach((batch) => batch.clear());
+    for (const kind of /** @type {const} */ (["links", "bodies"])) {
+      for (const [index, { pieces }] of this.#replay[kind].entries()) {
+        const isBlamed = moment.finding?.[kind].includes(index);
+        for (const { solid, pose, size, color } of isBlamed || !onlyBlamed ? pieces : []) {
+          this.#solids.get(solid)?.add(compose(moment[kind][index], pose), size, isBlamed ? BLAMED[kind] : color, 0.13);
+        }
+      }
+    }
+  }
+
+  /** @param {Moment} moment @param {import("#camera").Camera} camera */
+  #arrangeExtras({ trail, finding }, camera) {
+    const { view, regions } = this.#replay;
+    const [[x, y], radius] = ballAround(view.subject);
+    const pixel = camera.distance / camera.focalLength;
+    const extras = this.#extras;
+    Object.values(extras).forEach((batch) => batch.clear());
+    // Surfaces that touch are drawn a little apart, or they would flicker.
+    extras.ground.add(translation([x, y, view.ground - pixel / 4]), [7 * radius, 7 * radius, 1], GROUND);
+    for (const [index, { pose, size, color, isWanted }] of regions.entries()) {
+      const [lifted, isBlamed] = [compose(translation([0, 0, pixel / 4]), pose), finding?.regions.includes(index)];
+      extras.regions.add(lifted, [...size, 1], isBlamed ? BLAME : color, isWanted || isBlamed ? 0.26 : 0.07);
+    }
+    for (const point of trail) extras.trail.add(translation(point), scale([1, 1, 1], 4 * pixel), TRAIL);
+    for (const [pixels, opacity] of [
+      [10, 0.9],
+      [34, 0.14],
+    ]) {
+      if (finding?.position)
+        extras.markers.add(translation(finding.position), scale([1, 1, 1], pixels * pixel), BLAME, opacity);
+    }
+  }
+
+  /** Fills the depth maps. Returns the uniforms that describe the lights. @param {import("#camera").Camera} camera */
+  #castShadows(camera) {
+    const { view } = this.#replay;
+    const [middle, extent] = ballAround(view.subject);
+    // From close by, the maps cover only what is in sight, and so keep their detail.
+    const [centre, radius] = camera.distance < 1.5 * extent ? [camera.target, camera.distance] : [middle, 1.5 * extent];
+    /** @type {(map: DepthMap, axes: Vector[]) => number[]} */
+    const cast = (map, [right, up, back]) => {
+      const toClip = matrixOf(centre, [
+        [scale(right, 1 / radius), 0],
+        [scale(up, 1 / radius), 0],
+        [scale(back, -0.25 / radius), 0],
+        [[0, 0, 0], 1],
+      ]);
+      map.begin();
+      this.#programs.depth.use({ toClip });
+      this.#solids.forEach((batch) => batch.dotRadius || batch.draw());
+      return toClip;
+    };
+    const sun = axesFrom(view.azimuth + SUN.turn, SUN.elevation);
+    return {
+      toSun: cast(this.#maps.sun, sun),
+      toSky: cast(this.#maps.sky, axesFrom(0, Math.PI / 2)),
+      sunMap: this.#maps.sun,
+      skyMap: this.#maps.sky,
+      sun: sun[2],
+      lightRadius: radius,
+      skyBlur: radius * 0.035,
+      gridPitch: 10 ** Math.round(Math.log10(extent / 6)),
+    };
+  }
+}

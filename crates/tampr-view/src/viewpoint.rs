@@ -1,0 +1,167 @@
+//! Where the camera starts: a floor plan from above, and a shelf from where one can see into it.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use tampr_manip::storyboard::Storyboard;
+use tampr_robot::math::{Pose, Vector};
+
+use crate::stage::{Piece, Solid, Stage};
+
+/// In radians, the best first.
+const FLOOR_ELEVATIONS: [f64; 5] = [1.15, 1.4, 0.85, 0.65, 0.48];
+const BENCH_ELEVATIONS: [f64; 3] = [0.5, 0.38, 0.26];
+/// The lines of sight that are tested from each direction.
+const MOST_SIGHTS: usize = 48;
+
+pub(crate) struct Viewpoint {
+    /// The direction of the camera from what it looks at.
+    pub(crate) azimuth: f64,
+    pub(crate) elevation: f64,
+    /// Points that must be in the picture.
+    pub(crate) subject: Vec<Vector>,
+    /// The height of the lowest point of anything.
+    pub(crate) ground: f64,
+}
+
+/// A box, by the pose of its centre and its half sides.
+#[derive(Clone, Copy)]
+struct Block(Pose, Vector);
+
+impl Viewpoint {
+    pub(crate) fn new(board: &Storyboard, stage: &Stage) -> Self {
+        let robot: Vec<Block> =
+            board.links.iter().zip(&stage.links).flat_map(|(link, pieces)| blocks(&link.pose, pieces)).collect();
+        let (mut fixed, mut opaque) = (Vec::new(), robot.clone());
+        let mut subject: Vec<Vector> = robot.iter().flat_map(Block::corners).collect();
+        for (body, pieces) in board.bodies.iter().zip(&stage.bodies) {
+            for (piece, block) in pieces.iter().zip(blocks(&body.pose, pieces)) {
+                if body.is_movable {
+                    subject.extend(block.corners());
+                } else {
+                    fixed.push(block);
+                    opaque.extend((piece.solid == Solid::Box).then_some(block));
+                }
+            }
+        }
+        let regions = board.regions.iter().map(|it| Block(it.pose, Vector::new(it.size[0], it.size[1], 0.0) / 2.0));
+        subject.extend(regions.flat_map(|block| block.corners()));
+        let ground = fixed.iter().flat_map(Block::corners).chain(subject.clone()).fold(f64::MAX, |z, it| z.min(it.z));
+
+        // A bench, or a wall across the room, would leave an arm's work too small to see.
+        let (centre, radius) = ball_around(&subject);
+        let shows_all = board.is_mobile || !board.bodies.iter().any(|body| body.is_movable);
+        let belongs =
+            |block: &&Block| shows_all || block.corners().iter().all(|corner| (corner - centre).norm() < 1.3 * radius);
+        subject.extend(fixed.iter().filter(belongs).flat_map(Block::corners));
+
+        // A floor plan stays square to the picture.
+        let (front, bearings, elevations) = match board.is_mobile {
+            true => (facing_longest(&fixed), 4, &FLOOR_ELEVATIONS[..]),
+            false => (board.links[0].pose.rotation.euler_angles().2 - 1.0, 24, &BENCH_ELEVATIONS[..]),
+        };
+        if !board.is_mobile {
+            // However an arm moves, it fills the space above its mount.
+            let above = Pose::from(board.links[0].pose.translation.vector + Vector::z() * radius / 2.0);
+            opaque.push(Block(above, Vector::new(0.18, 0.18, 0.5) * radius));
+        }
+        let sights = sights(board, stage);
+        let merit = |&(turn, rank): &(f64, usize)| {
+            let direction = direction(front + turn, elevations[rank]);
+            let is_seen = |point: &&Vector| !opaque.iter().any(|block| block.hides(point, &direction));
+            let seen = sights.iter().filter(is_seen).count() as f64 / sights.len().max(1) as f64;
+            seen - 0.07 * rank as f64 - if board.is_mobile { 0.25 } else { 0.06 } * (turn / 2.0).sin()
+        };
+        let turns = (0..bearings).map(|bearing| TAU * f64::from(bearing) / f64::from(bearings));
+        let choices = turns.flat_map(|turn| (0..elevations.len()).map(move |rank| (turn, rank)));
+        let best = choices.map(|choice| (merit(&choice), choice)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let (turn, rank) = best.map_or((0.0, 0), |(_, choice)| choice);
+        Self { azimuth: front + turn, elevation: elevations[rank], subject: outermost(&subject), ground }
+    }
+}
+
+/// Points that one wants to see: what is to blame, what the goal names, which counts twice, and what the plan moves.
+fn sights(board: &Storyboard, stage: &Stage) -> Vec<Vector> {
+    let wanted = (0..board.bodies.len()).filter(|&body| stage.is_wanted[body]);
+    let blamed = board.findings.iter().flat_map(|finding| finding.bodies.iter().copied());
+    let moved = board.handovers.iter().filter(|it| it.link.is_some()).map(|it| it.body);
+    let bodies = blamed.chain(wanted.clone()).chain(wanted).chain(moved).filter(|&body| board.bodies[body].is_movable);
+    let regions = board.goal.iter().flat_map(|condition| &condition.regions);
+    let regions = regions.map(|&region| board.regions[region].pose.translation.vector + Vector::z() * 0.05);
+    bodies
+        .take(MOST_SIGHTS)
+        .map(|body| board.bodies[body].pose.translation.vector)
+        .chain(regions.take(MOST_SIGHTS))
+        .collect()
+}
+
+/// The azimuth that lays the longest block across the picture, from the side nearer to -y.
+fn facing_longest(blocks: &[Block]) -> f64 {
+    let longest = blocks.iter().max_by(|a, b| a.1.xy().max().total_cmp(&b.1.xy().max()));
+    let along = longest.map_or(Vector::x(), |Block(pose, half)| pose * Vector::ith(half.xy().imax(), 1.0));
+    let along = if along.x < 0.0 { -along } else { along };
+    along.y.atan2(along.x) - FRAC_PI_2
+}
+
+fn direction(azimuth: f64, elevation: f64) -> Vector {
+    Vector::new(azimuth.cos() * elevation.cos(), azimuth.sin() * elevation.cos(), elevation.sin())
+}
+
+/// The points that lie furthest in some direction, which is enough to frame them all.
+fn outermost(points: &[Vector]) -> Vec<Vector> {
+    let directions =
+        (0..16).flat_map(|step| [-0.9, -0.3, 0.3, 0.9].map(|up| direction(TAU * f64::from(step) / 16.0, up)));
+    let furthest = |direction: Vector| points.iter().max_by(|a, b| a.dot(&direction).total_cmp(&b.dot(&direction)));
+    directions.filter_map(furthest).copied().collect()
+}
+
+fn ball_around(points: &[Vector]) -> (Vector, f64) {
+    let low = points.iter().fold(Vector::repeat(f64::MAX), |low, point| low.inf(point));
+    let high = points.iter().fold(Vector::repeat(f64::MIN), |high, point| high.sup(point));
+    ((low + high) / 2.0, (high - low).norm() / 2.0)
+}
+
+fn blocks(pose: &Pose, pieces: &[Piece]) -> impl Iterator<Item = Block> {
+    pieces.iter().map(move |piece| Block(pose * piece.pose, piece.size.abs() / 2.0))
+}
+
+impl Block {
+    fn corners(&self) -> [Vector; 8] {
+        std::array::from_fn(|bits| {
+            let corner = Vector::from_fn(|axis, _| if bits >> axis & 1 == 0 { -self.1[axis] } else { self.1[axis] });
+            self.0.transform_point(&corner.into()).coords
+        })
+    }
+
+    /// Whether the ray from `point` along `direction` meets it.
+    fn hides(&self, point: &Vector, direction: &Vector) -> bool {
+        let (from, along) =
+            (self.0.inverse_transform_point(&(*point).into()), self.0.inverse_transform_vector(direction));
+        let (enter, leave) = (0..3).fold((0.0, f64::MAX), |(enter, leave): (f64, f64), axis| {
+            let [a, b] = [-1.0, 1.0].map(|side| (side * self.1[axis] - from[axis]) / along[axis]);
+            (enter.max(a.min(b)), leave.min(a.max(b)))
+        });
+        enter < leave
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn viewpoint(scene: &str) -> Viewpoint {
+        let board = Storyboard::new(&tampr::Scene::parse(scene, ".").unwrap(), None);
+        Viewpoint::new(&board, &Stage::new(&board))
+    }
+
+    #[test]
+    fn a_floor_plan_opens_from_above_and_square() {
+        let view = viewpoint(include_str!("../../../scenes/namo.toml"));
+        assert!(view.elevation > 1.0 && view.azimuth.cos().abs() < 1e-9);
+    }
+
+    #[test]
+    fn a_shelf_opens_from_its_open_side() {
+        let view = viewpoint(include_str!("../../../scenes/shelf.toml"));
+        assert!(view.azimuth.cos() < -0.5 && view.elevation < 0.6);
+    }
+}

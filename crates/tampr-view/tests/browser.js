@@ -1,0 +1,186 @@
+// The replay page in a real browser. TAMPR names the command, and CHROMIUM the browser if it is not on the PATH.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
+
+import { chromium } from "playwright-core";
+
+const repository = resolve(import.meta.dirname, "../../..");
+const command = resolve(repository, process.env.TAMPR ?? "target/debug/tampr");
+const folder = mkdtempSync(join(tmpdir(), "tampr-"));
+const onPath = process.env.PATH.split(delimiter).map((directory) => join(directory, "chromium"));
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM ?? onPath.find((file) => existsSync(file)),
+  args: ["--enable-unsafe-swiftshader"],
+});
+
+after(async () => {
+  await browser.close();
+  rmSync(folder, { recursive: true });
+});
+
+const example = (name) => readFileSync(join(repository, "scenes", name), "utf8");
+const write = (name, text) => writeFileSync(join(folder, name), text);
+
+function run(words, expectedStatus = 0) {
+  const { status, stderr, error } = spawnSync(command, words.split(" "), { cwd: folder, encoding: "utf8" });
+  assert.equal(status, expectedStatus, error ?? stderr);
+}
+
+/** Writes `page.html`, and returns the plan in it. */
+function plan(scene) {
+  write("scene.toml", scene);
+  run("plan scene.toml --time-limit 120 --output plan.json --html page.html");
+  return JSON.parse(readFileSync(join(folder, "plan.json"), "utf8"));
+}
+
+/** Opens `page.html` for `use`. The page must report no error, and ask for no other file. */
+async function visit(use) {
+  const page = await browser.newPage({ viewport: { width: 860, height: 520 }, offline: true });
+  page.setDefaultTimeout(120_000);
+  const [address, faults] = [pathToFileURL(join(folder, "page.html")).href, []];
+  page.on("pageerror", (error) => faults.push(error.message));
+  // WebGL reports its errors as warnings.
+  page.on("console", (it) => (it.type() === "error" || /INVALID_/.test(it.text())) && faults.push(it.text()));
+  page.on("request", (it) => it.url() !== address && !it.url().startsWith("data:") && faults.push(it.url()));
+  await page.goto(address);
+  assert.deepEqual(faults, []);
+  await use(page);
+  await page.close();
+  assert.deepEqual(faults, []);
+}
+
+/** Whether the picture is red at a point of the world. */
+const isRedAt = (page, point) =>
+  page.evaluate(async (point) => {
+    const [x, y, , depth] = (await import("#math")).transform(tampr.camera.matrix, point);
+    const gl = document.querySelector("canvas").getContext("webgl2");
+    const [column, row] = [(gl.canvas.width * (1 + x / depth)) / 2, (gl.canvas.height * (1 + y / depth)) / 2];
+    const pixel = new Uint8Array(4);
+    tampr.draw();
+    gl.readPixels(column, row, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
+    return pixel[0] > 2 * Math.max(pixel[1], pixel[2]);
+  }, point);
+
+const poseOf = (page, name) => page.evaluate((name) => tampr.poseOf(name), name);
+const scrubToEnd = (page) => page.locator("#scrubber").fill("1");
+
+function assertNear(actual, expected, tolerance) {
+  const isNear = expected.every((value, index) => Math.abs(value - actual[index]) <= tolerance);
+  assert.ok(isNear, `${actual} is not ${expected}`);
+}
+
+test("at the end, a tug's loads are where its plan leaves them", async () => {
+  const { steps } = plan(example("namo.toml"));
+  const places = { parcel: [0.4, 0.48], drum: [1.2, 0.48], crate: [4, 2], "spare-crate": [0.5, 3.5] };
+  let grasp;
+  for (const { path, attach, release } of steps) {
+    const [x, y, yaw] = path.at(-1);
+    if (attach) grasp = { x: places[attach][0] - x, y: places[attach][1] - y, yaw };
+    if (!release) continue;
+    const [cos, sin] = [Math.cos(yaw - grasp.yaw), Math.sin(yaw - grasp.yaw)];
+    places[release] = [x + cos * grasp.x - sin * grasp.y, y + sin * grasp.x + cos * grasp.y];
+  }
+  await visit(async (page) => {
+    assert.equal(await isRedAt(page, [...places.parcel, 0.4]), false);
+    await scrubToEnd(page);
+    for (const [name, place] of Object.entries(places)) assertNear(await poseOf(page, name), place, 1e-5);
+    assert.equal(await isRedAt(page, [...places.parcel, 0.4]), true);
+    await page.waitForFunction(() => document.querySelectorAll("#goal .met").length === 2);
+  });
+});
+
+test("an arm carries a can to the tray without a jump", async () => {
+  plan(example("shelf.toml"));
+  await visit(async (page) => {
+    await scrubToEnd(page);
+    const end = await poseOf(page, "red");
+    assertNear(end, [0.1, -0.6], 0.08 - 0.028 + 0.001);
+    assertNear(end.slice(2), [0.07], 0.003);
+    assert.equal(await isRedAt(page, end), true);
+    // The page works out where a held body is, but is told where it rests. The two must meet.
+    const jumps = await page.evaluate(() =>
+      JSON.parse(document.getElementById("replay").textContent).handovers.map(({ time }) => {
+        const [before, after] = [time - 1e-4, time + 1e-4].map((time) => (tampr.seek(time), tampr.poseOf("red")));
+        // A quaternion and its negative are the same turn.
+        const gap = (sign) => Math.hypot(...before.map((value, at) => value - after[at] * (at < 3 ? 1 : sign)));
+        return Math.min(gap(1), gap(-1));
+      }),
+    );
+    assert.ok(jumps.length >= 2 && Math.max(...jumps) < 1e-4, `${jumps}`);
+  });
+});
+
+test("the controls play, pause, jump, orbit and zoom", async () => {
+  plan(example("tower.toml"));
+  await visit(async (page) => {
+    await page.locator("#steps button").nth(2).click();
+    await page.locator("#steps li:nth-child(3) .current").waitFor();
+    assert.match(await page.textContent("#caption"), /^3\. pick /);
+
+    await page.selectOption("#speed", "0.25");
+    const before = await page.evaluate(() => tampr.time);
+    await page.click("#play");
+    await page.waitForFunction((before) => tampr.time > before, before);
+    await page.keyboard.press("Space");
+    assert.equal(await page.getAttribute("#play", "aria-label"), "Play");
+
+    const view = () => page.evaluate(() => [tampr.camera.azimuth, tampr.camera.distance]);
+    const [azimuth, distance] = await view();
+    await page.mouse.move(500, 200);
+    await page.mouse.down();
+    await page.mouse.move(600, 200);
+    await page.mouse.up();
+    await page.mouse.wheel(0, -200);
+    await page.waitForFunction((distance) => tampr.camera.distance < distance, distance);
+    assert.ok((await view())[0] < azimuth);
+    await page.click("#reset");
+    assertNear(await view(), [azimuth, distance], 1e-9);
+  });
+});
+
+test("an invalid plan opens at its contact, and names stay text", async () => {
+  const name = "</script><img src=x onerror=alert(1)><!--";
+  const { joints } = plan(example("namo.toml").replace('name = "crate"', `name = "${name}"`));
+  const steps = [{ action: "<b>ram</b>", path: [2.5, 6].map((x) => [x, 2, 0]) }];
+  write("plan.json", JSON.stringify({ status: "solved", joints, steps }));
+  run("view scene.toml plan.json --output page.html");
+  await visit(async (page) => {
+    assert.equal(await page.textContent("#verdict"), "invalid plan");
+    assert.deepEqual((await page.locator("#labels .blamed").allTextContents()).sort(), [name, "chassis"]);
+    assert.equal(await page.textContent("#steps"), "<b>ram</b>");
+    assert.equal(await page.locator("img, b").count(), 0);
+    assert.equal(await isRedAt(page, [4, 2, 0.5]), true);
+    assert.ok(await page.evaluate(() => tampr.time > 0 && tampr.time < tampr.duration - 1));
+  });
+});
+
+test("meshes and clouds are drawn", async () => {
+  const points = Array.from({ length: 400 }, (_, at) => `${(at % 20) / 100} ${Math.floor(at / 20) / 100} 0`);
+  const properties = ["x", "y", "z"].map((axis) => `property float ${axis}`);
+  write(
+    "scan.ply",
+    ["ply", "format ascii 1.0", "element vertex 400", ...properties, "end_header", ...points].join("\n"),
+  );
+  write("roof.obj", "v 0 0 0\nv .3 0 0\nv 0 .3 0\nv 0 0 .05\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n");
+  write(
+    "scene.toml",
+    `goal = "(and)"
+    robot = { builtin = "arm" }
+    fixed = [
+      { name = "scan", cloud = { file = "scan.ply", radius = 0.01 }, position = [0.3, -0.5, 0], color = [1, 0, 0] },
+      { name = "roof", mesh = { file = "roof.obj" }, position = [-0.2, -0.6, 0], color = [1, 0, 0] },
+    ]`,
+  );
+  run("view scene.toml --output page.html");
+  await visit(async (page) => {
+    assert.equal(await isRedAt(page, [0.4, -0.4, 0]), true);
+    assert.equal(await isRedAt(page, [-0.12, -0.52, 0.02]), true);
+    assert.equal(await isRedAt(page, [0.2, -0.45, 0]), false);
+  });
+});
