@@ -1,3 +1,5 @@
+mod scenes;
+
 use std::path::PathBuf;
 
 use tampr_bench::motion::Problems;
@@ -7,6 +9,15 @@ use crate::{Outcome, say};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Run planners on many scenes and seeds, check every plan, and report
+    Scenes(scenes::Sweep),
+    /// Make the report of a file of results again
+    Report(scenes::Summary),
+    /// Say whether a later file of results is really worse than an earlier one
+    Compare(scenes::Comparison),
+    /// One run of a sweep, in a process of its own
+    #[command(hide = true)]
+    Trial(scenes::Trial),
     /// Time the motion planner on a file of problems
     Motion(Motion),
 }
@@ -28,7 +39,17 @@ pub(crate) struct Motion {
     search: Search,
 }
 
-pub(crate) fn run(Command::Motion(arguments): &Command) -> Outcome {
+pub(crate) fn run(command: &Command) -> Outcome {
+    match command {
+        Command::Scenes(sweep) => sweep.run(),
+        Command::Report(summary) => summary.run(),
+        Command::Compare(comparison) => comparison.run(),
+        Command::Trial(trial) => trial.run(),
+        Command::Motion(arguments) => motion(arguments),
+    }
+}
+
+fn motion(arguments: &Motion) -> Outcome {
     let Motion { problems, urdf, srdf, output, search } = arguments;
     let results = Problems::load(problems)?
         .run(load_robot(urdf, srdf.as_ref())?, &search.planner())

@@ -1,6 +1,8 @@
 //! The commands around the planner: generating scenes, viewing plans and benchmarking.
 
+mod bench;
 mod generate;
+mod view;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -1,0 +1,31 @@
+//! The planners that a sweep can name. To add one, add an entry.
+
+use std::time::Duration;
+
+use tampr::{Plan, Planner, Scene};
+
+/// Every planner.
+pub static PLANNERS: &[Variant] = &[Variant { name: "default", summary: "tampr's own planner", plan: default }];
+
+/// A planner, or one with other settings.
+#[derive(Debug)]
+pub struct Variant {
+    /// What the command line and the results call it.
+    pub name: &'static str,
+    /// What it is, in one line.
+    pub summary: &'static str,
+    /// A plan from a seed within a time limit, solved or not. There is none if it is not meant for such a scene.
+    pub plan: fn(&Scene, u64, Duration) -> Option<Plan>,
+}
+
+impl Variant {
+    /// The planner of this name.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        PLANNERS.iter().find(|variant| variant.name == name)
+    }
+}
+
+fn default(scene: &Scene, seed: u64, time_limit: Duration) -> Option<Plan> {
+    let outcome = Planner::new().seed(seed).time_limit(time_limit).plan(scene);
+    Some(outcome.unwrap_or_else(|failure| failure.report().clone()))
+}

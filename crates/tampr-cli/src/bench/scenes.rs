@@ -1,0 +1,185 @@
+//! Sweeps of whole scenes, and their reports.
+
+use std::error::Error;
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use indicatif::{ProgressBar, ProgressStyle};
+use tampr_bench::harness::{self, Journal, Outcome as Ending, PLANNERS, Row, SceneFile, Variant, read_results};
+use tampr_bench::report::{Document, compare, summarize};
+
+use crate::options::{save, seconds};
+use crate::{Outcome, say, warn};
+
+/// How long past the time limit a run may take, to load its scene and check its plan, before it is killed.
+const GRACE: Duration = Duration::from_secs(30);
+
+#[derive(clap::Args)]
+pub(crate) struct Sweep {
+    /// A folder of scenes; each folder in it is a family
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// The planners, with commas between
+    #[arg(long, value_name = "NAMES", value_parser = planner(), value_delimiter = ',', default_value = "default")]
+    planners: Vec<&'static Variant>,
+    /// Run each with the seeds from 0 to N - 1
+    #[arg(long, value_name = "N", default_value = "3")]
+    seeds: NonZero<u64>,
+    /// Give up on a run after this long
+    #[arg(long, value_name = "SECONDS", value_parser = time_limit, default_value_t = 10.0)]
+    time_limit: f64,
+    /// How many runs at once; one for each core by default
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Add each result to this file; runs that it holds already are not made again
+    #[arg(short, long, value_name = "CSV", default_value = "results.csv")]
+    output: PathBuf,
+    #[command(flatten)]
+    report: Report,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Summary {
+    /// The results (CSV)
+    results: PathBuf,
+    #[command(flatten)]
+    report: Report,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Comparison {
+    /// The earlier results (CSV)
+    before: PathBuf,
+    /// The later results (CSV)
+    after: PathBuf,
+    /// How much slower or longer is no regression
+    #[arg(long, value_name = "PERCENT", default_value_t = 10)]
+    tolerance: u32,
+    /// Write the comparison as a web page
+    #[arg(long, value_name = "PAGE")]
+    html: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Trial {
+    #[arg(value_parser = planner())]
+    planner: &'static Variant,
+    seed: u64,
+    #[arg(value_parser = time_limit)]
+    time_limit: f64,
+    scene: PathBuf,
+}
+
+#[derive(clap::Args)]
+struct Report {
+    /// Write the tables and plots to this web page; by default it is beside the results
+    #[arg(long, value_name = "PAGE")]
+    html: Option<PathBuf>,
+    /// Write them as Markdown too, with the plots in a folder of the same name
+    #[arg(long, value_name = "FILE.md")]
+    markdown: Option<PathBuf>,
+    /// A paragraph to head the report, such as what machine it was
+    #[arg(long, value_name = "TEXT")]
+    note: Option<String>,
+}
+
+fn planner() -> impl TypedValueParser<Value = &'static Variant> {
+    let names = PLANNERS.iter().map(|variant| PossibleValue::new(variant.name).help(variant.summary));
+    PossibleValuesParser::new(names).try_map(|name| Variant::named(&name).ok_or("there is no such planner"))
+}
+
+fn time_limit(text: &str) -> Result<f64, &'static str> {
+    Some(seconds(text)?).filter(|&seconds| seconds <= 1e6).ok_or("expected no more than a million seconds")
+}
+
+impl Sweep {
+    pub(crate) fn run(&self) -> Outcome {
+        let cores = || std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
+        let sweep = harness::Sweep {
+            planners: self.planners.clone(),
+            scenes: SceneFile::find(&self.folder)?,
+            seeds: 0..self.seeds.get(),
+            time_limit: self.time_limit,
+            grace: GRACE,
+            jobs: self.jobs.and_then(|jobs| NonZero::new(jobs.into())).unwrap_or_else(cores),
+        };
+        let mut journal = Journal::open(&self.output)?;
+        let trials = sweep.pending(&journal)?;
+        if !journal.rows().is_empty() {
+            let (file, kept) = (self.output.display(), journal.rows().len());
+            warn(&format!("{file}: keeping its {kept} runs, and adding {}", trials.len()));
+        }
+
+        let program = std::env::current_exe()?;
+        let command = |trial: &harness::Trial| {
+            let mut command = Command::new(&program);
+            command.args(["bench", "trial", "--", trial.planner.name, &trial.seed.to_string()]);
+            command.arg(self.time_limit.to_string()).arg(&trial.scene.path);
+            command
+        };
+        let style = ProgressStyle::with_template("{bar:40} {pos}/{len} runs, {eta} left  {msg}")?;
+        let (bar, mut failed) = (ProgressBar::new(trials.len() as u64).with_style(style), 0);
+        sweep.run(&trials, &mut journal, command, |row| {
+            failed += usize::from(row.is_attempt() && row.solved_in().is_none());
+            bar.set_message(format!("{failed} with no plan"));
+            bar.inc(1);
+        })?;
+        bar.finish_and_clear();
+
+        self.report.write(journal.rows(), &self.output)?;
+        match journal.rows().iter().find(|row| row.measured.outcome == Ending::BadScene) {
+            Some(Row { scene, measured, .. }) => Err(format!("{scene}: {}", measured.detail).into()),
+            None => Ok(!journal.rows().iter().any(Row::is_defect)),
+        }
+    }
+}
+
+impl Summary {
+    pub(crate) fn run(&self) -> Outcome {
+        self.report.write(&read_results(&self.results)?, &self.results)?;
+        Ok(true)
+    }
+}
+
+impl Comparison {
+    pub(crate) fn run(&self) -> Outcome {
+        let (before, after) = (read_results(&self.before)?, read_results(&self.after)?);
+        let comparison = compare(&before, &after, f64::from(self.tolerance) / 100.0)?;
+        if let Some(page) = &self.html {
+            save(page, &comparison.document.to_html(), [&self.before, &self.after])?;
+        }
+        say(&comparison.document.to_text())?;
+        Ok(!comparison.has_regression)
+    }
+}
+
+impl Trial {
+    pub(crate) fn run(&self) -> Outcome {
+        say(
+            &harness::measure(self.planner, &self.scene, self.seed, Duration::from_secs_f64(self.time_limit)).to_json()
+        )?;
+        Ok(true)
+    }
+}
+
+impl Report {
+    fn write(&self, rows: &[Row], results: &PathBuf) -> Result<(), Box<dyn Error>> {
+        let document = summarize(rows, self.note.as_deref());
+        say(&document.to_text())?;
+        save(&self.html.clone().unwrap_or_else(|| results.with_extension("html")), &document.to_html(), [results])?;
+        self.markdown.as_ref().map_or(Ok(()), |file| write_markdown(&document, file, results))
+    }
+}
+
+fn write_markdown(document: &Document, file: &std::path::Path, results: &PathBuf) -> Result<(), Box<dyn Error>> {
+    let folder = file.with_extension("");
+    if folder == file {
+        return Err(format!("{}: the name of a Markdown file must end in `.md`", file.display()).into());
+    }
+    std::fs::create_dir_all(&folder).map_err(|error| format!("{}: cannot be made: {error}", folder.display()))?;
+    document.figures().try_for_each(|(name, svg)| save(&folder.join(name), svg, [results]))?;
+    Ok(save(file, &document.to_markdown(&folder.file_name().unwrap_or_default().to_string_lossy()), [results])?)
+}
