@@ -70,7 +70,8 @@ fn results_survive_a_spreadsheet() {
     };
     let rows = read(clean).unwrap();
     assert_eq!((rows[0].solved_in(), rows[1].solved_in(), rows[0].family()), (Some(0.25), None, "a"));
-    let resaved = format!("\u{feff}{}", clean.replace(',', ";").replace('\n', "\r\n;;;\r\n\r\n"));
+    let resaved =
+        format!("\u{feff}{}", clean.replace(",4,", ",4.0,").replace(',', ";").replace('\n', "\r\n;;;\r\n\r\n"));
     assert_eq!(read(&resaved).unwrap(), rows);
 
     for (text, line, cause) in [

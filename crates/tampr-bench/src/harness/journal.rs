@@ -192,7 +192,8 @@ impl Cell<'_> {
     fn number<T: FromStr>(self) -> Result<Option<T>, String> {
         let Self(column, text) = self;
         let is_sane = text.parse().is_ok_and(|value: f64| (0.0..=f64::MAX).contains(&value));
-        match text.parse() {
+        // A data frame writes whole numbers with a point if their column has gaps.
+        match text.strip_suffix(".0").unwrap_or(text).parse() {
             Ok(number) if is_sane => Ok(Some(number)),
             _ if text.is_empty() => Ok(None),
             _ if text.contains(',') => {

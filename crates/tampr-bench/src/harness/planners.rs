@@ -1,11 +1,24 @@
 //! The planners that a sweep can name. To add one, add an entry.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tampr::{Plan, Planner, Scene};
+use tampr_manip::Baseline;
 
 /// Every planner.
-pub static PLANNERS: &[Variant] = &[Variant { name: "default", summary: "tampr's own planner", plan: default }];
+pub static PLANNERS: &[Variant] = &[
+    Variant { name: "default", summary: "tampr's own planner", plan: default },
+    Variant {
+        name: "rsc",
+        summary: "ResolveSpatialConstraints, which moves each body at most once",
+        plan: |scene, seed, time_limit| baseline(Baseline::Rsc, scene, seed, time_limit),
+    },
+    Variant {
+        name: "stilman",
+        summary: "Stilman's planner for navigation among movable obstacles",
+        plan: |scene, seed, time_limit| baseline(Baseline::Stilman, scene, seed, time_limit),
+    },
+];
 
 /// A planner, or one with other settings.
 #[derive(Debug)]
@@ -28,4 +41,9 @@ impl Variant {
 fn default(scene: &Scene, seed: u64, time_limit: Duration) -> Option<Plan> {
     let outcome = Planner::new().seed(seed).time_limit(time_limit).plan(scene);
     Some(outcome.unwrap_or_else(|failure| failure.report().clone()))
+}
+
+fn baseline(baseline: Baseline, scene: &Scene, seed: u64, time_limit: Duration) -> Option<Plan> {
+    let began = Instant::now();
+    baseline.plan(scene, seed, &|| began.elapsed() >= time_limit)
 }
