@@ -94,10 +94,16 @@ fn sights(board: &Storyboard, stage: &Stage) -> Vec<Vector> {
         .collect()
 }
 
-/// The azimuth that lays the longest block across the picture, from the side nearer to -y.
+/// The azimuth, square to the longest block, that lays the long side of them all across the picture. It is nearer to -y.
 fn facing_longest(blocks: &[Block]) -> f64 {
     let longest = blocks.iter().max_by(|a, b| a.1.xy().max().total_cmp(&b.1.xy().max()));
     let along = longest.map_or(Vector::x(), |Block(pose, half)| pose * Vector::ith(half.xy().imax(), 1.0));
+    let extent = |axis: &Vector| {
+        let shadows = || blocks.iter().flat_map(Block::corners).map(|corner| corner.dot(axis));
+        shadows().fold(f64::MIN, f64::max) - shadows().fold(f64::MAX, f64::min)
+    };
+    let across = Vector::z().cross(&along);
+    let along = if extent(&across) > extent(&along) { across } else { along };
     let along = if along.x < 0.0 { -along } else { along };
     along.y.atan2(along.x) - FRAC_PI_2
 }
