@@ -70,7 +70,9 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
 impl fmt::Display for Estimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&figure(self.value))?;
-        self.interval.map_or(Ok(()), |[low, high]| write!(f, " ({}–{})", figure(low), figure(high)))
+        self.interval
+            .filter(|[low, _]| low.is_finite())
+            .map_or(Ok(()), |[low, high]| write!(f, " ({}–{})", figure(low), figure(high)))
     }
 }
 
