@@ -1,5 +1,7 @@
 // The words around the picture: the verdict, its causes, the goal and the steps.
 
+import { isOn } from "#timeline";
+
 const VERDICTS = { scene: "scene", valid: "valid plan", invalid: "invalid plan", unsolved: "no plan" };
 
 /** @type {<T extends HTMLElement>(id: string, type: new () => T) => T} */
@@ -40,7 +42,7 @@ export class Panel {
     const { findings, goal, steps } = this.#replay;
     this.#lists.findings.forEach((row, index) => row.classList.toggle("current", findings[index] === finding));
     this.#lists.goal.forEach((row, index) => {
-      row.classList.toggle("met", goal[index].changes.filter((change) => change <= time).length % 2 === 1);
+      row.classList.toggle("met", isOn(goal[index].changes, time));
     });
     this.#lists.steps.forEach((row, index) => {
       const wasCurrent = row.classList.contains("current");

@@ -95,6 +95,7 @@ export class Renderer {
     this.#solids.forEach((batch) => batch.clear());
     for (const kind of /** @type {const} */ (["links", "bodies"])) {
       for (const [index, { pieces }] of this.#replay[kind].entries()) {
+        if (kind === "bodies" && moment.isAbsent[index]) continue;
         const isBlamed = moment.finding?.[kind].includes(index);
         for (const { solid, pose, size, color } of isBlamed || !onlyBlamed ? pieces : []) {
           this.#solids.get(solid)?.add(compose(moment[kind][index], pose), size, isBlamed ? BLAMED[kind] : color, 0.13);

@@ -15,7 +15,8 @@ interface Replay {
   meshes: PackedMesh[];
   links: Link[];
   tool: { link: number; pose: Pose };
-  bodies: { name: string; isMovable: boolean; isWanted: boolean; pose: Pose; pieces: Piece[] }[];
+  /** A body vanishes at the first of its `absences`, returns at the second, and so on. */
+  bodies: { name: string; isMovable: boolean; isWanted: boolean; absences: number[]; pose: Pose; pieces: Piece[] }[];
   regions: { name: string; isWanted: boolean; pose: Pose; size: number[]; color: Color }[];
   /** Each part turns true at the first of its changes, false at the second, and so on. */
   goal: { text: string; changes: number[] }[];
@@ -69,6 +70,7 @@ interface Moment {
   time: number;
   links: Pose[];
   bodies: Pose[];
+  isAbsent: boolean[];
   step: Step | undefined;
   /** The way of the tool through that step. */
   trail: Vector[];

@@ -5,6 +5,9 @@ import { IDENTITY, add, compose, length, rotation, scale, translation } from "#m
 const TRAIL_SAMPLES = 300;
 const MOST_TRAIL_DOTS = 150;
 
+/** Whether a switch that starts off and flips at these times is on. @type {(flips: number[], time: number) => boolean} */
+export const isOn = (flips, time) => flips.filter((flip) => flip <= time).length % 2 === 1;
+
 export class Timeline {
   /** @type {Map<Step, Vector[]>} */
   #trails = new Map();
@@ -28,7 +31,8 @@ export class Timeline {
     }
     const step = steps.findLast(({ span }) => span[0] <= time);
     const isUnderWay = step && time > 0 && time < this.duration;
-    return { time, links, bodies: poses, step, trail: isUnderWay ? this.#trail(step) : [], finding };
+    const isAbsent = bodies.map((body) => isOn(body.absences, time));
+    return { time, links, bodies: poses, isAbsent, step, trail: isUnderWay ? this.#trail(step) : [], finding };
   }
 
   /** @param {number} time @returns {Pose[]} */

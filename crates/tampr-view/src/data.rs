@@ -39,6 +39,7 @@ pub(crate) fn replay(title: &str, board: &Storyboard, stage: &Stage, plan: Optio
         "bodies": list(&board.bodies, |index, body| json!({
             "name": body.name,
             "isMovable": body.is_movable,
+            "absences": numbers(&body.absences),
             "isWanted": stage.is_wanted[index],
             "pose": pose(&body.pose),
             "pieces": list(&stage.bodies[index], piece),

@@ -45,6 +45,7 @@ impl Viewpoint {
         }
         let regions = board.regions.iter().map(|it| Block(it.pose, Vector::new(it.size[0], it.size[1], 0.0) / 2.0));
         subject.extend(regions.flat_map(|block| block.corners()));
+        subject.extend(board.findings.iter().filter_map(|finding| finding.position));
         let ground = fixed.iter().flat_map(Block::corners).chain(subject.clone()).fold(f64::MAX, |z, it| z.min(it.z));
 
         // A bench, or a wall across the room, would leave an arm's work too small to see.

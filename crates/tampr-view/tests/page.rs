@@ -42,6 +42,22 @@ fn a_contact_names_its_link_its_body_and_its_time() {
 }
 
 #[test]
+fn an_unsolved_plan_shows_its_causes_after_its_partial_steps() {
+    let plan = json!({
+        "status": "timeout",
+        "joints": ["base_x", "base_y", "base_yaw"],
+        "partial": [{ "path": [[1000, 0, 0], [1001, 0, 0]] }],
+        "causes": [{ "message": "shut", "bodies": ["</script><!--"], "region": "dock", "position": [1004, 0, 0] }],
+    });
+    let plan = Plan::from_json(&plan.to_string()).unwrap();
+    let replay = data(&Page::new("", &Scene::parse(PILLAR, ".").unwrap(), Some(&plan)));
+    let finding = &replay["findings"][0];
+    assert_eq!(json!([finding["message"], finding["bodies"], finding["regions"]]), json!(["shut", [0], [0]]));
+    assert_eq!(finding["time"], replay["steps"][0]["span"][1]);
+    assert_eq!(finding["position"][0].as_f64().unwrap() + replay["origin"][0].as_f64().unwrap(), 1004.0);
+}
+
+#[test]
 fn a_plan_that_makes_no_sense_is_still_explained() {
     for (path, cause, steps) in [
         (json!([[0, 1000]]), "has 2 numbers for 3 joints", 0),
@@ -53,6 +69,16 @@ fn a_plan_that_makes_no_sense_is_still_explained() {
         assert!(replay["findings"][0]["message"].as_str().unwrap().contains(cause), "{}", replay["findings"]);
         assert_eq!(replay["steps"].as_array().unwrap().len(), steps);
     }
+}
+
+#[test]
+fn a_door_vanishes_when_it_is_opened() {
+    let scene = Scene::load("../../scenes/button.toml").unwrap();
+    let plan = tampr::Planner::new().time_limit(std::time::Duration::from_secs(120)).plan(&scene).unwrap();
+    let replay = data(&Page::new("", &scene, Some(&plan)));
+    let press = plan.steps.iter().position(|step| step.path.is_empty()).unwrap();
+    let absences = replay["bodies"].as_array().unwrap().iter().flat_map(|body| body["absences"].as_array().unwrap());
+    assert_eq!(Vec::from_iter(absences), [&replay["steps"][press]["span"][1]]);
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use tampr::{Plan, Planner, Scene};
-use tampr_manip::Baseline;
+use tampr::{Plan, Planner, Scene, Status, Step};
+use tampr_manip::{Baseline, Improvement};
+use tampr_search::tree::Policy;
 
 /// Every planner.
 pub static PLANNERS: &[Variant] = &[
@@ -17,6 +18,25 @@ pub static PLANNERS: &[Variant] = &[
         name: "stilman",
         summary: "Stilman's planner for navigation among movable obstacles",
         plan: |scene, seed, time_limit| baseline(Baseline::Stilman, scene, seed, time_limit),
+    },
+    Variant {
+        name: "voot",
+        summary: "The default, then VOOT lowers the cost until half the time limit",
+        plan: |scene, seed, time_limit| improved(|_| Improvement::POLICY, scene, seed, time_limit),
+    },
+    Variant {
+        name: "doo",
+        summary: "The same with a tree of deterministic optimistic optimisers",
+        plan: |scene, seed, time_limit| {
+            improved(|slope| Policy::Doo { reevaluations: 1, slope }, scene, seed, time_limit)
+        },
+    },
+    Variant {
+        name: "random-uct",
+        summary: "The same with uniform samples and upper confidence bounds",
+        plan: |scene, seed, time_limit| {
+            improved(|exploration| Policy::RandomUct { exploration }, scene, seed, time_limit)
+        },
     },
 ];
 
@@ -46,4 +66,16 @@ fn default(scene: &Scene, seed: u64, time_limit: Duration) -> Option<Plan> {
 fn baseline(baseline: Baseline, scene: &Scene, seed: u64, time_limit: Duration) -> Option<Plan> {
     let began = Instant::now();
     baseline.plan(scene, seed, &|| began.elapsed() >= time_limit)
+}
+
+/// `policy` is given the mean cost of a step, which is the scale of the rewards.
+fn improved(policy: fn(f64) -> Policy, scene: &Scene, seed: u64, time_limit: Duration) -> Option<Plan> {
+    let began = Instant::now();
+    let mut plan = default(scene, seed, time_limit)?;
+    if plan.status == Status::Solved {
+        let policy = policy(plan.duration() / plan.steps.len().max(1) as f64);
+        let (cost, is_halted) = (&|step: &Step| step.trajectory.duration(), &|| began.elapsed() >= time_limit / 2);
+        plan.steps = Improvement { seed, cost, policy, is_halted }.run(scene, &plan.steps).1;
+    }
+    Some(plan)
 }

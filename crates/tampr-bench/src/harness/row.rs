@@ -70,9 +70,9 @@ impl Row {
         self.measured.seconds.filter(|_| self.measured.outcome == Outcome::Solved)
     }
 
-    /// The length of its plan, if there is one and it moves.
+    /// The time that its plan takes to carry out, if there is one and it moves.
     pub fn cost(&self) -> Option<f64> {
-        self.solved_in().and(self.measured.length).filter(|&length| length > 0.0)
+        self.solved_in().and(self.measured.duration).filter(|&duration| duration > 0.0)
     }
 
     /// Whether the planner had a problem to solve.

@@ -28,7 +28,7 @@ pub struct Comparison {
     pub has_regression: bool,
 }
 
-/// Compares the runs that both sets have. Times and lengths may grow by the share `tolerance`.
+/// Compares the runs that both sets have. Times and costs may grow by the share `tolerance`.
 pub fn compare(before: &[Row], after: &[Row], tolerance: f64) -> Result<Comparison, InputError> {
     let earlier: HashMap<_, &Row> = before.iter().map(|row| (row.key(), row)).collect();
     let pairs: Vec<Pair> = after.iter().filter_map(|row| Some([*earlier.get(&row.key())?, row])).collect();
@@ -54,7 +54,7 @@ pub fn compare(before: &[Row], after: &[Row], tolerance: f64) -> Result<Comparis
     let mut has_regression = false;
     for (planner, pairs) in grouped(pairs, |[row, _]| &row.planner) {
         let mut table =
-            vec![["Family", "Runs", "Lost", "Gained", "Time", "Length", "Verdict"].map(String::from).to_vec()];
+            vec![["Family", "Runs", "Lost", "Gained", "Time", "Cost", "Verdict"].map(String::from).to_vec()];
         for (family, pairs) in by_family(&pairs, |[row, _]| row.family()) {
             let contrast = Contrast::new(&pairs, CONFIDENCE);
             let faults = contrast.faults(&pairs, tolerance);
@@ -78,7 +78,7 @@ pub(super) struct Contrast {
     only_first: usize,
     only_second: usize,
     time: Option<Estimate>,
-    length: Option<Estimate>,
+    cost: Option<Estimate>,
 }
 
 impl Contrast {
@@ -94,13 +94,13 @@ impl Contrast {
             only_first: count([true, false]),
             only_second: count([false, true]),
             time: ratio(|row| Some(row.solved_in()?.max(LEAST_TIME))),
-            length: ratio(Row::cost),
+            cost: ratio(Row::cost),
         }
     }
 
-    /// The runs, those that only the first and only the second solve, and the ratios of time and length.
+    /// The runs, those that only the first and only the second solve, and the ratios of time and cost.
     pub(super) fn cells(&self) -> impl Iterator<Item = String> {
-        let ratios = [self.time, self.length].map(|ratio| ratio.map(|it| it.to_string()).unwrap_or_default());
+        let ratios = [self.time, self.cost].map(|ratio| ratio.map(|it| it.to_string()).unwrap_or_default());
         [self.runs, self.only_first, self.only_second].map(|count| count.to_string()).into_iter().chain(ratios)
     }
 
@@ -117,7 +117,7 @@ impl Contrast {
                 "solves fewer",
             ),
             (has_grown(self.time), "slower"),
-            (has_grown(self.length), "longer plans"),
+            (has_grown(self.cost), "longer plans"),
         ];
         faults.into_iter().filter_map(|(is_so, fault)| is_so.then_some(fault)).collect()
     }

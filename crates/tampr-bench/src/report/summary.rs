@@ -48,7 +48,7 @@ impl<'a> Results<'a> {
     }
 
     fn medians(&self) -> [Block; 3] {
-        let header = ["Family", "Planner", "Solved", "Time (ms)", "Steps", "Length", "Motion (s)"];
+        let header = ["Family", "Planner", "Solved", "Time (ms)", "Steps", "Length", "Cost (s)"];
         let mut table = vec![header.map(String::from).to_vec()];
         for (family, rows) in by_family(&self.attempts, |row| row.family()) {
             for (planner, rows) in self.by_planner(&rows) {
@@ -62,13 +62,13 @@ impl<'a> Results<'a> {
                     median(solved().filter_map(|it| Some(it.steps? as f64)))
                         .map(|it| it.value.to_string())
                         .unwrap_or_default(),
-                    text(median(solved().filter_map(|it| it.length))),
-                    median(solved().filter_map(|it| it.duration)).map(|it| figure(it.value)).unwrap_or_default(),
+                    median(solved().filter_map(|it| it.length)).map(|it| figure(it.value)).unwrap_or_default(),
+                    text(median(solved().filter_map(|it| it.duration))),
                 ]);
             }
         }
         let text = "In brackets are 95% confidence intervals over runs. For time, a run with no plan counts as endless. The \
-                    other columns are of solved runs alone. Length is in joint space, and motion is how long the robot takes.";
+                    other columns are of solved runs alone. Length is in joint space, and cost is how long the robot takes.";
         [Block::Heading("Medians".to_owned()), Block::Text(text.to_owned()), Block::Table(table)]
     }
 
@@ -83,7 +83,7 @@ impl<'a> Results<'a> {
             &format!("Only {reference} solves"),
             "Only it solves",
             "Time ratio",
-            "Length ratio",
+            "Cost ratio",
         ];
         let mut table = vec![header.map(String::from).to_vec()];
         for (planner, rows) in self.by_planner(&self.attempts).into_iter().skip(1) {
@@ -157,7 +157,7 @@ impl<'a> Results<'a> {
         };
         let words = [
             "Plan cost against time",
-            "A point for each scene, at the medians of its solved runs. Cost is length over the shortest that any run found.",
+            "A point for each scene, at the medians of its solved runs. Cost is over the least that any run found.",
         ];
         self.chart(
             words,

@@ -12,7 +12,7 @@ fn writes_a_page_with_a_plan_or_without() {
     folder.run("view scene.toml --output scene.html", 0);
     assert!(folder.read("scene.html").contains(r#""verdict":"scene""#));
     folder.run("plan scene.toml --time-limit 1e-9 --html failed.html", 1);
-    assert!(folder.read("failed.html").contains("no plan was found"));
+    assert!(folder.read("failed.html").contains(r#""verdict":"unsolved""#));
 
     assert!(folder.run("view scene.toml plan.json --output plan.json", 2).contains("this is an input"));
     folder.run("view scene.toml scene.toml --output other.html", 2);

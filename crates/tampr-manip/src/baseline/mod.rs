@@ -26,8 +26,11 @@ pub enum Baseline {
 type Attempt<'a> = Box<dyn Fn(&mut Toolkit, Progress) -> Option<Progress> + 'a>;
 
 impl Baseline {
-    /// Tries again with fresh samples until it has a plan or `is_halted`. There is none if it cannot express the goal.
+    /// Tries again with fresh samples until it has a plan or `is_halted`. There is none if it cannot express the problem.
     pub fn plan(self, scene: &Scene, seed: u64, is_halted: &dyn Fn() -> bool) -> Option<Plan> {
+        if scene.held.is_some() || !scene.rules.is_empty() || !scene.doors.is_empty() {
+            return None;
+        }
         let attempt: Attempt = match self {
             Self::Stilman => {
                 let region = stilman::destination(&scene.goal)?;
@@ -38,8 +41,9 @@ impl Baseline {
                 Box::new(move |toolkit, start| rsc::rearrange(toolkit, start, &wishes))
             }
         };
-        let (mut toolkit, start) = (Toolkit::new(scene, seed, is_halted), Progress::start(scene));
-        let is_goal = |progress: &Progress| progress.moment.snapshot(scene).is_goal();
+        let mut toolkit = Toolkit::new(scene, seed, is_halted);
+        let start = toolkit.start();
+        let is_goal = |progress: &Progress| progress.moment.snapshot(scene).unmet(&scene.goal).is_none();
         let mut attempts = (0..).take_while(|_| !is_halted()).filter_map(|count| {
             toolkit.sampler.effort = (1 + count / ATTEMPTS_PER_EFFORT).min(GREATEST_EFFORT);
             attempt(&mut toolkit, start.clone())

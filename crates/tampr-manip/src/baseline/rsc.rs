@@ -41,13 +41,13 @@ pub(super) fn rearrange(toolkit: &mut Toolkit, mut progress: Progress, wishes: &
         let open: Vec<&Wish> = wishes.iter().filter(|wish| !wish.iter().any(|&atom| snapshot.holds(atom))).collect();
         // Every later move would undo holding a body, and undo standing somewhere.
         let stage = |wish: &Wish| match wish[0] {
-            Atom::In { .. } | Atom::On { .. } => 0,
             Atom::Holding { .. } => 1,
-            Atom::RobotIn { .. } => 2,
+            atom if atom.subject().is_some() => 0,
+            _ => 2,
         };
         let Some(first_stage) = open.iter().map(|wish| stage(wish)).min() else { return Some(progress) };
         let due = open.iter().filter(|wish| stage(wish) == first_stage).flat_map(|wish| wish.iter());
-        progress = due.map(|&atom| task_for(atom)).find_map(|task| {
+        progress = due.filter_map(|&atom| task_for(atom)).find_map(|task| {
             let dead_ends = DEAD_ENDS * toolkit.sampler.effort;
             Resolver { toolkit, from: &progress, wishes: &wishes, open: &open, later: Vec::new(), dead_ends }
                 .resolve(task, &[])
@@ -55,13 +55,17 @@ pub(super) fn rearrange(toolkit: &mut Toolkit, mut progress: Progress, wishes: &
     }
 }
 
-fn task_for(atom: Atom) -> Task {
-    match atom {
+fn task_for(atom: Atom) -> Option<Task> {
+    Some(match atom {
         Atom::In { body, region } => Task::Put(body, Destination::Region(region)),
         Atom::On { body, below } => Task::Put(body, Destination::Body(below)),
         Atom::Holding { body } => Task::Hold(body),
         Atom::RobotIn { region } => Task::Enter(region),
-    }
+        Atom::At { body, pose } => Task::Put(body, Destination::Pose(pose)),
+        Atom::ToolAt { pose } => Task::Reach(pose),
+        Atom::RobotAt { posture } => Task::Assume(posture),
+        Atom::Fact(_) => return None,
+    })
 }
 
 /// The backward search for one goal.
@@ -108,7 +112,7 @@ impl Resolver<'_, '_> {
     /// A body's one move must take it where the goal wants it, if that is anywhere.
     fn only_move(&mut self, body: usize) -> Task {
         let wish = self.wishes.iter().find(|wish| wish[0].subject() == Some(body));
-        let task = wish.and_then(|wish| wish.choose(&mut self.toolkit.sampler.rng)).map(|&atom| task_for(atom));
+        let task = wish.and_then(|wish| wish.choose(&mut self.toolkit.sampler.rng)).and_then(|&atom| task_for(atom));
         task.filter(|task| task.is_delivery()).unwrap_or(Task::Put(body, Destination::Aside))
     }
 
@@ -129,7 +133,7 @@ impl Resolver<'_, '_> {
         hit.reverse();
         let is_rival = |wish: &&&Wish| {
             wish.iter()
-                .map(|&atom| task_for(atom))
+                .filter_map(|&atom| task_for(atom))
                 .any(|other| other != task && other.destination() == task.destination())
         };
         let rivals = self.open.iter().filter(is_rival).count();

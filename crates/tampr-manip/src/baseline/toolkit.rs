@@ -4,7 +4,7 @@ use rand::SeedableRng;
 use tampr_motion::MotionPlanner;
 use tampr_search::{Rng, Sampler};
 
-use crate::domain::perform;
+use crate::domain::proved;
 use crate::witness::{Finder, Moment, Outlook, Task, Witness, World};
 use crate::{Scene, Step};
 
@@ -37,15 +37,13 @@ pub(super) struct Constraints<'a> {
     pub(super) companions: usize,
 }
 
-impl Progress {
-    pub(super) fn start(scene: &Scene) -> Self {
-        Self { moment: Moment::start(scene), steps: Vec::new(), moved: Vec::new() }
-    }
-}
-
 impl<'a> Toolkit<'a> {
     pub(super) fn new(scene: &'a Scene, seed: u64, is_halted: &'a dyn Fn() -> bool) -> Self {
         Self { scene, sampler: Sampler::new(seed), is_halted, world: World::new(scene) }
+    }
+
+    pub(super) fn start(&self) -> Progress {
+        Progress { moment: Moment::start(&self.world), steps: Vec::new(), moved: Vec::new() }
     }
 
     /// A way to do a task, with the bodies in its way. Parking a body that cannot be taken yet gives no placement.
@@ -71,7 +69,7 @@ impl<'a> Toolkit<'a> {
         let checker = self.world.checker(&self.world.fixed | &self.world.movable);
         let (rng, effort) = (Rng::from_rng(&mut self.sampler.rng), self.sampler.effort);
         let mut motion = MotionPlanner { checker, rng, effort, is_halted: self.is_halted };
-        let (steps, moment) = perform(&self.world, &progress.moment, &witness, &mut motion).ok()?;
+        let (steps, moment) = proved(&self.world, &progress.moment, &witness, &mut motion)?;
         progress.steps.extend(steps);
         progress.moved.extend(witness.task.body());
         Some(Progress { moment, ..progress })
@@ -92,6 +90,9 @@ impl<'a> Toolkit<'a> {
             tolls: vec![1.0; self.scene.movable_count],
             companions: under.companions,
             is_due: true,
+            immovable: &[],
+            grasps: Vec::new(),
+            hint: None,
         };
         Finder::new(&self.world, moment, task, outlook, &mut self.sampler, self.is_halted)
             .given(under.solid, under.gone)

@@ -61,10 +61,10 @@ impl Condition {
             match atom {
                 Atom::In { region, .. } | Atom::RobotIn { region } => regions.push(region),
                 Atom::On { below, .. } => bodies.push(below),
-                Atom::Holding { .. } => {}
+                _ => {}
             }
         }
-        Self { text: formula.text(&scene.bodies, &scene.regions), bodies, regions, changes: Vec::new() }
+        Self { text: formula.text(scene), bodies, regions, changes: Vec::new() }
     }
 
     pub(super) fn holds_at_last(&self) -> bool {
@@ -74,15 +74,16 @@ impl Condition {
 
 impl Storyboard {
     pub(super) fn act(&mut self, scene: &Scene, (joints, steps): (&[String], &[Step])) {
-        let formulas = match &scene.goal {
-            Goal::And(parts) => &parts[..],
-            whole => std::slice::from_ref(whole),
-        };
+        let formulas = &scene.goal.conjuncts();
         self.goal = formulas.iter().map(|formula| Condition::new(scene, formula)).collect();
         let (mut poses, mut config) = (scene.start_poses(), scene.rig.robot.start.to_vec());
-        let (mut held, mut squeeze): (Option<(usize, Pose)>, f64) = (None, 0.0);
+        let (mut held, mut facts, mut squeeze) = (scene.held, scene.initial_facts.clone(), 0.0);
+        held.into_iter().for_each(|held| self.take(0.0, held));
         self.rest(0.0, &config, squeeze);
-        self.review(formulas, &Snapshot { scene, poses: &poses, held: None, config: &config });
+        self.review(
+            formulas,
+            &Snapshot { scene, poses: &poses, held: held.map(|it| it.0), config: &config, facts: &facts },
+        );
 
         for step in steps {
             let Some(path) = path_of(scene, joints, step) else { break };
@@ -101,7 +102,7 @@ impl Storyboard {
             };
             if let Some(body) = movable(&step.attach).filter(|_| held.is_none()) {
                 let grasp = tool.inv_mul(&poses[body]);
-                self.handovers.push(Handover { time, body, link: Some(self.tool.0), pose: self.tool.1 * grasp });
+                self.take(time, (body, grasp));
                 held = Some((body, grasp));
                 if let (Grip::Parallel { opening, .. }, Some(width)) = (scene.rig.gripper.grip, step.width) {
                     squeeze = (opening - width.clamp(0.0, opening)) / 2.0;
@@ -113,9 +114,17 @@ impl Storyboard {
                 self.handovers.push(Handover { time, body, link: None, pose: poses[body] });
             }
             self.rest(time + HANDLING, &config, squeeze);
-            self.review(formulas, &Snapshot { scene, poses: &poses, held: held.map(|it| it.0), config: &config });
+            let before = Snapshot { scene, poses: &poses, held: held.map(|it| it.0), config: &config, facts: &facts };
+            let after =
+                scene.rule_of(&step.action).ok().flatten().map_or(facts.clone(), |rule| before.facts_after(rule));
+            self.review(formulas, &Snapshot { facts: &after, ..before });
+            facts = after;
             self.clips.push(Clip { action: step.action.clone(), span: [begin, time + HANDLING], body: subject, path });
         }
+    }
+
+    fn take(&mut self, time: f64, (body, grasp): (usize, Pose)) {
+        self.handovers.push(Handover { time, body, link: Some(self.tool.0), pose: self.tool.1 * grasp });
     }
 
     /// Stands still until `time`, while the fingers move to `squeeze`.
@@ -133,8 +142,14 @@ impl Storyboard {
         self.motion.points.push(point(time, squeeze, 0.0));
     }
 
-    /// Notes the parts of the goal that have just changed.
-    fn review(&mut self, formulas: &[Goal], snapshot: &Snapshot) {
+    /// Notes the doors and the parts of the goal that have just changed.
+    fn review(&mut self, formulas: &[&Goal], snapshot: &Snapshot) {
+        for (door, condition) in &snapshot.scene.doors {
+            let absences = &mut self.bodies[*door].absences;
+            if snapshot.unmet(condition).is_some() == absences.len().is_multiple_of(2) {
+                absences.push(self.motion.duration());
+            }
+        }
         for (condition, formula) in self.goal.iter_mut().zip(formulas) {
             if formula.holds(&|atom| snapshot.holds(atom)) != condition.holds_at_last() {
                 condition.changes.push(self.motion.duration());

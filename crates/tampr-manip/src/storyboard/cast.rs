@@ -55,6 +55,8 @@ pub struct Prop {
     pub pose: Pose,
     /// The colour that the scene gives it.
     pub color: Option<[f64; 3]>,
+    /// The times at which it vanishes, as a door does, then returns, and so on.
+    pub absences: Vec<f64>,
     /// Its solid parts.
     pub shapes: Vec<Visual>,
     /// Its clouds, each with its pose in the body's frame.
@@ -149,7 +151,7 @@ pub(super) fn bodies(scene: &Scene) -> Vec<Prop> {
             }
         }
         let (name, is_movable) = (body.name.clone(), index < scene.movable_count);
-        Prop { name, is_movable, pose: body.pose(), color: body.color, shapes, clouds }
+        Prop { name, is_movable, pose: body.pose(), color: body.color, absences: Vec::new(), shapes, clouds }
     };
     scene.bodies.iter().enumerate().map(prop).collect()
 }

@@ -14,7 +14,7 @@ pub use action::{Clip, Condition, Handover};
 pub use cast::{Area, Dots, Drive, Link, Prop};
 pub use verdict::{Finding, Verdict};
 
-use crate::{Plan, Scene};
+use crate::{Plan, Scene, Status};
 
 /// Everything that a replay shows.
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ pub struct Storyboard {
     pub regions: Vec<Area>,
     /// The parts of the goal, which must all hold.
     pub goal: Vec<Condition>,
-    /// The plan's steps, as far as they can be followed.
+    /// The plan's steps, or an unsolved one's partial steps, as far as they can be followed.
     pub clips: Vec<Clip>,
     /// The channels through time. It has at least the start.
     pub motion: Trajectory,
@@ -64,7 +64,8 @@ impl Storyboard {
             verdict: Verdict::NoPlanGiven,
             findings: Vec::new(),
         };
-        board.act(scene, plan.map_or((&[], &[]), |plan| (&plan.joints, &plan.steps)));
+        let steps = plan.map(|plan| if plan.status == Status::Solved { &plan.steps } else { &plan.partial });
+        board.act(scene, plan.zip(steps).map_or((&[], &[]), |(plan, steps)| (&plan.joints, steps)));
         if let Some(plan) = plan {
             (board.verdict, board.findings) = board.judge(scene, plan);
         }

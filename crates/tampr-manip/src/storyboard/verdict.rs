@@ -43,12 +43,30 @@ pub struct Finding {
 impl Storyboard {
     pub(super) fn judge(&self, scene: &Scene, plan: &Plan) -> (Verdict, Vec<Finding>) {
         if plan.status != Status::Solved {
-            return (Verdict::Unsolved, vec![self.unmet(plan.reason.clone().unwrap_or_default())]);
+            return (Verdict::Unsolved, self.causes(plan));
         }
         match scene.check(plan) {
             Ok(()) => (Verdict::Valid, Vec::new()),
             Err(violation) => (Verdict::Invalid, vec![self.locate(scene, violation)]),
         }
+    }
+
+    /// Each is shown where the partial plan ends. Without any, there is only the reason.
+    fn causes(&self, plan: &Plan) -> Vec<Finding> {
+        if plan.causes.is_empty() {
+            return vec![self.unmet(plan.reason.clone().unwrap_or_default())];
+        }
+        let body = |name: &String| self.bodies.iter().position(|body| body.name == *name);
+        let region = |name: &String| self.regions.iter().position(|region| region.name == *name);
+        let findings = plan.causes.iter().map(|cause| Finding {
+            message: cause.message.clone(),
+            time: self.motion.duration(),
+            bodies: cause.bodies.iter().filter_map(body).collect(),
+            links: Vec::new(),
+            regions: cause.region.iter().filter_map(region).collect(),
+            position: cause.position.map(|position| Vector::from(position) - self.origin),
+        });
+        findings.collect()
     }
 
     /// Blames what the false parts of the goal name, at the end.
