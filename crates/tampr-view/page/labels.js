@@ -80,7 +80,7 @@ export class Labels {
       labels.push({ key: `link ${index}`, text: links[index].name, point, style: "blamed", rank: 0 });
     }
     if (finding?.position)
-      labels.push({ key: "place", text: "out of reach", point: finding.position, style: "blamed", rank: 0 });
+      labels.push({ key: "place", text: "cannot get here", point: finding.position, style: "blamed", rank: 0 });
     if (camera.distance / camera.focalLength > DISTANT) {
       const point = add(moment.links[this.#replay.tool.link], [0, 0, 0.4]);
       labels.push({ key: "robot", text: "robot", point, style: "robot", rank: 0 });
