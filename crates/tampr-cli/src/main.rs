@@ -3,10 +3,12 @@
 mod bench;
 mod check;
 mod export;
+mod generate;
 mod options;
 mod plan;
 mod robot;
 mod status;
+mod view;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -29,10 +31,14 @@ enum Command {
     Plan(plan::Arguments),
     /// Say whether a plan is valid in a scene, and if not, where and why
     Check(check::Arguments),
+    /// Write a web page that shows a scene and replays a plan in 3D
+    View(view::Arguments),
     /// Write a plan's timed trajectory as CSV, or in the shape of ROS's JointTrajectory
     Export(export::Arguments),
     /// Show what a URDF holds, and a [robot] table to paste into a scene
     Robot(robot::Arguments),
+    /// Make a random scene of any size, or a suite of them
+    Generate(generate::Arguments),
     /// Time the planner
     #[command(subcommand)]
     Bench(bench::Command),
@@ -45,8 +51,10 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Plan(arguments) => plan::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::View(arguments) => view::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Robot(arguments) => robot::run(&arguments),
+        Command::Generate(arguments) => generate::run(&arguments),
         Command::Bench(command) => bench::run(&command),
     };
     match outcome {

@@ -16,6 +16,9 @@ pub(crate) struct Arguments {
     /// Write the plan, or the reason that there is none, to this file (JSON)
     #[arg(short, long, value_name = "PLAN")]
     output: Option<PathBuf>,
+    /// Write a web page that replays the plan in 3D, or shows why there is none
+    #[arg(long, value_name = "PAGE")]
+    html: Option<PathBuf>,
     #[command(flatten)]
     search: Search,
     /// After the first plan, spend this long making it quicker to execute; Ctrl-C keeps the best so far
@@ -46,6 +49,10 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
     status.clear();
     if let Some(output) = &arguments.output {
         save(output, &outcome.as_ref().unwrap_or_else(NoPlan::report).to_json(), [&arguments.scene])?;
+    }
+    if let Some(page) = &arguments.html {
+        let plan = outcome.as_ref().unwrap_or_else(NoPlan::report);
+        crate::view::write(page, (&scene, &arguments.scene), Some(plan), arguments.output.as_ref())?;
     }
     match &outcome {
         Ok(plan) => say(&summary(plan))?,

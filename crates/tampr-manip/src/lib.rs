@@ -3,9 +3,12 @@
 //! - `geometry` and `robot` describe bodies and robots. `workspace` answers motion queries about them.
 //! - `scene` and `plan` hold what users give to the task planner and get from it, and their files.
 //! - `rules` says what a grasp, a support and a goal are. Both the planner and the plan checker use it.
+//! - `storyboard` turns a scene and a plan into what a viewer shows.
 //! - `domain` keeps the search's states, and asks a PDDL model of them what to do next.
 //! - `witness` finds the grasps, placements and routes for one task, and so what is in its way.
+//! - `baseline` holds published planners, built on the same witnesses, to measure ours against.
 
+mod baseline;
 mod domain;
 mod fault;
 mod geometry;
@@ -14,13 +17,15 @@ mod plan;
 mod robot;
 mod rules;
 mod scene;
+pub mod storyboard;
 mod witness;
 mod workspace;
 
+pub use baseline::Baseline;
 pub use domain::{Improvement, Search, motion_floor};
 pub use geometry::{Body, Mesh, Part, PointCloud, Region};
 pub use output::write_atomically;
 pub use plan::{Cause, FreeMotion, Plan, Stats, Status, Step, Violation, parse_json};
-pub use robot::{Axis, Gripper, PreparedRobot, Robot};
+pub use robot::{Axis, Gripper, PortableRobot, PreparedRobot, Robot};
 pub use scene::{Scene, SceneBuilder};
 pub use workspace::{Contact, NoPath, Workspace, find_path};

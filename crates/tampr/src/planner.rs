@@ -143,7 +143,8 @@ impl<'a> Planner<'a> {
         let (began, Self { seed, cancellation, improvement, cost, .. }) = (Instant::now(), self);
         let is_halted = &|| cancellation.is_cancelled() || began.elapsed() >= *improvement;
         let run = |thread: usize| {
-            Improvement { seed: seed.wrapping_add((thread as u64) << 32), cost, is_halted }.run(scene, steps)
+            Improvement { seed: seed.wrapping_add((thread as u64) << 32), cost, policy: Improvement::POLICY, is_halted }
+                .run(scene, steps)
         };
         std::thread::scope(|scope| {
             let others: Vec<_> = (1..self.threads)

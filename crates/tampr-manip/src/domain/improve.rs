@@ -13,7 +13,6 @@ use crate::witness::{Hint, Task};
 use crate::{Scene, Step};
 
 const HORIZON: usize = 2;
-const POLICY: Policy = Policy::Voot { reevaluations: 1 };
 /// Simulations for each move, in the first pass and in the longest.
 const SIMULATIONS: [usize; 2] = [1, 48];
 /// Tasks whose estimates differ by less than this are all worth a try.
@@ -27,6 +26,8 @@ pub struct Improvement<'a> {
     pub seed: u64,
     /// A plan's cost is the sum of this over its steps.
     pub cost: &'a (dyn Fn(&Step) -> f64 + Sync),
+    /// How the tree chooses what to try.
+    pub policy: Policy,
     /// Whether it is time to stop.
     pub is_halted: &'a (dyn Fn() -> bool + Sync),
 }
@@ -48,6 +49,9 @@ struct Branch {
 }
 
 impl Improvement<'_> {
+    /// The policy that the planner uses.
+    pub const POLICY: Policy = Policy::Voot { reevaluations: 1 };
+
     /// The cheapest steps found, and their cost. They are the given ones if none were cheaper.
     pub fn run(&self, scene: &Scene, steps: &[Step]) -> (f64, Vec<Step>) {
         let _span = tracing::debug_span!("improve").entered();
@@ -58,8 +62,9 @@ impl Improvement<'_> {
         let mut simulations = SIMULATIONS[0];
         for pass in (0..).take_while(|_| !steps.is_empty() && !(self.is_halted)()) {
             let start = rollouts.domain.start();
-            let mut tree = Tree::new(rollouts.branch(start, Vec::new(), 0.0), POLICY, self.seed.wrapping_add(pass))
-                .horizon(HORIZON);
+            let mut tree =
+                Tree::new(rollouts.branch(start, Vec::new(), 0.0), self.policy, self.seed.wrapping_add(pass))
+                    .horizon(HORIZON);
             while !tree.state().is_goal
                 && tree.state().moves.len() < 2 * steps.len() + 2
                 && tree.state().cost < rollouts.best.0

@@ -18,6 +18,7 @@ use tampr_search::{Domain, Refinement, Sampler};
 
 pub use floor::motion_floor;
 pub use improve::Improvement;
+pub(crate) use proof::proved;
 pub use search::Search;
 
 use crate::Scene;

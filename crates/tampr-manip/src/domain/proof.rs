@@ -9,7 +9,7 @@ use tampr_robot::math::first_lanes;
 use tampr_robot::{Config, config_lanes};
 use tampr_search::Rng;
 
-use crate::witness::{Moment, STRAIGHT_WAYPOINTS, Snag, Witness};
+use crate::witness::{Moment, STRAIGHT_WAYPOINTS, Snag, Witness, World};
 use crate::{FreeMotion, Scene, Step};
 
 /// What free motions keep from bodies where there is room, unless the scene says otherwise.
@@ -55,6 +55,17 @@ impl Move {
             self.stages.iter().map(|stage| stage.prove(scene, &mut motion, self.hastening).ok_or(stage.snag)).collect()
         })
     }
+}
+
+/// The steps of a complete witness, proved at once, and the moment after them. `world` must show `moment`.
+pub(crate) fn proved(
+    world: &World,
+    moment: &Moment,
+    witness: &Witness,
+    motion: &mut MotionPlanner,
+) -> Option<(Vec<Step>, Moment)> {
+    let (stages, after) = super::perform::perform(world, moment, witness).ok()?;
+    Some((stages.iter().map(|stage| stage.prove(world.scene, motion, 0)).collect::<Option<_>>()?, after))
 }
 
 impl Stage {

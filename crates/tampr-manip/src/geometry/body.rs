@@ -19,6 +19,7 @@ pub struct Body {
     pub(crate) tags: Vec<String>,
     pub(crate) condition: Option<String>,
     pub(crate) grasps: Grasps,
+    pub(crate) color: Option<[f64; 3]>,
 }
 
 /// Where the grasps of a body come from. Each is the tool's pose in the body's frame.
@@ -50,6 +51,7 @@ impl Body {
             tags: Vec::new(),
             condition: None,
             grasps: Grasps::FromShape,
+            color: None,
         }
     }
 
@@ -128,6 +130,11 @@ impl Body {
     /// Those that do not hold the body are passed over.
     pub fn grasp_sampler(self, sampler: impl Fn([f64; 6]) -> Option<Pose> + Send + Sync + 'static) -> Self {
         Self { grasps: Grasps::Sampled(Arc::new(sampler)), ..self }
+    }
+
+    /// Sets the red, green and blue that it is shown in, each from 0 to 1.
+    pub fn colored(self, color: [f64; 3]) -> Self {
+        Self { color: Some(color), ..self }
     }
 
     pub(crate) fn pose(&self) -> Pose {

@@ -36,8 +36,12 @@ impl Mesh {
         Ok(Self(Arc::new(Shared { mesh, forms: Default::default(), surface: OnceLock::new(), areas: OnceLock::new() })))
     }
 
+    pub(crate) fn shape(&self) -> Shape {
+        Shape::Mesh(self.0.mesh.clone())
+    }
+
     pub(super) fn form(&self, skin: Skin) -> Form {
-        self.0.forms[skin as usize].get_or_init(|| Form::new(&Shape::Mesh(self.0.mesh.clone()), skin.metres())).clone()
+        self.0.forms[skin as usize].get_or_init(|| Form::new(&self.shape(), skin.metres())).clone()
     }
 
     pub(crate) fn surface(&self) -> &Surface {

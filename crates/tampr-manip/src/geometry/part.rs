@@ -120,7 +120,7 @@ impl Part {
 }
 
 impl Primitive {
-    fn shape(self) -> Shape {
+    pub(crate) fn shape(self) -> Shape {
         match self {
             Self::Box { half } => Shape::Box((half * 2.0).into()),
             Self::Cylinder { radius, half_length } => Shape::Cylinder { radius, length: half_length * 2.0 },

@@ -10,12 +10,13 @@ pub struct Region {
     pub(crate) position: [f64; 3],
     pub(crate) rpy: [f64; 3],
     pub(crate) tags: Vec<String>,
+    pub(crate) color: Option<[f64; 3]>,
 }
 
 impl Region {
     /// A region with these full side lengths, at the origin.
     pub fn new(name: impl Into<String>, size: [f64; 2]) -> Self {
-        Self { name: name.into(), size, position: [0.0; 3], rpy: [0.0; 3], tags: Vec::new() }
+        Self { name: name.into(), size, position: [0.0; 3], rpy: [0.0; 3], tags: Vec::new(), color: None }
     }
 
     /// Sets its centre. Its height is that of the surface that bodies stand on.

@@ -1,6 +1,6 @@
 //! Replays a plan by the format's rules. Collisions go to the exact layer alone, never to the planner's fast path.
 
-use tampr_collision::{BodySet, Clearance, Form, Load, Obstacles, Party, audit};
+use tampr_collision::{BodySet, Clearance, Collision, Form, Load, Obstacles, Party, audit};
 use tampr_robot::Config;
 use tampr_robot::math::Pose;
 
@@ -14,7 +14,7 @@ const CONTINUITY: f64 = 1e-5;
 const MAX_EXCURSION: f64 = 1e4;
 
 /// Why a plan is not valid.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{message}")]
 #[non_exhaustive]
 pub struct Violation {
@@ -22,12 +22,14 @@ pub struct Violation {
     pub step: Option<usize>,
     /// The place and the cause, in words. Steps and waypoints are counted from 1.
     pub message: String,
+    /// The line of the step's path on which two things touch, if that is the fault.
+    pub(crate) contact: Option<(usize, Collision)>,
 }
 
 impl Scene {
     /// Whether `plan` solves this scene, and if not, where and why.
     pub fn check(&self, plan: &Plan) -> Result<(), Violation> {
-        let whole = |message: String| Violation { step: None, message };
+        let whole = |message: String| Violation { step: None, message, contact: None };
         if plan.status != Status::Solved {
             return Err(whole("the plan's status is not `solved`".to_owned()));
         }
@@ -40,14 +42,31 @@ impl Scene {
         let mut replay = Replay::new(self, columns);
         for (index, step) in plan.steps.iter().enumerate() {
             let title = format!("step {} {}", index + 1, step.action.escape_debug());
-            replay
-                .take(step)
-                .map_err(|cause| Violation { step: Some(index), message: format!("{}: {cause}", title.trim_end()) })?;
+            replay.take(step).map_err(|cause| Violation {
+                step: Some(index),
+                message: format!("{}: {cause}", title.trim_end()),
+                contact: replay.contact,
+            })?;
         }
         match replay.snapshot().unmet(&self.goal) {
             Some(part) => Err(whole(format!("the goal needs {}, which is false at the end", part.text(self)))),
             None => Ok(()),
         }
+    }
+
+    /// The user's own action that a step's `action` names, if it is more than a label.
+    pub(crate) fn rule_of(&self, action: &str) -> Result<Option<&crate::scene::Rule>, &'static str> {
+        let mut words =
+            action.split(|c: char| c.is_whitespace() || c == '(' || c == ')').filter(|word| !word.is_empty());
+        let Some(head) = words.next().map(str::to_lowercase).filter(|head| self.actions.contains(head)) else {
+            return Ok(None);
+        };
+        let name = format!("({head}{})", words.flat_map(|word| [" ", word]).collect::<String>());
+        self.rules
+            .iter()
+            .find(|rule| rule.name == name || rule.name == action)
+            .map(Some)
+            .ok_or("the action never applies to these objects")
     }
 }
 
@@ -62,6 +81,7 @@ struct Replay<'a> {
     config: Config,
     facts: BodySet,
     held: Option<(usize, Pose, Load)>,
+    contact: Option<(usize, Collision)>,
 }
 
 impl<'a> Replay<'a> {
@@ -85,6 +105,7 @@ impl<'a> Replay<'a> {
             config: scene.rig.robot.start.clone(),
             facts: scene.initial_facts.clone(),
             held,
+            contact: None,
         }
     }
 
@@ -118,17 +139,7 @@ impl<'a> Replay<'a> {
     /// Takes one of the user's own actions. Any other `action` is only a label.
     fn act(&mut self, action: &str) -> Result<(), String> {
         let scene = self.scene;
-        let mut words =
-            action.split(|c: char| c.is_whitespace() || c == '(' || c == ')').filter(|word| !word.is_empty());
-        let Some(head) = words.next().map(str::to_lowercase).filter(|head| scene.actions.contains(head)) else {
-            return Ok(());
-        };
-        let name = format!("({head}{})", words.flat_map(|word| [" ", word]).collect::<String>());
-        let rule = scene
-            .rules
-            .iter()
-            .find(|rule| rule.name == name || rule.name == action)
-            .ok_or("the action never applies to these objects")?;
+        let Some(rule) = scene.rule_of(action)? else { return Ok(()) };
         if let Some(part) = self.snapshot().unmet(&rule.precondition) {
             return Err(format!("it needs {}, which is false", part.text(scene)));
         }
@@ -210,6 +221,7 @@ impl<'a> Replay<'a> {
             if let Some(near) = test(&clearance) {
                 let none = Clearance::default();
                 let (collision, verb) = test(&none).map_or((near, "is within the clearance of"), |hit| (hit, "hits"));
+                self.contact = Some((index, collision));
                 let [first, second] = collision.parties.map(|party| self.scene.describe(party, self.held_body()));
                 let (percent, from) = (100.0 * collision.fraction, index + 1);
                 return Err(format!(

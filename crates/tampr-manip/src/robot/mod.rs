@@ -1,6 +1,7 @@
 //! A robot as the user describes it, and the built-in ones.
 
 mod gripper;
+mod portable;
 mod prepared;
 mod report;
 mod rig;
@@ -12,6 +13,7 @@ use tampr_robot::{BASE_JOINTS, InputError, JointKind, MAX_MAGNITUDE, Model};
 
 pub(crate) use gripper::Grip;
 pub use gripper::{Axis, Gripper};
+pub use portable::PortableRobot;
 pub use prepared::PreparedRobot;
 pub(crate) use rig::Rig;
 

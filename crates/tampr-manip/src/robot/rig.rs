@@ -15,6 +15,7 @@ const RANGE_SAMPLES: usize = 256;
 #[derive(Clone, Debug)]
 pub(crate) struct Rig {
     pub(crate) robot: PreparedRobot,
+    pub(crate) model: tampr_robot::Model,
     pub(crate) gripper: Gripper,
     pub(crate) tool: Mounting,
     pub(crate) range: ToolRange,
@@ -47,7 +48,13 @@ impl Rig {
                 Fault::new(format!("no joint in `start` moves the gripper's link `{}`", gripper.link)).under("start")
             );
         }
-        Ok(Self { range: ToolRange::measure(robot.kinematics(), &tool), robot, gripper, tool })
+        Ok(Self {
+            range: ToolRange::measure(robot.kinematics(), &tool),
+            robot,
+            model: described.model.clone(),
+            gripper,
+            tool,
+        })
     }
 
     pub(crate) fn shapes(&self) -> &tampr_collision::Robot {

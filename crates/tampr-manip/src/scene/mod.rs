@@ -55,6 +55,11 @@ impl Scene {
         &self.rig.robot
     }
 
+    /// How many bodies the robot may move.
+    pub fn movable_count(&self) -> usize {
+        self.movable_count
+    }
+
     /// Where the movable bodies start.
     pub(crate) fn start_poses(&self) -> Vec<Pose> {
         self.bodies[..self.movable_count].iter().map(Body::pose).collect()

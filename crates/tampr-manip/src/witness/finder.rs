@@ -115,6 +115,14 @@ impl<'a> Finder<'a> {
         checker.solid.clear();
     }
 
+    /// Never passes through the `solid` bodies, and takes no notice of those that will have `gone`.
+    pub(crate) fn given(mut self, solid: &[usize], gone: &[usize]) -> Self {
+        let checker = &mut self.motion.checker;
+        checker.solid.extend(solid.iter().copied().filter(|&body| checker.soft.contains(body)));
+        solid.iter().chain(gone).for_each(|&body| checker.soft.remove(body));
+        self
+    }
+
     /// A witness for the task. `known` is an earlier one for the same body, whose grasp is worth another try.
     pub(crate) fn find(&mut self, known: Option<&Witness>) -> Result<Witness, Snag> {
         let Some(body) = self.task.body() else { return self.find_drive() };

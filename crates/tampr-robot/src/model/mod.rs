@@ -4,10 +4,12 @@ mod mesh;
 mod shape;
 mod srdf;
 mod urdf;
+mod visual;
 mod xml;
 
 pub use mesh::Mesh;
 pub use shape::{Part, Shape};
+pub use visual::{Figure, Visual};
 
 use crate::math::{Pose, Vector};
 
@@ -62,6 +64,8 @@ pub struct Link {
     pub name: String,
     /// Its collision shapes.
     pub parts: Vec<Part>,
+    /// What it looks like. There are none unless all can be found.
+    pub visuals: Vec<Visual>,
 }
 
 /// What holds a link to its parent.

@@ -152,15 +152,15 @@ fn link(element: Element, folder: &Path) -> Result<Link, InputError> {
         Ok(Part { shape: shape(collision.required_child("geometry")?, folder)?, pose: origin(collision)? })
     };
     let parts = element.children("collision").map(part).collect::<Result<_, InputError>>()?;
-    Ok(Link { name: element.text("name")?.to_owned(), parts })
+    Ok(Link { name: element.text("name")?.to_owned(), parts, visuals: super::visual::of_link(element, folder) })
 }
 
-fn origin(element: Element) -> Result<Pose, InputError> {
+pub(super) fn origin(element: Element) -> Result<Pose, InputError> {
     let Some(origin) = element.child("origin") else { return Ok(Pose::identity()) };
     Ok(pose(origin.numbers_or("xyz", [0.0; 3])?, origin.numbers_or("rpy", [0.0; 3])?))
 }
 
-fn shape(geometry: Element, folder: &Path) -> Result<Shape, InputError> {
+pub(super) fn shape(geometry: Element, folder: &Path) -> Result<Shape, InputError> {
     let shape = Element(geometry.0.first_element_child().ok_or_else(|| geometry.error("`<geometry>` is empty"))?);
     Ok(match shape.tag() {
         "box" => Shape::Box(shape.lengths("size")?),
@@ -184,7 +184,7 @@ fn shape(geometry: Element, folder: &Path) -> Result<Shape, InputError> {
     })
 }
 
-fn find_mesh(name: &str, folder: &Path) -> Option<PathBuf> {
+pub(super) fn find_mesh(name: &str, folder: &Path) -> Option<PathBuf> {
     let name = name.trim().replace('\\', "/");
     let Some(packaged) = name.strip_prefix("package://") else {
         return Some(folder.join(name.strip_prefix("file://").unwrap_or(&name))).filter(|file| file.is_file());

@@ -21,6 +21,7 @@ pub struct PointCloud {
     pub(super) form: Arc<Form>,
     pub(super) centre: Vector,
     pub(super) half: Vector,
+    pub(crate) preview: Arc<crate::storyboard::Dots>,
 }
 
 impl PointCloud {
@@ -50,6 +51,7 @@ impl PointCloud {
         check_numbers("cloud", &[low.min(), high.max()])?;
         Ok(Self {
             form: Form::cloud(&points, radius).into(),
+            preview: crate::storyboard::Dots::thinned(&points, radius).into(),
             centre: (low + high) / 2.0,
             half: ((high - low) / 2.0).add_scalar(radius),
         })

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use tampr_robot::math::pose;
 
-use super::{exactly, existing, optional};
+use super::{color, exactly, existing, optional};
 use crate::fault::{Fault, check_numbers, check_sizes};
 use crate::{Body, Mesh, Part, PointCloud};
 
@@ -63,8 +63,8 @@ shaped_table!(BodyTable, "a table for a body", {
     #[serde(rename = "while")]
     condition: Option<String>,
     grasps: Option<Vec<GraspTable>>,
-    #[serde(rename = "color")]
-    _color: Option<Vec<f64>>,
+    #[serde(default, deserialize_with = "color")]
+    color: Option<[f64; 3]>,
 });
 
 #[derive(Deserialize)]
@@ -163,6 +163,7 @@ impl BodyTable {
             is_held: self.held,
             tags: self.tags.clone(),
             condition: self.condition.clone(),
+            color: self.color,
             ..body
         };
         Ok(self.grasps.iter().fold(body, |body, grasps| body.grasps(grasps.iter().map(|it| pose(it.position, it.rpy)))))

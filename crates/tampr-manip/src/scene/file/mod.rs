@@ -51,8 +51,8 @@ impl Scene {
                 builder = if key == "fixed" { builder.fixed(body) } else { builder.movable(body) };
             }
         }
-        for RegionTable { name, size, position, rpy, tags, .. } in file.region {
-            builder = builder.region(Region { name, size, position, rpy, tags });
+        for RegionTable { name, size, position, rpy, tags, color } in file.region {
+            builder = builder.region(Region { name, size, position, rpy, tags, color });
         }
         builder = file.pose.into_iter().fold(builder, |builder, it| builder.pose(it.name, pose(it.position, it.rpy)));
         builder = file.posture.into_iter().fold(builder, |builder, it| builder.posture(it.name, it.joints));
@@ -127,8 +127,8 @@ struct RegionTable {
     position: [f64; 3],
     #[serde(default, deserialize_with = "exactly")]
     rpy: [f64; 3],
-    #[serde(rename = "color")]
-    _color: Option<Vec<f64>>,
+    #[serde(default, deserialize_with = "color")]
+    color: Option<[f64; 3]>,
 }
 
 /// The TOML reader would fill an array from the front of a longer list, and drop the rest.
@@ -140,6 +140,14 @@ fn exactly<'de, D: serde::Deserializer<'de>, const N: usize>(deserializer: D) ->
 
 fn optional<'de, D: serde::Deserializer<'de>, const N: usize>(deserializer: D) -> Result<Option<[f64; N]>, D::Error> {
     exactly(deserializer).map(Some)
+}
+
+/// An opacity after the three channels, as URDF has, is passed over.
+fn color<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<[f64; 3]>, D::Error> {
+    match Vec::<f64>::deserialize(deserializer)?[..] {
+        [r, g, b] | [r, g, b, _] if [r, g, b].iter().all(|it| (0.0..=1.0).contains(it)) => Ok(Some([r, g, b])),
+        _ => Err(serde::de::Error::custom("expected red, green and blue, each from 0 to 1")),
+    }
 }
 
 /// The file that a key names, relative to the scene's folder.
