@@ -1,31 +1,45 @@
-//! PDDL: text to operators, and a heuristic over them. This crate knows no geometry and opens no file.
+//! PDDL: a parser, a grounder, a classical planner and a plan validator. This crate knows no geometry and opens no file.
 //!
-//! It reads typed STRIPS with constants, equality, negation, disjunction, quantifiers and conditional effects.
+//! It reads ADL with derived predicates and action costs.
 //!
 //! ```
-//! use tampr_pddl::{Domain, Problem, Relaxation, Task};
+//! use tampr_pddl::{Domain, Problem, Solver};
 //!
 //! let domain = Domain::parse(
 //!     "(define (domain lamps) (:predicates (lit ?l))
 //!        (:action light :parameters (?l) :effect (lit ?l)))",
 //! )?;
 //! let text = "(define (problem hall) (:objects a b) (:init (lit a)) (:goal (forall (?l) (lit ?l))))";
-//! let task = Task::ground(&domain, &Problem::parse(&domain, text)?);
-//! let plan = Relaxation::new(&task).plan(&task.initial).unwrap();
-//! assert_eq!(plan.operators.len(), 1);
-//! # Ok::<(), tampr_pddl::Error>(())
+//! let problem = Problem::parse(&domain, text)?;
+//! let solution = Solver::new().solve(&domain, &problem)?;
+//! assert_eq!(solution.plan.to_string(), "(light b)\n");
+//! assert_eq!(solution.plan.validate(&domain, &problem)?, 1.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! A [`Domain`] and a [`Problem`] can also be put together in code. For a search of your own, [`Task::ground`] gives
+//! states and operators, and [`Relaxation`] a heuristic.
 
+mod budget;
+mod components;
 mod ground;
+mod heuristic;
+mod lists;
+mod model;
 mod parse;
-mod relaxation;
+mod plan;
+mod search;
 pub mod sexpr;
-mod syntax;
+mod solver;
 mod task;
+mod validate;
 
-pub use relaxation::{Relaxation, RelaxedPlan};
-pub use syntax::{Action, Atom, Domain, Effect, Fact, Formula, Object, Predicate, Problem, Term};
+pub use heuristic::{Relaxation, RelaxedPlan};
+pub use model::{Action, Atom, Cost, Domain, Effect, Fact, Formula, Object, Predicate, Problem, Rule, Term};
+pub use plan::{Plan, Step};
+pub use solver::{NoPlan, Solution, Solver, Statistics};
 pub use task::{Operator, State, Task};
+pub use validate::Violation;
 
 /// A fault in PDDL text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

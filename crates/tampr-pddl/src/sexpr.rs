@@ -4,6 +4,8 @@ use crate::Error;
 
 /// Brackets nest no deeper than this, which bounds every recursion over a formula.
 pub const MAX_DEPTH: usize = 200;
+/// No text is longer than this, which bounds the memory of its tree.
+pub const MAX_BYTES: usize = 64 << 20;
 
 /// A word or a bracketed list.
 #[derive(Clone, Debug)]
@@ -15,17 +17,32 @@ pub struct Sexpr<'a> {
 #[derive(Clone, Debug)]
 enum Content<'a> {
     Word(&'a str),
-    List(Vec<Sexpr<'a>>),
+    List(Box<[Sexpr<'a>]>),
 }
 
 impl<'a> Sexpr<'a> {
     /// Reads the one expression that `text` holds. A semicolon starts a comment.
     pub fn read(text: &'a str) -> Result<Self, Error> {
-        let fault = |offset, message: &str| Error { offset, message: message.to_owned() };
+        Self::only(Self::read_all(text)?)
+    }
+
+    pub(crate) fn only(mut items: Vec<Self>) -> Result<Self, Error> {
+        if let Some(extra) = items.get(1) {
+            return Err(extra.error("expected one expression, but another starts here"));
+        }
+        items.pop().ok_or_else(|| fault(0, "expected an expression, but the text is empty"))
+    }
+
+    pub(crate) fn read_all(text: &'a str) -> Result<Vec<Self>, Error> {
+        if text.len() > MAX_BYTES {
+            return Err(fault(0, &format!("the text is longer than the limit of {} MiB", MAX_BYTES >> 20)));
+        }
         let is_space = |c: char| c.is_whitespace() || c == '\u{feff}';
         let mut enclosing: Vec<(usize, Vec<Self>)> = Vec::new();
         let mut items = Vec::new();
         let mut offset = 0;
+        // A missing `)` shows only at the end. But sections never nest, so one that does tells where it is missing.
+        let mut unclosed = None;
         while let Some(first) = text[offset..].chars().next() {
             let rest = &text[offset..];
             let mut length = first.len_utf8();
@@ -34,10 +51,15 @@ impl<'a> Sexpr<'a> {
                 '(' if enclosing.len() == MAX_DEPTH => {
                     return Err(fault(offset, &format!("brackets nest deeper than the limit of {MAX_DEPTH}")));
                 }
-                '(' => enclosing.push((offset, std::mem::take(&mut items))),
+                '(' => {
+                    if let ([_, .., (innermost, _)], true) = (&enclosing[..], rest.starts_with("(:")) {
+                        unclosed.get_or_insert(*innermost);
+                    }
+                    enclosing.push((offset, std::mem::take(&mut items)));
+                }
                 ')' => {
                     let (start, outer) = enclosing.pop().ok_or_else(|| fault(offset, "this `)` closes nothing"))?;
-                    let content = Content::List(std::mem::replace(&mut items, outer));
+                    let content = Content::List(std::mem::replace(&mut items, outer).into());
                     items.push(Self { offset: start, content });
                 }
                 _ if is_space(first) => {}
@@ -49,13 +71,10 @@ impl<'a> Sexpr<'a> {
             }
             offset += length;
         }
-        if let Some((start, _)) = enclosing.last() {
-            return Err(fault(*start, "this `(` is never closed"));
+        match enclosing.last() {
+            Some((innermost, _)) => Err(fault(unclosed.unwrap_or(*innermost), "this `(` is never closed")),
+            None => Ok(items),
         }
-        if let Some(extra) = items.get(1) {
-            return Err(extra.error("expected one expression, but another starts here"));
-        }
-        items.pop().ok_or_else(|| fault(0, "expected an expression, but the text is empty"))
     }
 
     /// The word, as written.
@@ -85,7 +104,7 @@ impl<'a> Sexpr<'a> {
     /// The items after the first, of which there must be `N`.
     pub fn arguments<const N: usize>(&self) -> Result<&[Self; N], Error> {
         let (head, arguments) = self.call()?;
-        arguments.try_into().map_err(|_| self.arity_error(&head, N, arguments.len()))
+        arguments.try_into().map_err(|_| self.error(wrong_arity(&head, N, arguments.len())))
     }
 
     /// An error that points at this expression.
@@ -93,8 +112,33 @@ impl<'a> Sexpr<'a> {
         Error { offset: self.offset, message: message.into() }
     }
 
-    pub(crate) fn arity_error(&self, head: &str, expected: usize, found: usize) -> Error {
-        let plural = if expected == 1 { "" } else { "s" };
-        self.error(format!("`{head}` takes {expected} argument{plural}, but has {found}"))
+    /// Whether this is a list that starts with `keyword`, in any letter case.
+    pub(crate) fn starts_with(&self, keyword: &str) -> bool {
+        matches!(&self.content, Content::List(items) if items.first().is_some_and(|head| head.is(keyword)))
     }
+
+    /// Whether this is the word `keyword`, in any letter case.
+    pub(crate) fn is(&self, keyword: &str) -> bool {
+        matches!(self.content, Content::Word(word) if word.eq_ignore_ascii_case(keyword))
+    }
+
+    pub(crate) fn is_list(&self) -> bool {
+        matches!(self.content, Content::List(_))
+    }
+
+    /// The rest of a word after `prefix`, as a word of its own.
+    pub(crate) fn after(&self, prefix: char) -> Option<Self> {
+        let Content::Word(word) = self.content else { return None };
+        let rest = word.strip_prefix(prefix).filter(|rest| !rest.is_empty())?;
+        Some(Self { offset: self.offset + prefix.len_utf8(), content: Content::Word(rest) })
+    }
+}
+
+pub(crate) fn wrong_arity(name: &str, expected: usize, found: usize) -> String {
+    let plural = if expected == 1 { "" } else { "s" };
+    format!("`{name}` takes {expected} argument{plural}, but has {found}")
+}
+
+fn fault(offset: usize, message: &str) -> Error {
+    Error { offset, message: message.to_owned() }
 }

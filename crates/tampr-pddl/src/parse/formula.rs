@@ -1,18 +1,28 @@
-//! Conditions and effects, checked against the declarations.
+//! Conditions, effects and costs.
 
-use super::typed_objects;
-use crate::{Atom, Domain, Effect, Error, Formula, Object, Term, sexpr::Sexpr};
+use super::names::{Names, variables};
+use super::{is_total_cost, number, unsupported};
+use crate::model::Role;
+use crate::sexpr::{Sexpr, wrong_arity};
+use crate::{Atom, Cost, Domain, Effect, Error, Formula, Object, Predicate, Term};
+
+/// A quantifier over `either` types is read once for each combination of them, up to this many.
+const MAX_COPIES: usize = 4096;
 
 /// The names that an expression may use.
 pub(super) struct Scope<'a> {
     domain: &'a Domain,
+    names: &'a Names,
     objects: &'a [Object],
-    variables: Vec<Object>,
+    /// Each with the types that it was declared to allow.
+    variables: Vec<(String, Vec<usize>)>,
+    copies: usize,
 }
 
 impl<'a> Scope<'a> {
-    pub(super) fn new(domain: &'a Domain, objects: &'a [Object], variables: Vec<Object>) -> Self {
-        Self { domain, objects, variables }
+    pub(super) fn new(domain: &'a Domain, names: &'a Names, objects: &'a [Object], parameters: Vec<Object>) -> Self {
+        let variables = parameters.into_iter().map(|Object { name, kind }| (name, vec![kind])).collect();
+        Self { domain, names, objects, variables, copies: 1 }
     }
 
     pub(super) fn formula(&mut self, item: &Sexpr) -> Result<Formula, Error> {
@@ -20,75 +30,142 @@ impl<'a> Scope<'a> {
         Ok(match head.as_str() {
             "and" => Formula::And(arguments.iter().map(|part| self.formula(part)).collect::<Result<_, _>>()?),
             "or" => Formula::Or(arguments.iter().map(|part| self.formula(part)).collect::<Result<_, _>>()?),
-            "not" => Formula::Not(Box::new(self.formula(&item.arguments::<1>()?[0])?)),
+            "not" => self.formula(&item.arguments::<1>()?[0])?.negated(),
             "imply" => {
                 let [premise, conclusion] = item.arguments()?;
-                Formula::Or(vec![Formula::Not(Box::new(self.formula(premise)?)), self.formula(conclusion)?])
+                Formula::Or(vec![self.formula(premise)?.negated(), self.formula(conclusion)?])
             }
-            "=" => {
+            "=" if !arguments.iter().any(Sexpr::is_list) => {
                 let [left, right] = item.arguments()?;
-                Formula::Equal(self.term(left)?.0, self.term(right)?.0)
+                Formula::Equal(self.term(left)?, self.term(right)?)
             }
-            "forall" => self.quantified(item, Self::formula, Formula::Forall)?,
-            "exists" => self.quantified(item, Self::formula, Formula::Exists)?,
+            "forall" => self.quantified(item, Self::formula, Formula::Forall, Formula::And)?,
+            "exists" => self.quantified(item, Self::formula, Formula::Exists, Formula::Or)?,
             _ => Formula::Atom(self.atom(item)?),
         })
     }
 
-    pub(super) fn effect(&mut self, item: &Sexpr) -> Result<Effect, Error> {
+    /// What the effect adds to `total-cost` goes to `costs`, which is absent under a condition or a quantifier.
+    pub(super) fn effect(&mut self, item: &Sexpr, mut costs: Option<&mut Vec<Cost>>) -> Result<Effect, Error> {
         let (head, arguments) = item.call()?;
         Ok(match head.as_str() {
-            "and" => Effect::And(arguments.iter().map(|part| self.effect(part)).collect::<Result<_, _>>()?),
-            "not" => Effect::Set(self.atom(&item.arguments::<1>()?[0])?, false),
+            "and" => {
+                let parts = arguments.iter().map(|part| self.effect(part, costs.as_deref_mut()));
+                Effect::And(parts.collect::<Result<_, _>>()?)
+            }
+            "not" => Effect::Set(self.basic_atom(&item.arguments::<1>()?[0])?, false),
             "when" => {
                 let [condition, effect] = item.arguments()?;
-                Effect::When(self.formula(condition)?, Box::new(self.effect(effect)?))
+                Effect::When(self.formula(condition)?, Box::new(self.effect(effect, None)?))
             }
-            "forall" => self.quantified(item, Self::effect, Effect::Forall)?,
-            _ => Effect::Set(self.atom(item)?, true),
+            "forall" => self.quantified(item, |scope, body| scope.effect(body, None), Effect::Forall, Effect::And)?,
+            "increase" if arguments.first().is_some_and(is_total_cost) => {
+                let costs = costs.ok_or_else(|| item.error("a cost inside `when` or `forall` is not supported"))?;
+                costs.push(self.cost(&item.arguments::<2>()?[1])?);
+                Effect::And(Vec::new())
+            }
+            _ => Effect::Set(self.basic_atom(item)?, true),
         })
     }
 
-    pub(super) fn atom(&self, item: &Sexpr) -> Result<Atom, Error> {
-        let (name, items) = item.call()?;
-        let predicate = self.domain.predicate_named(&name);
-        let predicate = predicate.ok_or_else(|| item.error(format!("the predicate `{name}` is not declared")))?;
-        let parameters = &self.domain.predicates[predicate].parameters;
-        if items.len() != parameters.len() {
-            return Err(item.arity_error(&name, parameters.len(), items.len()));
+    fn cost(&self, item: &Sexpr) -> Result<Cost, Error> {
+        if !item.is_list() {
+            return number(item).map(Cost::Number);
         }
-        let mut arguments = Vec::new();
-        for (item, &expected) in items.iter().zip(parameters) {
-            let (term, kind) = self.term(item)?;
-            let may_narrow = matches!(term, Term::Variable(_)) && self.domain.is_subtype(expected, kind);
-            if !may_narrow && !self.domain.is_subtype(kind, expected) {
-                return Err(item.error(format!("`{}` has the wrong type for `{name}`", item.word()?)));
+        let (head, arguments) = item.call()?;
+        let parts = || arguments.iter().map(|part| self.cost(part)).collect::<Result<_, _>>();
+        match head.as_str() {
+            "+" => parts().map(Cost::Sum),
+            "*" => parts().map(Cost::Product),
+            "-" | "/" | "total-cost" => Err(item.error(format!("`{head}` is not supported in a cost"))),
+            _ => self.function(item).map(Cost::Function),
+        }
+    }
+
+    pub(super) fn function(&self, item: &Sexpr) -> Result<Atom, Error> {
+        let (name, _) = item.call()?;
+        let function = self.names.functions.get(&name);
+        let &function = function.ok_or_else(|| item.error(format!("the function `{name}` is not declared")))?;
+        Ok(Atom { predicate: function, arguments: self.arguments(item, &self.domain.functions[function])? })
+    }
+
+    /// An atom whose predicate is not derived.
+    pub(super) fn basic_atom(&self, item: &Sexpr) -> Result<Atom, Error> {
+        let atom = self.atom(item)?;
+        match self.names.roles[atom.predicate] {
+            Role::Derived => Err(item.error(self.domain.predicates[atom.predicate].set_though_derived())),
+            _ => Ok(atom),
+        }
+    }
+
+    fn atom(&self, item: &Sexpr) -> Result<Atom, Error> {
+        let (name, _) = item.call()?;
+        let &predicate = self.names.predicates.get(&name).ok_or_else(|| match name.as_str() {
+            "and" | "or" | "not" | "imply" | "exists" | "forall" | "when" => {
+                item.error(format!("`{name}` is not allowed here"))
             }
-            arguments.push(term);
+            _ => unsupported(item, &name)
+                .unwrap_or_else(|| item.error(format!("the predicate `{name}` is not declared"))),
+        })?;
+        Ok(Atom { predicate, arguments: self.arguments(item, &self.domain.predicates[predicate])? })
+    }
+
+    fn arguments(&self, item: &Sexpr, Predicate { name, parameters }: &Predicate) -> Result<Vec<Term>, Error> {
+        let items = &item.list()?[1..];
+        if items.len() != parameters.len() {
+            return Err(item.error(wrong_arity(name, parameters.len(), items.len())));
         }
-        Ok(Atom { predicate, arguments })
+        let types = &self.domain.types;
+        let argument = |(item, &expected): (&Sexpr, &usize)| {
+            let term = self.term(item)?;
+            // A variable may be of a wider type: the atom is then false of some of its objects.
+            let (kind, fits) = match term {
+                Term::Object(object) => {
+                    (self.objects[object].kind, types.is_subtype(self.objects[object].kind, expected))
+                }
+                Term::Variable(variable) => {
+                    let kinds = &self.variables[variable].1;
+                    (kinds[0], kinds.iter().any(|&kind| types.overlap(kind, expected)))
+                }
+            };
+            if fits {
+                return Ok(term);
+            }
+            let (word, kind, expected) = (item.word()?, types.name(kind), types.name(expected));
+            Err(item.error(format!("`{word}` has the type `{kind}`, but `{name}` needs `{expected}` here")))
+        };
+        items.iter().zip(parameters).map(argument).collect()
     }
 
-    /// A term and its type.
-    fn term(&self, item: &Sexpr) -> Result<(Term, usize), Error> {
+    fn term(&self, item: &Sexpr) -> Result<Term, Error> {
         let name = item.word()?.to_lowercase();
-        let (declared, term): (_, fn(usize) -> Term) =
-            if name.starts_with('?') { (&self.variables[..], Term::Variable) } else { (self.objects, Term::Object) };
-        let index = declared.iter().rposition(|object| object.name == name);
-        let index = index.ok_or_else(|| item.error(format!("`{name}` is not declared")))?;
-        Ok((term(index), declared[index].kind))
+        let term = match name.starts_with('?') {
+            true => self.variables.iter().rposition(|(known, _)| *known == name).map(Term::Variable),
+            false => self.names.objects.get(&name).copied().map(Term::Object),
+        };
+        term.ok_or_else(|| item.error(format!("`{name}` is not declared")))
     }
 
-    fn quantified<T>(
+    fn quantified<T: Clone>(
         &mut self,
         item: &Sexpr,
         read: fn(&mut Self, &Sexpr) -> Result<T, Error>,
         quantify: fn(usize, Box<T>) -> T,
+        join: fn(Vec<T>) -> T,
     ) -> Result<T, Error> {
-        let [variables, body] = item.arguments()?;
-        let outer = self.variables.len();
-        self.variables.extend(typed_objects(self.domain, variables.list()?)?);
+        let [list, body] = item.arguments()?;
+        let (outer, copies) = (self.variables.len(), self.copies);
+        self.variables.extend(variables(self.domain, list.list()?, outer)?);
+        self.copies =
+            self.variables[outer..].iter().fold(copies, |copies, (_, kinds)| copies.saturating_mul(kinds.len()));
+        if self.copies > MAX_COPIES {
+            return Err(list.error(format!("`either` types combine in more ways than the limit of {MAX_COPIES}")));
+        }
         let body = read(self, body)?;
-        Ok(self.variables.drain(outer..).rfold(body, |body, variable| quantify(variable.kind, Box::new(body))))
+        self.copies = copies;
+        Ok(self.variables.drain(outer..).rfold(body, |body, (_, kinds)| match kinds[..] {
+            [kind] => quantify(kind, Box::new(body)),
+            _ => join(kinds.iter().map(|&kind| quantify(kind, Box::new(body.clone()))).collect()),
+        }))
     }
 }

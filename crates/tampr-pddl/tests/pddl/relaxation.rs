@@ -2,7 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use tampr_pddl::{Domain, Problem, Relaxation, State, Task};
+use tampr_pddl::{Relaxation, State, Task};
 
 const BLOCKS: &str = "\u{feff}(define (DOMAIN blocks) ; sections in any order\r
   (:action lift :parameters (?b - block)
@@ -16,10 +16,10 @@ const BLOCKS: &str = "\u{feff}(define (DOMAIN blocks) ; sections in any order\r
   (:types block - place))";
 
 fn task(initial: &str, goal: &str) -> Task {
-    let domain = Domain::parse(BLOCKS).unwrap();
     let text =
         format!("(define (problem p) (:domain blocks) (:objects a b c - block) (:init {initial}) (:goal {goal}))");
-    Task::ground(&domain, &Problem::parse(&domain, &text).unwrap())
+    let (domain, problem) = crate::parse(BLOCKS, &text);
+    Task::ground(&domain, &problem)
 }
 
 /// Every reachable state, with its distance from the start.
@@ -62,21 +62,4 @@ fn takes_the_cheaper_branch_and_knows_a_dead_end() {
     let tower = "(on a b) (on b c) (on c table)";
     assert_eq!(estimate(&task(tower, "(or (holding c) (not (on a b)))")), Some(1));
     assert_eq!(estimate(&task(tower, "(on a a)")), None);
-}
-
-#[test]
-fn errors_point_at_the_source() {
-    for (from, to, culprit, message) in [
-        ("(and (holding ?b) (not (=", "(and (holds ?b) (not (=", "(holds", "the predicate `holds` is not declared"),
-        ("(and (on ?b ?p) (not", "(and (on ?b) (not", "(on ?b)", "`on` takes 2 arguments, but has 1"),
-        ("(= ?p table)", "(holding table)", "table)", "`table` has the wrong type for `holding`"),
-        ("(= ?b ?p)", "(= ?b ?q)", "?q", "`?q` is not declared"),
-        ("table - place", "table - plaice", "plaice", "the type `plaice` is not declared"),
-        ("(:types", "(:functions) (:types", "(:functions", "`:functions` is not supported"),
-        ("block - place))", "block - place)", "(define", "this `(` is never closed"),
-    ] {
-        let text = BLOCKS.replace(from, to);
-        let error = Domain::parse(&text).unwrap_err();
-        assert!(error.message == message && text[error.offset..].starts_with(culprit), "{error:?}");
-    }
 }

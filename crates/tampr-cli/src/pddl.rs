@@ -1,0 +1,113 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tampr::pddl::{Solution, Solver, Violation, load, load_plan};
+
+use crate::plan::{is_same_file, seconds};
+use crate::{Outcome, say, warn};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Find a plan for a PDDL problem
+    Solve(Solve),
+    /// Say whether a plan solves a PDDL problem, and if not, which step fails and why
+    Validate(Validate),
+}
+
+#[derive(clap::Args)]
+struct Files {
+    /// The domain file (PDDL)
+    domain: PathBuf,
+    /// The problem file (PDDL)
+    problem: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Solve {
+    #[command(flatten)]
+    files: Files,
+    /// Write the plan to this file instead of standard output; without a plan, the file is left alone
+    #[arg(short, long, value_name = "PLAN")]
+    output: Option<PathBuf>,
+    /// Find a cheapest plan
+    #[arg(long)]
+    optimal: bool,
+    /// Go on lowering the cost of the first plan for this long
+    #[arg(long, value_name = "SECONDS", value_parser = duration, conflicts_with = "optimal")]
+    improve: Option<Duration>,
+    /// Give up after this long [default: never]
+    #[arg(long, value_name = "SECONDS", value_parser = duration)]
+    time_limit: Option<Duration>,
+    /// Give up when the ground task and the search hold this much
+    #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(default_value_t = (Solver::DEFAULT_MEMORY_LIMIT >> 20) as u32)]
+    memory_limit: u32,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Validate {
+    #[command(flatten)]
+    files: Files,
+    /// The plan file, with one `(action object …)` for each step
+    plan: PathBuf,
+}
+
+pub(crate) fn run(command: &Command) -> Outcome {
+    match command {
+        Command::Solve(arguments) => solve(arguments),
+        Command::Validate(arguments) => validate(arguments),
+    }
+}
+
+fn solve(arguments: &Solve) -> Outcome {
+    let Solve { files, output, .. } = arguments;
+    let (domain, problem) = load(&files.domain, &files.problem)?;
+    if output.iter().any(|output| is_same_file(output, &files.domain) || is_same_file(output, &files.problem)) {
+        return Err("`--output` is one of the PDDL files, which the plan would overwrite".into());
+    }
+    let solver = Solver::new()
+        .optimal(arguments.optimal)
+        .improve(arguments.improve.unwrap_or_default())
+        .time_limit(arguments.time_limit.unwrap_or(Duration::MAX))
+        .memory_limit((arguments.memory_limit as usize).saturating_mul(1 << 20));
+    let Ok(solution) = solver.solve(&domain, &problem).inspect_err(|failure| warn(&format!("no plan: {failure}")))
+    else {
+        return Ok(false);
+    };
+    let measure = if problem.uses_costs { "general" } else { "unit" };
+    let text = format!("{}; cost = {} ({measure} cost)", solution.plan, solution.cost);
+    match output {
+        Some(output) => std::fs::write(output, text + "\n")
+            .map_err(|error| format!("{}: cannot be written: {}", output.display(), error.kind()))?,
+        None => say(&text)?,
+    }
+    warn(&summary(&solution));
+    Ok(true)
+}
+
+fn summary(Solution { plan, cost, is_optimal, statistics, .. }: &Solution) -> String {
+    let [grounding, search] = [statistics.grounding, statistics.search].map(|time| 1e3 * time.as_secs_f64());
+    format!(
+        "{} step{}, cost {cost}{}; grounding {grounding:.2} ms, {} operators; search {search:.2} ms, {} states evaluated",
+        plan.steps.len(),
+        if plan.steps.len() == 1 { "" } else { "s" },
+        if *is_optimal { ", optimal" } else { "" },
+        statistics.operators,
+        statistics.evaluations,
+    )
+}
+
+fn validate(Validate { files, plan }: &Validate) -> Outcome {
+    let (domain, problem) = load(&files.domain, &files.problem)?;
+    let verdict = load_plan(plan)?.validate(&domain, &problem);
+    match &verdict {
+        Ok(cost) => say(&format!("valid, cost {cost}"))?,
+        Err(Violation::Unchecked(cause)) => return Err(format!("{}: {cause}", files.problem.display()).into()),
+        Err(violation) => say(&format!("invalid: {violation}"))?,
+    }
+    Ok(verdict.is_ok())
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    Ok(Duration::try_from_secs_f64(seconds(text)?).unwrap_or(Duration::MAX))
+}

@@ -1,0 +1,180 @@
+//! Conditions, effects and costs, and the atoms that they are made of.
+
+use std::collections::HashMap;
+
+use smallvec::SmallVec;
+
+/// A condition.
+#[derive(Clone, Debug)]
+pub enum Formula {
+    /// The atom holds.
+    Atom(Atom),
+    /// Both terms are the same object.
+    Equal(Term, Term),
+    /// The formula does not hold.
+    Not(Box<Formula>),
+    /// All hold.
+    And(Vec<Formula>),
+    /// At least one holds.
+    Or(Vec<Formula>),
+    /// It holds with the next variable bound to each object of this type.
+    Forall(usize, Box<Formula>),
+    /// It holds with the next variable bound to some object of this type.
+    Exists(usize, Box<Formula>),
+}
+
+/// A change of state. Where an atom is both added and deleted, it is added.
+#[derive(Clone, Debug)]
+pub enum Effect {
+    /// Makes the atom true, or false.
+    Set(Atom, bool),
+    /// All of these.
+    And(Vec<Effect>),
+    /// The effect, if the condition held before the action.
+    When(Formula, Box<Effect>),
+    /// The effect, with the next variable bound to each object of this type.
+    Forall(usize, Box<Effect>),
+}
+
+/// The price of an action, which no state changes.
+#[derive(Clone, Debug)]
+pub enum Cost {
+    /// This much, which is not negative.
+    Number(f64),
+    /// The value of a function. The atom's `predicate` is its index among the domain's functions.
+    Function(Atom),
+    /// The sum of these.
+    Sum(Vec<Cost>),
+    /// The product of these.
+    Product(Vec<Cost>),
+}
+
+/// A predicate applied to terms.
+#[derive(Clone, Debug)]
+pub struct Atom {
+    /// The predicate.
+    pub predicate: usize,
+    /// Its arguments.
+    pub arguments: Vec<Term>,
+}
+
+/// An argument of an atom.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Term {
+    /// A variable, numbered from the action's first parameter inward through the quantifiers.
+    Variable(usize),
+    /// An object.
+    Object(usize),
+}
+
+/// A predicate applied to objects.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Fact {
+    /// The predicate.
+    pub predicate: usize,
+    /// Its objects.
+    pub arguments: SmallVec<[usize; 3]>,
+}
+
+impl Formula {
+    /// The condition that `predicate` holds of `arguments`.
+    pub fn atom(predicate: usize, arguments: &[Term]) -> Self {
+        Self::Atom(Atom::new(predicate, arguments))
+    }
+
+    /// The condition that this one does not hold.
+    pub fn negated(self) -> Self {
+        Self::Not(Box::new(self))
+    }
+
+    /// Whether a junction or quantifier needs all of its parts, not just one, to have the value `wanted`.
+    pub(crate) fn needs_all(&self, wanted: bool) -> bool {
+        matches!(self, Self::And(_) | Self::Forall(..)) == wanted
+    }
+
+    /// Visits each atom, with the truth value that helps this formula to have the value `wanted`.
+    pub(crate) fn visit_atoms(&self, wanted: bool, visit: &mut impl FnMut(&Atom, bool)) {
+        match self {
+            Self::Atom(atom) => visit(atom, wanted),
+            Self::Equal(..) => {}
+            Self::Not(inner) => inner.visit_atoms(!wanted, visit),
+            Self::And(parts) | Self::Or(parts) => parts.iter().for_each(|part| part.visit_atoms(wanted, visit)),
+            Self::Forall(_, inner) | Self::Exists(_, inner) => inner.visit_atoms(wanted, visit),
+        }
+    }
+}
+
+impl From<Fact> for Formula {
+    fn from(fact: Fact) -> Self {
+        let arguments = fact.arguments.into_iter().map(Term::Object).collect();
+        Self::Atom(Atom { predicate: fact.predicate, arguments })
+    }
+}
+
+impl Effect {
+    /// The effect that makes `predicate` true of `arguments`.
+    pub fn add(predicate: usize, arguments: &[Term]) -> Self {
+        Self::Set(Atom::new(predicate, arguments), true)
+    }
+
+    /// The effect that makes `predicate` false of `arguments`.
+    pub fn delete(predicate: usize, arguments: &[Term]) -> Self {
+        Self::Set(Atom::new(predicate, arguments), false)
+    }
+
+    pub(crate) fn visit_changes(&self, visit: &mut impl FnMut(&Atom)) {
+        match self {
+            Self::Set(atom, _) => visit(atom),
+            Self::And(parts) => parts.iter().for_each(|part| part.visit_changes(visit)),
+            Self::When(_, inner) | Self::Forall(_, inner) => inner.visit_changes(visit),
+        }
+    }
+}
+
+impl Cost {
+    /// No number in a cost is larger than this.
+    pub const MAX: f64 = 1e12;
+
+    pub(crate) fn is_allowed(number: f64) -> bool {
+        (0.0..=Self::MAX).contains(&number)
+    }
+
+    pub(super) fn value(&self, bindings: &[usize], values: &HashMap<Fact, f64>) -> Option<f64> {
+        let value = |part: &Self| part.value(bindings, values);
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Function(atom) => values.get(&atom.bind(bindings)).copied(),
+            Self::Sum(parts) => parts.iter().try_fold(0.0, |sum, part| Some(sum + value(part)?)),
+            Self::Product(parts) => parts
+                .iter()
+                .try_fold(1.0, |product, part| Some(f64::min(product * value(part)?, Self::MAX * Self::MAX))),
+        }
+    }
+}
+
+impl Atom {
+    /// `predicate` applied to `arguments`.
+    pub fn new(predicate: usize, arguments: &[Term]) -> Self {
+        Self { predicate, arguments: arguments.to_vec() }
+    }
+
+    pub(crate) fn bind(&self, bindings: &[usize]) -> Fact {
+        Fact { predicate: self.predicate, arguments: self.arguments.iter().map(|term| term.bind(bindings)).collect() }
+    }
+}
+
+impl Term {
+    pub(crate) fn bind(self, bindings: &[usize]) -> usize {
+        match self {
+            Self::Variable(variable) => bindings[variable],
+            Self::Object(object) => object,
+        }
+    }
+}
+
+impl Fact {
+    /// `predicate` applied to the objects `arguments`.
+    pub fn new(predicate: usize, arguments: &[usize]) -> Self {
+        Self { predicate, arguments: SmallVec::from_slice(arguments) }
+    }
+}
