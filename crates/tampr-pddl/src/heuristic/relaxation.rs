@@ -82,6 +82,7 @@ impl<'a> Relaxation<'a> {
     /// A relaxed plan from `state`. Where it undoes a goal that holds already, it achieves that goal again.
     pub fn plan(&mut self, state: &State) -> Option<RelaxedPlan> {
         let mut additive_cost = self.propagate(state, false)?;
+        self.prefer_first_alternatives();
         self.extract_goal(None);
         let mut standing = self.standing_goals();
         while let Some(index) = standing.iter().position(|&goal| self.is_undone(goal)) {
@@ -210,7 +211,7 @@ impl<'a> Relaxation<'a> {
             if offer >> 32 != cost {
                 continue;
             }
-            supports[proposition as usize] = if offer == 0 { GIVEN } else { (offer as u32 - 1) ^ salt };
+            supports[proposition as usize] = offerer(offer, salt);
             for &achiever in &graph.users[proposition as usize] {
                 let progress = &mut progress[achiever as usize];
                 *progress = Progress { waiting_for: progress.waiting_for - 1, cost: add(progress.cost, cost as u32) };
@@ -230,6 +231,19 @@ impl<'a> Relaxation<'a> {
             }
         }
         Some((offers[graph.goal as usize] >> 32) as u32).filter(|&cost| cost != UNREACHED)
+    }
+
+    /// Among rules of equal cost, the one that fired first is chance. Where no cycle can come of it, take the one that
+    /// was written first.
+    fn prefer_first_alternatives(&mut self) {
+        let Some(rules) = &self.task.rules else { return };
+        for head in self.task.layout.derived.clone().map(|atom| Literal::new(atom, true)) {
+            let offer = self.offers[head.index()];
+            let is_recursive = |&need: &u32| need < self.graph.always && rules.is_recursive(head, Literal(need));
+            if offer != u64::MAX && !self.graph.needs[offerer(offer, self.salt) as usize].iter().any(is_recursive) {
+                self.supports[head.index()] = offerer(offer, self.salt);
+            }
+        }
     }
 
     fn extract_goal(&mut self, lane: Option<usize>) {
@@ -282,6 +296,12 @@ impl<'a> Relaxation<'a> {
         self.operators.iter().any(deletes)
             || self.graph.achievers[goal.negated().index()].iter().any(|&deleter| self.used[deleter as usize])
     }
+}
+
+/// The achiever that made an offer. The state's own offers are 0.
+#[inline]
+fn offerer(offer: u64, salt: u32) -> u32 {
+    (offer as u32).checked_sub(1).map_or(GIVEN, |salted| salted ^ salt)
 }
 
 #[inline]
