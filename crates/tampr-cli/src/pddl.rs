@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use tampr::pddl::{Solution, Solver, Violation, load, load_plan};
 
-use crate::plan::{is_same_file, seconds};
+use crate::options::{save, seconds};
 use crate::{Outcome, say, warn};
 
 #[derive(clap::Subcommand)]
@@ -62,9 +62,6 @@ pub(crate) fn run(command: &Command) -> Outcome {
 fn solve(arguments: &Solve) -> Outcome {
     let Solve { files, output, .. } = arguments;
     let (domain, problem) = load(&files.domain, &files.problem)?;
-    if output.iter().any(|output| is_same_file(output, &files.domain) || is_same_file(output, &files.problem)) {
-        return Err("`--output` is one of the PDDL files, which the plan would overwrite".into());
-    }
     let solver = Solver::new()
         .optimal(arguments.optimal)
         .improve(arguments.improve.unwrap_or_default())
@@ -77,8 +74,7 @@ fn solve(arguments: &Solve) -> Outcome {
     let measure = if problem.uses_costs { "general" } else { "unit" };
     let text = format!("{}; cost = {} ({measure} cost)", solution.plan, solution.cost);
     match output {
-        Some(output) => std::fs::write(output, text + "\n")
-            .map_err(|error| format!("{}: cannot be written: {}", output.display(), error.kind()))?,
+        Some(output) => save(output, &(text + "\n"), [&files.domain, &files.problem])?,
         None => say(&text)?,
     }
     warn(&summary(&solution));

@@ -89,7 +89,7 @@ fn bad_input_names_the_file_and_the_place() {
         (sound.run("validate", &["plan"]), "error: plan:2:1: this `(` is never closed"),
         (sound.run("validate", &["absent"]), "error: absent: cannot be read"),
         (sound.run("solve", &["--output", "absent/plan"]), "error: absent/plan: cannot be written"),
-        (sound.run("solve", &["--output", "problem.pddl"]), "error: `--output` is one of the PDDL files"),
+        (sound.run("solve", &["--output", "problem.pddl"]), "error: problem.pddl: this is an input"),
     ] {
         assert!(status == 2 && err.starts_with(start), "{err}");
     }
