@@ -84,7 +84,8 @@ fn solve(arguments: &Solve) -> Outcome {
 fn summary(Solution { plan, cost, is_optimal, statistics, .. }: &Solution) -> String {
     let [grounding, search] = [statistics.grounding, statistics.search].map(|time| 1e3 * time.as_secs_f64());
     format!(
-        "{} step{}, cost {cost}{}; grounding {grounding:.2} ms, {} operators; search {search:.2} ms, {} states evaluated",
+        "{} step{}, cost {cost}{}; grounding {grounding:.2} ms, {} operators; \
+         search {search:.2} ms, {} states evaluated",
         plan.steps.len(),
         if plan.steps.len() == 1 { "" } else { "s" },
         if *is_optimal { ", optimal" } else { "" },

@@ -1,4 +1,5 @@
-//! PDDL: a parser, a grounder, a classical planner and a plan validator. This crate knows no geometry and opens no file.
+//! PDDL: a parser, a grounder, a classical planner and a plan validator. This crate knows no geometry and opens no
+//! file.
 //!
 //! It reads ADL with derived predicates and action costs.
 //!

@@ -37,7 +37,8 @@ impl<'a> Sexpr<'a> {
         if text.len() > MAX_BYTES {
             return Err(fault(0, &format!("the text is longer than the limit of {} MiB", MAX_BYTES >> 20)));
         }
-        let is_space = |c: char| c.is_whitespace() || c == '\u{feff}';
+        // Editors leave byte order marks, and old ones an end-of-file mark.
+        let is_space = |c: char| c.is_whitespace() || c == '\u{feff}' || c == '\u{1a}';
         let mut enclosing: Vec<(usize, Vec<Self>)> = Vec::new();
         let mut items = Vec::new();
         let mut offset = 0;
@@ -63,9 +64,12 @@ impl<'a> Sexpr<'a> {
                     items.push(Self { offset: start, content });
                 }
                 _ if is_space(first) => {}
+                _ if first.is_control() => {
+                    return Err(fault(offset, &format!("expected text, but found the control character {first:?}")));
+                }
                 _ => {
                     let tail = &rest[length..];
-                    length += tail.find(|c| is_space(c) || "();?".contains(c)).unwrap_or(tail.len());
+                    length += tail.find(|c| is_space(c) || c.is_control() || "();?".contains(c)).unwrap_or(tail.len());
                     items.push(Self { offset, content: Content::Word(&rest[..length]) });
                 }
             }

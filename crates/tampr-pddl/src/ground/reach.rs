@@ -68,7 +68,7 @@ impl Join<'_> {
         while position < open {
             let test = self.tests[position];
             write_row(&mut pattern, test.predicate.unwrap_or(0), self.program.terms(test), &self.bindings);
-            if !pattern.iter().any(|&object| object == ANY) {
+            if !pattern.contains(&ANY) {
                 let holds =
                     if test.predicate.is_some() { self.facts.is_published(&pattern) } else { pattern[1] == pattern[2] };
                 if holds != test.wanted {

@@ -152,8 +152,8 @@ fn shared_needs(task: &Task, graph: &Graph, achievers: &[u32]) -> Vec<Literals> 
     sets
 }
 
-/// For each proposition, the literals that every relaxed plan for it needs (Zhu and Givan). Any one relaxed plan for the
-/// goal needs all of the goal's, so only the literals of that plan get a bit.
+/// For each proposition, the literals that every relaxed plan for it needs (Zhu and Givan). Any one relaxed plan for
+/// the goal needs all of the goal's, so only the literals of that plan get a bit.
 struct Labels {
     candidates: Vec<Literal>,
     /// Each proposition's place among the candidates.

@@ -1,7 +1,8 @@
 //! The additive costs of many states at once, one in each lane of a vector.
 //!
 //! Lanes cannot share a priority queue. So the achievers are swept again and again, in the order in which the initial
-//! state reaches them, until no cost falls. That is a few times the work of one state, and no branch depends on a state.
+//! state reaches them, until no cost falls. That is a few times the work of one state, and no branch depends on a
+//! state.
 
 use fearless_simd::{Level, dispatch, i16x32, prelude::*};
 

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use crate::task::{State, Task, ones};
 
-/// A class gets its table of pairs once it has this many states for each word of a state. The table then takes four times
-/// their memory. Until then every state is taken to have a new pair.
+/// A class gets its table of pairs once it has this many states for each word of a state. The table then takes four
+/// times their memory. Until then every state is taken to have a new pair.
 const STATES_PER_WORD: usize = 16;
 
 pub(crate) struct Novelty {

@@ -24,8 +24,8 @@ fn sections<'a, 'text>(
 ) -> Result<Vec<(&'static str, &'a Sexpr<'text>)>, Error> {
     let body = match root.list()? {
         [head, title, body @ ..] if head.is("define") && title.starts_with(kind) => body,
-        [_, title, ..] if title.starts_with("domain") || title.starts_with("problem") && kind != "problem" => {
-            return Err(title.error(format!("expected `(define ({kind} NAME) …)`; the domain goes before the problem")));
+        [head, title, ..] if head.is("define") && (title.starts_with("domain") || title.starts_with("problem")) => {
+            return Err(title.error(format!("expected `(define ({kind} NAME) …)`: the domain file goes first")));
         }
         _ => return Err(root.error(format!("expected `(define ({kind} NAME) …)`"))),
     };

@@ -6,7 +6,8 @@ use crate::{budget::Budget, lists::Lists};
 
 /// After a step is left out, this many of the steps that then fail get a substitute.
 const MAX_SUBSTITUTIONS: usize = 2;
-/// The work grows with the square of a plan's length, so it stops after about this many steps and rules have been tried.
+/// The work grows with the square of a plan's length, so it stops after about this many steps and rules have been
+/// tried.
 const MAX_WORK: usize = 20_000_000;
 
 /// The plan without each step that the goal can do without. Later steps that depended on it go too, or give way to

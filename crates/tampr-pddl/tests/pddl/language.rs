@@ -109,6 +109,7 @@ fn errors_point_at_the_source() {
         ("(at b port)", "(not (at v depot))", "(not", "this fact is said to be both true and false"),
         (":precondition (at ?v ?t)", ":precondition (at ?v ?t) (idle ?v)", "(idle ?v)", "expected a keyword"),
         ("(problem monday)", "(domain monday)", "(domain monday)", "expected `(define (problem NAME) …)`"),
+        ("(at b port)", "(at b port\0)", "\0", "expected text, but found the control character"),
         ("(:goal", "(:length", "(define", "the problem has no `:goal`"),
         ("(idle v)", &deep, "(not", "brackets nest deeper than the limit"),
         ("(idle v)", &many, "?x", "more variables are in scope than the limit"),

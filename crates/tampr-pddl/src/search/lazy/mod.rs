@@ -28,8 +28,8 @@ pub(super) struct Style {
     pub(super) leaps: bool,
     /// Breaks ties. With 0, they go by the order of the operators.
     pub(super) salt: u32,
-    /// With a greed, the way so far counts too, an estimate counts this many times as much, and a state is visited again
-    /// when a cheaper way to it is found.
+    /// With a greed, the way so far counts too, an estimate counts this many times as much, and a state is visited
+    /// again when a cheaper way to it is found.
     pub(super) greed: Option<u32>,
 }
 
