@@ -5,6 +5,7 @@ mod check;
 mod export;
 mod generate;
 mod options;
+mod pddl;
 mod plan;
 mod robot;
 mod status;
@@ -42,6 +43,9 @@ enum Command {
     /// Time the planner
     #[command(subcommand)]
     Bench(bench::Command),
+    /// Solve classical planning problems, and validate their plans
+    #[command(subcommand)]
+    Pddl(pddl::Command),
 }
 
 /// Whether the answer is yes, or else the bad input that prevented an answer.
@@ -56,6 +60,7 @@ fn main() -> ExitCode {
         Command::Robot(arguments) => robot::run(&arguments),
         Command::Generate(arguments) => generate::run(&arguments),
         Command::Bench(command) => bench::run(&command),
+        Command::Pddl(command) => pddl::run(&command),
     };
     match outcome {
         Ok(is_yes) => ExitCode::from(u8::from(!is_yes)),

@@ -22,6 +22,7 @@
 //! ```
 
 mod cancellation;
+pub mod pddl;
 mod planner;
 
 pub use cancellation::Cancellation;

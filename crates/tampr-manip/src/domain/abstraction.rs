@@ -1,7 +1,7 @@
 //! A state as a PDDL problem. Only the things that have come to matter are objects in it.
 
 use petgraph::{algo::has_path_connecting, graphmap::DiGraphMap};
-use tampr_pddl::{Action, Domain, Effect, Fact, Formula, Object, Predicate, Problem, Term};
+use tampr_pddl::{Action, Cost, Domain, Effect, Fact, Formula, Object, Predicate, Problem, Term};
 
 use super::State;
 use super::state::crosses;
@@ -59,8 +59,13 @@ impl Model {
                 value,
             )
         };
-        let action =
-            |precondition, effect| Action { name: String::new(), parameters: Vec::new(), precondition, effect };
+        let action = |precondition, effect| Action {
+            name: String::new(),
+            parameters: Vec::new(),
+            precondition,
+            effect,
+            cost: Cost::Number(1.0),
+        };
         let mut actions = Vec::new();
         for rule in &scene.rules {
             let effects = rule.effects.iter().map(|(fact, value, condition)| {
@@ -122,7 +127,7 @@ impl Abstraction {
 
         let Writer { things, facts, .. } = writer;
         let objects = things.iter().map(|thing| model.object(thing)).collect();
-        let task = tampr_pddl::Task::ground(domain, &Problem { objects, initial: facts, goal });
+        let task = tampr_pddl::Task::ground(domain, &Problem { objects, initial: facts, goal, ..Problem::new(domain) });
         let meaning = |operator: &tampr_pddl::Operator| {
             if let Some(rule) = operator.action.checked_sub(model.first_rule) {
                 return (rule < scene.rules.len()).then_some(Task::Act(rule));

@@ -1,0 +1,32 @@
+//! Classical planning: PDDL in, plans out.
+//!
+//! ```no_run
+//! use tampr::pddl::{Solver, load};
+//!
+//! let (domain, problem) = load("domain.pddl", "problem.pddl")?;
+//! print!("{}", Solver::new().solve(&domain, &problem)?.plan);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use std::path::Path;
+
+pub use tampr_pddl::*;
+
+use crate::InputError;
+
+/// Reads a domain file and a problem file.
+pub fn load(domain: impl AsRef<Path>, problem: impl AsRef<Path>) -> Result<(Domain, Problem), InputError> {
+    let domain = read(domain.as_ref(), Domain::parse)?;
+    let problem = read(problem.as_ref(), |text| Problem::parse(&domain, text))?;
+    Ok((domain, problem))
+}
+
+/// Reads a plan file in the competition's format.
+pub fn load_plan(file: impl AsRef<Path>) -> Result<Plan, InputError> {
+    read(file.as_ref(), Plan::parse)
+}
+
+fn read<T>(file: &Path, parse: impl FnOnce(&str) -> Result<T, Error>) -> Result<T, InputError> {
+    let text = tampr_robot::read_text(file)?;
+    parse(&text).map_err(|error| InputError::new(error.message).at(&text, error.offset).in_file(file))
+}
