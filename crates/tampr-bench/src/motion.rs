@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
-use tampr::{Body, InputError, NoPath, Planner, PreparedRobot, Robot};
+use tampr::{Body, InputError, Planner, PreparedRobot, Robot};
 
 /// Each problem's time is the least of this many identical runs.
 const REPEATS: usize = 3;
@@ -120,7 +120,6 @@ impl Problem {
             outcome.total_us = outcome.total_us.min(1e6 * began.elapsed().as_secs_f64());
             match found {
                 Ok(path) => outcome.path = path,
-                Err(NoPath::Input(error)) => return Err(error),
                 Err(failure) => return Ok(Outcome { path: Vec::new(), reason: Some(failure.to_string()), ..outcome }),
             }
         }

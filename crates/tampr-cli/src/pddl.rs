@@ -4,7 +4,7 @@ use std::time::Duration;
 use tampr::pddl::{Solution, Solver, Violation, load, load_plan};
 
 use crate::options::{save, seconds};
-use crate::{Outcome, say, warn};
+use crate::{Outcome, interruption, say, warn};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -32,7 +32,7 @@ pub(crate) struct Solve {
     /// Find a cheapest plan
     #[arg(long)]
     optimal: bool,
-    /// Go on lowering the cost of the first plan for this long
+    /// Go on lowering the cost of the first plan for this long; Ctrl-C keeps the best so far
     #[arg(long, value_name = "SECONDS", value_parser = duration, conflicts_with = "optimal")]
     improve: Option<Duration>,
     /// Give up after this long [default: never]
@@ -62,7 +62,9 @@ pub(crate) fn run(command: &Command) -> Outcome {
 fn solve(arguments: &Solve) -> Outcome {
     let Solve { files, output, .. } = arguments;
     let (domain, problem) = load(&files.domain, &files.problem)?;
+    let cancellation = interruption()?;
     let solver = Solver::new()
+        .cancel_when(|| cancellation.is_cancelled())
         .optimal(arguments.optimal)
         .improve(arguments.improve.unwrap_or_default())
         .time_limit(arguments.time_limit.unwrap_or(Duration::MAX))

@@ -2,12 +2,12 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tampr::{Cancellation, NoPlan, Plan, Scene, Status, Step};
+use tampr::{NoPlan, Plan, Scene, Status, Step};
 use tracing::Level;
 
 use crate::options::{Search, save, seconds};
 use crate::status::StatusLine;
-use crate::{Outcome, say, warn};
+use crate::{Outcome, interruption, say, warn};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -38,9 +38,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
     trace(arguments.verbose);
     let scene = Scene::load(&arguments.scene)?;
-    let cancellation = Cancellation::new();
-    let interrupt = cancellation.clone();
-    ctrlc::set_handler(move || interrupt.cancel())?;
+    let cancellation = interruption()?;
     let mut status = StatusLine::new(arguments.verbose == 0 && std::io::stderr().is_terminal());
     let improvement = Duration::try_from_secs_f64(arguments.improve.unwrap_or(0.0)).unwrap_or(Duration::MAX);
     let planner =

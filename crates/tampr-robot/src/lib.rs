@@ -13,4 +13,6 @@ pub use kinematics::{
     BASE_JOINTS, Base, Config, InverseKinematics, Kinematics, Levers, Mounting, Travel, Variable, config_lanes,
     distance, interpolate,
 };
-pub use model::{Figure, Joint, JointKind, Link, MAX_MAGNITUDE, Mesh, Mimic, Model, Part, Shape, Visual};
+pub use model::{
+    Figure, Joint, JointKind, Link, MAX_MAGNITUDE, Mesh, Mimic, Model, Part, Patch, Shape, Visual, read_patches,
+};

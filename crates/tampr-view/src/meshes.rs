@@ -7,7 +7,7 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tampr_robot::math::Vector;
-use tampr_robot::{Mesh, read_bytes};
+use tampr_robot::{Mesh, Patch, read_patches};
 
 use crate::palette::Color;
 
@@ -66,20 +66,8 @@ impl Meshes {
 }
 
 fn surfaces(file: &Path) -> Result<Surfaces, String> {
-    let bytes = read_bytes(file).map_err(|error| error.to_string())?;
-    // The COLLADA reader trusts the indices in its input.
-    let scene = std::panic::catch_unwind(|| mesh_loader::Loader::default().load_from_slice(&bytes, file));
-    let scene = scene.map_err(|_| "it is malformed")?.map_err(|error| error.to_string())?;
-    let surface = |(index, mesh): (usize, &mesh_loader::Mesh)| {
-        let corner = |corner: u32| Some(Vector::from(mesh.vertices.get(corner as usize)?.map(f64::from)));
-        let triangles = mesh.faces.iter().filter_map(|&[a, b, c]| Some([corner(a)?, corner(b)?, corner(c)?]));
-        let color = scene.materials.get(index).and_then(|material| material.color.diffuse);
-        Some((
-            Arc::new(Mesh::new(triangles).ok()?),
-            color.map(|[red, green, blue, _]| [red, green, blue].map(f64::from)),
-        ))
-    };
-    let surfaces: Surfaces = scene.meshes.iter().enumerate().filter_map(surface).collect();
+    let surface = |patch: Patch| Some((Arc::new(Mesh::new(patch.triangles).ok()?), patch.color));
+    let surfaces: Surfaces = read_patches(file)?.into_iter().filter_map(surface).collect();
     if surfaces.is_empty() { Err("it has no triangles".to_owned()) } else { Ok(surfaces) }
 }
 

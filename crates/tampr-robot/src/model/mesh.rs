@@ -35,24 +35,8 @@ impl Mesh {
 
     /// Reads an STL, OBJ or COLLADA file and scales it along each axis. The error is the cause.
     pub fn load(file: &Path, scale: Vector) -> Result<Self, String> {
-        let mut bytes = read_bytes(file).map_err(|error| error.to_string())?;
-        // CAD programs start a binary STL's free header with the word that marks a text one. Its length gives it away.
-        let count = bytes.get(80..).and_then(<[u8]>::first_chunk).map(|&count| u64::from(u32::from_le_bytes(count)));
-        if bytes.starts_with(b"solid") && count.is_some_and(|count| 84 + 50 * count == bytes.len() as u64) {
-            bytes[..80].fill(0);
-        }
-        let scene = mesh_loader::Loader::default().load_from_slice(&bytes, file).map_err(|error| error.to_string())?;
-        let mut corners = Vec::new();
-        for mesh in &scene.meshes {
-            let vertex = |index: u32| Some(Vector::from(mesh.vertices.get(index as usize)?.map(f64::from)));
-            for face in &mesh.faces {
-                let [Some(a), Some(b), Some(c)] = face.map(vertex) else {
-                    return Err("a face names a vertex that does not exist".to_owned());
-                };
-                corners.push([a, b, c].map(|corner| corner.component_mul(&scale)));
-            }
-        }
-        Self::new(corners)
+        let corners = read_patches(file)?.into_iter().flat_map(|patch| patch.triangles);
+        Self::new(corners.map(|triangle| triangle.map(|corner| corner.component_mul(&scale))))
     }
 
     /// The corners.
@@ -64,4 +48,35 @@ impl Mesh {
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
     }
+}
+
+/// The triangles of a mesh file that share a material.
+pub struct Patch {
+    /// The corners of each.
+    pub triangles: Vec<[Vector; 3]>,
+    /// The material's red, green and blue, from 0 to 1.
+    pub color: Option<[f64; 3]>,
+}
+
+/// Reads an STL, OBJ or COLLADA file. The error is the cause.
+pub fn read_patches(file: &Path) -> Result<Vec<Patch>, String> {
+    let mut bytes = read_bytes(file).map_err(|error| error.to_string())?;
+    // CAD programs start a binary STL's free header with the word that marks a text one. Its length gives it away.
+    let count = bytes.get(80..).and_then(<[u8]>::first_chunk).map(|&count| u64::from(u32::from_le_bytes(count)));
+    if bytes.starts_with(b"solid") && count.is_some_and(|count| 84 + 50 * count == bytes.len() as u64) {
+        bytes[..80].fill(0);
+    }
+    // The COLLADA reader trusts the indices in its input.
+    let scene = std::panic::catch_unwind(|| mesh_loader::Loader::default().load_from_slice(&bytes, file));
+    let scene = scene.map_err(|_| "it is malformed")?.map_err(|error| error.to_string())?;
+    let patch = |(index, mesh): (usize, &mesh_loader::Mesh)| {
+        let corner = |corner: u32| Some(Vector::from(mesh.vertices.get(corner as usize)?.map(f64::from)));
+        let triangles = mesh.faces.iter().map(|&[a, b, c]| Some([corner(a)?, corner(b)?, corner(c)?]));
+        let color = scene.materials.get(index).and_then(|material| material.color.diffuse);
+        Ok(Patch {
+            triangles: triangles.collect::<Option<_>>().ok_or("a face names a vertex that does not exist")?,
+            color: color.map(|[red, green, blue, _]| [red, green, blue].map(f64::from)),
+        })
+    };
+    scene.meshes.iter().enumerate().map(patch).collect()
 }

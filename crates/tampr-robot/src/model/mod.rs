@@ -7,7 +7,7 @@ mod urdf;
 mod visual;
 mod xml;
 
-pub use mesh::Mesh;
+pub use mesh::{Mesh, Patch, read_patches};
 pub use shape::{Part, Shape};
 pub use visual::{Figure, Visual};
 

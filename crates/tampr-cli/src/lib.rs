@@ -1,0 +1,96 @@
+//! The `tampr` command: arguments in, calls to the `tampr` crate, and words out.
+
+mod bench;
+mod check;
+mod export;
+mod generate;
+mod options;
+mod pddl;
+mod plan;
+mod robot;
+mod status;
+mod view;
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use clap::{Parser, Subcommand};
+use tampr::Cancellation;
+
+const EXIT_STATUS: &str = "Exit status: 0 done; 1 no plan, or an invalid plan; 2 bad input or usage.";
+
+/// A task-and-motion planner that proves every motion clear.
+#[derive(Parser)]
+#[command(name = "tampr", version, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find a plan for a scene
+    Plan(plan::Arguments),
+    /// Say whether a plan is valid in a scene, and if not, where and why
+    Check(check::Arguments),
+    /// Write a web page that shows a scene and replays a plan in 3D
+    View(view::Arguments),
+    /// Write a plan's timed trajectory as CSV, or in the shape of ROS's JointTrajectory
+    Export(export::Arguments),
+    /// Show what a URDF holds, and a [robot] table to paste into a scene
+    Robot(robot::Arguments),
+    /// Make a random scene of any size, or a suite of them
+    Generate(generate::Arguments),
+    /// Time the planner
+    #[command(subcommand)]
+    Bench(bench::Command),
+    /// Solve classical planning problems, and validate their plans
+    #[command(subcommand)]
+    Pddl(pddl::Command),
+}
+
+/// Whether the answer is yes, or else the bad input that prevented an answer.
+type Outcome = Result<bool, Box<dyn std::error::Error>>;
+
+/// Runs a command line, which starts with the program's name, and returns its exit status. It is the whole of a
+/// process's work: it takes over Ctrl-C, and exits by itself after `--help` or a mistake in usage.
+pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
+    let outcome = match Arguments::parse_from(line).command {
+        Command::Plan(arguments) => plan::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::View(arguments) => view::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
+        Command::Robot(arguments) => robot::run(&arguments),
+        Command::Generate(arguments) => generate::run(&arguments),
+        Command::Bench(command) => bench::run(&command),
+        Command::Pddl(command) => pddl::run(&command),
+    };
+    match outcome {
+        Ok(is_yes) => u8::from(!is_yes),
+        Err(error) => {
+            warn(&format!("error: {error}"));
+            2
+        }
+    }
+}
+
+/// A switch that Ctrl-C throws, so that a command can stop and still report what it has.
+fn interruption() -> Result<Cancellation, ctrlc::Error> {
+    let cancellation = Cancellation::new();
+    let interrupt = cancellation.clone();
+    ctrlc::set_handler(move || interrupt.cancel())?;
+    Ok(cancellation)
+}
+
+/// Writes a result. A reader that has closed the pipe has seen all that it wants.
+fn say(text: &str) -> std::io::Result<()> {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
+}
+
+/// Writes a diagnostic. There is nowhere left to report a failure of that.
+fn warn(text: &str) {
+    _ = writeln!(std::io::stderr(), "{text}");
+}
