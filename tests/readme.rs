@@ -6,3 +6,6 @@ struct Readme;
 
 #[doc = include_str!("../docs/library.md")]
 struct Library;
+
+#[doc = include_str!("../docs/experience.md")]
+struct Experience;

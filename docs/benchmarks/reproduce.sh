@@ -13,7 +13,7 @@ work=target/benchmarks
 rm -rf "$work"
 # The seeds from 1000 are kept for this page: never tune the planner on them.
 "$TAMPR" generate suite --seed 1000 --count 3 --output "$work/scenes"
-"$TAMPR" bench scenes "$work/scenes" --planners default,rsc,stilman --seeds 3 --time-limit 2 --jobs 1 \
+"$TAMPR" bench scenes "$work/scenes" --planners default,rsc,stilman,uniform --seeds 3 --time-limit 2 --jobs 1 \
   --output "$work/results.csv" --markdown docs/benchmarks.md \
-  --note "The default planner and two baselines, one run at a time, on generated scenes that none was tuned on. \
+  --note "The default planner and three baselines, one run at a time, on generated scenes that none was tuned on. \
 docs/benchmarks/reproduce.sh writes this page, and docs/harness.md describes the planners. Machine: $machine."

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use parry3d_f64::math::Pose as OraclePose;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use tampr_collision::{BodySet, Checker, Form, Obstacles, Robot, audit};
+use tampr_collision::{BodySet, Checker, Form, Obstacles, Pressure, Robot, audit};
 use tampr_robot::math::{ALL_LANES, Frame, LANES, Lanes, Pose, Vector, lanes_of, pose};
 use tampr_robot::{Base, Config, InverseKinematics, JointKind, Kinematics, Mesh, Model, Part, Shape, interpolate};
 
@@ -302,4 +302,28 @@ fn proofs_with_a_load_and_a_clearance_agree_with_the_exact_layer() {
         counts[usize::from(exact.is_none())] += 1;
     }
     assert!(counts.iter().all(|&count| count > 200), "{counts:?}");
+}
+
+#[test]
+fn relief_is_the_slope_of_the_pressure() {
+    const STEP: f64 = 2e-4;
+    let (mut agreeing, mut pressed) = (0, 0);
+    for seed in 0..60 {
+        let Case { mut random, robot, obstacles, all, .. } = Case::new(seed);
+        let (mut checker, config) = (Checker::new(&robot, &obstacles, all), random.config(robot.kinematics()));
+        let mut press = |joint: usize, change: f64| {
+            let (mut config, mut pressure) = (config.clone(), Pressure::default());
+            config[joint] += change;
+            checker.press(&config, &config, Lanes::splat(0.1), &mut pressure);
+            [pressure.squared.0[0] / 2.0, pressure.relief[joint].0[0]].map(f64::from)
+        };
+        for joint in 0..config.len() {
+            let (fall, relief) =
+                ((press(joint, -STEP)[0] - press(joint, STEP)[0]) / (2.0 * STEP), press(joint, 0.0)[1]);
+            pressed += usize::from(fall.abs() > 1e-3);
+            agreeing += usize::from(fall.abs() > 1e-3 && (fall - relief).abs() < 0.05 * fall.abs() + 5e-4);
+        }
+    }
+    // The distance has creases, where no slope is right.
+    assert!(pressed > 100 && agreeing * 100 > pressed * 97, "{agreeing} of {pressed}");
 }

@@ -3,6 +3,7 @@
 mod bad_input;
 mod checking;
 mod execution;
+mod experience;
 mod failures;
 mod kernels;
 mod library;

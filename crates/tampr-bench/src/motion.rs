@@ -5,19 +5,19 @@ use std::path::Path;
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
-use tampr::{Body, InputError, Planner, PreparedRobot, Robot};
+use tampr::{Body, InputError, Lesson, Planner, PreparedRobot, Robot};
 
 /// Each problem's time is the least of this many identical runs.
 const REPEATS: usize = 3;
 
 /// Motion problems for one robot.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Problems {
     joints: Vec<String>,
     problems: Vec<Problem>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Problem {
     name: String,
     start: Vec<f64>,
@@ -30,7 +30,7 @@ struct Problem {
     spheres: Vec<Posed<Sphere>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Posed<T> {
     #[serde(flatten)]
     shape: T,
@@ -39,18 +39,18 @@ struct Posed<T> {
     rpy: [f64; 3],
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Cuboid {
     size: [f64; 3],
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Capsule {
     radius: f64,
     length: f64,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Sphere {
     radius: f64,
 }
@@ -78,22 +78,59 @@ impl Problems {
             .map_err(|error| error.in_file(file))
     }
 
-    /// Solves each problem on this thread, with no clearance. Joints that the file does not list stay as
-    /// [`Robot::lock_all`] leaves them.
-    pub fn run(&self, robot: Robot, planner: &Planner) -> Result<Results, InputError> {
+    /// The robot with just the file's joints planned. The others stay as [`Robot::lock_all`] leaves them.
+    pub fn prepare(&self, robot: Robot) -> Result<PreparedRobot, InputError> {
         let joints = robot.joints();
         let rest = |name: &str| {
             joints.iter().find(|(joint, _)| joint == name).map_or(0.0, |(_, [lower, upper])| lower.max(upper.min(0.0)))
         };
-        let robot = self.joints.iter().fold(robot.lock_all(), |robot, name| robot.start(name, rest(name))).prepare()?;
+        self.joints.iter().fold(robot.lock_all(), |robot, name| robot.start(name, rest(name))).prepare()
+    }
+
+    /// How many problems there are.
+    pub fn count(&self) -> usize {
+        self.problems.len()
+    }
+
+    /// The problems whose numbers, from 0, satisfy `is_wanted`.
+    pub fn select(&self, is_wanted: impl Fn(usize) -> bool) -> Self {
+        let problems = self.problems.iter().enumerate().filter(|(number, _)| is_wanted(*number));
+        Self { joints: self.joints.clone(), problems: problems.map(|(_, problem)| problem.clone()).collect() }
+    }
+
+    /// Solves each problem, and hands those that have a path to `study`.
+    pub fn teach<T>(
+        &self,
+        robot: &PreparedRobot,
+        planner: &Planner,
+        study: impl FnOnce(&[Lesson]) -> Result<T, InputError>,
+    ) -> Result<T, InputError> {
+        let (columns, mut outcomes) = (self.columns(robot)?, self.run(robot, planner)?.problems);
+        for waypoint in outcomes.iter_mut().flat_map(|outcome| &mut outcome.path) {
+            *waypoint = columns.iter().map(|&column| waypoint[column]).collect();
+        }
+        let bodies: Vec<Vec<Body>> = self.problems.iter().map(Problem::bodies).collect();
+        let workspaces = bodies.iter().map(|bodies| robot.among(bodies)).collect::<Result<Vec<_>, _>>()?;
+        let solved = workspaces.iter().zip(&outcomes).filter(|(_, outcome)| outcome.reason.is_none());
+        study(&Vec::from_iter(solved.map(|(workspace, outcome)| Lesson::Path(workspace, &outcome.path))))
+    }
+
+    /// The place of each of the robot's joints in the file's configurations.
+    fn columns(&self, robot: &PreparedRobot) -> Result<Vec<usize>, InputError> {
         let columns: Vec<usize> =
             robot.joints().iter().filter_map(|joint| self.joints.iter().position(|name| name == joint)).collect();
         if columns.len() != self.joints.len() {
             return Err(InputError::new("`joints` lists a joint twice"));
         }
+        Ok(columns)
+    }
+
+    /// Solves each problem on this thread, with no clearance, for the robot that [`prepare`](Self::prepare) gave.
+    pub fn run(&self, robot: &PreparedRobot, planner: &Planner) -> Result<Results, InputError> {
+        let columns = self.columns(robot)?;
         let solve = |problem: &Problem| {
             problem
-                .solve(&robot, &columns, planner)
+                .solve(robot, &columns, planner)
                 .map_err(|error| InputError::new(format!("in `{}`, {error}", problem.name.escape_debug())))
         };
         Ok(Results { problems: self.problems.iter().map(solve).collect::<Result<_, _>>()? })
@@ -101,7 +138,6 @@ impl Problems {
 }
 
 impl Problem {
-    /// `columns` gives the place of each of the robot's joints in the file's configurations.
     fn solve(&self, robot: &PreparedRobot, columns: &[usize], planner: &Planner) -> Result<Outcome, InputError> {
         let inward = |values: &Vec<f64>| match values.len() == columns.len() {
             true => Ok(columns.iter().map(|&column| values[column]).collect::<Vec<_>>()),

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use tampr::{Plan, Scene, Status};
 use tampr_bench::generate::{Family, Recipe};
-use tampr_manip::Baseline::{self, Rsc, Stilman};
+use tampr_manip::Baseline::{self, Rsc, Stilman, Uniform};
 
 const NAMO: &str = include_str!("../../../scenes/namo.toml");
 
@@ -61,6 +61,15 @@ fn rsc_takes_a_tower_apart_from_the_top() {
 #[test]
 fn a_swap_defeats_rsc() {
     assert_eq!(attempt(Rsc, &generated("namo-swap", 2), 100_000).unwrap().status, Status::TimedOut);
+}
+
+#[test]
+fn the_uniform_search_finds_out_by_trial_what_must_move() {
+    for scene in [namo_with_goal("(robot-in dock)"), generated("namo-swap", 2)] {
+        let plan = attempt(Uniform, &scene, 20_000_000).unwrap();
+        scene.check(&plan).unwrap();
+        assert!(plan.steps.iter().any(|step| step.attach.is_some()));
+    }
 }
 
 #[test]

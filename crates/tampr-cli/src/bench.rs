@@ -2,6 +2,7 @@ mod scenes;
 
 use std::path::PathBuf;
 
+use tampr::Experience;
 use tampr_bench::motion::Problems;
 
 use crate::options::{Search, load_robot, save};
@@ -35,6 +36,9 @@ pub(crate) struct Motion {
     /// Write each problem's path and time to this file (JSON)
     #[arg(short, long, value_name = "PATHS")]
     output: Option<PathBuf>,
+    /// Try the paths in this file first; `tampr learn library` makes one
+    #[arg(long, value_name = "FILE")]
+    experience: Option<PathBuf>,
     #[command(flatten)]
     search: Search,
 }
@@ -50,12 +54,13 @@ pub(crate) fn run(command: &Command) -> Outcome {
 }
 
 fn motion(arguments: &Motion) -> Outcome {
-    let Motion { problems, urdf, srdf, output, search } = arguments;
-    let results = Problems::load(problems)?
-        .run(load_robot(urdf, srdf.as_ref())?, &search.planner())
-        .map_err(|error| error.in_file(problems))?;
+    let Motion { problems: file, urdf, srdf, output, experience, search } = arguments;
+    let problems = Problems::load(file)?;
+    let robot = problems.prepare(load_robot(urdf, srdf.as_ref())?).map_err(|error| error.in_file(file))?;
+    let learned = experience.as_ref().map(|file| Experience::load(file, &robot)).transpose()?;
+    let results = problems.run(&robot, &search.planner().experience(&learned)).map_err(|error| error.in_file(file))?;
     if let Some(output) = output {
-        save(output, &results.to_json(), [problems, urdf].into_iter().chain(srdf))?;
+        save(output, &results.to_json(), [file, urdf].into_iter().chain(srdf).chain(experience))?;
     }
     say(&results.to_string())?;
     Ok(results.are_all_solved())

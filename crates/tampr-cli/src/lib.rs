@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod export;
 mod generate;
+mod learn;
 mod options;
 mod pddl;
 mod plan;
@@ -41,6 +42,9 @@ enum Command {
     Robot(robot::Arguments),
     /// Make a random scene of any size, or a suite of them
     Generate(generate::Arguments),
+    /// Learn from experience
+    #[command(subcommand)]
+    Learn(learn::Command),
     /// Time the planner
     #[command(subcommand)]
     Bench(bench::Command),
@@ -62,6 +66,7 @@ pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Export(arguments) => export::run(&arguments),
         Command::Robot(arguments) => robot::run(&arguments),
         Command::Generate(arguments) => generate::run(&arguments),
+        Command::Learn(command) => learn::run(&command),
         Command::Bench(command) => bench::run(&command),
         Command::Pddl(command) => pddl::run(&command),
     };

@@ -2,7 +2,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tampr::{NoPlan, Plan, Scene, Status, Step};
+use tampr::{Experience, NoPlan, Plan, Scene, Status, Step};
 use tracing::Level;
 
 use crate::options::{Search, save, seconds};
@@ -24,6 +24,9 @@ pub(crate) struct Arguments {
     /// After the first plan, spend this long making it quicker to execute; Ctrl-C keeps the best so far
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     improve: Option<f64>,
+    /// Try what worked before first; `tampr learn library` makes such a file
+    #[arg(long, value_name = "FILE")]
+    experience: Option<PathBuf>,
     /// Use up to this many threads; the first plan is the same on any number
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     threads: u16,
@@ -38,19 +41,34 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
     trace(arguments.verbose);
     let scene = Scene::load(&arguments.scene)?;
+    let experience = arguments.experience.as_ref().map(|file| Experience::load(file, scene.robot())).transpose()?;
     let cancellation = interruption()?;
     let mut status = StatusLine::new(arguments.verbose == 0 && std::io::stderr().is_terminal());
     let improvement = Duration::try_from_secs_f64(arguments.improve.unwrap_or(0.0)).unwrap_or(Duration::MAX);
-    let planner =
-        arguments.search.planner().threads(arguments.threads.into()).persist(arguments.persist).improve(improvement);
+    let planner = arguments
+        .search
+        .planner()
+        .threads(arguments.threads.into())
+        .persist(arguments.persist)
+        .improve(improvement)
+        .experience(&experience);
     let outcome = planner.cancellation(&cancellation).on_progress(|progress| status.show(progress)).plan(&scene);
     status.clear();
     if let Some(output) = &arguments.output {
-        save(output, &outcome.as_ref().unwrap_or_else(NoPlan::report).to_json(), [&arguments.scene])?;
+        save(
+            output,
+            &outcome.as_ref().unwrap_or_else(NoPlan::report).to_json(),
+            [&arguments.scene].into_iter().chain(&arguments.experience),
+        )?;
     }
     if let Some(page) = &arguments.html {
         let plan = outcome.as_ref().unwrap_or_else(NoPlan::report);
-        crate::view::write(page, (&scene, &arguments.scene), Some(plan), arguments.output.as_ref())?;
+        crate::view::write(
+            page,
+            (&scene, &arguments.scene),
+            Some(plan),
+            arguments.output.iter().chain(&arguments.experience),
+        )?;
     }
     match &outcome {
         Ok(plan) => say(&summary(plan))?,

@@ -25,13 +25,13 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
 }
 
 /// Writes a replay, but not over the scene's file or the plan's.
-pub(crate) fn write(
+pub(crate) fn write<'a>(
     output: &Path,
-    (scene, scene_file): (&Scene, &PathBuf),
+    (scene, scene_file): (&Scene, &'a PathBuf),
     plan: Option<&Plan>,
-    plan_file: Option<&PathBuf>,
+    other_files: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<(), String> {
     let page = Page::new(&scene_file.file_stem().unwrap_or_default().to_string_lossy(), scene, plan);
     page.warnings.iter().for_each(|warning| warn(&format!("warning: {warning}")));
-    save(output, &page.html, [scene_file].into_iter().chain(plan_file))
+    save(output, &page.html, [scene_file].into_iter().chain(other_files))
 }

@@ -14,6 +14,7 @@ mod sweep;
 
 pub use checker::{Checker, Clearance, Contacts};
 pub use exact::{Surface, audit};
+pub use fast::Pressure;
 pub use obstacles::{BodySet, Obstacles};
 pub use robot::{Load, Robot};
 pub use solid::{Form, Placed};

@@ -2,10 +2,13 @@
 //!
 //! [`MotionPlanner::route`] guesses a path from samples, through soft bodies only where it must.
 //! [`MotionPlanner::finish`] shortens a guess and proves it, repairing it where the samples missed something.
+//! [`MotionPlanner::bend`] is a local optimiser, and [`MotionPlanner::recall`] gives it seeds from a [`Library`].
 
 mod drive;
 mod hasten;
 mod lattice;
+mod library;
+mod optimise;
 mod route;
 mod rrt;
 mod shorten;
@@ -18,6 +21,7 @@ pub use tampr_robot::distance;
 use tampr_robot::{Config, Kinematics};
 
 pub use lattice::{Lattice, Stop};
+pub use library::{Example, Index, Library, best_first};
 pub use route::{Route, Target};
 pub use timing::{RateLimits, TimedPoint, Trajectory};
 

@@ -13,16 +13,19 @@ pub struct Sampler {
     pub effort: usize,
     /// Whether this action was tried in this state before, so that remembered parameters should give way to new ones.
     pub is_retry: bool,
+    /// Whether its optimisers only ever explore. That is a baseline to measure them against.
+    pub is_uniform: bool,
 }
 
 impl Sampler {
     /// A sampler with the least effort.
     pub fn new(seed: u64) -> Self {
-        Self { rng: Rng::seed_from_u64(seed), effort: 1, is_retry: false }
+        Self { rng: Rng::seed_from_u64(seed), effort: 1, is_retry: false, is_uniform: false }
     }
 
     /// A fresh optimiser over the unit cube, seeded from this sampler. See [`Voo::new`].
     pub fn voo<const N: usize>(&mut self, scales: [f64; N]) -> Voo<N> {
-        Voo::new(scales, Rng::from_rng(&mut self.rng))
+        let voo = Voo::new(scales, Rng::from_rng(&mut self.rng));
+        if self.is_uniform { voo.exploring(1.0) } else { voo }
     }
 }

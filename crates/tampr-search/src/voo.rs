@@ -18,6 +18,7 @@ const EXPLORATION: f64 = 0.3;
 /// ```
 pub struct Voo<const N: usize> {
     scales: [f64; N],
+    exploration: f64,
     rng: Rng,
     evaluated: Vec<[f64; N]>,
     best: Option<([f64; N], f64)>,
@@ -26,12 +27,16 @@ pub struct Voo<const N: usize> {
 impl<const N: usize> Voo<N> {
     /// `scales` gives the length that each side of the cube stands for, so that distances mean something.
     pub fn new(scales: [f64; N], rng: Rng) -> Self {
-        Self { scales, rng, evaluated: Vec::new(), best: None }
+        Self { scales, exploration: EXPLORATION, rng, evaluated: Vec::new(), best: None }
+    }
+
+    pub(crate) fn exploring(self, exploration: f64) -> Self {
+        Self { exploration, ..self }
     }
 
     /// The next point to evaluate: uniform, or from the Voronoi cell of the best point.
     pub fn draw(&mut self) -> [f64; N] {
-        let Some((best, _)) = self.best.filter(|_| !self.rng.random_bool(EXPLORATION)) else {
+        let Some((best, _)) = self.best.filter(|_| !self.rng.random_bool(self.exploration)) else {
             return self.uniform();
         };
         // Plain rejection stalls as the cell shrinks, so the proposal shrinks too. At worst it becomes `best`.

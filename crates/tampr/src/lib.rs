@@ -28,10 +28,11 @@ mod planner;
 pub use cancellation::Cancellation;
 pub use planner::{NoPlan, Planner, Progress};
 pub use tampr_manip::{
-    Axis, Body, Cause, Contact, FreeMotion, Gripper, Mesh, NoPath, Part, Plan, PointCloud, PreparedRobot, Region,
-    Robot, Scene, SceneBuilder, Stats, Status, Step, Violation, Workspace, write_atomically,
+    Axis, Body, Cause, Contact, Experience, FreeMotion, Gripper, Lesson, Mesh, NoPath, Part, Plan, PointCloud,
+    PreparedRobot, Region, Robot, Scene, SceneBuilder, Stats, Status, Step, Violation, Workspace, write_atomically,
 };
 pub use tampr_motion::{RateLimits, TimedPoint, Trajectory};
 pub use tampr_robot::InputError;
 pub use tampr_robot::math::{Pose, pose};
 pub use tampr_search::{Voo, tree};
+pub use tampr_seeds as seeds;

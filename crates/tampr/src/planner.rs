@@ -1,6 +1,6 @@
 use std::time::{Duration, Instant};
 
-use tampr_manip::{Cause, Improvement, NoPath, Plan, Scene, Search, Status, Step, Workspace, find_path};
+use tampr_manip::{Cause, Experience, Improvement, NoPath, Plan, Scene, Search, Status, Step, Workspace, find_path};
 
 use crate::Cancellation;
 
@@ -13,6 +13,7 @@ pub struct Planner<'a> {
     time_limit: Duration,
     threads: usize,
     persists: bool,
+    experience: Option<&'a Experience>,
     improvement: Duration,
     cost: Box<dyn Fn(&Step) -> f64 + Send + Sync + 'a>,
     cancellation: Cancellation,
@@ -49,6 +50,7 @@ impl<'a> Planner<'a> {
             time_limit: Self::DEFAULT_TIME_LIMIT,
             threads: 1,
             persists: false,
+            experience: None,
             improvement: Duration::ZERO,
             cost: Box::new(|step| step.trajectory.duration()),
             cancellation: Cancellation::new(),
@@ -74,6 +76,11 @@ impl<'a> Planner<'a> {
     /// Searches until the time limit, even after much sampling has found no way to do something that the goal needs.
     pub fn persist(self, persists: bool) -> Self {
         Self { persists, ..self }
+    }
+
+    /// Tries what worked before first. Experience of another robot is passed over: [`Experience::check`] tells.
+    pub fn experience(self, experience: impl Into<Option<&'a Experience>>) -> Self {
+        Self { experience: experience.into(), ..self }
     }
 
     /// Spends this long after the first plan on lowering its cost. Cancelling then returns the best plan so far.
@@ -109,13 +116,17 @@ impl<'a> Planner<'a> {
                 (began.elapsed() >= time_limit).then_some(Status::TimedOut)
             }
         };
-        let mut plan = Search { seed: self.seed, threads: self.threads, persists: self.persists, halt: &halt }.run(
-            scene,
-            |work| {
-                let (refinements, restarts, deepest) = (work.refinements, work.restarts, work.deepest);
-                (self.on_progress)(&Progress { elapsed: began.elapsed(), refinements, restarts, deepest });
-            },
-        );
+        let mut plan = Search {
+            seed: self.seed,
+            threads: self.threads,
+            persists: self.persists,
+            experience: self.experience,
+            halt: &halt,
+        }
+        .run(scene, |work| {
+            let (refinements, restarts, deepest) = (work.refinements, work.restarts, work.deepest);
+            (self.on_progress)(&Progress { elapsed: began.elapsed(), refinements, restarts, deepest });
+        });
         plan.reason = self.reason(&plan);
         if plan.status == Status::Solved && !self.improvement.is_zero() {
             plan.steps = self.improved(scene, &plan.steps);
@@ -133,7 +144,7 @@ impl<'a> Planner<'a> {
         goals: &[impl AsRef<[f64]>],
     ) -> Result<Vec<Vec<f64>>, NoPath> {
         let began = Instant::now();
-        find_path(workspace, start, goals, self.seed, &|| {
+        find_path(workspace, start, goals, (self.seed, self.experience), &|| {
             self.cancellation.is_cancelled() || began.elapsed() >= self.time_limit
         })
     }

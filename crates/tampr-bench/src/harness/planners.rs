@@ -20,6 +20,11 @@ pub static PLANNERS: &[Variant] = &[
         plan: |scene, seed, time_limit| baseline(Baseline::Stilman, scene, seed, time_limit),
     },
     Variant {
+        name: "uniform",
+        summary: "tampr's search with uniform samples and no causes of failure",
+        plan: |scene, seed, time_limit| baseline(Baseline::Uniform, scene, seed, time_limit),
+    },
+    Variant {
         name: "voot",
         summary: "The default, then VOOT lowers the cost until half the time limit",
         plan: |scene, seed, time_limit| improved(|_| Improvement::POLICY, scene, seed, time_limit),

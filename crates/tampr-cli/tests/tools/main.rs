@@ -2,6 +2,7 @@
 
 mod bench;
 mod generate;
+mod learn;
 mod view;
 
 use std::path::PathBuf;

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use tampr_robot::math::{ALL_LANES, Frame, LANES, Lanes, Mask, lanes_of};
 use tampr_robot::{Config, Kinematics, distance};
 
-use crate::fast::{Batch, Scan, Stop, Surroundings};
+use crate::fast::{Batch, Pressure, Scan, Stop, Surroundings};
 use crate::robot::{Movers, Strides};
 use crate::{BodySet, Load, Obstacles, Placed, Robot};
 
@@ -185,6 +185,19 @@ impl<'a> Checker<'a> {
         }
         self.batch.place(Movers { robot: self.robot, load: self.load.as_ref() }, &self.configs, ALL_LANES);
         !self.scan_solids(Stop::All).finds_any()
+    }
+
+    /// Measures how the solid bodies and the robot's own links press on sixteen samples of a line, of which sample `i`
+    /// is `(i + 0.5) / 16` of the way along.
+    pub fn press(&mut self, from: &[f64], to: &[f64], margins: Lanes, pressure: &mut Pressure) {
+        self.place_along([from, to], 0.5 / LANES as f64, 1.0 / LANES as f64, ALL_LANES);
+        pressure.measure((self.movers(), &self.batch), (self.obstacles, &self.solid, &self.clearance), margins);
+    }
+
+    /// Like [`press`](Self::press), for any sixteen configurations.
+    pub fn press_lanes(&mut self, configs: &[Lanes], margins: Lanes, pressure: &mut Pressure) {
+        self.batch.place(Movers { robot: self.robot, load: self.load.as_ref() }, configs, ALL_LANES);
+        pressure.measure((self.movers(), &self.batch), (self.obstacles, &self.solid, &self.clearance), margins);
     }
 
     fn movers(&self) -> Movers<'_> {

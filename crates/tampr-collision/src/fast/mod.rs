@@ -5,10 +5,12 @@
 mod batch;
 mod descend;
 mod narrow;
+mod pressure;
 mod rounded;
 mod scan;
 
 pub(crate) use batch::Batch;
+pub use pressure::Pressure;
 pub(crate) use scan::{Scan, Stop, Surroundings, Suspect};
 
 use tampr_robot::math::Mask;

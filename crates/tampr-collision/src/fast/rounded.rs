@@ -49,6 +49,24 @@ impl Rounded {
         z.max(0.0).times_plus(z.max(0.0), squared).sqrt() + radial.max(z).min(0.0) - self.ball.fast
     }
 
+    /// The unit direction in which [`distance`](Self::distance) grows fastest.
+    #[inline(always)]
+    pub(super) fn outward<S: Simd>(&self, point: Vec3<Wide<S>>) -> Vec3<Wide<S>> {
+        // Within the shape it is across the nearest face, so shrink the shape until the point is just outside.
+        let depth = (1e-4 - self.distance(point) - self.ball.fast).max(0.0);
+        let beyond =
+            |at: Wide<S>, half: f32| (at.abs() - half + (depth - self.disc.fast).max(0.0)).max(0.0).copysign(at);
+        let (mut x, mut y) = (beyond(point.x, self.half.x.fast), beyond(point.y, self.half.y.fast));
+        let z = (point.z.abs() - self.half.z.fast + depth).max(0.0).copysign(point.z);
+        if self.disc.fast > 0.0 {
+            let radial = planar_length(Vec3 { x, y, z }).max(1e-9);
+            let outside = (radial - (self.disc.fast - depth).max(0.0)).max(0.0) / radial;
+            (x, y) = (x * outside, y * outside);
+        }
+        let away = Vec3 { x, y, z };
+        away * away.dot(away).sqrt().max(1e-9).recip()
+    }
+
     /// From the nearest point of the shape without its ball, to `point`.
     #[inline(always)]
     fn excess<S: Simd>(&self, point: Vec3<Wide<S>>) -> Vec3<Wide<S>> {

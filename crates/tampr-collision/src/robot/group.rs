@@ -1,11 +1,13 @@
 //! Pieces that move as one, and the pairs of them that must stay apart.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 use tampr_robot::math::{Constant, Vec3, Vector};
 use tampr_robot::{Kinematics, Levers, Mounting};
 
+use super::beads::beads_of;
 use crate::exact::Encounter;
 use crate::solid::{Piece, corners_of, enclosing_ball};
 use crate::{Form, Party};
@@ -26,6 +28,7 @@ pub(crate) struct Group {
     pub(crate) radius: Constant,
     /// As seen from the world.
     pub(crate) levers: Levers,
+    beads: OnceLock<Vec<Vec<Sphere>>>,
 }
 
 /// A few neighbouring spheres of one link, or one piece of another kind.
@@ -74,7 +77,22 @@ impl Group {
         let (centre, radius) = ball_around(&pieces);
         let balls = pieces.chunks(1).map(|piece| ball_around(piece).into()).collect();
         let levers = kinematics.levers(frame, centre, radius, 0);
-        Self { frame, pieces, balls, clusters, centre: centre.into(), radius: radius.into(), levers }
+        Self {
+            frame,
+            pieces,
+            balls,
+            clusters,
+            centre: centre.into(),
+            radius: radius.into(),
+            levers,
+            beads: OnceLock::new(),
+        }
+    }
+
+    /// For each cluster, balls that roughly fill it.
+    pub(crate) fn beads(&self) -> &[Vec<Sphere>] {
+        let fill = |cluster: &Cluster| self.pieces[cluster.pieces.clone()].iter().flat_map(beads_of).collect();
+        self.beads.get_or_init(|| self.clusters.iter().map(fill).collect())
     }
 
     fn joined(&self, kinematics: &Kinematics, other: &Self) -> Self {

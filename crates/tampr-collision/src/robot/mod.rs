@@ -1,5 +1,6 @@
 //! The shapes that move: a robot's links and its load, and the pairs of them that must stay apart.
 
+mod beads;
 mod exemptions;
 mod group;
 mod rates;
@@ -11,7 +12,7 @@ use nalgebra::UnitQuaternion;
 use tampr_robot::math::{Frame, Pose, Vector};
 use tampr_robot::{Kinematics, Model, Mounting};
 
-pub(crate) use group::{Cluster, Group, Pair};
+pub(crate) use group::{Cluster, Group, Pair, Sphere};
 pub(crate) use rates::{Rates, Strides};
 
 use upright::Upright;
@@ -130,6 +131,11 @@ impl Robot {
     /// An upper bound on how far any link gets from the axis of a joint that turns it.
     pub fn reach(&self) -> f64 {
         self.rates.reach
+    }
+
+    /// For each joint, an upper bound on how far any link moves as it changes by one.
+    pub fn metres_per_unit(&self) -> impl Iterator<Item = f64> {
+        self.rates.fastest.iter().map(|[metres, _]| *metres)
     }
 
     /// The centre and radius of a ball that no moving link ever leaves. On a mobile base it is in the base's frame.

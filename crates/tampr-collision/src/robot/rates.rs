@@ -10,7 +10,7 @@ pub(crate) struct Rates {
     /// For each sixteen groups or pairs, the groups first, and for each variable: metres per unit.
     arms: Vec<Lanes>,
     /// For each variable, the most metres and the most radians per unit.
-    fastest: Vec<[f64; 2]>,
+    pub(super) fastest: Vec<[f64; 2]>,
     groups: usize,
     pub(super) reach: f64,
 }

@@ -1,11 +1,13 @@
-//! Published planners to measure ours against.
+//! Planners to measure ours against: two published ones, and our own search without its insights.
 //!
 //! They get their grasps, placements, routes and proofs from the same code as ours, through a `Toolkit`. So what differs
 //! is the algorithm: which body to move, when, and what to keep clear.
 
+mod goal;
 mod rsc;
 mod stilman;
 mod toolkit;
+mod uniform;
 
 use crate::{Plan, Scene, Status};
 use toolkit::{Progress, Toolkit};
@@ -14,13 +16,15 @@ use toolkit::{Progress, Toolkit};
 const ATTEMPTS_PER_EFFORT: usize = 4;
 const GREATEST_EFFORT: usize = 8;
 
-/// A published planner.
+/// A planner to measure against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Baseline {
     /// Stilman and Kuffner's planner for navigation among movable obstacles (2005).
     Stilman,
     /// ResolveSpatialConstraints, by Stilman, Schamburek, Kuffner and Asfour (2007).
     Rsc,
+    /// Our own search, with uniform samples and no causes of failure.
+    Uniform,
 }
 
 type Attempt<'a> = Box<dyn Fn(&mut Toolkit, Progress) -> Option<Progress> + 'a>;
@@ -37,18 +41,24 @@ impl Baseline {
                 Box::new(move |toolkit, start| stilman::navigate(toolkit, start, region))
             }
             Self::Rsc => {
-                let wishes = rsc::wishes(&scene.goal)?;
+                let wishes = goal::wishes(&scene.goal)?;
                 Box::new(move |toolkit, start| rsc::rearrange(toolkit, start, &wishes))
+            }
+            Self::Uniform => {
+                let wishes = goal::wishes(&scene.goal)?;
+                Box::new(move |toolkit, _| uniform::explore(toolkit, &wishes, seed))
             }
         };
         let mut toolkit = Toolkit::new(scene, seed, is_halted);
         let start = toolkit.start();
-        let is_goal = |progress: &Progress| progress.moment.snapshot(scene).unmet(&scene.goal).is_none();
-        let mut attempts = (0..).take_while(|_| !is_halted()).filter_map(|count| {
+        let mut found = Some(start.clone()).filter(|start| toolkit.is_goal(start));
+        for count in (0..).take_while(|_| !is_halted()) {
+            if found.is_some() {
+                break;
+            }
             toolkit.sampler.effort = (1 + count / ATTEMPTS_PER_EFFORT).min(GREATEST_EFFORT);
-            attempt(&mut toolkit, start.clone())
-        });
-        let found = if is_goal(&start) { Some(start.clone()) } else { attempts.find(is_goal) };
+            found = attempt(&mut toolkit, start.clone()).filter(|progress| toolkit.is_goal(progress));
+        }
         let mut plan = Plan::new(scene.joints(), Vec::new());
         match found {
             Some(progress) => plan.steps = progress.steps,

@@ -7,30 +7,13 @@
 
 use rand::seq::{IndexedRandom, SliceRandom};
 
+use super::goal::{Wish, task_for};
 use super::toolkit::{Constraints, Progress, Toolkit};
-use crate::scene::{Atom, Goal};
+use crate::scene::Atom;
 use crate::witness::{Destination, Task, Witness};
 
 /// The dead ends that one goal may meet at the least effort, before another goal is tried first.
 const DEAD_ENDS: usize = 4;
-
-/// A part of the goal: atoms about one body, or about the robot, of which any will do.
-pub(super) type Wish = Vec<Atom>;
-
-/// There are none if the goal has a negation, or a choice between bodies.
-pub(super) fn wishes(goal: &Goal) -> Option<Vec<Wish>> {
-    match goal {
-        Goal::Atom(atom) => Some(vec![vec![*atom]]),
-        Goal::And(parts) => Some(parts.iter().map(wishes).collect::<Option<Vec<_>>>()?.concat()),
-        Goal::Or(parts) => {
-            let atom = |part: &Goal| if let Goal::Atom(atom) = part { Some(*atom) } else { None };
-            let atoms: Wish = parts.iter().map(atom).collect::<Option<_>>()?;
-            let subject = atoms.first()?.subject();
-            atoms.iter().all(|atom| atom.subject() == subject).then(|| vec![atoms])
-        }
-        Goal::Not(_) => None,
-    }
-}
 
 pub(super) fn rearrange(toolkit: &mut Toolkit, mut progress: Progress, wishes: &[Wish]) -> Option<Progress> {
     let mut wishes = wishes.to_vec();
@@ -53,19 +36,6 @@ pub(super) fn rearrange(toolkit: &mut Toolkit, mut progress: Progress, wishes: &
                 .resolve(task, &[])
         })?;
     }
-}
-
-fn task_for(atom: Atom) -> Option<Task> {
-    Some(match atom {
-        Atom::In { body, region } => Task::Put(body, Destination::Region(region)),
-        Atom::On { body, below } => Task::Put(body, Destination::Body(below)),
-        Atom::Holding { body } => Task::Hold(body),
-        Atom::RobotIn { region } => Task::Enter(region),
-        Atom::At { body, pose } => Task::Put(body, Destination::Pose(pose)),
-        Atom::ToolAt { pose } => Task::Reach(pose),
-        Atom::RobotAt { posture } => Task::Assume(posture),
-        Atom::Fact(_) => return None,
-    })
 }
 
 /// The backward search for one goal.

@@ -46,6 +46,10 @@ impl<'a> Toolkit<'a> {
         Progress { moment: Moment::start(&self.world), steps: Vec::new(), moved: Vec::new() }
     }
 
+    pub(super) fn is_goal(&self, progress: &Progress) -> bool {
+        progress.moment.snapshot(self.scene).unmet(&self.scene.goal).is_none()
+    }
+
     /// A way to do a task, with the bodies in its way. Parking a body that cannot be taken yet gives no placement.
     pub(super) fn find(
         &mut self,
@@ -86,13 +90,8 @@ impl<'a> Toolkit<'a> {
         self.world.show(moment);
         let outlook = Outlook {
             reserved: under.reserved.iter().collect(),
-            targets: &[],
-            tolls: vec![1.0; self.scene.movable_count],
             companions: under.companions,
-            is_due: true,
-            immovable: &[],
-            grasps: Vec::new(),
-            hint: None,
+            ..Outlook::blank(self.scene)
         };
         Finder::new(&self.world, moment, task, outlook, &mut self.sampler, self.is_halted)
             .given(under.solid, under.gone)

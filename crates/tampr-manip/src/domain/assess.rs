@@ -7,8 +7,8 @@ use tampr_search::Sampler;
 
 use super::abstraction::Abstraction;
 use super::{Manipulation, State};
-use crate::scene::Atom;
-use crate::witness::{Destination, Snag, Task, pack};
+use crate::scene::{Atom, Goal};
+use crate::witness::{Destination, Snag, Task, footprint, pack};
 
 /// How much worse than standing still an action looks, if the relaxed plan has no use for it.
 const UNHELPFUL: f64 = 1.0;
@@ -25,6 +25,8 @@ const EARLY: f64 = 1.5;
 const ACTING_URGENCY: f64 = 0.5;
 const PER_SUPPORT: f64 = 0.05;
 const PER_LOG_COST: f64 = 0.002;
+/// Bodies that may go elsewhere are not planned into a region once their rectangles would fill this share of it.
+const CROWDED: f64 = 0.68;
 
 impl Manipulation<'_> {
     pub(super) fn assess(&mut self, state: &mut State, sampler: &mut Sampler) -> Vec<(Task, f64)> {
@@ -53,6 +55,12 @@ impl Manipulation<'_> {
             let missing = self.unwitnessed(state, &failed);
             if missing.is_empty() || (self.is_halted)() {
                 return self.rank(state, &abstraction, &mut relaxation, &plan);
+            }
+            let overflow = if avoids { self.overflow(state, &missing) } else { Vec::new() };
+            if !overflow.is_empty() {
+                state.full.extend(&overflow);
+                avoided.extend(overflow);
+                continue;
             }
             self.lay_out(state, &missing, sampler);
             for task in missing.into_iter().take_while(|_| !is_halted()) {
@@ -83,6 +91,37 @@ impl Manipulation<'_> {
         };
         tasks.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         tasks
+    }
+
+    /// The deliveries that would crowd a region, of those for which the goal allows something else.
+    fn overflow(&self, state: &State, missing: &[Task]) -> Vec<Task> {
+        let (scene, mut overflow) = (self.world.scene, Vec::new());
+        let required = scene.goal.conjuncts();
+        for (region, shape) in scene.regions.iter().enumerate() {
+            let is_into = |task: &&Task| task.destination() == Some(Destination::Region(region));
+            let is_optional = |task: &&Task| {
+                missing.contains(task)
+                    && task.body().is_some_and(|body| !required.contains(&&Goal::Atom(Atom::In { body, region })))
+            };
+            let (optional, settled): (Vec<&Task>, Vec<&Task>) =
+                state.pending.iter().filter(is_into).partition(is_optional);
+            if optional.is_empty() || !scene.rules.is_empty() {
+                continue;
+            }
+            let snapshot = state.moment.snapshot(scene);
+            let area = |body: usize| footprint(scene, &state.moment, body, region);
+            let inside = (0..scene.movable_count)
+                .filter(|&body| !state.leaving.contains(&body) && snapshot.holds(Atom::In { body, region }));
+            let mut filled: f64 = settled.iter().filter_map(|task| task.body()).chain(inside).map(area).sum();
+            for &task in optional {
+                let more = task.body().map_or(0.0, area);
+                match filled > 0.0 && filled + more > CROWDED * shape.size[0] * shape.size[1] {
+                    true => overflow.push(task),
+                    false => filled += more,
+                }
+            }
+        }
+        overflow
     }
 
     /// Gives targets to the tasks that must share a tight region.

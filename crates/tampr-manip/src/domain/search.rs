@@ -7,12 +7,12 @@ use std::sync::{Arc, mpsc};
 use tampr_search::{Ending, Outcome, Progress, Sampler, search};
 
 use super::{Manipulation, Move};
-use crate::{Plan, Scene, Status};
+use crate::{Experience, Plan, Scene, Status};
 
 /// A plan of this few moves is found sooner than a second thread would pay for itself.
 const MOVES_BEFORE_THREADING: usize = 4;
 
-/// How to look for a plan. None of this but the seed changes which plan is found.
+/// How to look for a plan. None of this but the seed and the experience changes which plan is found.
 pub struct Search<'a> {
     /// The seed of every random choice.
     pub seed: u64,
@@ -20,6 +20,8 @@ pub struct Search<'a> {
     pub threads: usize,
     /// Whether to search on after much sampling has found no way to do something that the goal needs.
     pub persists: bool,
+    /// What to try first. It is passed over if it belongs to another robot.
+    pub experience: Option<&'a Experience>,
     /// How the search is to end, once it has to.
     pub halt: &'a (dyn Fn() -> Option<Status> + Sync),
 }
@@ -45,6 +47,7 @@ impl Search<'_> {
                 }
             };
             let mut domain = Manipulation { on_move: &on_move, ..Manipulation::new(scene, is_halted) };
+            domain.world.experience = self.experience.filter(|it| it.suits(scene.robot()));
             domain.troubles.persists = self.persists;
             let mut plan = Plan::new(scene.joints(), Vec::new());
             if let Some(causes) = domain.impossibility() {

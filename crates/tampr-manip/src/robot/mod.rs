@@ -1,6 +1,7 @@
 //! A robot as the user describes it, and the built-in ones.
 
 mod gripper;
+mod identity;
 mod portable;
 mod prepared;
 mod report;
@@ -13,6 +14,7 @@ use tampr_robot::{BASE_JOINTS, InputError, JointKind, MAX_MAGNITUDE, Model};
 
 pub(crate) use gripper::Grip;
 pub use gripper::{Axis, Gripper};
+pub(crate) use identity::Identity;
 pub use portable::PortableRobot;
 pub use prepared::PreparedRobot;
 pub(crate) use rig::Rig;

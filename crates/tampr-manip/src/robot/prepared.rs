@@ -4,7 +4,7 @@ use tampr_motion::{RateLimits, Trajectory};
 use tampr_robot::math::{Pose, Vector, pose};
 use tampr_robot::{BASE_JOINTS, Base, Config, InputError, JointKind, Kinematics, Model, Mounting};
 
-use super::{Robot, Stance};
+use super::{Identity, Robot, Stance};
 use crate::fault::{Fault, check_numbers, check_sizes, unknown};
 use crate::rules::LIMIT_GRACE;
 
@@ -23,6 +23,7 @@ const DRIVING: RateLimits = RateLimits { velocity: 0.5, acceleration: 0.25 };
 #[derive(Clone, Debug)]
 pub struct PreparedRobot {
     pub(crate) shapes: tampr_collision::Robot,
+    pub(crate) identity: Identity,
     pub(crate) link_names: Vec<String>,
     pub(crate) start: Config,
     pub(crate) has_srdf: bool,
@@ -67,6 +68,7 @@ impl Robot {
         let kinematics = Kinematics::new(model, base, &planned, &values);
         Ok(PreparedRobot {
             rates: self.rates(&kinematics, &planned)?,
+            identity: Identity::new(model.name(), &kinematics),
             shapes: tampr_collision::Robot::new(model, kinematics),
             link_names: model.links().iter().map(|link| link.name.clone()).collect(),
             start,

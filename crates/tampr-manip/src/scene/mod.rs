@@ -60,6 +60,10 @@ impl Scene {
         self.movable_count
     }
 
+    pub(crate) fn movable_named(&self, name: &str) -> Option<usize> {
+        self.bodies[..self.movable_count].iter().position(|body| body.name == name)
+    }
+
     /// Where the movable bodies start.
     pub(crate) fn start_poses(&self) -> Vec<Pose> {
         self.bodies[..self.movable_count].iter().map(Body::pose).collect()

@@ -3,17 +3,16 @@
 //! Picking and placing are the same problem. The leg is followed once with the body and once without.
 
 use rand::RngExt;
-use rand::seq::SliceRandom;
 use tampr_collision::Placed;
 use tampr_motion::{MotionPlanner, Path, RateLimits, distance};
 use tampr_robot::math::{ALL_LANES, Frame, LANES, Lanes, Mask, Pose, Vector, first_lanes, lanes_of};
 use tampr_robot::{Config, config_lanes};
 
-use super::grasp::{self, heading};
-use super::{Finder, Snag, Task, Witness};
+use super::Finder;
+use super::grasp::heading;
+use crate::experience::Stance;
 use crate::robot::Grip;
-use crate::rules::{CARRYING_DEGREES, grip, way_up};
-use crate::scene::Atom;
+use crate::rules::grip;
 
 /// This many of a leg's waypoints, some centimetres of it, are never cut short.
 pub(crate) const STRAIGHT_WAYPOINTS: usize = 4;
@@ -28,24 +27,27 @@ const LEG_JUMP: f64 = 0.5;
 /// A leg shorter than this share of the full length costs something: little if the arm ran out, and much if it met
 /// something fixed, since it then may not have seen the bodies that shut it in.
 const AMPLE_LEG: f64 = 0.6;
-const STRETCHED_COST: f64 = 0.04;
+pub(super) const STRETCHED_COST: f64 = 0.04;
 const SHUT_IN_COST: f64 = 1.5;
 const COST_PER_SECOND: f64 = 0.008;
 const REACH_ITERATIONS: usize = 24;
 const LEG_ITERATIONS: usize = 8;
-/// Grasps drawn for each pick at the least effort, and how many times as many may be tried to get them.
-const GRASPS: usize = 64;
-const GRASP_TRIES: usize = 12;
+/// From a posture that once reached nearly the same pose.
+const RECALLED_ITERATIONS: usize = 8;
 
 /// A body's pose and a grasp of it.
 #[derive(Clone, Copy)]
-pub(super) struct Candidate {
+pub(super) struct Candidate<'a> {
     pub(super) pose: Pose,
     pub(super) grasp: Pose,
     /// The caller's own number for it.
     pub(super) tag: usize,
     /// What it costs before this access.
     pub(super) cost: f64,
+    /// The least that it can cost with this access, once it has been screened.
+    pub(super) least: f64,
+    /// How the robot once reached something like it.
+    pub(super) stance: Option<&'a Stance>,
 }
 
 #[derive(Clone)]
@@ -59,7 +61,11 @@ pub(super) struct Access {
     pub(super) cost: f64,
 }
 
-impl Candidate {
+impl Candidate<'_> {
+    pub(super) fn new(pose: Pose, grasp: Pose) -> Self {
+        Self { pose, grasp, tag: 0, cost: 0.0, least: 0.0, stance: None }
+    }
+
     fn tool(&self) -> Pose {
         self.pose * self.grasp.inverse()
     }
@@ -76,87 +82,18 @@ impl Access {
 }
 
 impl Finder<'_> {
-    /// Ways to pick a body up at a pose, cheapest first. There is at least one.
-    pub(super) fn picks(&mut self, body: usize, &pose: &Pose, known: Option<&Witness>) -> Result<Vec<Access>, Snag> {
-        let scene = self.scene;
-        let mut picks = Vec::new();
-        if let Some((witness, pick)) = known.and_then(|witness| Some((witness, witness.pick.as_ref()?))) {
-            picks.extend(self.lead_out(
-                Some(body),
-                &Candidate { pose, grasp: witness.grasp, tag: 0, cost: 0.0 },
-                &pick.path()[0],
-            ));
-        }
-        // A delivery needs a choice of grasps, since its placement may suit only a few. So does a route.
-        let wanted =
-            if self.task.is_delivery() && !self.is_hasty || self.world.has_floor_bodies { LANES } else { LANES / 4 }
-                * self.sampler.effort;
-        let mut cause = Snag::NoGrasp;
-        for round in 0..if self.is_hasty { 1 } else { 4 } {
-            let (effort, rng) = (self.sampler.effort, &mut self.sampler.rng);
-            let count = if self.is_hasty { GRASPS / 2 } else { GRASPS * effort };
-            let grasps =
-                (0..GRASP_TRIES * count).filter_map(|_| grasp::draw(&scene.rig, &scene.bodies[body], &pose, rng));
-            // A cup that is to be held somewhere must be upright there.
-            let is_choosy = (round < 3 || !picks.is_empty() || effort < 3)
-                && self.task == Task::Hold(body)
-                && scene.bodies[body].is_upright;
-            let suits = |grasp: &Pose, station: &Pose| {
-                way_up(&(station * grasp)).angle(&way_up(&pose)) < 0.8 * CARRYING_DEGREES.to_radians()
-            };
-            let station = |literal: &(Atom, bool)| {
-                if let (Atom::ToolAt { pose }, true) = *literal { Some(scene.poses[pose].1) } else { None }
-            };
-            let stations: Vec<Pose> =
-                self.world.literals.iter().take_while(|_| is_choosy).filter_map(station).collect();
-            let grasps =
-                grasps.filter(|grasp| stations.is_empty() || stations.iter().any(|station| suits(grasp, station)));
-            let drawn: Vec<Candidate> = self
-                .outlook
-                .grasps
-                .iter()
-                .copied()
-                .chain(grasps)
-                .take(count)
-                .map(|grasp| Candidate { pose, grasp, tag: 0, cost: 0.0 })
-                .collect();
-            let mut open = self.screen_against(body, &drawn);
-            // The cheapest side of a body on the floor may be behind a wall, so every side is kept for the route to judge.
-            let keeps_all = self.world.is_on_floor(body);
-            if keeps_all {
-                open.shuffle(&mut self.sampler.rng);
-            }
-            let furthest = if open.is_empty() { Snag::GraspsObstructed } else { Snag::OutOfReach };
-            cause = if drawn.is_empty() { cause } else { cause.max(furthest) };
-
-            for chunk in open.chunks(LANES) {
-                if picks.len() >= wanted || (self.motion.is_halted)() {
-                    break;
-                }
-                picks
-                    .extend(self.reach(Some(body), chunk, wanted, f64::INFINITY).into_iter().map(|(_, access)| access));
-            }
-            picks.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-            if picks.len() >= wanted / 2 && (keeps_all || picks[0].blockers.is_empty()) {
-                break;
-            }
-            picks.truncate(wanted / 2);
-        }
-        if picks.is_empty() { Err(cause) } else { Ok(picks) }
-    }
-
     /// Like `screen`, for candidates at one pose of a body, which the gripper must not touch either.
-    pub(super) fn screen_against(&mut self, body: usize, candidates: &[Candidate]) -> Vec<Candidate> {
+    pub(super) fn screen_against<'c>(&mut self, body: usize, candidates: &[Candidate<'c>]) -> Vec<Candidate<'c>> {
         let placed = candidates.first().map(|candidate| self.world.placed(body, &candidate.pose));
         self.screen_with(candidates, placed.as_ref())
     }
 
     /// The candidates at which the gripper alone touches nothing solid, cheapest first.
-    pub(super) fn screen(&mut self, candidates: &[Candidate]) -> Vec<Candidate> {
+    pub(super) fn screen<'c>(&mut self, candidates: &[Candidate<'c>]) -> Vec<Candidate<'c>> {
         self.screen_with(candidates, None)
     }
 
-    fn screen_with(&mut self, candidates: &[Candidate], body: Option<&Placed>) -> Vec<Candidate> {
+    fn screen_with<'c>(&mut self, candidates: &[Candidate<'c>], body: Option<&Placed>) -> Vec<Candidate<'c>> {
         let tool = &self.scene.rig.tool;
         self.motion.checker.load = None;
         let mut open = Vec::new();
@@ -172,7 +109,7 @@ impl Finder<'_> {
             );
         }
         open.sort_by(|a, b| a.0.total_cmp(&b.0));
-        open.into_iter().map(|(_, candidate)| candidate).collect()
+        open.into_iter().map(|(least, candidate)| Candidate { least, ..candidate }).collect()
     }
 
     /// Accesses for up to sixteen candidates, each with its tag, whose total cost is below `budget`. It stops once it
@@ -185,9 +122,14 @@ impl Finder<'_> {
         budget: f64,
     ) -> Vec<(usize, Access)> {
         let candidate = |lane: usize| &candidates[lane % candidates.len()];
-        let mut configs = config_lanes(|lane| self.seed(&candidate(lane).tool()));
+        let mut configs = config_lanes(|lane| match candidate(lane).stance {
+            Some(stance) => self.posture(stance, &candidate(lane).tool()),
+            None => self.seed(&candidate(lane).tool()),
+        });
+        let iterations =
+            if candidates.iter().all(|it| it.stance.is_some()) { RECALLED_ITERATIONS } else { REACH_ITERATIONS };
         (self.ik.rolls, self.ik.ignores_yaw) = (false, self.scene.rig.range.is_stiff && body.is_some());
-        let solved = self.ik.solve(&pose_lanes(|lane| candidate(lane).tool()), &mut configs, LANES, REACH_ITERATIONS);
+        let solved = self.ik.solve(&pose_lanes(|lane| candidate(lane).tool()), &mut configs, LANES, iterations);
         if solved == 0 {
             return Vec::new();
         }
@@ -229,7 +171,7 @@ impl Finder<'_> {
 
     /// A stiff robot gives the tool whatever heading it can. That changes the grasp of a body that is at rest, and turns
     /// one that it puts down.
-    fn as_reached(&self, body: Option<usize>, candidate: &Candidate, config: &Config) -> Option<Candidate> {
+    fn as_reached<'c>(&self, body: Option<usize>, candidate: &Candidate<'c>, config: &Config) -> Option<Candidate<'c>> {
         let rig = &self.scene.rig;
         let Some(body) = body.filter(|_| rig.range.is_stiff) else { return Some(*candidate) };
         let tool = rig.tool_pose(config);

@@ -39,7 +39,7 @@ impl Finder<'_> {
     }
 
     fn find_reach(&mut self, pose: Pose) -> Result<Witness, Snag> {
-        let candidates = self.screen(&[Candidate { pose, grasp: Pose::identity(), tag: 0, cost: 0.0 }]);
+        let candidates = self.screen(&[Candidate::new(pose, Pose::identity())]);
         let tries = candidates.first().map(|&candidate| [candidate; LANES]).ok_or(Snag::GraspsObstructed)?;
         let accesses = (0..4 * self.sampler.effort).flat_map(|_| self.reach(None, &tries, 2, f64::INFINITY));
         let (_, access) = accesses.take(8).min_by(|a, b| a.1.cost.total_cmp(&b.1.cost)).ok_or(Snag::OutOfReach)?;

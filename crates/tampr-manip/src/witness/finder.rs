@@ -2,7 +2,7 @@
 
 use rand::SeedableRng;
 use tampr_collision::Load;
-use tampr_motion::{MotionPlanner, Target};
+use tampr_motion::{MotionPlanner, Route, Target};
 use tampr_robot::math::Pose;
 use tampr_robot::{Config, InverseKinematics};
 use tampr_search::{Rng, Sampler};
@@ -14,6 +14,10 @@ use crate::Scene;
 
 /// How many reachable grasps a mobile robot tries to find a placement for.
 const ROUTED_TRIES: usize = 3;
+/// A body with a toll below this has to move anyway. To look for a way round it would flood a floor plan for nothing, so a
+/// route pays only this.
+const LEAVING: f64 = 0.5;
+const PASSING_TOLL: f64 = 0.02;
 
 /// What the search expects to do besides the task at hand.
 pub(crate) struct Outlook<'a> {
@@ -32,6 +36,22 @@ pub(crate) struct Outlook<'a> {
     /// Grasps of the task's body to try first.
     pub(crate) grasps: Vec<Pose>,
     pub(crate) hint: Option<Hint>,
+}
+
+impl Outlook<'_> {
+    /// Nothing else is to be done, and every body has the same toll.
+    pub(crate) fn blank(scene: &Scene) -> Self {
+        Self {
+            reserved: Vec::new(),
+            targets: &[],
+            tolls: vec![1.0; scene.movable_count],
+            companions: 0,
+            is_due: true,
+            immovable: &[],
+            grasps: Vec::new(),
+            hint: None,
+        }
+    }
 }
 
 /// Choices that are made from outside, each as shares from 0 to 1. With them, quick motions are preferred.
@@ -244,11 +264,18 @@ impl<'a> Finder<'a> {
         let (world, rig, tolls) = (self.world, &self.scene.rig, &self.outlook.tolls);
         let load =
             self.task.body().or(self.moment.held_body()).zip(grasp).map(|(body, grasp)| world.load(body, &grasp));
+        let toll = |body: usize| if tolls[body] < LEAVING { PASSING_TOLL } else { tolls[body] };
+        let experience = self.experience().filter(|_| !rig.kinematics().is_mobile());
         let at_rest = self.task.body().filter(|_| load.is_none());
         self.motion.checker.load.clone_from(&load);
         self.motion.checker.solid.extend(at_rest);
         let route = self.motion.keeping(world.required_clearance(), |motion| {
-            motion.route(from, targets, &|body| tolls[body], &rig.robot.start)
+            let recalled = match (experience, targets) {
+                (Some(experience), [target]) => motion.recall_route(&experience.paths, from, &target.config),
+                _ => None,
+            };
+            let recalled = recalled.map(|path| Route { path, target: 0, crossed: Vec::new() });
+            recalled.or_else(|| motion.route(from, targets, &toll, &rig.robot.start))
         });
         at_rest.into_iter().for_each(|body| self.motion.checker.solid.remove(body));
 

@@ -11,8 +11,11 @@ mod grasp;
 mod moment;
 mod packing;
 mod parking;
+mod pick;
 mod placement;
+mod recall;
 mod regrasp;
+mod replay;
 mod surface;
 mod world;
 
@@ -25,7 +28,8 @@ use tampr_robot::math::{Pose, Vector};
 pub(crate) use access::STRAIGHT_WAYPOINTS;
 pub(crate) use finder::{Finder, Hint, Outlook};
 pub(crate) use moment::Moment;
-pub(crate) use packing::pack;
+pub(crate) use packing::{footprint, pack};
+pub(crate) use replay::replay;
 pub(crate) use world::World;
 
 use crate::robot::Rig;

@@ -10,6 +10,7 @@ use tampr_search::{Rng, Sampler};
 
 use super::surface::Surface;
 use super::{Destination, Moment, World};
+use crate::Scene;
 
 /// Below this share of a region's area, bodies that are placed one at a time leave room for the rest.
 const TIGHT: f64 = 0.4;
@@ -72,6 +73,12 @@ pub(crate) fn pack(
     let depth = |pose: &Pose| (pose.translation.vector - entry).xy().norm();
     targets.sort_by(|a, b| depth(&b.1).total_cmp(&depth(&a.1)));
     Some(targets)
+}
+
+/// The area of the rectangle that a body takes up in a region.
+pub(crate) fn footprint(scene: &Scene, moment: &Moment, body: usize, region: usize) -> f64 {
+    let surface = Surface::new(scene, moment, body, Destination::Region(region));
+    surface.map_or(0.0, |surface| surface.footprint(0.0).iter().map(|[low, high]| high - low).product())
 }
 
 /// For each size, its least corner and whether it is turned.

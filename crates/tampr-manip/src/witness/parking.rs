@@ -43,7 +43,7 @@ impl Finder<'_> {
             |Place { stop, heading, surface, pose, .. }| {
                 self.appraise(body, surface, &pose)
                     .filter(|appraisal| appraisal.score >= 0.0 && appraisal.toll == 0.0)?;
-                let candidate = Candidate { pose, grasp: pick.grasp, tag: 0, cost: 0.0 };
+                let candidate = Candidate::new(pose, pick.grasp);
                 let place = self
                     .lead_out(Some(body), &candidate, &lattice.config(stop, heading))
                     .filter(|place| place.cost - self.delay(&place.leg[0]) < 0.1)?;

@@ -12,6 +12,7 @@ use super::access::{Access, Candidate};
 use super::grasp::heading;
 use super::surface::{GAP, HIGH_DROP, Surface, yawed};
 use super::{Destination, Finder, Snag, Task};
+use crate::experience::Stance;
 use crate::rules::Snapshot;
 use crate::scene::{Atom, Goal};
 
@@ -45,6 +46,11 @@ const PERSISTENCE: usize = 8;
 const PATIENCE: usize = 12;
 /// The share of poses whose sides are parallel to the surface's.
 const SQUARE_SHARE: f64 = 0.7;
+/// A task that is not yet due makes do with a score above this, such as that of a place which two bodies are to leave.
+const MILDLY_TROUBLED: f64 = -0.65;
+/// With this many remembered places, only this many are compared for parking.
+const AMPLE_PLACES: usize = 4;
+const RECALLED_DRAWS: usize = 3;
 
 /// A pick, the place that goes with it, and the route between them if that came for free.
 pub(super) type Delivery<'p> = (&'p Access, Access, Option<Path>);
@@ -176,7 +182,7 @@ impl<'a> Finder<'a> {
             .find(|(task, _)| *task == self.task)
             .filter(|_| !self.sampler.is_retry && (self.outlook.hint.is_none() || self.outlook.companions > 0))?;
         let tries = (0..4 * self.sampler.effort)
-            .filter_map(|_| self.try_pose(body, surfaces.first()?, pose, picks, f64::INFINITY));
+            .filter_map(|_| self.try_pose(body, surfaces.first()?, (pose, None), picks, f64::INFINITY));
         let mut best: Option<(f64, usize, Access)> = None;
         for (cost, pick, place) in tries {
             if best.as_ref().is_none_or(|(least, ..)| cost < *least) {
@@ -200,9 +206,11 @@ impl<'a> Finder<'a> {
         let draws = (DRAWS + DRAWS_PER_COMPANION * self.outlook.companions.min(5)) * self.sampler.effort;
         let trail = self.reserved_trail();
         let (mut best, mut best_score, mut cause) = (None, f64::NEG_INFINITY, Snag::NoRoom);
-        let mut misses = 0;
-        for draw in 0..if self.is_hasty { HASTY_DRAWS } else { PERSISTENCE * draws } {
-            let is_content = best_score > UNTROUBLED && (draw >= draws || !is_contested);
+        let (mut misses, mut recalled) = (0, self.recalled_places(body, surfaces).into_iter());
+        let draws = if recalled.len() >= AMPLE_PLACES && !self.task.is_delivery() { RECALLED_DRAWS } else { draws };
+        for draw in 0..if self.is_hasty { HASTY_DRAWS } else { PERSISTENCE * draws.max(DRAWS) } {
+            let is_content = best_score > UNTROUBLED && (draw >= draws || !is_contested)
+                || best_score > MILDLY_TROUBLED && !self.outlook.is_due && draw >= draws;
             if is_content || misses >= PATIENCE * self.sampler.effort || (self.motion.is_halted)() {
                 break;
             }
@@ -218,6 +226,8 @@ impl<'a> Finder<'a> {
                 && !(is_contested && self.task.is_delivery())
                 && draw < draws;
             let pose = surface.pose_across(if is_centred { [0.5; 2] } else { [across, along] }, yaw);
+            let known = recalled.next();
+            let (surface, pose) = known.map_or((surface, pose), |place| (&surfaces[place.surface], Some(place.pose)));
             let mut value = f64::NEG_INFINITY;
             if let Some(pose) = pose
                 && let preference = self.preference(body, surface, &pose, &trail)
@@ -228,14 +238,18 @@ impl<'a> Finder<'a> {
             {
                 cause = Snag::PlaceOutOfReach;
                 misses += usize::from(best.is_some());
-                if let Some((cost, pick, place)) = self.try_pose(body, surface, &pose, picks, budget) {
+                if let Some((cost, pick, place)) =
+                    self.try_pose(body, surface, (&pose, known.map(|place| place.stance)), picks, budget)
+                {
                     let delay = self.delay(&place.leg[0]);
                     (best, best_score) = (Some((pick, place)), score + preference + picks[0].cost - cost + delay);
                     // Searching around a troubled pose would only find more of them.
                     value = if best_score > UNTROUBLED { best_score } else { value };
                 }
             }
-            voo.observe(point, value);
+            if known.is_none() {
+                voo.observe(point, value);
+            }
         }
         best.filter(|_| !self.is_hasty || best_score > UNTROUBLED).ok_or(cause)
     }
@@ -322,11 +336,11 @@ impl<'a> Finder<'a> {
     }
 
     /// The cheapest pick and place, below `budget`, that leave the body in the space that it has at `pose`.
-    fn try_pose(
+    pub(super) fn try_pose(
         &mut self,
         body: usize,
         surface: &Surface,
-        pose: &Pose,
+        (pose, stance): (&Pose, Option<&Stance>),
         picks: &[Access],
         budget: f64,
     ) -> Option<(f64, usize, Access)> {
@@ -336,10 +350,20 @@ impl<'a> Finder<'a> {
             let tag = (self.sampler.rng.random::<f64>().powi(2) * affordable as f64) as usize;
             let (grasp, cost) = (picks[tag].grasp, picks[tag].cost);
             let turn = match symmetry {
-                0.0 => self.facing(surface, pose) - heading(pose * grasp.inverse() * self.scene.rig.gripper.approach),
+                0.0 => {
+                    self.facing(surface, pose, stance)
+                        - heading(pose * grasp.inverse() * self.scene.rig.gripper.approach)
+                }
                 step => step * f64::from(self.sampler.rng.random_range(0..4u8)),
             };
-            Candidate { pose: Pose::from_parts(pose.translation, yawed(turn) * pose.rotation), grasp, tag, cost }
+            Candidate {
+                pose: Pose::from_parts(pose.translation, yawed(turn) * pose.rotation),
+                grasp,
+                tag,
+                cost,
+                least: cost,
+                stance,
+            }
         };
         let candidates: Vec<Candidate> = (0..2 * LANES).map(&mut candidate).collect();
         let open = self.screen(&candidates);
@@ -353,8 +377,12 @@ impl<'a> Finder<'a> {
     }
 
     /// A likely heading for the tool at a placement: away from a fixed robot, or square to the surface.
-    fn facing(&mut self, surface: &Surface, pose: &Pose) -> f64 {
+    fn facing(&mut self, surface: &Surface, pose: &Pose, stance: Option<&Stance>) -> f64 {
         let (rig, rng) = (&self.scene.rig, &mut self.sampler.rng);
+        if let Some(stance) = stance {
+            let tool = rig.kinematics().mount() * stance.pose * stance.grasp.inverse();
+            return heading(tool * rig.gripper.approach) + rng.random_range(-0.3..0.3);
+        }
         let spread = if rig.kinematics().is_mobile() { TAU / 2.0 } else { 2.0 * rng.random::<f64>().powi(2) + 0.01 };
         let outward = heading(pose.translation.vector - rig.range.root) + rng.random_range(-spread..spread);
         let sides = heading(surface.frame * Vector::x());

@@ -53,8 +53,7 @@ impl Finder<'_> {
 
     /// Whether the body can be picked up at this pose with one of the grasps that it needs next.
     pub(super) fn leads_onward(&mut self, body: usize, &pose: &Pose) -> bool {
-        let candidates: Vec<Candidate> =
-            self.onward.iter().map(|&grasp| Candidate { pose, grasp, tag: 0, cost: 0.0 }).collect();
+        let candidates: Vec<Candidate> = self.onward.iter().map(|&grasp| Candidate::new(pose, grasp)).collect();
         self.screen_against(body, &candidates)
             .chunks(LANES)
             .any(|chunk| !self.reach(Some(body), chunk, 1, f64::INFINITY).is_empty())

@@ -92,6 +92,14 @@ impl<'a> Surface<'a> {
         self.rest(self.frame * Pose::from_parts([x, y, 0.0].into(), yawed(yaw) * self.square))
     }
 
+    /// The body where another stood, if that was on this surface.
+    pub(super) fn pose_like(&self, other: &Pose) -> Option<Pose> {
+        let seen = self.frame.inv_mul(other);
+        let (place, yaw) = (seen.translation.vector, heading(seen.rotation * self.square.inverse() * Vector::x()));
+        let is_over = place.x.abs() < self.half[0] && place.y.abs() < self.half[1];
+        (is_over && (0.0..self.body.diameter()).contains(&place.z)).then(|| self.pose_at([place.x, place.y], yaw))
+    }
+
     /// The same pose, moved up or down onto this surface.
     pub(super) fn rest(&self, mut pose: Pose) -> Pose {
         let rise = self.frame.translation.z + self.drop - self.body.span(&pose, Vector::z())[0];

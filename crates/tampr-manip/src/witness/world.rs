@@ -6,12 +6,14 @@ use tampr_collision::{BodySet, Checker, Clearance, Form, Load, Obstacles, Placed
 use tampr_robot::math::{Pose, Vector};
 
 use super::Moment;
-use crate::Scene;
 use crate::geometry::{Grasps, Skin};
 use crate::scene::Atom;
+use crate::{Experience, Scene};
 
 pub(crate) struct World<'a> {
     pub(crate) scene: &'a Scene,
+    /// What to try first. It must suit the robot.
+    pub(crate) experience: Option<&'a Experience>,
     /// The scene's bodies, then a *ghost* for each movable body that the goal names: that body where it is to go.
     pub(crate) obstacles: Obstacles,
     /// The bodies that are always there, and the movable ones. Both leave out what a fixed robot can never come near.
@@ -50,6 +52,7 @@ impl<'a> World<'a> {
         let obstacles = Obstacles::new(bodies.chain(subjects.iter().map(|_| Placed::default())).collect());
         let mut world = Self {
             scene,
+            experience: None,
             fixed: obstacles.set_of(scene.movable_count..scene.bodies.len()),
             movable: obstacles.set_of(0..scene.movable_count),
             clearance: scene.clearance_among(&obstacles, 0.0),

@@ -21,7 +21,7 @@ const FLOOR_HEIGHT: f64 = 0.001;
 /// A robot and the bodies that it must not touch, at their true size.
 #[derive(Clone, Debug)]
 pub struct Workspace<'a> {
-    robot: &'a PreparedRobot,
+    pub(crate) robot: &'a PreparedRobot,
     bodies: &'a [Body],
     obstacles: Obstacles,
     all: BodySet,

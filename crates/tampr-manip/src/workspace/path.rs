@@ -1,9 +1,10 @@
 use rand::SeedableRng;
-use tampr_motion::{MotionPlanner, Target};
-use tampr_robot::InputError;
+use tampr_motion::{Example, MotionPlanner, Path, Target, distance};
+use tampr_robot::{Config, InputError};
 use tampr_search::Rng;
 
 use super::{Contact, Workspace};
+use crate::Experience;
 
 /// Each new search is this many times as long as the first, at most.
 const MAX_EFFORT: usize = 256;
@@ -31,7 +32,7 @@ pub fn find_path(
     workspace: &Workspace,
     start: &[f64],
     goals: &[impl AsRef<[f64]>],
-    seed: u64,
+    (seed, experience): (u64, Option<&Experience>),
     is_halted: &dyn Fn() -> bool,
 ) -> Result<Vec<Vec<f64>>, NoPath> {
     let robot = workspace.robot;
@@ -52,12 +53,40 @@ pub fn find_path(
     if targets.is_empty() {
         return Err(failure);
     }
+    let outward = |path: Path| path.iter().map(|config| robot.outward(config)).collect();
+    let nearest = targets.iter().min_by(|a, b| distance(&start, &a.config).total_cmp(&distance(&start, &b.config)));
+    if let Some((experience, target)) = experience.filter(|it| it.suits(robot)).zip(nearest)
+        && let Some(path) = motion.recall(&experience.paths, &start, &target.config)
+    {
+        return Ok(outward(path));
+    }
     while !is_halted() {
         let route = motion.route(&start, &targets, &|_| 0.0, &robot.start);
         if let Some(path) = route.and_then(|route| motion.finish(&route.path)) {
-            return Ok(path.iter().map(|config| robot.outward(config)).collect());
+            return Ok(outward(path));
         }
         motion.effort = (2 * motion.effort).min(MAX_EFFORT);
     }
     Err(NoPath::Stopped)
+}
+
+impl Workspace<'_> {
+    /// A problem here, to learn from.
+    pub(crate) fn example(&self, ends: [Config; 2], scene: usize) -> Example {
+        let (obstacles, solid, clearance) = (self.obstacles.clone(), self.all.clone(), self.clearance.clone());
+        Example { obstacles, solid, clearance, load: None, ends, is_any_posture: true, scene }
+    }
+
+    /// Bends a rough path out of the obstacles with a local optimiser, and proves it. Its ends stay where they are.
+    /// There is none if this many `steps`, of a few microseconds each, are not enough.
+    pub fn bend(&self, seed: &[impl AsRef<[f64]>], steps: usize) -> Result<Option<Vec<Vec<f64>>>, InputError> {
+        let seed = seed.iter().map(|config| self.robot.inward(config.as_ref())).collect::<Result<Path, _>>()?;
+        if seed.len() < 2 {
+            return Err(InputError::new("a seed needs at least two configurations"));
+        }
+        let mut motion =
+            MotionPlanner { checker: self.checker(), rng: Rng::seed_from_u64(0), effort: 1, is_halted: &|| false };
+        let path = motion.bend(seed, steps).filter(|_| self.rigid_contact.is_none());
+        Ok(path.map(|path| path.iter().map(|config| self.robot.outward(config)).collect()))
+    }
 }

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 pub use inverse::InverseKinematics;
 pub use levers::{Levers, Travel};
 
-use crate::math::{Constant, Frame, Lanes, Pose, Real, Vector, wrap_angle};
+use crate::math::{Constant, Frame, Lanes, Pose, Real, Vec3, Vector, wrap_angle};
 use crate::{JointKind, Mimic, Model};
 
 /// The joints that a mobile base adds. They come first in a configuration.
@@ -212,6 +212,11 @@ impl Kinematics {
         self.axes.len() + 1
     }
 
+    /// The pose of a fixed robot's root link. For a mobile robot it is the world's origin.
+    pub fn mount(&self) -> Pose {
+        if self.is_mobile { Pose::identity() } else { self.links[0].offset }
+    }
+
     /// Where a link of the model is mounted.
     pub fn link(&self, link: usize) -> Mounting {
         self.links[link]
@@ -238,6 +243,29 @@ impl Kinematics {
                     (frame.x.times_plus(cosine, frame.y * sine), frame.x.times_plus(-sine, frame.y * cosine));
             }
             frames[index + 1] = frame.store();
+        }
+    }
+
+    /// Writes what each joint feels of a force on each frame and its torque about the world's origin. Each of these
+    /// `wrenches` ends as the sum over its frame and all beyond it.
+    #[inline(always)]
+    pub fn efforts<R: Real>(
+        &self,
+        zero: R,
+        frames: &[Frame<R::Stored>],
+        wrenches: &mut [[Vec3<R::Stored>; 2]],
+        efforts: &mut [R::Stored],
+    ) {
+        efforts.fill(zero.store());
+        for (index, axis) in self.axes.iter().enumerate().rev() {
+            let (frame, [force, torque]) = (&frames[index + 1], &wrenches[index + 1]);
+            let (force, torque) = (force.lift(zero), torque.lift(zero));
+            let felt = if axis.slides { force } else { torque - frame.origin.lift(zero).cross(force) };
+            let effort = &mut efforts[axis.variable];
+            *effort = frame.z.lift(zero).dot(felt).times_plus(zero.lift(axis.multiplier), zero.lift(*effort)).store();
+            for (sum, share) in wrenches[axis.parent].iter_mut().zip([force, torque]) {
+                *sum = (sum.lift(zero) + share).store();
+            }
         }
     }
 

@@ -189,8 +189,8 @@ impl Frame<Lanes> {
     }
 
     /// Replaces the frame in one lane.
-    pub fn set_lane(&mut self, lane: usize, pose: &Pose) {
-        let Frame { x, y, z, origin } = Frame::<f64>::from(pose);
+    pub fn set_lane(&mut self, lane: usize, frame: impl Into<Frame<f64>>) {
+        let Frame { x, y, z, origin } = frame.into();
         for (to, from) in [(&mut self.x, x), (&mut self.y, y), (&mut self.z, z), (&mut self.origin, origin)] {
             (to.x.0[lane], to.y.0[lane], to.z.0[lane]) = (from.x as f32, from.y as f32, from.z as f32);
         }

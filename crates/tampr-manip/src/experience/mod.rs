@@ -1,0 +1,124 @@
+//! What a robot has learned in its work cell: paths, grasps and placements that worked, to be tried first.
+
+mod file;
+mod lesson;
+mod stance;
+
+use rayon::prelude::*;
+use tampr_motion::{Library, best_first};
+use tampr_robot::InputError;
+
+pub use lesson::Lesson;
+pub(crate) use stance::{Kind, Situation, Stance, Stances};
+
+use crate::PreparedRobot;
+use crate::robot::Identity;
+
+/// Learning chooses among at most this many times as many candidates as it keeps.
+const SURPLUS: usize = 3;
+
+/// Paths, grasps, base poses and placements that worked for one robot. It only changes what is tried first, so a plan is
+/// as valid with it as without, and a problem as solvable.
+#[derive(Clone, Debug)]
+pub struct Experience {
+    robot: Identity,
+    pub(crate) paths: Library,
+    /// Of each [`Kind`].
+    pub(crate) stances: [Stances; 2],
+}
+
+impl Experience {
+    /// The usual limit on the paths that [`learn`](Self::learn) keeps, and on each kind of stance.
+    pub const DEFAULT_BUDGET: usize = 4096;
+    /// A greater budget counts as this.
+    pub const MAX_BUDGET: usize = 16_384;
+
+    /// No experience yet.
+    pub fn new(robot: &PreparedRobot) -> Self {
+        Self { robot: robot.identity.clone(), paths: Library::default(), stances: Default::default() }
+    }
+
+    /// Learns from many solved problems at once, on every core, and keeps up to `budget` of each kind of candidate.
+    /// If `is_halted` returns true, it stops soon and keeps what it has.
+    pub fn learn(lessons: &[Lesson], budget: usize, is_halted: &(dyn Fn() -> bool + Sync)) -> Result<Self, InputError> {
+        let robot = lessons.first().ok_or_else(|| InputError::new("there is no solved problem to learn from"))?.robot();
+        let (mut experience, budget) = (Self::new(robot), budget.min(Self::MAX_BUDGET));
+        lessons.iter().try_for_each(|lesson| experience.check(lesson.robot()))?;
+        let notes = lessons.par_iter().enumerate().map(|(number, lesson)| lesson.notes(number));
+        let (mut motions, mut stances) = (Vec::new(), [Vec::new(), Vec::new()]);
+        for (number, notes) in notes.collect::<Result<Vec<_>, _>>()?.into_iter().enumerate() {
+            motions.extend(notes.motions);
+            for (all, new) in stances.iter_mut().zip(notes.stances) {
+                all.extend(new.into_iter().map(|stance| (number, stance)));
+            }
+        }
+        thin(&mut motions, SURPLUS * budget);
+        stances.iter_mut().for_each(|stances| thin(stances, SURPLUS * budget));
+        experience.stances = stances.each_ref().map(|all| all.iter().map(|(_, stance)| stance.clone()).collect());
+
+        let trials = |(number, lesson): (usize, &Lesson)| {
+            lesson.trials(&experience).into_iter().map(move |trial| (number, trial))
+        };
+        let mut trials: Vec<_> =
+            lessons.par_iter().enumerate().filter(|_| !is_halted()).flat_map_iter(trials).collect();
+        thin(&mut trials, 2 * SURPLUS * budget);
+        experience.stances = [Kind::Pick, Kind::Release].map(|kind| {
+            let all = &stances[kind as usize];
+            // That a stance works in the scene that it came from says nothing.
+            let successes = trials.iter().filter(|(_, trial)| trial.0 == kind).map(|(lesson, (_, working))| {
+                working.iter().copied().filter(|&stance| all[stance].0 != *lesson).collect()
+            });
+            best_first(&Vec::from_iter(successes), all.len(), budget)
+                .into_iter()
+                .map(|stance| all[stance].1.clone())
+                .collect()
+        });
+        experience.paths = Library::learn(&robot.shapes, &motions, budget, is_halted);
+        Ok(experience)
+    }
+
+    /// Adds one more solved problem, in about the time that solving it took.
+    pub fn add(&mut self, lesson: Lesson) -> Result<(), InputError> {
+        self.check(lesson.robot())?;
+        let notes = lesson.notes(0)?;
+        notes.motions.iter().for_each(|motion| self.paths.add(&lesson.robot().shapes, motion));
+        for (stances, new) in self.stances.iter_mut().zip(notes.stances) {
+            new.into_iter().for_each(|stance| stances.push(stance));
+        }
+        Ok(())
+    }
+
+    /// Says how a robot differs from the one that this belongs to, if it does. Where it is mounted does not matter.
+    pub fn check(&self, robot: &PreparedRobot) -> Result<(), InputError> {
+        let difference = self.robot.difference(&robot.identity);
+        difference.map_or(Ok(()), |it| Err(InputError::new(format!("this experience belongs to another robot: {it}"))))
+    }
+
+    /// How many paths it holds.
+    pub fn paths(&self) -> usize {
+        self.paths.seeds().len()
+    }
+
+    /// How many grasps it holds, each with its posture and base pose.
+    pub fn grasps(&self) -> usize {
+        self.stances[Kind::Pick as usize].all.len()
+    }
+
+    /// How many placements it holds.
+    pub fn placements(&self) -> usize {
+        self.stances[Kind::Release as usize].all.len()
+    }
+
+    pub(crate) fn suits(&self, robot: &PreparedRobot) -> bool {
+        self.robot.difference(&robot.identity).is_none()
+    }
+}
+
+/// Keeps at most `count` items, evenly spread.
+fn thin<T>(items: &mut Vec<T>, count: usize) {
+    let (total, mut seen) = (items.len(), 0);
+    items.retain(|_| {
+        seen += 1;
+        seen * count / total > (seen - 1) * count / total
+    });
+}
