@@ -112,7 +112,7 @@ fn the_optimiser_bends_a_line_round_a_ball_but_not_through_a_wall() {
     goal[0] = 0.0;
     let middle = robot.link_pose("tool", &goal).unwrap().translation;
     goal[0] = -0.8;
-    let ball = format!("sphere = 0.06, position = [{}, 0.0, {}]", middle.x, middle.z - 0.03);
+    let ball = format!("sphere = {{ radius = 0.06 }}, position = [{}, 0.0, {}]", middle.x, middle.z - 0.03);
     let ball = edited(&text("tests/scenes/sheet.toml"), "box = [0.7, 0.0016, 0.6], position = [0.6, 0.0, 0.3]", &ball);
     let bodies = [Body::sphere("ball", 0.06).at([middle.x, 0.0, middle.z - 0.03])];
     let workspace = robot.among(&bodies).unwrap();
