@@ -5,6 +5,7 @@ mod check;
 mod export;
 mod generate;
 mod learn;
+mod library;
 mod options;
 mod pddl;
 mod plan;
@@ -45,6 +46,9 @@ enum Command {
     /// Learn from experience
     #[command(subcommand)]
     Learn(learn::Command),
+    /// Order a library of grasps, seeds or any other candidates from a table of outcomes
+    #[command(subcommand)]
+    Library(library::Command),
     /// Time the planner
     #[command(subcommand)]
     Bench(bench::Command),
@@ -67,6 +71,7 @@ pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Robot(arguments) => robot::run(&arguments),
         Command::Generate(arguments) => generate::run(&arguments),
         Command::Learn(command) => learn::run(&command),
+        Command::Library(command) => library::run(&command),
         Command::Bench(command) => bench::run(&command),
         Command::Pddl(command) => pddl::run(&command),
     };

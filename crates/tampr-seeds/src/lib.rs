@@ -19,6 +19,7 @@
 //! # Ok::<(), tampr_seeds::Error>(())
 //! ```
 
+mod lanes;
 mod order;
 mod ranker;
 mod score_space;

@@ -1,5 +1,6 @@
 use nalgebra::DMatrix;
 
+use crate::order::Index;
 use crate::{Error, MAX_PAIRED_CANDIDATES, ensure};
 
 /// How each candidate did in each scene: 0 or 1, or any score for which higher is better.
@@ -9,26 +10,28 @@ use crate::{Error, MAX_PAIRED_CANDIDATES, ensure};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     scenes: usize,
-    candidates: usize,
     floor: f32,
+    /// The sum of each column.
+    pub(crate) totals: Vec<f64>,
     pub(crate) cells: Cells,
 }
 
-/// One scene after another.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Cells {
-    /// Each scene starts a new word.
-    Bits(Vec<u64>),
-    Scores(Vec<f32>),
+    /// A strip for each 64 candidates, with a word for each scene. Both a row and a column of it are quick to read.
+    Bits(Vec<Vec<u64>>, Option<Index>),
+    /// A column for each candidate.
+    Scores(Vec<Vec<f32>>),
 }
 
 impl Table {
     /// The largest size of a score, so that sums and squares stay finite.
     pub const MAX_SCORE: f32 = 1e15;
 
-    /// A table with no scenes yet. It takes one bit for each outcome for as long as all are 0 or 1.
+    /// A table with no scenes yet. It keeps the outcomes as bits for as long as all are 0 or 1.
     pub fn new(candidates: usize) -> Self {
-        Self { scenes: 0, candidates, floor: 0.0, cells: Cells::Bits(Vec::new()) }
+        let cells = Cells::Bits(vec![Vec::new(); candidates.div_ceil(64)], Some(Index::new(candidates)));
+        Self { scenes: 0, floor: 0.0, totals: vec![0.0; candidates], cells }
     }
 
     /// A table with a scene for each row of scores.
@@ -40,25 +43,29 @@ impl Table {
 
     /// Adds a scene, with a score for each candidate.
     pub fn push(&mut self, scores: &[f32]) -> Result<(), Error> {
-        let (scene, count) = (self.scenes, self.candidates);
+        let (scene, count) = (self.scenes, self.candidates());
         ensure(scores.len() == count, || format!("scene {scene} has {} scores for {count} candidates", scores.len()))?;
-        if let Cells::Bits(words) = &mut self.cells
+        if let Cells::Bits(strips, index) = &mut self.cells
             && scores.iter().fold(true, |all, &score| all & ((score == 0.0) | (score == 1.0)))
         {
             let word = |scores: &[f32]| (0..).zip(scores).map(|(bit, &it)| u64::from(it == 1.0) << bit).sum::<u64>();
-            words.extend(scores.chunks(64).map(word));
+            strips.iter_mut().zip(scores.chunks(64)).for_each(|(strip, scores)| strip.push(word(scores)));
+            *index = index.take().and_then(|index| index.with_row(strips.iter().map(|strip| strip[scene])));
         } else {
             ensure(scores.iter().all(|score| score.abs() <= Self::MAX_SCORE), || {
                 format!("scene {scene} has a score that is not a number within ±{:e}", Self::MAX_SCORE)
             })?;
-            let mut all = match &mut self.cells {
-                Cells::Scores(all) => std::mem::take(all),
-                Cells::Bits(_) => (0..scene).flat_map(|scene| self.row(scene)).collect(),
+            let mut columns = match &mut self.cells {
+                Cells::Scores(columns) => std::mem::take(columns),
+                Cells::Bits(..) => {
+                    (0..count).map(|it| (0..scene).map(|scene| self.score(scene, it)).collect()).collect()
+                }
             };
-            all.extend(scores);
-            self.cells = Cells::Scores(all);
+            columns.iter_mut().zip(scores).for_each(|(column, &score)| column.push(score));
+            self.cells = Cells::Scores(columns);
             self.floor = scores.iter().copied().fold(self.floor, f32::min);
         }
+        self.totals.iter_mut().zip(scores).for_each(|(total, &score)| *total += f64::from(score));
         self.scenes += 1;
         Ok(())
     }
@@ -70,12 +77,12 @@ impl Table {
 
     /// How many columns there are.
     pub fn candidates(&self) -> usize {
-        self.candidates
+        self.totals.len()
     }
 
     /// Whether every score is 0 or 1.
     pub fn is_binary(&self) -> bool {
-        matches!(self.cells, Cells::Bits(_))
+        matches!(self.cells, Cells::Bits(..))
     }
 
     /// The score of a failure: 0, or the lowest score if that is negative.
@@ -85,7 +92,7 @@ impl Table {
 
     /// One score, or `None` outside the table.
     pub fn get(&self, scene: usize, candidate: usize) -> Option<f32> {
-        (scene < self.scenes && candidate < self.candidates).then(|| self.score(scene, candidate))
+        (scene < self.scenes && candidate < self.candidates()).then(|| self.score(scene, candidate))
     }
 
     /// The position in `list`, counted from 1, of the first candidate that works in a scene.
@@ -94,25 +101,19 @@ impl Table {
         list.into_iter().position(works).map(|position| position + 1)
     }
 
-    pub(crate) fn score(&self, scene: usize, candidate: usize) -> f32 {
+    fn score(&self, scene: usize, candidate: usize) -> f32 {
         match &self.cells {
-            Cells::Bits(words) => {
-                f32::from(words[scene * self.candidates.div_ceil(64) + candidate / 64] >> (candidate % 64) & 1 == 1)
-            }
-            Cells::Scores(scores) => scores[scene * self.candidates + candidate],
+            Cells::Bits(strips, _) => f32::from(strips[candidate / 64][scene] >> (candidate % 64) & 1 == 1),
+            Cells::Scores(columns) => columns[candidate][scene],
         }
-    }
-
-    pub(crate) fn row(&self, scene: usize) -> impl Iterator<Item = f32> {
-        (0..self.candidates).map(move |candidate| self.score(scene, candidate))
     }
 
     /// The scores with a column for each scene, if there are some to learn from and not too many.
     pub(crate) fn for_training(&self) -> Result<DMatrix<f64>, Error> {
-        ensure(self.scenes > 0 && self.candidates > 0, || "training needs a scene and a candidate".into())?;
-        ensure(self.candidates <= MAX_PAIRED_CANDIDATES, || {
-            format!("{} candidates are beyond the limit of {MAX_PAIRED_CANDIDATES} for training", self.candidates)
+        ensure(self.scenes > 0 && self.candidates() > 0, || "training needs a scene and a candidate".into())?;
+        ensure(self.candidates() <= MAX_PAIRED_CANDIDATES, || {
+            format!("{} candidates are beyond the limit of {MAX_PAIRED_CANDIDATES} for training", self.candidates())
         })?;
-        Ok(DMatrix::from_fn(self.candidates, self.scenes, |candidate, scene| self.score(scene, candidate).into()))
+        Ok(DMatrix::from_fn(self.candidates(), self.scenes, |candidate, scene| self.score(scene, candidate).into()))
     }
 }

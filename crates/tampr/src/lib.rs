@@ -24,6 +24,7 @@
 mod cancellation;
 pub mod pddl;
 mod planner;
+pub mod seeds;
 
 pub use cancellation::Cancellation;
 pub use planner::{NoPlan, Planner, Progress};
@@ -35,4 +36,3 @@ pub use tampr_motion::{RateLimits, TimedPoint, Trajectory};
 pub use tampr_robot::InputError;
 pub use tampr_robot::math::{Pose, pose};
 pub use tampr_search::{Voo, tree};
-pub use tampr_seeds as seeds;

@@ -3,11 +3,12 @@
 use maud::{Markup, html};
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const COLORS: [&str; 7] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"];
+const COLORS: [&str; 8] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#999999"];
 const COLUMNS: usize = 4;
 // In pixels.
 const PLOT: [f64; 2] = [176.0, 140.0];
-const CELL: [f64; 2] = [230.0, 205.0];
+const LONE_PLOT: [f64; 2] = [620.0, 300.0];
+const GAP: [f64; 2] = [54.0, 65.0];
 const MARGIN: [f64; 2] = [62.0, 58.0];
 
 pub(super) struct Chart {
@@ -29,6 +30,7 @@ pub(super) enum Style {
 
 #[derive(Clone, Copy)]
 pub(super) enum Axis {
+    Linear(&'static str),
     Logarithmic(&'static str),
     Percent(&'static str),
 }
@@ -59,10 +61,12 @@ impl Point {
 
 impl Chart {
     pub(super) fn to_svg(&self) -> String {
+        let plot = if self.panels.len() == 1 { LONE_PLOT } else { PLOT };
+        let cell = [0, 1].map(|axis| plot[axis] + GAP[axis]);
         let (columns, rows) = (self.panels.len().clamp(1, COLUMNS), self.panels.len().div_ceil(COLUMNS));
         let legend: Vec<f64> = self.names.iter().map(|name| 40.0 + 7.0 * name.chars().count() as f64).collect();
-        let width = (MARGIN[0] + columns as f64 * CELL[0] - 35.0).max(MARGIN[0] + legend.iter().sum::<f64>());
-        let height = MARGIN[1] + rows as f64 * CELL[1] - 20.0;
+        let width = (MARGIN[0] + columns as f64 * cell[0] - 35.0).max(MARGIN[0] + legend.iter().sum::<f64>());
+        let height = MARGIN[1] + rows as f64 * cell[1] - 20.0;
         let corner = |index: usize| [index % COLUMNS, index / COLUMNS].map(|count| count as f64);
         let svg = html! {
             svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) } width=(width) role="img"
@@ -75,25 +79,25 @@ impl Chart {
                     text x=(x + 20.0) y="20" font-size="12.5" { (name) }
                 }
                 @for (index, panel) in self.panels.iter().enumerate() {
-                    @let [x, y] = [0, 1].map(|axis| MARGIN[axis] + corner(index)[axis] * CELL[axis]);
-                    g transform={ "translate(" (x) " " (y) ")" } { (self.panel(panel, index % COLUMNS == 0)) }
+                    @let [x, y] = [0, 1].map(|axis| MARGIN[axis] + corner(index)[axis] * cell[axis]);
+                    g transform={ "translate(" (x) " " (y) ")" } { (self.panel(panel, plot, index % COLUMNS == 0)) }
                 }
             }
         };
         svg.into_string()
     }
 
-    fn panel(&self, panel: &Panel, is_leftmost: bool) -> Markup {
+    fn panel(&self, panel: &Panel, plot: [f64; 2], is_leftmost: bool) -> Markup {
         let points = || panel.series.iter().flat_map(|series| &series.points);
         let across = Scale::new(self.axes[0], points().map(|point| point.x));
         let up =
             Scale::new(self.axes[1], points().flat_map(|point| point.spread.into_iter().flatten().chain([point.y])));
         let pixels = |pixels: f64| (pixels * 10.0).round() / 10.0;
-        let (x, y) = (|value| pixels(across.share(value) * PLOT[0]), |value| pixels((1.0 - up.share(value)) * PLOT[1]));
+        let (x, y) = (|value| pixels(across.share(value) * plot[0]), |value| pixels((1.0 - up.share(value)) * plot[1]));
         let line = |points: &[Point]| match self.style {
             Style::Steps => {
                 let stairs: String = points.iter().map(|point| format!("H{}V{}", x(point.x), y(point.y))).collect();
-                format!("M0 {}{stairs}H{}", PLOT[1], PLOT[0])
+                format!("M0 {}{stairs}H{}", plot[1], plot[0])
             }
             Style::Lines => points
                 .iter()
@@ -102,26 +106,28 @@ impl Chart {
                 .collect(),
             Style::Dots => String::new(),
         };
-        let [across_name, up_name] = self.axes.map(|(Axis::Logarithmic(name) | Axis::Percent(name))| name);
+        let has_dots = |points: &[Point]| self.style == Style::Dots || self.style == Style::Lines && points.len() <= 60;
+        let [across_name, up_name] =
+            self.axes.map(|(Axis::Linear(name) | Axis::Logarithmic(name) | Axis::Percent(name))| name);
         html! {
             text y="-10" font-size="12.5" font-weight="600" fill="#1c2430" { (panel.title) }
             @for &tick in &across.ticks {
-                path d={ "M" (x(tick)) " 0V" (PLOT[1]) } stroke="#e3e7ed" {}
-                text x=(x(tick)) y=(PLOT[1] + 15.0) text-anchor="middle" { (tick) }
+                path d={ "M" (x(tick)) " 0V" (plot[1]) } stroke="#e3e7ed" {}
+                text x=(x(tick)) y=(plot[1] + 15.0) text-anchor="middle" { (tick) }
             }
             @for &tick in &up.ticks {
-                path d={ "M0 " (y(tick)) "H" (PLOT[0]) } stroke="#e3e7ed" {}
+                path d={ "M0 " (y(tick)) "H" (plot[0]) } stroke="#e3e7ed" {}
                 text x="-6" y=(y(tick) + 4.0) text-anchor="end" { (tick) }
             }
-            text x=(PLOT[0] / 2.0) y=(PLOT[1] + 31.0) text-anchor="middle" { (across_name) }
+            text x=(plot[0] / 2.0) y=(plot[1] + 31.0) text-anchor="middle" { (across_name) }
             @if is_leftmost {
-                text transform="rotate(-90)" x=(-PLOT[1] / 2.0) y="-44" text-anchor="middle" { (up_name) }
+                text transform="rotate(-90)" x=(-plot[1] / 2.0) y="-44" text-anchor="middle" { (up_name) }
             }
             // The first planner is drawn last, on top.
             @for Series { name, points } in panel.series.iter().rev() {
                 g stroke=(color(*name)) fill=(color(*name)) {
                     path d=(line(points)) fill="none" stroke-width="1.8" stroke-linejoin="round" {}
-                    @for point in points.iter().filter(|_| self.style != Style::Steps) {
+                    @for point in points.iter().filter(|_| has_dots(points)) {
                         @if let Some([low, high]) = point.spread {
                             path d={ "M" (x(point.x)) " " (y(low)) "V" (y(high)) } {}
                         }
@@ -148,6 +154,14 @@ impl Scale {
     fn new(axis: Axis, values: impl Iterator<Item = f64>) -> Self {
         if let Axis::Percent(_) = axis {
             return Self { axis, ticks: vec![0.0, 25.0, 50.0, 75.0, 100.0] };
+        }
+        if let Axis::Linear(_) = axis {
+            let high = values.filter(|value| value.is_finite()).fold(1e-9, f64::max);
+            let power = high.log10().floor() - 1.0;
+            let tick = |steps: u32| format!("{steps}e{power}").parse().unwrap_or(high);
+            let step = [2, 5, 10].into_iter().find(|step| tick(8 * step) >= high).unwrap_or(20);
+            let last = (1..8).find(|count| tick(count * step) >= high * (1.0 - 1e-9)).unwrap_or(8);
+            return Self { axis, ticks: (0..=last).map(|count| tick(count * step)).collect() };
         }
         let values: Vec<f64> = values.filter(|value| value.is_finite()).map(|value| value.clamp(1e-3, 1e8)).collect();
         let [low, high] = [f64::min, f64::max].map(|extreme| values.iter().copied().reduce(extreme).unwrap_or(1.0));

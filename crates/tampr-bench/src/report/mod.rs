@@ -4,6 +4,7 @@
 
 mod chart;
 mod comparison;
+mod curves;
 mod document;
 mod statistics;
 mod summary;
@@ -11,6 +12,7 @@ mod summary;
 use std::collections::BTreeMap;
 
 pub use comparison::{Comparison, compare};
+pub use curves::plot_curves;
 pub use document::Document;
 pub use summary::summarize;
 

@@ -3,6 +3,7 @@
 mod bench;
 mod generate;
 mod learn;
+mod library;
 mod view;
 
 use std::path::PathBuf;

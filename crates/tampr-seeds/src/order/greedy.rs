@@ -1,11 +1,9 @@
 //! Greedy maximisation of any monotone submodular function.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
 
 use ordered_float::OrderedFloat;
-
-use crate::best_of;
 
 /// A function of a growing list, for which a candidate's gain is never negative and never grows.
 pub trait Submodular {
@@ -31,13 +29,19 @@ pub struct Pick {
 /// Yields the candidate with the highest gain for its cost among those that the budget still allows, again and again.
 pub struct Greedy<F> {
     list: Tally<F>,
-    unused: Vec<usize>,
+    unused: VecDeque<usize>,
+    /// No later pick can have a higher gain for its cost.
+    last_rate: f64,
 }
 
 impl<F: Submodular> Greedy<F> {
     /// There is a candidate for each cost. Costs are positive, and the budget may be infinite.
     pub fn new(function: F, costs: Vec<f64>, budget: f64) -> Self {
-        Self { unused: (0..costs.len()).collect(), list: Tally { function, costs, budget, last: Pick::default() } }
+        Self {
+            last_rate: f64::INFINITY,
+            unused: (0..costs.len()).collect(),
+            list: Tally { function, costs, budget, last: Pick::default() },
+        }
     }
 }
 
@@ -45,9 +49,19 @@ impl<F: Submodular> Iterator for Greedy<F> {
     type Item = Pick;
 
     fn next(&mut self) -> Option<Pick> {
-        let affordable = self.unused.iter().enumerate().filter(|&(_, &candidate)| self.list.affords(candidate));
-        let position = best_of(affordable.map(|(position, &candidate)| (position, self.list.rate(candidate))))?;
-        Some(self.list.append(self.unused.remove(position)))
+        let mut best = None;
+        for (position, &candidate) in self.unused.iter().enumerate().filter(|&(_, &it)| self.list.affords(it)) {
+            let rate = self.list.rate(candidate);
+            if best.is_none_or(|(_, highest)| rate > highest) {
+                best = Some((position, rate));
+                if rate >= self.last_rate {
+                    break;
+                }
+            }
+        }
+        let (position, rate) = best?;
+        self.last_rate = rate;
+        Some(self.list.append(self.unused.remove(position)?))
     }
 }
 
@@ -93,8 +107,8 @@ struct Tally<F> {
 
 impl<F: Submodular> Tally<F> {
     fn affords(&self, candidate: usize) -> bool {
-        // Costs of 0.1 and 0.2 fit a budget of 0.3, although their rounded sum is above it.
-        self.last.spent + self.costs[candidate] <= self.budget * (1.0 + 1e-12)
+        // Costs of 0.1 and 0.2 fit a budget of 0.3, even if they were rounded to `f32` on the way.
+        self.last.spent + self.costs[candidate] <= self.budget * (1.0 + 1e-7)
     }
 
     fn rate(&self, candidate: usize) -> f64 {

@@ -2,10 +2,13 @@
 
 mod best_scores;
 mod greedy;
+mod sparse;
 mod uncovered;
 
 use best_scores::BestScores;
 pub use greedy::{Greedy, LazyGreedy, Pick, Submodular};
+pub(crate) use sparse::Index;
+use sparse::SparseUncovered;
 use uncovered::Uncovered;
 
 use crate::table::Cells;
@@ -51,19 +54,36 @@ impl Table {
         order
     }
 
+    /// The coverage of each prefix of a list. A candidate that is not in the table adds nothing.
+    pub fn coverage(&self, list: impl IntoIterator<Item = usize>) -> impl Iterator<Item = f64> {
+        let (mut function, mut coverage) = (self.coverage_function(), 0.0);
+        list.into_iter().map(move |candidate| {
+            if candidate < self.candidates() {
+                coverage += function.gain(candidate);
+                function.add(candidate);
+            }
+            coverage
+        })
+    }
+
     fn coverage_of_each(&self) -> Vec<f64> {
-        let gains = |function: &dyn Submodular| (0..self.candidates()).map(|it| function.gain(it)).collect();
+        self.totals.iter().map(|total| total - f64::from(self.floor()) * self.scenes() as f64).collect()
+    }
+
+    fn coverage_function(&self) -> Box<dyn Submodular + '_> {
         match &self.cells {
-            Cells::Bits(words) => gains(&Uncovered::new(self, words)),
-            Cells::Scores(scores) => gains(&BestScores::new(self, scores)),
+            Cells::Bits(_, Some(index)) => Box::new(SparseUncovered::new(self, index)),
+            Cells::Bits(strips, None) => Box::new(Uncovered::new(self, strips)),
+            Cells::Scores(columns) => Box::new(BestScores::new(self, columns)),
         }
     }
 
     fn greedy(&self, costs: Vec<f64>, budget: f64) -> Box<dyn Iterator<Item = Pick> + '_> {
         match &self.cells {
             // These gains are kept up to date, so reading them all is quicker than keeping a heap.
-            Cells::Bits(words) => Box::new(Greedy::new(Uncovered::new(self, words), costs, budget)),
-            Cells::Scores(scores) => Box::new(LazyGreedy::new(BestScores::new(self, scores), costs, budget)),
+            Cells::Bits(_, Some(index)) => Box::new(Greedy::new(SparseUncovered::new(self, index), costs, budget)),
+            Cells::Bits(strips, None) => Box::new(Greedy::new(Uncovered::new(self, strips), costs, budget)),
+            Cells::Scores(columns) => Box::new(LazyGreedy::new(BestScores::new(self, columns), costs, budget)),
         }
     }
 

@@ -1,53 +1,55 @@
 //! Coverage of a table of bits.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, i32x16, mask32x16, prelude::*};
 
 use super::Submodular;
 use crate::Table;
+use crate::lanes::LANES;
 
-/// Keeps every gain exact by taking a scene's row off the counts when it is covered. So a whole order reads each row
-/// twice, where counting a column anew for each gain would read the table hundreds of times.
+/// Keeps every gain exact by taking a scene's row off the counts when it is covered. So a whole order counts each row
+/// once, where counting a column anew for each gain would go through the table hundreds of times.
 pub(super) struct Uncovered<'a> {
-    words: &'a [u64],
+    strips: &'a [Vec<u64>],
     scenes: Vec<usize>,
-    /// In how many of those scenes each candidate works, in groups that match a row's words.
-    counts: Vec<[u32; 64]>,
+    /// In how many of those scenes each candidate works.
+    counts: Vec<i32>,
 }
 
 impl<'a> Uncovered<'a> {
-    pub(super) fn new(table: &Table, words: &'a [u64]) -> Self {
-        let mut counts = vec![[0; 64]; table.candidates().div_ceil(64)];
-        let scenes: Vec<usize> = (0..table.scenes()).collect();
-        count(&mut counts, words, &scenes, 1);
-        Self { words, scenes, counts }
+    pub(super) fn new(table: &Table, strips: &'a [Vec<u64>]) -> Self {
+        let mut counts: Vec<i32> = table.totals.iter().map(|&total| total as i32).collect();
+        counts.resize(64 * strips.len(), 0);
+        Self { strips, scenes: (0..table.scenes()).collect(), counts }
     }
 }
 
 impl Submodular for Uncovered<'_> {
+    #[inline]
     fn gain(&self, candidate: usize) -> f64 {
-        self.counts.as_flattened()[candidate].into()
+        self.counts[candidate].into()
     }
 
     fn add(&mut self, candidate: usize) {
-        if self.gain(candidate) > 0.0 {
-            let (words, width) = (self.words, self.counts.len());
-            let works = |scene: &mut usize| words[*scene * width + candidate / 64] >> (candidate % 64) & 1 == 1;
-            let covered: Vec<usize> = self.scenes.extract_if(.., works).collect();
-            count(&mut self.counts, words, &covered, -1);
+        if self.counts[candidate] > 0 {
+            let (strip, bit) = (&self.strips[candidate / 64][..], 1 << (candidate % 64));
+            let covered: Vec<usize> = self.scenes.extract_if(.., |scene| strip[*scene] & bit != 0).collect();
+            subtract(&mut self.counts, self.strips, &covered);
         }
     }
 }
 
-/// Adds `step` to a candidate's count for each of `scenes` in which it works.
-fn count(counts: &mut [[u32; 64]], words: &[u64], scenes: &[usize], step: i32) {
-    dispatch!(Level::new(), _ => for scene in scenes {
-        let row = &words[scene * counts.len()..];
-        for (counts, &word) in counts.iter_mut().zip(row) {
-            for (counts, half) in counts.as_chunks_mut::<32>().0.iter_mut().zip([word as u32, (word >> 32) as u32]) {
-                for (bit, count) in counts.iter_mut().enumerate() {
-                    *count = count.wrapping_add_signed(if half & 1 << bit != 0 { step } else { 0 });
-                }
+/// Takes 1 off a candidate's count for each of `scenes` in which it works.
+fn subtract(counts: &mut [i32], strips: &[Vec<u64>], scenes: &[usize]) {
+    dispatch!(Level::new(), simd => for (counts, strip) in counts.chunks_exact_mut(64).zip(strips) {
+        let mut sums = [i32x16::splat(simd, 0); 64 / LANES];
+        for &scene in scenes {
+            let word = strip[scene];
+            for (quarter, sum) in sums.iter_mut().enumerate() {
+                *sum = mask32x16::from_bitmask(simd, word >> (quarter * LANES) & 0xffff).select(*sum + 1, *sum);
             }
+        }
+        for (counts, sum) in counts.chunks_exact_mut(LANES).zip(sums) {
+            (i32x16::from_slice(simd, counts) - sum).store_slice(counts);
         }
     });
 }

@@ -25,7 +25,7 @@ impl<'a> List<'a> {
         let context = Context::new(model, features, count);
         let chooser = match &model.policy {
             Policy::Sorted => Chooser::Sorted,
-            Policy::Mixture(weights) => Chooser::Mixture(Mixture::new(model, context.worths()), weights),
+            Policy::Mixture(weights) => Chooser::Mixture(Mixture::new(model), weights),
             Policy::Places(places) => Chooser::Places(places),
         };
         Self { model, context, chooser, last: None }
@@ -40,8 +40,8 @@ impl Iterator for List<'_> {
         self.last = match &mut self.chooser {
             Chooser::Sorted => context.best(&self.model.base),
             Chooser::Mixture(mixture, weights) => {
-                last.inspect(|&last| mixture.add(last));
-                mixture.best(weights, context.unlisted())
+                last.inspect(|&last| mixture.add(context, last));
+                mixture.best(context, weights)
             }
             Chooser::Places(places) => {
                 last.inspect(|&last| context.add(self.model, last));

@@ -1,39 +1,55 @@
 //! A non-negative mixture of monotone submodular functions, which is one itself.
 //!
-//! There is a function for each candidate `j`: how well the list stands in for it, which is the most over listed `i` of
-//! `worth(i) · overlap(i, j)`. The last function is the sum of the listed worths.
+//! There is a function for each candidate `j`, which asks how well the list covers the kind of scene that `j` suits: it
+//! is the most, over listed `i`, of `i`'s predicted worth times the share of its coverage that `j` has too. The last
+//! function is the sum of the listed worths.
 
+use fearless_simd::{dispatch, prelude::*};
+
+use super::context::Context;
 use super::model::Model;
-use crate::best_of;
+use crate::lanes::LANES;
 
 /// The value of each function for a growing list in one scene.
 #[derive(Clone, Debug)]
 pub(super) struct Mixture<'a> {
-    overlaps: &'a [f32],
-    worths: Vec<f32>,
+    model: &'a Model,
+    /// The last function's gains do not depend on its value, which is left out.
     values: Vec<f32>,
 }
 
 impl<'a> Mixture<'a> {
-    pub(super) fn new(model: &'a Model, worths: Vec<f32>) -> Self {
-        Self { overlaps: &model.overlaps, worths, values: vec![0.0; model.base.biases.len() + 1] }
+    pub(super) fn new(model: &'a Model) -> Self {
+        Self { model, values: vec![0.0; model.candidates()] }
+    }
+
+    /// The unlisted candidate that adds most to the mixture.
+    pub(super) fn best(&self, context: &Context, weights: &[f32]) -> Option<usize> {
+        dispatch!(context.level, simd => context.best_by(simd, #[inline(always)] |index| {
+            let worths = context.worths(index).load(simd);
+            let mut gains = worths * weights[self.values.len()];
+            for (function, (&value, &weight)) in self.values.iter().zip(weights).enumerate() {
+                gains += (worths * self.model.overlaps(simd, function, index) - value).max(0.0) * weight;
+            }
+            gains
+        }))
     }
 
     /// What appending a candidate would add to each function.
-    pub(super) fn gains(&self, candidate: usize) -> impl Iterator<Item = f32> {
-        let (count, worth) = (self.values.len() - 1, self.worths[candidate]);
-        let overlaps = self.overlaps.chunks_exact(count).nth(candidate);
-        let overlap = move |index: usize| overlaps.map_or(0.0, |overlaps| overlaps[index]);
-        (0..count).map(move |index| (worth * overlap(index) - self.values[index]).max(0.0)).chain([worth])
+    pub(super) fn gains(&self, context: &Context, candidate: usize) -> impl Iterator<Item = f32> {
+        let (worth, offers) = offers(self.model, context, candidate);
+        self.values.iter().zip(offers).map(|(value, offer)| (offer - value).max(0.0)).chain([worth])
     }
 
-    /// The one of `candidates` that adds most to the mixture.
-    pub(super) fn best(&self, weights: &[f32], candidates: impl Iterator<Item = usize>) -> Option<usize> {
-        let gain = |candidate| self.gains(candidate).zip(weights).map(|(gain, weight)| gain * weight).sum::<f32>();
-        best_of(candidates.map(|candidate| (candidate, gain(candidate).into())))
+    pub(super) fn add(&mut self, context: &Context, candidate: usize) {
+        let (_, offers) = offers(self.model, context, candidate);
+        self.values.iter_mut().zip(offers).for_each(|(value, offer)| *value = value.max(offer));
     }
+}
 
-    pub(super) fn add(&mut self, candidate: usize) {
-        self.values = self.gains(candidate).zip(&self.values).map(|(gain, value)| value + gain).collect();
-    }
+/// A candidate's worth, and the value that it alone would give each other function.
+fn offers<'a>(model: &'a Model, context: &Context, candidate: usize) -> (f32, impl Iterator<Item = f32> + use<'a>) {
+    let worth = context.worths(candidate / LANES).0[candidate % LANES];
+    let rows = model.overlaps.chunks_exact(model.candidates());
+    (worth, rows.map(move |row| worth * row.get(candidate).unwrap_or(&0.0)))
 }

@@ -1,10 +1,13 @@
 //! An order for each scene, predicted from its features.
 
 mod context;
+mod episode;
 mod list;
 mod mixture;
 mod model;
 mod ridge;
+#[cfg(test)]
+mod tests;
 mod training;
 
 pub use list::List;
@@ -56,7 +59,7 @@ impl Ranker {
 
     /// How many candidates it was trained on.
     pub fn candidates(&self) -> usize {
-        self.0.base.biases.len()
+        self.0.candidates()
     }
 
     /// How many features each candidate has.

@@ -1,8 +1,10 @@
 //! What a ranker stores.
 
+use fearless_simd::{Simd, f32x16};
 use serde::{Deserialize, Serialize};
 
 use super::context::LIST_FEATURES;
+use crate::lanes::load_block;
 use crate::{Error, ensure};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,9 +41,19 @@ pub(super) struct Linear {
 }
 
 impl Model {
+    pub(super) fn candidates(&self) -> usize {
+        self.base.biases.len()
+    }
+
+    /// One block of a row of the overlaps. A candidate that was not in the training overlaps with nothing.
+    #[inline(always)]
+    pub(super) fn overlaps<S: Simd>(&self, simd: S, row: usize, index: usize) -> f32x16<S> {
+        load_block(simd, self.overlaps.get(row * self.candidates()..).unwrap_or_default(), self.candidates(), index)
+    }
+
     /// The model, if its parts fit together.
     pub(super) fn checked(self) -> Result<Self, Error> {
-        let (width, count) = (self.centres.len(), self.base.biases.len());
+        let (width, count) = (self.centres.len(), self.candidates());
         let check = |name: &str, numbers: &[f32], expected: usize| {
             ensure(numbers.len() == expected, || format!("the ranker has {} {name}, not {expected}", numbers.len()))?;
             ensure(numbers.iter().all(|it| it.is_finite()), || format!("the ranker's {name} are not all finite"))

@@ -3,6 +3,7 @@
 use nalgebra::DMatrix;
 
 use super::context::{Context, LIST_FEATURES};
+use super::episode::Episode;
 use super::mixture::Mixture;
 use super::model::{Linear, Model, Policy};
 use super::ridge::Ridge;
@@ -61,57 +62,12 @@ struct Trainer<'a> {
     length: usize,
 }
 
-/// A list being made for a training scene.
-struct Episode<'a> {
-    context: Context,
-    worths: &'a [f64],
-    best_listed: f64,
-}
-
-impl Episode<'_> {
-    fn gain(&self, candidate: usize) -> f64 {
-        (self.worths[candidate] - self.best_listed).max(0.0)
-    }
-
-    /// Whether the next choice matters. If it does not, every candidate has a regret of 0, and there is nothing to learn.
-    fn is_open(&self) -> bool {
-        self.context.unlisted().any(|candidate| self.gain(candidate) > 0.0)
-    }
-
-    fn add(&mut self, model: &Model, candidate: usize) {
-        self.context.add(model, candidate);
-        self.best_listed = self.best_listed.max(self.worths[candidate]);
-    }
-
-    /// Appends the candidate that a regressor predicts, which need not be the true best.
-    fn follow(&mut self, model: &Model, linear: &Linear) {
-        self.context.best(linear).inspect(|&candidate| self.add(model, candidate));
-    }
-
-    /// The unlisted candidates, and for each a column of its first `width` features and its gain.
-    fn examples(&self, width: usize) -> (Vec<usize>, DMatrix<f64>) {
-        let candidates: Vec<usize> = self.context.unlisted().collect();
-        let example = |&it: &usize| self.context.features(it).take(width).map(f64::from).chain([self.gain(it)]);
-        let examples = DMatrix::from_iterator(width + 1, candidates.len(), candidates.iter().flat_map(example));
-        (candidates, examples)
-    }
-
-    /// Only differences within a scene decide a choice, so the examples are centred. A gain and a regret then differ
-    /// only in sign.
-    fn teach(&self, ridge: &mut Ridge, width: usize, weight: f64) {
-        let (candidates, mut examples) = self.examples(width);
-        let mean = examples.column_mean();
-        examples.column_iter_mut().for_each(|mut example| example -= &mean);
-        ridge.add(&candidates, &examples, weight);
-    }
-}
-
 impl<'a> Trainer<'a> {
     fn episodes(&self) -> impl Iterator<Item = Episode<'a>> {
         let (count, length) = (self.worths.nrows(), self.worths.nrows() * self.model.centres.len());
         self.worths.as_slice().chunks_exact(count).enumerate().map(move |(scene, worths)| {
             let context = Context::new(&self.model, &self.features[scene * length..][..length], count);
-            Episode { context, worths, best_listed: 0.0 }
+            Episode::new(context, worths)
         })
     }
 
@@ -165,21 +121,18 @@ impl<'a> Trainer<'a> {
         let mut weights = [vec![1.0 / count as f32; count], vec![1.0]].concat();
         let mut mean = vec![0.0; count + 1];
         for (seen, mut episode) in (0..PASSES).flat_map(|_| self.episodes()).enumerate() {
-            let mut mixture = Mixture::new(&self.model, episode.context.worths());
+            let mut mixture = Mixture::new(&self.model);
             for _ in 0..self.length {
-                let unlisted = episode.context.unlisted();
-                let most = unlisted.clone().map(|candidate| episode.gain(candidate)).fold(0.0, f64::max);
-                let truly_best = unlisted.clone().filter(|&candidate| most > 0.0 && episode.gain(candidate) == most);
-                let Some((right, predicted)) = mixture.best(&weights, truly_best).zip(mixture.best(&weights, unlisted))
-                else {
+                let context = &episode.context;
+                let best = |context: &Context| mixture.best(context, &weights);
+                let Some((right, predicted)) = episode.truly_best().as_ref().and_then(best).zip(best(context)) else {
                     break;
                 };
-                for ((weight, right), predicted) in
-                    weights.iter_mut().zip(mixture.gains(right)).zip(mixture.gains(predicted))
-                {
+                let gains = mixture.gains(context, right).zip(mixture.gains(context, predicted));
+                for (weight, (right, predicted)) in weights.iter_mut().zip(gains) {
                     *weight = (*weight + LEARNING_RATE * (right - predicted)).max(0.0);
                 }
-                mixture.add(predicted);
+                mixture.add(context, predicted);
                 episode.add(&self.model, predicted);
             }
             mean.iter_mut().zip(&weights).for_each(|(mean, weight)| *mean += (weight - *mean) / (seen + 1) as f32);
@@ -189,6 +142,6 @@ impl<'a> Trainer<'a> {
 }
 
 /// How much SCP cares about each place in a list.
-fn place_weights(length: usize) -> impl Iterator<Item = f64> {
+pub(super) fn place_weights(length: usize) -> impl Iterator<Item = f64> {
     (0..length).rev().map(move |after| (1.0 - 1.0 / length as f64).powi(after as i32))
 }

@@ -50,18 +50,40 @@ fn orders_the_lecture_table() {
 
 #[test]
 fn every_greedy_gives_the_order_of_the_definition() {
-    let (mut rng, eager_calls, lazy_calls) = (SmallRng::seed_from_u64(1), Cell::new(0), Cell::new(0));
+    let (mut rng, [all_calls, eager_calls, lazy_calls]) = (SmallRng::seed_from_u64(1), [0; 3].map(Cell::new));
     for round in 0..60 {
         let (scenes, count) = (rng.random_range(0..50), rng.random_range(0..if round < 6 { 140 } else { 30 }));
         let rows = random_rows(&mut rng, scenes, count, [1, 9][round % 2]);
         let costs: Vec<f64> = (0..count).map(|_| rng.random_range(1..=1 + round % 3) as f64).collect();
         let naive = |calls| Naive { rows: &rows, list: Vec::new(), calls };
         let expected: Vec<Pick> = Greedy::new(naive(&eager_calls), costs.clone(), f64::INFINITY).collect();
-        assert_eq!(expected.len(), count);
+        let (mut function, mut unused) = (naive(&all_calls), Vec::from_iter(0..count));
+        for pick in &expected {
+            let rates: Vec<f64> = unused.iter().map(|&it| function.gain(it) / costs[it]).collect();
+            let best = rates.iter().position(|rate| rates.iter().all(|other| rate >= other));
+            assert_eq!(pick.candidate, unused.remove(best.unwrap()));
+            function.add(pick.candidate);
+            assert_eq!(pick.coverage, coverage(&rows, &function.list));
+        }
+        assert!(unused.is_empty());
         assert_eq!(Vec::from_iter(LazyGreedy::new(naive(&lazy_calls), costs.clone(), f64::INFINITY)), expected);
         assert_eq!(Vec::from_iter(Table::from_rows(count, &rows).unwrap().order_by_cost(&costs).unwrap()), expected);
     }
-    assert!(lazy_calls.get() * 3 < eager_calls.get());
+    assert!(lazy_calls.get() * 3 < all_calls.get());
+}
+
+#[test]
+fn sparse_bits_dense_bits_and_scores_agree() {
+    let mut rng = SmallRng::seed_from_u64(8);
+    for density in [0.002, 0.01, 0.05, 0.4] {
+        let rows: Vec<Vec<bool>> = (0..700).map(|_| (0..300).map(|_| rng.random_bool(density)).collect()).collect();
+        let [bits, scores] = [1.0, 2.0].map(|one| {
+            let rows = rows.iter().map(|row| Vec::from_iter(row.iter().map(|&works| one * f32::from(works))));
+            let table = Table::from_rows(300, rows).unwrap();
+            Vec::from_iter(table.order().map(|pick| (pick.candidate, pick.gain / f64::from(one))))
+        });
+        assert_eq!(bits, scores);
+    }
 }
 
 #[test]
@@ -77,6 +99,9 @@ fn keeps_its_guarantees_against_brute_force() {
         let best = sets.filter(|set| cost(set) <= budget).map(|set| coverage(&rows, &set)).fold(0.0, f64::max);
         let selected = candidates(table.select(&costs, budget).unwrap());
         assert!(cost(&selected) <= budget);
+        assert!(
+            table.coverage([4, 0, 9, 4]).eq([&[4][..], &[4, 0], &[4, 0], &[4, 0]].map(|list| coverage(&rows, list)))
+        );
         assert!(coverage(&rows, &selected) >= best * if is_equal { 0.632 } else { 0.316 });
 
         if table.is_binary() {

@@ -24,6 +24,7 @@ fn plays_the_lecture_table() {
     let mut trials = space.trials();
     let (mean, deviation) = trials.estimate(3).unwrap();
     assert!((mean + Trials::DEFAULT_OPTIMISM * deviation - 1.548).abs() < 1e-3);
+    assert_eq!(space.trials().with_optimism(-50.0).best(), Some(1));
     trials.observe(3, 0.0);
     check_means(&trials, &[0.25, 0.25, 0.25, 0.0, 0.75]);
     trials.observe(4, 0.0);
