@@ -1,5 +1,6 @@
 mod scenes;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use tampr::Experience;
@@ -43,9 +44,9 @@ pub(crate) struct Motion {
     search: Search,
 }
 
-pub(crate) fn run(command: &Command) -> Outcome {
+pub(crate) fn run(command: &Command, launcher: &[OsString]) -> Outcome {
     match command {
-        Command::Scenes(sweep) => sweep.run(),
+        Command::Scenes(sweep) => sweep.run(launcher),
         Command::Report(summary) => summary.run(),
         Command::Compare(comparison) => comparison.run(),
         Command::Trial(trial) => trial.run(),

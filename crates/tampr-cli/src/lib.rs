@@ -63,6 +63,12 @@ type Outcome = Result<bool, Box<dyn std::error::Error>>;
 /// Runs a command line, which starts with the program's name, and returns its exit status. It is the whole of a
 /// process's work: it takes over Ctrl-C, and exits by itself after `--help` or a mistake in usage.
 pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
+    run_hosted(line, &[])
+}
+
+/// Like [`run`], inside a program that is not the command, such as an interpreter. A sweep starts each trial with the
+/// program and arguments of `launcher`, or with the current executable if that is empty.
+pub fn run_hosted(line: impl IntoIterator<Item = OsString>, launcher: &[OsString]) -> u8 {
     let outcome = match Arguments::parse_from(line).command {
         Command::Plan(arguments) => plan::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
@@ -72,7 +78,7 @@ pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Generate(arguments) => generate::run(&arguments),
         Command::Learn(command) => learn::run(&command),
         Command::Library(command) => library::run(&command),
-        Command::Bench(command) => bench::run(&command),
+        Command::Bench(command) => bench::run(&command, launcher),
         Command::Pddl(command) => pddl::run(&command),
     };
     match outcome {

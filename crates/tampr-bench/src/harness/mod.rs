@@ -14,4 +14,4 @@ pub use journal::{Journal, read_results};
 pub use planners::{PLANNERS, Variant};
 pub use row::{Measurement, Outcome, Row};
 pub use sweep::{SceneFile, Sweep, Trial};
-pub use trial::measure;
+pub use trial::{measure, measure_loaded};

@@ -13,7 +13,7 @@ use tampr::InputError;
 use tampr_robot::read_text;
 
 use super::isolation::isolated;
-use super::{Journal, Row, Variant};
+use super::{Journal, Measurement, Row, Variant};
 
 const MOST_TRIALS: u128 = 10_000_000;
 
@@ -123,7 +123,7 @@ impl Sweep {
         clash.map_or(Ok(()), |clash| Err(refusal(clash).in_file(journal.file())))
     }
 
-    /// Makes each run with the process that `command` gives, which must print a [`Measurement`](super::Measurement).
+    /// Makes each run with the process that `command` gives, which must print a [`Measurement`].
     /// Each row goes to the journal as it comes, and then to `on_row`.
     pub fn run(
         &self,
@@ -146,19 +146,29 @@ impl Sweep {
                         .all(|trial| sender.send((trial, isolated(command(trial), patience))).is_ok())
                 });
             }
-            for (Trial { planner, scene, seed }, measured) in receiver {
-                let row = Row {
-                    planner: planner.name.to_owned(),
-                    scene: scene.name.clone(),
-                    seed: *seed,
-                    time_limit: self.time_limit,
-                    fingerprint: scene.fingerprint.clone(),
-                    measured: measured
-                        .map_err(|error| InputError::new(format!("a run could not be started: {error}")))?,
-                };
-                on_row(journal.append(row)?);
+            for (trial, measured) in receiver {
+                let measured =
+                    measured.map_err(|error| InputError::new(format!("a run could not be started: {error}")))?;
+                on_row(self.record(trial, measured, journal)?);
             }
             Ok(())
+        })
+    }
+
+    /// Adds a run to the journal, wherever it was made.
+    pub fn record<'a>(
+        &self,
+        trial: &Trial,
+        measured: Measurement,
+        journal: &'a mut Journal,
+    ) -> Result<&'a Row, InputError> {
+        journal.append(Row {
+            planner: trial.planner.name.to_owned(),
+            scene: trial.scene.name.clone(),
+            seed: trial.seed,
+            time_limit: self.time_limit,
+            fingerprint: trial.scene.fingerprint.clone(),
+            measured,
         })
     }
 }

@@ -3,13 +3,23 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use tampr::{Scene, Status, Trajectory};
+use tampr::{InputError, Scene, Status, Trajectory};
 
 use super::{Measurement, Outcome, Variant};
 
 /// Loads a scene, times the planner on it, and checks the plan. No planner is taken at its word.
 pub fn measure(planner: &Variant, scene: &Path, seed: u64, time_limit: Duration) -> Measurement {
-    let scene = match Scene::load(scene) {
+    measure_loaded(planner, Scene::load(scene), seed, time_limit)
+}
+
+/// Like [`measure`], with what came of loading the scene.
+pub fn measure_loaded(
+    planner: &Variant,
+    scene: Result<Scene, InputError>,
+    seed: u64,
+    time_limit: Duration,
+) -> Measurement {
+    let scene = match scene {
         Ok(scene) => scene,
         Err(error) => return Measurement::failed(Outcome::BadScene, error.message()),
     };

@@ -1,6 +1,7 @@
 //! Sweeps of whole scenes, and their reports.
 
 use std::error::Error;
+use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::Command;
@@ -96,7 +97,7 @@ fn time_limit(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Sweep {
-    pub(crate) fn run(&self) -> Outcome {
+    pub(crate) fn run(&self, launcher: &[OsString]) -> Outcome {
         let cores = || std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
         let sweep = harness::Sweep {
             planners: self.planners.clone(),
@@ -113,9 +114,10 @@ impl Sweep {
             warn(&format!("{file}: keeping its {kept} runs, and adding {}", trials.len()));
         }
 
-        let program = std::env::current_exe()?;
+        let program = launcher.first().map_or_else(std::env::current_exe, |program| Ok(program.into()))?;
         let command = |trial: &harness::Trial| {
             let mut command = Command::new(&program);
+            command.args(launcher.iter().skip(1));
             command.args(["bench", "trial", "--", trial.planner.name, &trial.seed.to_string()]);
             command.arg(self.time_limit.to_string()).arg(&trial.scene.path);
             command

@@ -1,0 +1,74 @@
+"""A task-and-motion planner that proves every motion clear.
+
+Get a `Scene` from `Scene.load` or build one in code, and hand it to a `Planner`. Units are metres, radians and
+seconds, and z is up.
+"""
+
+from tampr import pddl
+from tampr._collect import collect_experience
+from tampr._description import (
+    Body,
+    Box,
+    Capsule,
+    ContactGripper,
+    Cylinder,
+    ParallelGripper,
+    Part,
+    Region,
+    Robot,
+    Sphere,
+)
+from tampr._errors import Error, InputError, NoPath, NoPlan, Violation
+from tampr._native import __version__
+from tampr._native.experience import Experience
+from tampr._native.generate import builtin_urdf, families, generate
+from tampr._native.motion import PreparedRobot, Workspace
+from tampr._native.planning import Cancellation, Plan, Planner, Replay, Step, Trajectory
+from tampr._native.scene import Mesh, PointCloud, Scene, pose
+from tampr._records import Cause, Contact, Family, FreeMotion, Progress, Run, Stats
+from tampr._sweep import sweep
+
+__all__ = [
+    "Body",
+    "Box",
+    "Cancellation",
+    "Capsule",
+    "Cause",
+    "Contact",
+    "ContactGripper",
+    "Cylinder",
+    "Error",
+    "Experience",
+    "Family",
+    "FreeMotion",
+    "InputError",
+    "Mesh",
+    "NoPath",
+    "NoPlan",
+    "ParallelGripper",
+    "Part",
+    "Plan",
+    "Planner",
+    "PointCloud",
+    "PreparedRobot",
+    "Progress",
+    "Region",
+    "Replay",
+    "Robot",
+    "Run",
+    "Scene",
+    "Sphere",
+    "Stats",
+    "Step",
+    "Trajectory",
+    "Violation",
+    "Workspace",
+    "__version__",
+    "builtin_urdf",
+    "collect_experience",
+    "families",
+    "generate",
+    "pddl",
+    "pose",
+    "sweep",
+]

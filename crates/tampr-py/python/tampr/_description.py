@@ -1,0 +1,181 @@
+"""The contents of a scene, as plain values. Nothing is checked until a `Scene` or a `PreparedRobot` is made of them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from tampr._native.motion import PreparedRobot
+
+if TYPE_CHECKING:
+    from tampr._native.scene import Mesh, PointCloud
+    from tampr._types import Axis, File, Numbers, Rows
+
+ZERO = (0.0, 0.0, 0.0)
+
+
+def _snapshot(value: object) -> object:
+    if value is None or isinstance(value, (float, int, str)):
+        return value
+    if isinstance(value, Mapping):
+        return {key: _snapshot(item) for key, item in value.items()}
+    return tuple(map(_snapshot, value)) if isinstance(value, Iterable) else value
+
+
+class _Value:
+    """Copies the lists and arrays that it is given, so that a later change to them cannot alter a scene's pickle."""
+
+    def __post_init__(self) -> None:
+        vars(self).update({key: _snapshot(value) for key, value in vars(self).items()})
+
+
+@dataclass(frozen=True)
+class Box(_Value):
+    """A box with these full side lengths."""
+
+    size: Numbers
+
+
+@dataclass(frozen=True)
+class Cylinder:
+    """A cylinder along z."""
+
+    radius: float
+    length: float
+
+
+@dataclass(frozen=True)
+class Sphere:
+    """A sphere."""
+
+    radius: float
+
+
+@dataclass(frozen=True)
+class Capsule:
+    """A cylinder along z with a half-sphere added to each end."""
+
+    radius: float
+    length: float
+
+
+if TYPE_CHECKING:
+    Shape = Box | Cylinder | Sphere | Capsule | Mesh | PointCloud
+
+
+@dataclass(frozen=True)
+class Part(_Value):
+    """One shape of a body, at its own pose in the body's frame."""
+
+    shape: Shape
+    position: Numbers = ZERO
+    rpy: Numbers = ZERO
+
+
+@dataclass(frozen=True)
+class Body(_Value):
+    """A named, rigid body of one shape or several parts. The keywords are those of a scene file.
+
+    `only_while` is the file's `while`. Each of `grasps` is the tool's pose in the body's frame.
+    """
+
+    name: str
+    shape: Shape | Sequence[Shape | Part]
+    position: Numbers = ZERO
+    rpy: Numbers = ZERO
+    _: KW_ONLY
+    stackable: bool = False
+    upright: bool = False
+    held: bool = False
+    tags: Sequence[str] = ()
+    only_while: str | None = None
+    grasps: Sequence[Rows] | None = None
+    color: Numbers | None = None
+
+
+@dataclass(frozen=True)
+class Region(_Value):
+    """A named, horizontal rectangle where bodies may be put down. Its height is that of the surface."""
+
+    name: str
+    size: Numbers
+    position: Numbers = ZERO
+    yaw: float = 0.0
+    _: KW_ONLY
+    tags: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class ParallelGripper(_Value):
+    """Two fingers that point along `approach` and close along `closing`, from `opening` apart.
+
+    `position` and `rpy` move the tool's frame away from that of `link`.
+    """
+
+    link: str
+    approach: Axis
+    closing: Axis
+    opening: float
+    position: Numbers = ZERO
+    rpy: Numbers = ZERO
+
+
+@dataclass(frozen=True)
+class ContactGripper(_Value):
+    """A suction cup, magnet or hitch, which faces along `approach`."""
+
+    link: str
+    approach: Axis
+    position: Numbers = ZERO
+    rpy: Numbers = ZERO
+
+
+@dataclass(frozen=True)
+class Robot(_Value):
+    """A URDF or a built-in robot, with how it stands, what it grips with, and which joints are planned.
+
+    It is mounted at `position` and `rpy`, or has a mobile `base` with the bounds `[[x, x], [y, y]]`. The joints in
+    `start` are planned, and those in `locked` are held still.
+    """
+
+    urdf: File | None = None
+    srdf: File | None = None
+    _: KW_ONLY
+    builtin: Literal["arm", "mobile-base", "mobile-manipulator"] | None = None
+    gripper: ParallelGripper | ContactGripper | None = None
+    position: Numbers | None = None
+    rpy: Numbers | None = None
+    base: Rows | None = None
+    differential_drive: bool = False
+    start: Mapping[str, float] = field(default_factory=dict)
+    locked: Mapping[str, float] = field(default_factory=dict)
+    velocity: Mapping[str, float] = field(default_factory=dict)
+    acceleration: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # A pickle may be read in another working directory.
+        vars(self).update({key: os.path.abspath(vars(self)[key]) for key in ("urdf", "srdf") if vars(self)[key]})
+
+    def prepare(self) -> PreparedRobot:
+        """Checks the description and fits the shapes. If `start` is empty, all joints are planned but the locked."""
+        return PreparedRobot(self)
+
+
+@dataclass(frozen=True)
+class Scene(_Value):
+    """The arguments of `tampr.Scene`."""
+
+    robot: Robot
+    goal: str
+    _: KW_ONLY
+    fixed: Iterable[Body] = ()
+    movable: Iterable[Body] = ()
+    regions: Iterable[Region] = ()
+    poses: Mapping[str, Rows] = field(default_factory=dict)
+    postures: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    domain: str | None = None
+    facts: Iterable[str] = ()
+    clearance: float | None = None

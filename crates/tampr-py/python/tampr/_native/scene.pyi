@@ -1,0 +1,54 @@
+from collections.abc import Iterable, Mapping
+from typing import final
+
+from numpy.typing import ArrayLike
+from tampr._description import Body, Region, Robot
+from tampr._native.motion import PreparedRobot
+from tampr._native.planning import Plan, Replay
+from tampr._types import Array, File, Numbers, Rows
+
+__all__ = ["Mesh", "PointCloud", "Scene", "pose"]
+
+@final
+class Scene:
+    def __new__(
+        cls,
+        robot: Robot,
+        goal: str,
+        *,
+        fixed: Iterable[Body] = (),
+        movable: Iterable[Body] = (),
+        regions: Iterable[Region] = (),
+        poses: Mapping[str, Rows] = ...,
+        postures: Mapping[str, Mapping[str, float]] = ...,
+        domain: str | None = None,
+        facts: Iterable[str] = (),
+        clearance: float | None = None,
+    ) -> Scene: ...
+    @classmethod
+    def load(cls, file: File) -> Scene: ...
+    @classmethod
+    def parse(cls, text: str, folder: File = ".") -> Scene: ...
+    @property
+    def text(self) -> str | None: ...
+    @property
+    def joints(self) -> list[str]: ...
+    @property
+    def robot(self) -> PreparedRobot: ...
+    def check(self, plan: Plan) -> None: ...
+    def replay(self, plan: Plan | None = None, *, title: str = "tampr") -> Replay: ...
+    def _repr_html_(self) -> str: ...
+
+@final
+class Mesh:
+    def __new__(cls, triangles: ArrayLike) -> Mesh: ...
+    @classmethod
+    def load(cls, file: File, scale: Numbers = ...) -> Mesh: ...
+
+@final
+class PointCloud:
+    def __new__(cls, points: ArrayLike, radius: float = ...) -> PointCloud: ...
+    @classmethod
+    def load(cls, file: File, radius: float = ...) -> PointCloud: ...
+
+def pose(position: Numbers = ..., rpy: Numbers = ...) -> Array: ...

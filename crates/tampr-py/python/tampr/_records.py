@@ -1,0 +1,68 @@
+"""Small results, as named tuples."""
+
+from typing import NamedTuple
+
+
+class Stats(NamedTuple):
+    """What planning took: the wall time, the attempts to refine an action, and the times that it began again."""
+
+    seconds: float
+    refinements: int
+    restarts: int
+
+
+class Progress(NamedTuple):
+    """How far a search has come. `deepest` is the most moves in any partial plan."""
+
+    seconds: float
+    refinements: int
+    restarts: int
+    deepest: int
+
+
+class Cause(NamedTuple):
+    """One reason why there is no plan. `bodies` has the one that could not be moved, and then those in the way."""
+
+    message: str
+    bodies: list[str]
+    region: str | None
+    position: list[float] | None
+
+
+class FreeMotion(NamedTuple):
+    """The stretch of a path, from its waypoint `first` to `last`, that keeps `clearance` from every body."""
+
+    first: int
+    last: int
+    clearance: float
+
+
+class Contact(NamedTuple):
+    """A link that is too close to a body or another link, at a `fraction` of a motion."""
+
+    link: str
+    other: str
+    fraction: float
+
+
+class Family(NamedTuple):
+    """A kind of generated problem: the task in one line, what its size counts, and the sizes that it comes in."""
+
+    summary: str
+    counts: str
+    sizes: range
+
+
+class Run(NamedTuple):
+    """One planner on one scene with one seed. Only a solved run has `steps`, `length` and `duration`."""
+
+    planner: str
+    scene: str
+    seed: int
+    outcome: str
+    seconds: float | None
+    steps: int | None
+    length: float | None
+    duration: float | None
+    bodies: int | None
+    detail: str

@@ -1,0 +1,159 @@
+//! The dataclasses of `tampr/_description.py`, read into the builders of the `tampr` crate.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use tampr::{Axis, Body, Gripper, Part, Region, Robot, Scene, SceneBuilder};
+use tampr_manip::PortableRobot;
+
+use crate::convert::Rigid;
+use crate::error::{argument, input, unknown};
+use crate::scene::{Mesh, PointCloud};
+
+type Joints = BTreeMap<String, f64>;
+type Object<'py> = Bound<'py, PyAny>;
+
+const AXES: [(&str, Axis); 6] =
+    [("+x", Axis::X), ("+y", Axis::Y), ("+z", Axis::Z), ("-x", Axis::NegX), ("-y", Axis::NegY), ("-z", Axis::NegZ)];
+
+pub(crate) fn scene(contents: &Object) -> PyResult<SceneBuilder> {
+    let mut builder = Scene::builder(robot(&contents.getattr("robot")?)?).goal(field::<String>(contents, "goal")?);
+    builder = bodies(&field::<Vec<_>>(contents, "fixed")?)?.into_iter().fold(builder, SceneBuilder::fixed);
+    builder = bodies(&field::<Vec<_>>(contents, "movable")?)?.into_iter().fold(builder, SceneBuilder::movable);
+    for description in field::<Vec<Object>>(contents, "regions")? {
+        builder = builder.region(region(&description)?);
+    }
+    for (name, Rigid(pose)) in field::<BTreeMap<String, _>>(contents, "poses")? {
+        builder = builder.pose(name, pose);
+    }
+    for (name, joints) in field::<BTreeMap<String, Joints>>(contents, "postures")? {
+        builder = builder.posture(name, joints);
+    }
+    builder = field::<Option<String>>(contents, "domain")?.into_iter().fold(builder, SceneBuilder::domain);
+    builder = field::<Vec<String>>(contents, "facts")?.into_iter().fold(builder, SceneBuilder::fact);
+    Ok(field::<Option<f64>>(contents, "clearance")?.into_iter().fold(builder, SceneBuilder::clearance))
+}
+
+pub(crate) fn robot(description: &Object) -> PyResult<Robot> {
+    kind(description, &["Robot"])?;
+    let mut robot =
+        match (field::<Option<PathBuf>>(description, "urdf")?, field::<Option<String>>(description, "builtin")?) {
+            (Some(urdf), None) => Robot::from_urdf(urdf).map_err(input)?,
+            (None, Some(name)) => built_in(&name)?.robot,
+            _ => return Err(argument("a robot needs either `urdf` or `builtin`")),
+        };
+    robot =
+        field::<Option<PathBuf>>(description, "srdf")?.into_iter().try_fold(robot, Robot::with_srdf).map_err(input)?;
+    if let Some(description) = field::<Option<Object>>(description, "gripper")? {
+        robot = robot.gripper(gripper(&description)?);
+    }
+    let base: Option<[[f64; 2]; 2]> = field(description, "base")?;
+    robot = match (field(description, "position")?, field(description, "rpy")?, base) {
+        (None, None, None) => robot,
+        (None, None, Some([x, y])) => robot.mobile(x, y),
+        (position, rpy, None) => robot.mounted(position.unwrap_or_default(), rpy.unwrap_or_default()),
+        _ => return Err(argument("a robot with a mobile `base` has no `position` or `rpy`; use `start`")),
+    };
+    if field(description, "differential_drive")? {
+        robot = robot.differential_drive();
+    }
+    let setters = [Robot::start, Robot::lock, Robot::velocity, Robot::acceleration];
+    for (key, set) in ["start", "locked", "velocity", "acceleration"].into_iter().zip(setters) {
+        robot =
+            field::<Joints>(description, key)?.iter().fold(robot, |robot, (joint, &value)| set(robot, joint, value));
+    }
+    Ok(robot)
+}
+
+pub(crate) fn built_in(name: &str) -> PyResult<PortableRobot> {
+    PortableRobot::named(name)
+        .ok_or_else(|| unknown("built-in robot", name, ["arm", "mobile-base", "mobile-manipulator"]))
+}
+
+fn gripper(description: &Object) -> PyResult<Gripper> {
+    let is_parallel = kind(description, &["ParallelGripper", "ContactGripper"])? == "ParallelGripper";
+    let axis = |key| {
+        let name: String = field(description, key)?;
+        let known = AXES.iter().find(|(known, _)| *known == name).map(|(_, axis)| *axis);
+        known.ok_or_else(|| argument(format!("`{key}` must be an axis such as `+x` or `-z`, but is `{name}`")))
+    };
+    let (link, approach) = (field::<String>(description, "link")?, axis("approach")?);
+    let gripper = if is_parallel {
+        Gripper::parallel(link, approach, axis("closing")?, field(description, "opening")?)
+    } else {
+        Gripper::contact(link, approach)
+    };
+    Ok(gripper.offset(field(description, "position")?, field(description, "rpy")?))
+}
+
+pub(crate) fn bodies(descriptions: &[Object]) -> PyResult<Vec<Body>> {
+    descriptions.iter().map(body).collect()
+}
+
+fn body(description: &Object) -> PyResult<Body> {
+    kind(description, &["Body"])?;
+    let shape = description.getattr("shape")?;
+    let shapes = shape.extract::<Vec<Object>>().unwrap_or_else(|_| vec![shape]);
+    let parts = shapes.iter().map(part).collect::<PyResult<Vec<_>>>()?;
+    let mut body = Body::new(field::<String>(description, "name")?, parts)
+        .at(field(description, "position")?)
+        .rotated(field(description, "rpy")?);
+    for (key, set) in ["stackable", "upright", "held"].into_iter().zip([Body::stackable, Body::upright, Body::held]) {
+        if field(description, key)? {
+            body = set(body);
+        }
+    }
+    if let Some(grasps) = field::<Option<Vec<Rigid>>>(description, "grasps")? {
+        body = body.grasps(grasps.into_iter().map(|grasp| grasp.0));
+    }
+    body = field::<Vec<String>>(description, "tags")?.into_iter().fold(body, Body::tag);
+    body = field::<Option<String>>(description, "only_while")?.into_iter().fold(body, Body::only_while);
+    Ok(field::<Option<_>>(description, "color")?.into_iter().fold(body, Body::colored))
+}
+
+fn part(shape: &Object) -> PyResult<Part> {
+    let size = |key| field::<f64>(shape, key);
+    Ok(match kind(shape, &["Box", "Cylinder", "Sphere", "Capsule", "Mesh", "PointCloud", "Part"])? {
+        "Box" => Part::cuboid(field(shape, "size")?),
+        "Cylinder" => Part::cylinder(size("radius")?, size("length")?),
+        "Sphere" => Part::sphere(size("radius")?),
+        "Capsule" => Part::capsule(size("radius")?, size("length")?),
+        "Mesh" => Part::mesh(shape.cast::<Mesh>()?.get().inner.clone()),
+        "PointCloud" => Part::cloud(shape.cast::<PointCloud>()?.get().inner.clone()),
+        _ => {
+            let inner = shape.getattr("shape")?;
+            kind(&inner, &["Box", "Cylinder", "Sphere", "Capsule", "Mesh", "PointCloud"])?;
+            part(&inner)?.at(field(shape, "position")?).rotated(field(shape, "rpy")?)
+        }
+    })
+}
+
+fn region(description: &Object) -> PyResult<Region> {
+    kind(description, &["Region"])?;
+    let region = Region::new(field::<String>(description, "name")?, field(description, "size")?)
+        .at(field(description, "position")?)
+        .turned(field(description, "yaw")?);
+    Ok(field::<Vec<String>>(description, "tags")?.into_iter().fold(region, Region::tag))
+}
+
+/// Which of the package's classes `object` is an instance of.
+fn kind(object: &Object, classes: &[&'static str]) -> PyResult<&'static str> {
+    let package = object.py().import("tampr")?;
+    for class in classes {
+        if object.is_instance(&package.getattr(class)?)? {
+            return Ok(class);
+        }
+    }
+    Err(PyTypeError::new_err(format!("expected a {}, but got {}", classes.join(" or "), object.get_type().name()?)))
+}
+
+/// A field's value, or an error that names it and its owner.
+fn field<'py, T: FromPyObjectOwned<'py>>(description: &Object<'py>, key: &str) -> PyResult<T> {
+    description.getattr(key)?.extract().map_err(|error| {
+        let owner = description.getattr("name").or_else(|_| description.get_type().getattr("__name__"));
+        let cause = Into::<PyErr>::into(error).value(description.py()).to_string();
+        owner.map_or_else(|failure| failure, |owner| argument(format!("in `{owner}`, `{key}` is unusable: {cause}")))
+    })
+}

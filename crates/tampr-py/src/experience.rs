@@ -1,0 +1,164 @@
+//! What a robot has learned from solved problems.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use pyo3::exceptions::{PyOSError, PyTypeError};
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+
+use crate::convert::{Recipe, Rows, recipe, without_mark};
+use crate::error::{input, save};
+use crate::interrupt::interruptible;
+use crate::motion::{PreparedRobot, Workspace};
+use crate::planning::Plan;
+use crate::scene::Scene;
+
+pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("DEFAULT_BUDGET", tampr::Experience::DEFAULT_BUDGET)?;
+    module.add_class::<Experience>()
+}
+
+/// Paths, grasps and placements that worked for one robot, for a planner to try first. A new one is empty.
+#[pyclass(module = "tampr", frozen)]
+pub(crate) struct Experience {
+    /// A search keeps the version that it began with, whatever is added meanwhile.
+    current: Mutex<Arc<tampr::Experience>>,
+    robot: Py<PreparedRobot>,
+}
+
+#[pymethods]
+impl Experience {
+    #[new]
+    fn new(robot: Py<PreparedRobot>) -> Self {
+        Self::of(tampr::Experience::new(&robot.get().inner), robot)
+    }
+
+    /// Learns from many solved problems at once, on every core, and keeps up to `budget` of each kind of candidate. A
+    /// lesson is a plan that knows its scene, or a workspace and a path in it.
+    #[staticmethod]
+    #[pyo3(signature = (lessons, budget = tampr::Experience::DEFAULT_BUDGET))]
+    fn learn(py: Python<'_>, lessons: Vec<Lesson>, budget: usize) -> PyResult<Self> {
+        // The global pool would not survive a fork, which `multiprocessing` makes.
+        let pool = rayon::ThreadPoolBuilder::new().build().map_err(|error| PyOSError::new_err(error.to_string()))?;
+        let borrowed: Vec<_> = lessons.iter().map(Lesson::borrowed).collect();
+        let learned = interruptible(py, |watch| {
+            watch.wait_for(|| pool.install(|| tampr::Experience::learn(&borrowed, budget, &|| watch.is_interrupted())))
+        })?;
+        // Learning refuses an empty list.
+        Ok(Self::of(learned.map_err(input)?, lessons[0].robot(py)?))
+    }
+
+    /// Reads a file, which must belong to this robot.
+    #[staticmethod]
+    fn load(py: Python<'_>, file: PathBuf, robot: Py<PreparedRobot>) -> PyResult<Self> {
+        Ok(Self::of(py.detach(|| tampr::Experience::load(file, &robot.get().inner)).map_err(input)?, robot))
+    }
+
+    /// Reads the text of a file, which must belong to this robot.
+    #[classmethod]
+    fn from_json(cls: &Bound<PyType>, text: &str, robot: Py<PreparedRobot>) -> PyResult<Self> {
+        let read = cls.py().detach(|| tampr::Experience::from_json(without_mark(text), &robot.get().inner));
+        Ok(Self::of(read.map_err(input)?, robot))
+    }
+
+    /// Adds one more lesson, in about the time that solving it took. Only `learn` prunes and ranks.
+    fn add(&self, py: Python<'_>, lesson: Lesson) -> PyResult<()> {
+        py.detach(|| Arc::make_mut(&mut self.lock()).add(lesson.borrowed())).map_err(input)
+    }
+
+    /// How many paths it holds.
+    #[getter]
+    fn paths(&self) -> usize {
+        self.lock().paths()
+    }
+
+    /// How many grasps it holds.
+    #[getter]
+    fn grasps(&self) -> usize {
+        self.lock().grasps()
+    }
+
+    /// How many placements it holds.
+    #[getter]
+    fn placements(&self) -> usize {
+        self.lock().placements()
+    }
+
+    /// Writes a file, whole or not at all.
+    fn save(&self, file: PathBuf) -> PyResult<()> {
+        save(&file, &self.to_json())
+    }
+
+    /// The text of a file.
+    fn to_json(&self) -> String {
+        self.lock().to_json()
+    }
+
+    fn __repr__(&self) -> String {
+        format!(
+            "<tampr.Experience: {} paths, {} grasps, {} placements>",
+            self.paths(),
+            self.grasps(),
+            self.placements()
+        )
+    }
+
+    fn __reduce__(&self, py: Python<'_>) -> PyResult<Recipe> {
+        recipe(&py.get_type::<Self>().getattr("from_json")?, (self.to_json(), &self.robot))
+    }
+}
+
+impl Experience {
+    /// The present version, unless it belongs to another robot.
+    pub(crate) fn for_robot(&self, robot: &tampr::PreparedRobot) -> PyResult<Arc<tampr::Experience>> {
+        let current = self.lock().clone();
+        current.check(robot).map(|()| current).map_err(input)
+    }
+
+    fn of(experience: tampr::Experience, robot: Py<PreparedRobot>) -> Self {
+        Self { current: Mutex::new(experience.into()), robot }
+    }
+
+    /// No holder of the lock waits for the GIL, so it cannot deadlock.
+    fn lock(&self) -> MutexGuard<'_, Arc<tampr::Experience>> {
+        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+enum Lesson {
+    Plan(Py<Scene>, Py<Plan>),
+    Path(Py<Workspace>, Rows),
+}
+
+impl FromPyObject<'_, '_> for Lesson {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let lesson = match object.extract::<Py<Plan>>() {
+            Ok(plan) => {
+                plan.get().scene.as_ref().map(|scene| scene.clone_ref(object.py())).map(|it| Self::Plan(it, plan))
+            }
+            Err(_) => object.extract().ok().map(|(workspace, path)| Self::Path(workspace, path)),
+        };
+        lesson.ok_or_else(|| {
+            PyTypeError::new_err("a lesson is a plan with a `scene`, or a tuple of a workspace and a path")
+        })
+    }
+}
+
+impl Lesson {
+    fn borrowed(&self) -> tampr::Lesson<'_> {
+        match self {
+            Self::Plan(scene, plan) => tampr::Lesson::Plan(&scene.get().inner, &plan.get().inner),
+            Self::Path(workspace, path) => tampr::Lesson::Path(workspace.get().inner(), &path.0),
+        }
+    }
+
+    fn robot(&self, py: Python<'_>) -> PyResult<Py<PreparedRobot>> {
+        match self {
+            Self::Plan(scene, _) => Py::new(py, PreparedRobot::of_scene(scene.bind(py))?),
+            Self::Path(workspace, _) => Ok(workspace.get().robot().clone_ref(py)),
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Kinematics and collisions on their own. A query of a few microseconds keeps the GIL, which costs more to hand over.
+
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyTuple, PyType};
+
+use crate::convert::{Matrix, Numbers, Recipe, Rigid, Rows, Vector, class, matrix, pose_matrix, recipe};
+use crate::description;
+use crate::error::input;
+use crate::interrupt::interruptible;
+use crate::planning::Trajectory;
+use crate::scene::Scene;
+
+pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<PreparedRobot>()?;
+    module.add_class::<Workspace>()
+}
+
+/// A robot with its shapes fitted, ready for queries. A configuration has one value for each of its `joints`.
+#[pyclass(module = "tampr", frozen)]
+pub(crate) struct PreparedRobot {
+    pub(crate) inner: tampr::PreparedRobot,
+    recipe: Recipe,
+}
+
+#[pymethods]
+impl PreparedRobot {
+    #[new]
+    #[classmethod]
+    fn new(cls: &Bound<PyType>, robot: &Bound<PyAny>) -> PyResult<Self> {
+        let described = description::robot(robot)?;
+        Ok(Self { inner: cls.py().detach(|| described.prepare()).map_err(input)?, recipe: recipe(cls, (robot,))? })
+    }
+
+    /// The planned joints: a mobile base's, and then the URDF's from the root outward.
+    #[getter]
+    fn joints(&self) -> Vec<String> {
+        self.inner.joints()
+    }
+
+    /// A row for each joint, with its least and greatest value.
+    #[getter]
+    fn limits<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
+        matrix(py, self.inner.limits().iter(), 2)
+    }
+
+    /// A row for each joint, with its greatest speed and acceleration.
+    #[getter]
+    fn rate_limits<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
+        matrix(py, self.inner.rate_limits().iter().map(|limits| [limits.velocity, limits.acceleration]), 2)
+    }
+
+    /// The configuration that the robot starts in.
+    #[getter]
+    fn start<'py>(&self, py: Python<'py>) -> Vector<'py> {
+        self.inner.start().into_pyarray(py)
+    }
+
+    /// Forward kinematics: where a link is in the world, as a 4 by 4 matrix.
+    fn link_pose<'py>(&self, py: Python<'py>, link: &str, config: Numbers) -> PyResult<Matrix<'py>> {
+        Ok(pose_matrix(py, &self.inner.link_pose(link, &config.0).map_err(input)?))
+    }
+
+    /// A configuration within the limits that puts `link` at `pose`, if one is found. The search starts from `near`, or
+    /// from the start. It pays no heed to collisions; `Workspace.reach` does.
+    #[pyo3(signature = (link, pose, near = None))]
+    fn inverse_kinematics<'py>(
+        &self,
+        py: Python<'py>,
+        link: &str,
+        pose: Rigid,
+        near: Option<Numbers>,
+    ) -> PyResult<Option<Vector<'py>>> {
+        self.solve(py, near, |near| self.inner.inverse_kinematics(link, &pose.0, near))
+    }
+
+    /// The quickest motion along a path, within the rate limits, that stops at each waypoint.
+    fn time(&self, path: Rows) -> PyResult<Trajectory> {
+        Ok(Trajectory { inner: self.inner.time(&path.0).map_err(input)?, width: self.inner.rate_limits().len() })
+    }
+
+    /// The robot among bodies at rest. Coming within `clearance` of one counts as touching it.
+    #[pyo3(signature = (bodies, clearance = 0.0))]
+    fn among(this: &Bound<Self>, bodies: Vec<Bound<PyAny>>, clearance: f64) -> PyResult<Workspace> {
+        let owner = (this.clone().unbind(), description::bodies(&bodies)?);
+        let cell =
+            WorkspaceCell::try_new(owner, |(robot, bodies)| robot.get().inner.among(bodies)?.with_clearance(clearance));
+        let recipe = recipe(&this.getattr("among")?, (PyTuple::new(this.py(), bodies)?, clearance))?;
+        Ok(Workspace { cell: cell.map_err(input)?, recipe })
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<tampr.PreparedRobot: {}>", self.inner.joints().join(", "))
+    }
+
+    fn __reduce__(&self) -> &Recipe {
+        &self.recipe
+    }
+}
+
+impl PreparedRobot {
+    pub(crate) fn of_scene(scene: &Bound<Scene>) -> PyResult<Self> {
+        let recipe = recipe(&class(scene.py(), "builtins", "getattr")?, (scene, "robot"))?;
+        Ok(Self { inner: scene.get().inner.robot().clone(), recipe })
+    }
+
+    fn solve<'py>(
+        &self,
+        py: Python<'py>,
+        near: Option<Numbers>,
+        search: impl FnOnce(&[f64]) -> Result<Option<Vec<f64>>, tampr::InputError> + Send,
+    ) -> PyResult<Option<Vector<'py>>> {
+        let near = near.map_or_else(|| self.inner.start(), |near| near.0);
+        Ok(py.detach(|| search(&near)).map_err(input)?.map(|config| config.into_pyarray(py)))
+    }
+}
+
+type BorrowedWorkspace<'a> = tampr::Workspace<'a>;
+
+self_cell::self_cell!(
+    struct WorkspaceCell {
+        owner: (Py<PreparedRobot>, Vec<tampr::Body>),
+        #[covariant]
+        dependent: BorrowedWorkspace,
+    }
+);
+
+/// A robot and the bodies that it must not touch. Get one from `PreparedRobot.among`.
+#[pyclass(module = "tampr", frozen)]
+pub(crate) struct Workspace {
+    cell: WorkspaceCell,
+    recipe: Recipe,
+}
+
+#[pymethods]
+impl Workspace {
+    /// What the robot touches in a configuration, if anything.
+    fn contact<'py>(&self, py: Python<'py>, config: Numbers) -> PyResult<Option<Bound<'py, PyAny>>> {
+        contact(py, self.inner().contact(&config.0).map_err(input)?)
+    }
+
+    /// Something that the robot touches on the straight line between two configurations. `None` is a proof.
+    fn contact_between<'py>(
+        &self,
+        py: Python<'py>,
+        start: Numbers,
+        end: Numbers,
+    ) -> PyResult<Option<Bound<'py, PyAny>>> {
+        contact(py, self.inner().contact_between(&start.0, &end.0).map_err(input)?)
+    }
+
+    /// For each row of `configs`, whether the robot touches nothing there.
+    fn are_clear<'py>(&self, py: Python<'py>, configs: Rows) -> PyResult<Bound<'py, PyArray1<bool>>> {
+        let verdicts = interruptible(py, |watch| {
+            let configs = configs.0.chunks(256).take_while(|_| !watch.is_interrupted()).flatten();
+            configs.map(|config| Ok(self.inner().contact(config)?.is_none())).collect::<Result<Vec<_>, _>>()
+        })?;
+        Ok(verdicts.map_err(input)?.into_pyarray(py))
+    }
+
+    /// Like `PreparedRobot.inverse_kinematics`, but the configuration touches nothing.
+    #[pyo3(signature = (link, pose, near = None))]
+    fn reach<'py>(
+        &self,
+        py: Python<'py>,
+        link: &str,
+        pose: Rigid,
+        near: Option<Numbers>,
+    ) -> PyResult<Option<Vector<'py>>> {
+        self.robot().get().solve(py, near, |near| self.inner().reach(link, &pose.0, near))
+    }
+
+    fn __reduce__(&self) -> &Recipe {
+        &self.recipe
+    }
+}
+
+impl Workspace {
+    pub(crate) fn inner(&self) -> &tampr::Workspace<'_> {
+        self.cell.borrow_dependent()
+    }
+
+    pub(crate) fn robot(&self) -> &Py<PreparedRobot> {
+        &self.cell.borrow_owner().0
+    }
+}
+
+/// A `tampr.Contact`, if there is one.
+pub(crate) fn contact(py: Python<'_>, contact: Option<tampr::Contact>) -> PyResult<Option<Bound<'_, PyAny>>> {
+    static RECORD: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+    contact
+        .map(|it| RECORD.import(py, "tampr._records", "Contact")?.call1((it.link, it.other, it.fraction)))
+        .transpose()
+}

@@ -1,0 +1,140 @@
+//! Plans and their files. Nothing is converted until it is asked for.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+
+use super::{Replay, Step};
+use crate::convert::{Recipe, class, recipe, without_mark};
+use crate::error::{argument, input, save};
+use crate::scene::Scene;
+
+/// What a robot should do, or why that is not known. Plans are equal if all but their `stats` are.
+#[pyclass(module = "tampr", frozen)]
+pub(crate) struct Plan {
+    pub(crate) inner: tampr::Plan,
+    /// The scene that it is for, if that is known.
+    #[pyo3(get)]
+    pub(crate) scene: Option<Py<Scene>>,
+}
+
+#[pymethods]
+impl Plan {
+    /// Reads a plan file. With its `scene`, the plan can show its replay.
+    #[staticmethod]
+    #[pyo3(signature = (file, scene = None))]
+    fn load(file: PathBuf, scene: Option<Py<Scene>>) -> PyResult<Self> {
+        Ok(Self { inner: tampr::Plan::load(file).map_err(input)?, scene })
+    }
+
+    /// Reads the text of a plan file.
+    #[classmethod]
+    #[pyo3(signature = (text, scene = None))]
+    fn from_json(_cls: &Bound<PyType>, text: &str, scene: Option<Py<Scene>>) -> PyResult<Self> {
+        Ok(Self { inner: tampr::Plan::from_json(without_mark(text)).map_err(input)?, scene })
+    }
+
+    /// How planning ended, in the word that plan files use. Only a `solved` plan has steps.
+    #[getter]
+    fn status(&self) -> String {
+        self.inner.status.to_string()
+    }
+
+    /// Why there is no plan, if there is none.
+    #[getter]
+    fn reason(&self) -> Option<&str> {
+        self.inner.reason.as_deref()
+    }
+
+    /// The facts behind the reason, the weightiest first.
+    #[getter]
+    fn causes<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let record = class(py, "tampr._records", "Cause")?;
+        let causes = self.inner.causes.iter();
+        causes.map(|it| record.call1((&it.message, &it.bodies, &it.region, it.position))).collect()
+    }
+
+    /// The joint that each column of a path belongs to.
+    #[getter]
+    fn joints(&self) -> &[String] {
+        &self.inner.joints
+    }
+
+    /// What to do, in order.
+    #[getter]
+    fn steps(&self) -> Vec<Step> {
+        self.wrap(&self.inner.steps)
+    }
+
+    /// If there is no plan, the proved steps that led nearest to the goal.
+    #[getter]
+    fn partial(&self) -> Vec<Step> {
+        self.wrap(&self.inner.partial)
+    }
+
+    /// The time that the motions take, in seconds.
+    #[getter]
+    fn duration(&self) -> f64 {
+        self.inner.duration()
+    }
+
+    /// What planning took.
+    #[getter]
+    fn stats<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let stats = self.inner.stats;
+        class(py, "tampr._records", "Stats")?.call1((stats.seconds, stats.refinements, stats.restarts))
+    }
+
+    /// Writes the plan's file. A reader sees the old file or the whole new one, never a part.
+    fn save(&self, file: PathBuf) -> PyResult<()> {
+        save(&file, &self.inner.to_json())
+    }
+
+    /// The text of the plan's file.
+    fn to_json(&self) -> String {
+        self.inner.to_json()
+    }
+
+    /// One row every `period` seconds, with each joint's position and velocity.
+    fn to_csv(&self, py: Python<'_>, period: f64) -> PyResult<String> {
+        py.detach(|| self.inner.to_csv(period)).map_err(input)
+    }
+
+    /// JSON with the fields of a ROS 2 `JointTrajectory` for each step.
+    fn to_ros(&self) -> PyResult<String> {
+        self.inner.to_ros().map_err(input)
+    }
+
+    /// A web page that replays the plan in 3D, or shows why there is none.
+    #[pyo3(signature = (*, title = "tampr"))]
+    fn replay(&self, py: Python<'_>, title: &str) -> PyResult<Replay> {
+        let scene = self.scene.as_ref().ok_or_else(|| argument("this plan has no scene; use `scene.replay(plan)`"))?;
+        Ok(scene.get().replay(py, Some(self), title))
+    }
+
+    fn _repr_html_(&self, py: Python<'_>) -> Option<String> {
+        self.scene.as_ref().map(|scene| scene.get().replay(py, Some(self), "tampr")._repr_html_())
+    }
+
+    fn __repr__(&self) -> String {
+        let actions: String = self.inner.steps.iter().map(|step| format!(" {}", step.action)).collect();
+        format!("<tampr.Plan, {}{}{actions}>", self.inner.status, if actions.is_empty() { "" } else { ":" })
+    }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        let mut other = other.inner.clone();
+        other.stats = self.inner.stats;
+        self.inner == other
+    }
+
+    fn __reduce__(&self, py: Python<'_>) -> PyResult<Recipe> {
+        recipe(&py.get_type::<Self>().getattr("from_json")?, (self.inner.to_json(), &self.scene))
+    }
+}
+
+impl Plan {
+    fn wrap(&self, steps: &[tampr::Step]) -> Vec<Step> {
+        steps.iter().map(|step| Step { inner: step.clone(), width: self.inner.joints.len() }).collect()
+    }
+}

@@ -1,0 +1,49 @@
+"""Experience, and its files."""
+
+import pickle
+
+import numpy as np
+import pytest
+import tampr
+
+
+@pytest.fixture(scope="module")
+def scenes():
+    return [tampr.generate("shelf", 4, seed) for seed in range(3)]
+
+
+def test_it_is_what_the_command_learns_and_uses(scenes, command, tmp_path):
+    for index, scene in enumerate(scenes):
+        (tmp_path / f"{index}.toml").write_text(scene.text)
+    assert command("learn", "library", ".", "--output", "cell.json").returncode == 0
+    assert tampr.collect_experience(scenes).to_json() == (tmp_path / "cell.json").read_text()
+
+    assert command("plan", "0.toml", "--experience", "cell.json", "--output", "plan.json").returncode == 0
+    planner = tampr.Planner(experience=tampr.Experience.load(tmp_path / "cell.json", scenes[0].robot))
+    plan = pickle.loads(pickle.dumps(planner)).plan(scenes[0])
+    assert plan == tampr.Plan.load(tmp_path / "plan.json") != tampr.Planner().plan(scenes[0])
+
+
+def test_a_planner_sees_what_is_added_later(shelf):
+    experience = tampr.Experience(shelf.robot)
+    planner = tampr.Planner(experience=experience)
+    first = planner.plan(shelf)
+    experience.add(first)
+    assert experience.grasps == sum(step.attach is not None for step in first.steps)
+    assert planner.plan(shelf) != first
+
+
+def test_a_path_is_a_lesson():
+    robot = tampr.Robot(builtin="arm").prepare()
+    workspace = robot.among([tampr.Body("wall", tampr.Box([0.4, 0.02, 0.5]), [0.6, -0.2, 0.25])])
+    goal = workspace.reach("tool", tampr.pose([0.5, -0.4, 0.2], [np.pi, 0, 0]))
+    assert tampr.Experience.learn([(workspace, tampr.Planner().path(workspace, robot.start, [goal]))]).paths > 0
+
+
+def test_unusable_lessons_and_robots_are_named(shelf, walled_in):
+    with pytest.warns(match="scene 0 is left out"), pytest.raises(tampr.InputError, match="no solved problem"):
+        tampr.collect_experience([walled_in])
+    with pytest.raises(tampr.InputError, match="belongs to another robot"):
+        tampr.Planner(experience=tampr.Experience(walled_in.robot)).plan(shelf)
+    with pytest.raises(TypeError, match="a plan with a `scene`"):
+        tampr.Experience.learn([tampr.Plan.from_json(tampr.Planner().plan(shelf).to_json())])

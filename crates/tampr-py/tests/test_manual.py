@@ -1,0 +1,13 @@
+"""The manual's examples run."""
+
+import re
+import shutil
+
+
+def test_the_examples_run_in_order(root, tmp_path, monkeypatch):
+    shutil.copytree(root / "scenes", tmp_path / "scenes")
+    monkeypatch.chdir(tmp_path)
+    examples, names = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text("utf-8"), re.DOTALL), {}
+    assert examples
+    for number, example in enumerate(examples, 1):
+        exec(compile(example, f"example {number}", "exec"), names)  # noqa: S102
