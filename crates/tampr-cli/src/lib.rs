@@ -10,6 +10,7 @@ mod options;
 mod pddl;
 mod plan;
 mod robot;
+mod run;
 mod status;
 mod view;
 
@@ -33,6 +34,8 @@ struct Arguments {
 enum Command {
     /// Find a plan for a scene
     Plan(plan::Arguments),
+    /// Act in a simulation of a scene with hidden bodies, noise and mishaps, planning again after each step
+    Run(run::Arguments),
     /// Say whether a plan is valid in a scene, and if not, where and why
     Check(check::Arguments),
     /// Write a web page that shows a scene and replays a plan in 3D
@@ -71,6 +74,7 @@ pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
 pub fn run_hosted(line: impl IntoIterator<Item = OsString>, launcher: &[OsString]) -> u8 {
     let outcome = match Arguments::parse_from(line).command {
         Command::Plan(arguments) => plan::run(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::View(arguments) => view::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),

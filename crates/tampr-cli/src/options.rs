@@ -9,7 +9,7 @@ use tampr::{InputError, Planner, Robot};
 pub(crate) struct Search {
     /// The seed of every random choice; the same seed gives the same result
     #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    pub(crate) seed: u64,
     /// Give up after this long
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value_t = Planner::DEFAULT_TIME_LIMIT.as_secs_f64())]
     time_limit: f64,
@@ -17,7 +17,11 @@ pub(crate) struct Search {
 
 impl Search {
     pub(crate) fn planner<'a>(&self) -> Planner<'a> {
-        Planner::new().seed(self.seed).time_limit(Duration::try_from_secs_f64(self.time_limit).unwrap_or(Duration::MAX))
+        Planner::new().seed(self.seed).time_limit(self.time_limit())
+    }
+
+    pub(crate) fn time_limit(&self) -> Duration {
+        Duration::try_from_secs_f64(self.time_limit).unwrap_or(Duration::MAX)
     }
 }
 

@@ -31,7 +31,17 @@ pub(crate) fn write<'a>(
     plan: Option<&Plan>,
     other_files: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<(), String> {
-    let page = Page::new(&scene_file.file_stem().unwrap_or_default().to_string_lossy(), scene, plan);
+    save_page(output, |title| Page::new(title, scene, plan), scene_file, plan_file)
+}
+
+/// The same for any page, which is given the scene's name for a title.
+pub(crate) fn save_page(
+    output: &Path,
+    page: impl FnOnce(&str) -> Page,
+    scene_file: &PathBuf,
+    plan_file: Option<&PathBuf>,
+) -> Result<(), String> {
+    let page = page(&scene_file.file_stem().unwrap_or_default().to_string_lossy());
     page.warnings.iter().for_each(|warning| warn(&format!("warning: {warning}")));
     save(output, &page.html, [scene_file].into_iter().chain(other_files))
 }

@@ -7,8 +7,10 @@
 //! - `domain` keeps the search's states, and asks a PDDL model of them what to do next.
 //! - `witness` finds the grasps, placements and routes for one task, and so what is in its way.
 //! - `experience` keeps the paths, grasps and placements that worked before, for `witness` to try first.
+//! - `acting` lends these parts to an executive, which plans again from wherever the bodies turn out to be.
 //! - `baseline` holds published planners, built on the same witnesses, to measure ours against.
 
+pub mod acting;
 mod baseline;
 mod domain;
 mod experience;
@@ -30,5 +32,5 @@ pub use geometry::{Body, Mesh, Part, PointCloud, Region};
 pub use output::write_atomically;
 pub use plan::{Cause, FreeMotion, Plan, Stats, Status, Step, Violation, parse_json};
 pub use robot::{Axis, Gripper, PortableRobot, PreparedRobot, Robot};
-pub use scene::{Scene, SceneBuilder};
+pub use scene::{Camera, Scene, SceneBuilder, Uncertainty};
 pub use workspace::{Contact, NoPath, Workspace, find_path};

@@ -148,7 +148,7 @@ fn is_near(pose: &Pose, other: &Pose, distance: f64, degrees: f64) -> bool {
         && pose.rotation.angle_to(&other.rotation) <= degrees.to_radians()
 }
 
-fn is_in(body: &Body, pose: &Pose, region: &Region) -> bool {
+pub(crate) fn is_in(body: &Body, pose: &Pose, region: &Region) -> bool {
     let local = region.pose().inv_mul(pose);
     let fits = |axis: usize| {
         body.span(&local, Vector::ith(axis, 1.0)).iter().all(|end| end.abs() <= region.size[axis] / 2.0 + REGION_GRACE)
@@ -156,7 +156,7 @@ fn is_in(body: &Body, pose: &Pose, region: &Region) -> bool {
     RESTING_GAP.contains(&(body.span(pose, Vector::z())[0] - region.pose().translation.z)) && fits(0) && fits(1)
 }
 
-fn rests_on(body: &Body, pose: &Pose, below: &Body, below_pose: &Pose) -> bool {
+pub(crate) fn rests_on(body: &Body, pose: &Pose, below: &Body, below_pose: &Pose) -> bool {
     let [_, top] = below.span(below_pose, Vector::z());
     let probe = |height: f64| {
         below_pose.inverse_transform_point(&[pose.translation.x, pose.translation.y, height].into()).coords

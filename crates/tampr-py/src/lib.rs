@@ -4,6 +4,7 @@
 //! Each entry of `FEATURES` is a submodule, with a stub of the same name in `python/tampr/_native`. The modules beside
 //! that folder give them their public names. `error`, `interrupt` and `convert` serve them all.
 
+mod acting;
 mod command;
 mod convert;
 mod description;
@@ -22,6 +23,7 @@ use pyo3::prelude::*;
 type Register = fn(&Bound<'_, PyModule>) -> PyResult<()>;
 
 const FEATURES: &[(&str, Register)] = &[
+    ("acting", acting::register),
     ("command", command::register),
     ("experience", experience::register),
     ("generate", generate::register),

@@ -1,5 +1,6 @@
 // Names over the picture. Where two would overlap, the less important moves up or gives way.
 
+import { crowdsOf } from "#belief";
 import { add, compose, rotate, transform } from "#math";
 
 const MOST_LABELS = 120;
@@ -66,7 +67,7 @@ export class Labels {
     for (const [index, { name, isMovable, isWanted, pieces }] of bodies.entries()) {
       const isBlamed = finding?.bodies.includes(index);
       const rank = isBlamed ? 0 : step?.body === index ? 1 : isWanted && areFewWanted ? 3 : 5;
-      if (rank === 5 && !(isAll && isMovable)) continue;
+      if ((isMovable && moment.isAbsent[index]) || (rank === 5 && !(isAll && isMovable))) continue;
       labels.push({
         key: `body ${index}`,
         text: name,
@@ -74,6 +75,11 @@ export class Labels {
         style: isBlamed ? "blamed" : "",
         rank,
       });
+    }
+    for (const { body, weight, point } of crowdsOf(this.#replay, moment.entry)) {
+      const text = `${bodies[body].name}? ${Math.round(100 * weight)}%`;
+      const above = add(point, [0, 0, 16 * (camera.distance / camera.focalLength)]);
+      labels.push({ key: `crowd ${text} ${point}`, text, point: above, style: "belief", rank: 1 });
     }
     for (const index of finding?.links ?? []) {
       const point = topOf(moment.links[index], links[index].pieces);

@@ -2,7 +2,14 @@
 
 import { isOn } from "#timeline";
 
-const VERDICTS = { scene: "scene", valid: "valid plan", invalid: "invalid plan", unsolved: "no plan" };
+const VERDICTS = {
+  scene: "scene",
+  valid: "valid plan",
+  invalid: "invalid plan",
+  unsolved: "no plan",
+  reached: "goal reached",
+  failed: "failed",
+};
 
 /** @type {<T extends HTMLElement>(id: string, type: new () => T) => T} */
 export function byId(id, type) {
@@ -35,6 +42,10 @@ export class Panel {
       goal: fill("goal", goal, (condition) => condition.text),
       steps: fill("steps", steps, (step) => inWords(step), onStep),
     };
+    for (const [index, row] of this.#lists.steps.entries()) {
+      const news = replay.episode?.entries[index + 1].news;
+      if (news) row.appendChild(document.createElement("small")).textContent = news;
+    }
   }
 
   /** @param {Moment} moment */

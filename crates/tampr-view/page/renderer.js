@@ -1,5 +1,6 @@
 // Draws one moment: two depth maps for the lights, the solids, and then what is laid over them.
 
+import { addLenses, addSpecks } from "#belief";
 import { geometryOf } from "#geometry";
 import { Batch, DepthMap, Program } from "#gl";
 import { axesFrom, ballAround, compose, matrixOf, scale, translation } from "#math";
@@ -39,6 +40,8 @@ export class Renderer {
       regions: batch("square"),
       trail: batch("sphere"),
       markers: batch("sphere"),
+      specks: batch("sphere"),
+      lenses: batch("box"),
     };
     for (const { solid, size } of [...replay.links, ...replay.bodies].flatMap((thing) => thing.pieces)) {
       if (!this.#solids.has(solid)) this.#solids.set(solid, batch(solid, size));
@@ -74,12 +77,14 @@ export class Renderer {
     }
     paint(this.#extras.ground, Finish.ground);
     paint(this.#extras.trail, Finish.flat);
+    paint(this.#extras.lenses, Finish.flat);
 
     gl.enable(gl.BLEND);
     gl.depthMask(false);
     paint(this.#extras.regions, Finish.region);
-    // What is to blame shows faintly through whatever hides it.
+    // What is believed, and what is to blame, show faintly through whatever hides them.
     gl.disable(gl.DEPTH_TEST);
+    paint(this.#extras.specks, Finish.flat);
     if (moment.finding) {
       this.#arrangeSolids(moment, true);
       this.#solids.forEach((batch) => paint(batch, Finish.flat));
@@ -105,8 +110,8 @@ export class Renderer {
   }
 
   /** @param {Moment} moment @param {import("#camera").Camera} camera */
-  #arrangeExtras({ trail, finding }, camera) {
-    const { view, regions } = this.#replay;
+  #arrangeExtras(moment, camera) {
+    const [{ view, regions }, { trail, finding }] = [this.#replay, moment];
     const [[x, y], radius] = ballAround(view.subject);
     const pixel = camera.distance / camera.focalLength;
     const extras = this.#extras;
@@ -117,6 +122,8 @@ export class Renderer {
       const [lifted, isBlamed] = [compose(translation([0, 0, pixel / 4]), pose), finding?.regions.includes(index)];
       extras.regions.add(lifted, [...size, 1], isBlamed ? BLAME : color, isWanted || isBlamed ? 0.26 : 0.07);
     }
+    addSpecks(extras.specks, this.#replay, moment, pixel);
+    addLenses(extras.lenses, this.#replay, moment, pixel, radius);
     for (const point of trail) extras.trail.add(translation(point), scale([1, 1, 1], 4 * pixel), TRAIL);
     for (const [pixels, opacity] of [
       [10, 0.9],

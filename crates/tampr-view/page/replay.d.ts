@@ -8,7 +8,7 @@ type Color = number[];
 
 interface Replay {
   title: string;
-  verdict: "scene" | "valid" | "invalid" | "unsolved";
+  verdict: "scene" | "valid" | "invalid" | "unsolved" | "reached" | "failed";
   planningTime: number;
   origin: Vector;
   view: { azimuth: number; elevation: number; subject: Vector[]; ground: number };
@@ -26,6 +26,22 @@ interface Replay {
   /** From `time`, the body is at `pose` on the link, or in the world if there is none. */
   handovers: { time: number; body: number; link: number | null; pose: Pose }[];
   findings: Finding[];
+  /** Only if the steps were taken by an executive. It has an entry for the start, and one for the end of each step. */
+  episode?: { lenses: Lens[]; entries: Entry[] };
+}
+
+/** A camera, on a link or in the world. It looks along x. */
+interface Lens {
+  link: number | null;
+  pose: Pose;
+  fieldOfView: [number, number];
+}
+
+/** What the robot learned, and where it then thought that the hidden bodies might be. */
+interface Entry {
+  news: string;
+  isLook: boolean;
+  specks: [body: number, weight: number, position: Vector][];
 }
 
 /** Base64 of little-endian integers. A cloud has a radius, and a mesh has corners of `width` bytes each. */
@@ -75,4 +91,7 @@ interface Moment {
   /** The way of the tool through that step. */
   trail: Vector[];
   finding: Finding | undefined;
+  /** The latest of an episode's entries, and whether the step under way is a look. */
+  entry: Entry | undefined;
+  isLooking: boolean;
 }

@@ -4,6 +4,8 @@ import { IDENTITY, add, compose, length, rotation, scale, translation } from "#m
 
 const TRAIL_SAMPLES = 300;
 const MOST_TRAIL_DOTS = 150;
+/** What a step reveals is shown this many seconds before its end, while the robot stands still. */
+const GLANCE = 0.25;
 
 /** Whether a switch that starts off and flips at these times is on. @type {(flips: number[], time: number) => boolean} */
 export const isOn = (flips, time) => flips.filter((flip) => flip <= time).length % 2 === 1;
@@ -32,7 +34,11 @@ export class Timeline {
     const step = steps.findLast(({ span }) => span[0] <= time);
     const isUnderWay = step && time > 0 && time < this.duration;
     const isAbsent = bodies.map((body) => isOn(body.absences, time));
-    return { time, links, bodies: poses, isAbsent, step, trail: isUnderWay ? this.#trail(step) : [], finding };
+    const trail = isUnderWay ? this.#trail(step) : [];
+    const entries = this.#replay.episode?.entries ?? [];
+    const entry = entries[steps.filter(({ span }) => span[1] - GLANCE <= time).length];
+    const isLooking = Boolean(step && entries[steps.indexOf(step) + 1]?.isLook);
+    return { time, links, bodies: poses, isAbsent, step, trail, finding, entry, isLooking };
   }
 
   /** @param {number} time @returns {Pose[]} */

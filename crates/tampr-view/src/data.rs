@@ -1,16 +1,19 @@
 //! The JSON that the page reads. `page/replay.d.ts` gives its types.
 
 use serde_json::{Value, json};
-use tampr_manip::Plan;
-use tampr_manip::storyboard::{Storyboard, Verdict};
-use tampr_robot::math::Pose;
+use tampr_manip::storyboard::{Chronicle, Storyboard, Verdict};
+use tampr_robot::math::{Pose, Vector};
 
 use crate::palette;
 use crate::stage::{Piece, Solid, Stage};
 use crate::viewpoint::Viewpoint;
 
-pub(crate) fn replay(title: &str, board: &Storyboard, stage: &Stage, plan: Option<&Plan>) -> Value {
-    let view = Viewpoint::new(board, stage);
+/// Lighter specks than this would not be seen.
+const LEAST_WEIGHT: f64 = 1e-5;
+
+/// `also` are points that the opening view must hold.
+pub(crate) fn replay(title: &str, board: &Storyboard, stage: &Stage, planning_time: f64, also: &[Vector]) -> Value {
+    let view = Viewpoint::new(board, stage, also);
     json!({
         "title": title,
         "verdict": match board.verdict {
@@ -19,7 +22,7 @@ pub(crate) fn replay(title: &str, board: &Storyboard, stage: &Stage, plan: Optio
             Verdict::Invalid => "invalid",
             Verdict::Unsolved => "unsolved",
         },
-        "planningTime": plan.map_or(0.0, |plan| plan.stats.seconds),
+        "planningTime": planning_time,
         "origin": numbers(&board.origin),
         "view": {
             "azimuth": view.azimuth,
@@ -71,6 +74,23 @@ pub(crate) fn replay(title: &str, board: &Storyboard, stage: &Stage, plan: Optio
             "position": it.position.as_ref().map(numbers),
         })),
     })
+}
+
+pub(crate) fn episode(title: &str, chronicle: &Chronicle, stage: &Stage) -> Value {
+    let Chronicle { board, entries, lenses, .. } = chronicle;
+    let fixed: Vec<Vector> =
+        lenses.iter().filter(|it| it.link.is_none()).map(|it| it.pose.translation.vector).collect();
+    let mut replay = replay(title, board, stage, chronicle.planning_time, &fixed);
+    replay["verdict"] = if board.verdict == Verdict::Valid { "reached" } else { "failed" }.into();
+    replay["episode"] = json!({
+        "lenses": list(lenses, |_, it| json!({ "link": it.link, "pose": pose(&it.pose), "fieldOfView": it.field_of_view })),
+        "entries": list(entries, |_, entry| {
+            let specks = entry.specks.iter().filter(|speck| speck.weight >= LEAST_WEIGHT);
+            let specks: Value = specks.map(|it| json!([it.body, number(it.weight), numbers(&it.position)])).collect();
+            json!({ "news": entry.news, "isLook": entry.is_look, "specks": specks })
+        }),
+    });
+    replay
 }
 
 fn piece(_: usize, piece: &Piece) -> Value {

@@ -19,7 +19,7 @@ mod viewpoint;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
-use tampr_manip::storyboard::Storyboard;
+use tampr_manip::storyboard::{Chronicle, Storyboard};
 use tampr_manip::{Plan, Scene};
 
 use stage::Stage;
@@ -29,8 +29,9 @@ macro_rules! modules {
 }
 
 /// The page's scripts, by the names that they import each other with. An import map stands in for a bundler.
-const MODULES: [(&str, &str); 10] =
-    modules!["camera", "geometry", "gl", "labels", "main", "math", "panel", "renderer", "shaders", "timeline"];
+const MODULES: [(&str, &str); 11] = modules![
+    "belief", "camera", "geometry", "gl", "labels", "main", "math", "panel", "renderer", "shaders", "timeline"
+];
 
 /// A replay.
 #[derive(Clone, Debug)]
@@ -47,8 +48,18 @@ impl Page {
     pub fn new(title: &str, scene: &Scene, plan: Option<&Plan>) -> Self {
         let board = Storyboard::new(scene, plan);
         let stage = Stage::new(&board);
+        Self::around(&data::replay(title, &board, &stage, plan.map_or(0.0, |plan| plan.stats.seconds), &[]), stage)
+    }
+
+    /// Shows what an executive did, with its cameras, what it believed and what it learned at each step.
+    pub fn of_episode(title: &str, chronicle: &Chronicle) -> Self {
+        let stage = Stage::new(&chronicle.board);
+        Self::around(&data::episode(title, chronicle, &stage), stage)
+    }
+
+    fn around(data: &Value, stage: Stage) -> Self {
         // With no `<` in it, no name can end the script or open a comment.
-        let data = data::replay(title, &board, &stage, plan).to_string().replace('<', "\\u003c");
+        let data = data.to_string().replace('<', "\\u003c");
         let address = |source: &str| format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(source));
         let imports: Map<String, Value> =
             MODULES.into_iter().map(|(name, source)| (name.to_owned(), address(source).into())).collect();

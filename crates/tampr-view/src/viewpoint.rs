@@ -28,7 +28,7 @@ pub(crate) struct Viewpoint {
 struct Block(Pose, Vector);
 
 impl Viewpoint {
-    pub(crate) fn new(board: &Storyboard, stage: &Stage) -> Self {
+    pub(crate) fn new(board: &Storyboard, stage: &Stage, also: &[Vector]) -> Self {
         let robot: Vec<Block> =
             board.links.iter().zip(&stage.links).flat_map(|(link, pieces)| blocks(&link.pose, pieces)).collect();
         let (mut fixed, mut opaque) = (Vec::new(), robot.clone());
@@ -45,7 +45,7 @@ impl Viewpoint {
         }
         let regions = board.regions.iter().map(|it| Block(it.pose, Vector::new(it.size[0], it.size[1], 0.0) / 2.0));
         subject.extend(regions.flat_map(|block| block.corners()));
-        subject.extend(board.findings.iter().filter_map(|finding| finding.position));
+        subject.extend(board.findings.iter().filter_map(|finding| finding.position).chain(also.iter().copied()));
         let ground = fixed.iter().flat_map(Block::corners).chain(subject.clone()).fold(f64::MAX, |z, it| z.min(it.z));
 
         // A bench, or a wall across the room, would leave an arm's work too small to see.
@@ -157,7 +157,7 @@ mod tests {
 
     fn viewpoint(scene: &str) -> Viewpoint {
         let board = Storyboard::new(&tampr::Scene::parse(scene, ".").unwrap(), None);
-        Viewpoint::new(&board, &Stage::new(&board))
+        Viewpoint::new(&board, &Stage::new(&board), &[])
     }
 
     #[test]

@@ -160,6 +160,22 @@ test("an invalid plan opens at its contact, and names stay text", async () => {
   });
 });
 
+test("an episode shows what was believed, what was learned, and where the can truly went", async () => {
+  write("scene.toml", example("hidden.toml").replace(/^(\w+_(rate|noise)) = [\d.]+/gm, "$1 = 0"));
+  run("run scene.toml --time-limit 120 --html page.html");
+  await visit(async (page) => {
+    assert.equal(await page.textContent("#verdict"), "goal reached");
+    assert.deepEqual(await page.locator("#labels .belief").allTextContents(), ["can? 40%", "can? 35%", "can? 25%"]);
+    assert.equal(await page.locator("#steps small", { hasText: "found can" }).count(), 1);
+    await scrubToEnd(page);
+    await page.locator("#goal .met").waitFor();
+    assert.equal(await page.locator("#labels .belief:visible").count(), 0);
+    const end = await poseOf(page, "can");
+    assertNear(end, [0.3, -0.55], 0.08 - 0.028 + 0.001);
+    assert.equal(await isRedAt(page, end), true);
+  });
+});
+
 test("meshes and clouds are drawn", async () => {
   const points = Array.from({ length: 400 }, (_, at) => `${(at % 20) / 100} ${Math.floor(at / 20) / 100} 0`);
   const properties = ["x", "y", "z"].map((axis) => `property float ${axis}`);

@@ -21,6 +21,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod acting;
 mod cancellation;
 pub mod pddl;
 mod planner;

@@ -4,6 +4,7 @@ mod bench;
 mod generate;
 mod learn;
 mod library;
+mod run;
 mod view;
 
 use std::path::PathBuf;

@@ -2,6 +2,7 @@
 
 mod fit;
 mod form;
+mod ray;
 mod shrink;
 mod tree;
 

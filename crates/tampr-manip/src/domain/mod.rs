@@ -9,6 +9,7 @@ mod perform;
 mod proof;
 mod prune;
 mod search;
+mod sketch;
 mod state;
 
 use std::sync::{Arc, OnceLock};
@@ -20,6 +21,7 @@ pub use floor::motion_floor;
 pub use improve::Improvement;
 pub(crate) use proof::proved;
 pub use search::Search;
+pub(crate) use sketch::{Follower, sketch};
 
 use crate::Scene;
 use crate::witness::{Destination, Finder, Hint, Moment, Outlook, Snag, Task, Witness, World};
@@ -179,6 +181,9 @@ impl Domain for Manipulation<'_> {
     }
 
     fn confirm(&mut self, step: &Arc<Move>) -> bool {
+        if self.world.foresight.defers_proofs {
+            return true;
+        }
         step.steps(self.world.scene, self.is_halted)
             .as_ref()
             .map_err(|&snag| self.record(step.witness.task, snag))

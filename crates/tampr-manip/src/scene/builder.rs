@@ -167,6 +167,7 @@ impl SceneBuilder {
             doors,
             skins,
             clearance,
+            uncertainty: Default::default(),
         };
         scene.skins = scene.settle_start()?;
         Ok(scene)

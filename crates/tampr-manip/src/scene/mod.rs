@@ -5,6 +5,7 @@ mod file;
 mod goal;
 mod language;
 mod start;
+mod uncertainty;
 
 use tampr_collision::{BodySet, Clearance, Form, Load, Obstacles};
 use tampr_robot::Config;
@@ -12,6 +13,7 @@ use tampr_robot::math::{Pose, Vector};
 
 pub use builder::SceneBuilder;
 pub(crate) use goal::{Atom, Goal, Rule};
+pub use uncertainty::{Camera, Uncertainty};
 
 use crate::geometry::Skin;
 use crate::robot::Rig;
@@ -42,6 +44,7 @@ pub struct Scene {
     pub(crate) skins: Vec<Skin>,
     /// The distance that every free motion must keep from bodies, if the scene asks for one.
     pub(crate) clearance: Option<f64>,
+    pub(crate) uncertainty: Uncertainty,
 }
 
 impl Scene {

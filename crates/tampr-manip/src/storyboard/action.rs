@@ -11,7 +11,7 @@ use crate::scene::{Atom, Goal};
 use crate::{Scene, Step};
 
 /// The seconds that a grasp or a release is shown to take.
-const HANDLING: f64 = 0.5;
+pub(super) const HANDLING: f64 = 0.5;
 
 /// One step.
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@
 
 mod action;
 mod cast;
+mod chronicle;
 mod verdict;
 
 use tampr_motion::Trajectory;
@@ -12,6 +13,7 @@ use tampr_robot::math::{Pose, Vector};
 
 pub use action::{Clip, Condition, Handover};
 pub use cast::{Area, Dots, Drive, Link, Prop};
+pub use chronicle::{Chronicle, Entry, Lens, Speck};
 pub use verdict::{Finding, Verdict};
 
 use crate::{Plan, Scene, Status};

@@ -264,8 +264,8 @@ impl Finder<'_> {
         if clearance > 0.0 {
             let (roomy, near) = self.motion.keeping(clearance, test);
             count = (roomy & first_lanes(count)).checked_ilog2()? as usize + 1;
-            let is_new =
-                |&(body, lanes): &(usize, Mask)| lanes >> (count - 1) & 1 == 1 && touched.iter().all(|it| it.0 != body);
+            let counted = if self.world.foresight.spacing > 0.0 { first_lanes(count) } else { 1 << (count - 1) };
+            let is_new = |&(body, lanes): &(usize, Mask)| lanes & counted != 0 && touched.iter().all(|it| it.0 != body);
             touched.extend(near.into_iter().filter(is_new).collect::<Vec<_>>());
         }
         leg.truncate(count);

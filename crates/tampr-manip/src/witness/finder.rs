@@ -261,6 +261,9 @@ impl<'a> Finder<'a> {
 
     /// A route to one of the targets, and that target's index. With a `grasp`, the task's body or the held one comes too.
     pub(super) fn route(&mut self, from: &Config, targets: &[Target], grasp: Option<Pose>) -> Option<(Passage, usize)> {
+        if let Some(deferred) = self.deferred_route(from, targets) {
+            return Some(deferred);
+        }
         let (world, rig, tolls) = (self.world, &self.scene.rig, &self.outlook.tolls);
         let load =
             self.task.body().or(self.moment.held_body()).zip(grasp).map(|(body, grasp)| world.load(body, &grasp));

@@ -5,8 +5,10 @@
 //! proved and carried out.
 
 mod access;
+mod adapt;
 mod drive;
 mod finder;
+mod foresight;
 mod grasp;
 mod moment;
 mod packing;
@@ -27,6 +29,7 @@ use tampr_robot::math::{Pose, Vector};
 
 pub(crate) use access::STRAIGHT_WAYPOINTS;
 pub(crate) use finder::{Finder, Hint, Outlook};
+pub(crate) use foresight::Foresight;
 pub(crate) use moment::Moment;
 pub(crate) use packing::{footprint, pack};
 pub(crate) use replay::replay;

@@ -286,7 +286,7 @@ impl<'a> Finder<'a> {
             world.obstacles.near(&raised, &checker.solid, gap).next().is_some()
                 || self.scene.rig.shapes().is_base_within(&raised, gap)
         };
-        if !is_at(snapshot, body, surface.destination, pose) || is_crowded() {
+        if !is_at(snapshot, body, surface.destination, pose) || is_crowded() || self.is_unwise(&raised) {
             return None;
         }
         let others = self.outlook.targets.iter().filter_map(|(task, _)| task.body()).filter(|&other| other != body);

@@ -26,6 +26,7 @@ pub(crate) struct World<'a> {
     pub(crate) has_floor_bodies: bool,
     /// Of no distance, but with the floor exempt.
     pub(crate) clearance: Clearance,
+    pub(crate) foresight: super::Foresight,
     forms: Vec<Form>,
     load_forms: Vec<OnceCell<Form>>,
     subjects: Vec<usize>,
@@ -60,6 +61,7 @@ impl<'a> World<'a> {
             goals,
             literals,
             has_floor_bodies: false,
+            foresight: Default::default(),
             forms,
             load_forms: vec![OnceCell::new(); scene.movable_count],
             subjects,

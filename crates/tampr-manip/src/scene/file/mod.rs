@@ -3,6 +3,7 @@
 mod body;
 mod locate;
 mod robot;
+mod uncertainty;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -57,7 +58,7 @@ impl Scene {
         builder = file.pose.into_iter().fold(builder, |builder, it| builder.pose(it.name, pose(it.position, it.rpy)));
         builder = file.posture.into_iter().fold(builder, |builder, it| builder.posture(it.name, it.joints));
         builder = file.facts.into_iter().fold(builder, SceneBuilder::fact);
-        match file.domain {
+        let scene = match file.domain {
             None => builder.assemble().map_err(locate),
             Some(text) if text.trim_start().starts_with(['(', ';']) => builder.domain(text).assemble().map_err(locate),
             Some(path) => {
@@ -70,7 +71,8 @@ impl Scene {
                     _ => locate(fault),
                 })
             }
-        }
+        };
+        scene?.allowing_for(file.uncertainty.into()).map_err(locate)
     }
 }
 
@@ -95,6 +97,8 @@ struct SceneFile {
     pose: Vec<PoseTable>,
     #[serde(default)]
     posture: Vec<PostureTable>,
+    #[serde(default)]
+    uncertainty: uncertainty::UncertaintyTable,
 }
 
 #[derive(Deserialize)]

@@ -1,0 +1,201 @@
+//! The filter: what a step did, what was seen, and what was not.
+
+use rand::RngExt;
+use tampr_collision::Placed;
+use tampr_manip::Step;
+use tampr_manip::acting::{Layout, Setting, Support};
+use tampr_robot::math::{Pose, Vector};
+use tampr_robot::{Config, distance};
+use tampr_search::Rng;
+
+use super::fix::{Fix, LEAST_RATE};
+use super::{Belief, Estimate, News};
+use crate::planning::Next;
+use crate::sight::View;
+
+/// How many samples of the other hidden bodies say how likely they are to be in a ray's way.
+const OCCLUDER_SAMPLES: usize = 25;
+/// A robot further than this from where it should be, in joint space, has to find a new way out.
+const ON_COURSE: f64 = 0.05;
+/// A grasp of a body that is there is never taken to fail less often than this.
+const LEAST_FAILURE_RATE: f64 = 0.05;
+/// The fingers would have met a body within this share of its diameter of the pose that they closed on.
+const CAPTURE: f64 = 0.25;
+/// How many poses about a detection are tried, for one that is inside nothing.
+const SETTLING_TRIES: usize = 32;
+
+impl Belief {
+    /// Takes in the robot's own senses, after the step that it has just `taken`, if any.
+    pub(crate) fn feel(
+        &mut self,
+        setting: &Setting,
+        taken: Option<&Next>,
+        (config, is_holding): (Config, bool),
+        news: &mut Vec<News>,
+    ) {
+        let (step, aimed_at) = (taken.map(|next| &next.motion.step), taken.and_then(|next| next.aimed_at));
+        let mut exit = taken.map_or(&self.situation.exit, |next| &next.motion.exit).clone();
+        exit.truncate(if distance(&exit[0], &config) <= ON_COURSE { exit.len() } else { 1 });
+        let tool = setting.tool_pose(&config);
+        exit[0] = config;
+        self.situation.exit = exit;
+
+        if let Some(step) = step {
+            setting.apply_effects(&mut self.situation, step);
+            self.age(setting, step);
+            if let Some((body, pose)) =
+                step.attach.as_ref().and_then(|name| setting.body_named(name).ok()).zip(aimed_at)
+            {
+                self.close_gripper(setting, body, &pose, is_holding.then(|| tool.inv_mul(&pose)), news);
+            }
+        }
+        if let Some((body, grasp)) = self.situation.held.take_if(|_| !is_holding) {
+            let model = setting.scene().uncertainty();
+            if step.is_some_and(|step| step.release.is_some()) {
+                let pose = setting.settle(&self.situation, body, &(tool * grasp), Fix::new(model).gate(model));
+                self.situation.poses[body] = Some(pose);
+            } else {
+                news.push(News::Dropped(setting.name(body).to_owned()));
+                self.widen(setting, body);
+            }
+        }
+    }
+
+    /// While the robot moved, so may one of the bodies at rest.
+    fn age(&mut self, setting: &Setting, step: &Step) {
+        let (model, resting) =
+            (setting.scene().uncertainty(), self.bodies.len() - usize::from(self.situation.held.is_some()));
+        for (estimate, _) in self.bodies.iter_mut().zip(&self.situation.poses).filter(|(_, pose)| pose.is_some()) {
+            if let (Estimate::Located(fix), true) = (estimate, step.path.len() > 1) {
+                fix.age(model, model.move_rate / resting as f64);
+            }
+        }
+    }
+
+    fn close_gripper(&mut self, setting: &Setting, body: usize, at: &Pose, grasp: Option<Pose>, news: &mut Vec<News>) {
+        let model = setting.scene().uncertainty();
+        if let Some(grasp) = grasp {
+            (self.situation.held, self.situation.poses[body]) = (Some((body, grasp)), None);
+            (self.bodies[body], self.widened[body]) = (Estimate::Located(Fix::new(model)), false);
+            return;
+        }
+        news.push(News::Fumbled(setting.name(body).to_owned()));
+        let likelihood = model.grasp_failure_rate.max(LEAST_FAILURE_RATE);
+        let (centre, reach) = (setting.centre(body, at), CAPTURE * setting.diameter(body));
+        match &mut self.bodies[body] {
+            Estimate::Located(fix) => fix.contradict(likelihood),
+            Estimate::Hidden(all) => {
+                all.weigh(|it| if (it.centre - centre).norm() <= reach { likelihood } else { 1.0 })
+            }
+        }
+    }
+
+    /// Takes in what the cameras detected. Returns whether it is worth observing again at once.
+    pub(crate) fn see(
+        &mut self,
+        setting: &Setting,
+        view: &View,
+        detections: &[(usize, Pose)],
+        rng: &mut Rng,
+        news: &mut Vec<News>,
+    ) -> bool {
+        let (mut layout, held) =
+            (Layout::new(setting, &self.situation, &[]), self.situation.held.map(|(body, _)| body));
+        for (body, pose) in detections.iter().filter(|(body, _)| Some(*body) != held) {
+            news.extend(self.detect(setting, (&mut layout, &view.robot), *body, pose, rng));
+        }
+
+        let (model, occluders) = (setting.scene().uncertainty(), self.occluders(setting));
+        let is_rough = |body: usize| matches!(&self.bodies[body], Estimate::Located(fix) if fix.is_rough(model));
+        let mut is_uneasy = detections.iter().any(|&(body, _)| Some(body) != held && is_rough(body));
+        let miss_rate = model.miss_rate.max(LEAST_RATE);
+        let visibility = |body: usize, point: Vector| {
+            let lines: Vec<[Vector; 2]> = view.clear_lines(&layout, body, point).collect();
+            let is_clear = |sample: &&Vec<(usize, Placed)>| {
+                let blocks = |line| sample.iter().any(|(other, it)| *other != body && it.meets_segment(line, 0.0));
+                lines.iter().any(|&line| !blocks(line))
+            };
+            occluders.iter().filter(is_clear).count() as f64 / occluders.len() as f64
+        };
+        for body in (0..self.bodies.len()).filter(|&body| detections.iter().all(|(seen, _)| *seen != body)) {
+            let mut misses = 1;
+            if let (Estimate::Located(fix), Some(pose)) = (&mut self.bodies[body], self.situation.poses[body]) {
+                // At the edge of a shadow, a miss says more of the error in the pose than of the body.
+                let rim = (0..3).flat_map(|axis| [-1.0, 1.0].map(|side| Vector::ith(axis, side * fix.gate(model))));
+                let least =
+                    rim.map(|offset| visibility(body, setting.centre(body, &pose) + offset)).fold(1.0, f64::min);
+                fix.contradict(1.0 - least * (1.0 - miss_rate));
+                fix.misses += i32::from(least > 0.5);
+                is_uneasy |= least > 0.5 && fix.is_doubtful() && !fix.is_lost();
+                if fix.is_lost() {
+                    misses = fix.misses.max(1);
+                    news.push(News::Lost(setting.name(body).to_owned()));
+                    self.scatter(setting, body, Some(pose));
+                }
+            }
+            if let Estimate::Hidden(particles) = &mut self.bodies[body] {
+                particles.weigh(|particle| f64::from(layout.has_room(body, &particle.pose, &view.robot)));
+                particles.miss(miss_rate.powi(misses), |particle| visibility(body, particle.centre));
+            }
+        }
+        is_uneasy
+    }
+
+    fn detect(
+        &mut self,
+        setting: &Setting,
+        (layout, robot): (&mut Layout, &[Placed]),
+        body: usize,
+        rough: &Pose,
+        rng: &mut Rng,
+    ) -> Option<News> {
+        let (model, before) = (setting.scene().uncertainty(), self.situation.poses[body]);
+        let mut fix = if let Estimate::Located(fix) = self.bodies[body] { fix } else { Fix::new(model) };
+        let detected = setting.settle(&self.situation, body, rough, fix.gate(model));
+        let fused = before.and_then(|before| fix.fuse(model, &before, &detected));
+        // No body is inside another, or inside the robot, whatever the noise says.
+        let has_room = |pose: &Pose| layout.has_room(body, pose, robot);
+        let pose = match fused {
+            Some(fused) => Some(fused).filter(has_room).or(before)?,
+            None => {
+                let shaken = (0..SETTLING_TRIES).map(|tries| {
+                    let [x, y] = [(); 2].map(|()| rng.random_range(-1.0..1.0) * tries as f64 / SETTLING_TRIES as f64);
+                    Pose::from(Vector::new(x, y, 0.0) * fix.gate(model)) * detected
+                });
+                shaken.into_iter().find(has_room).unwrap_or(detected)
+            }
+        };
+        (self.bodies[body], self.widened[body]) = (Estimate::Located(fix), false);
+        self.relocate(setting, layout, body, pose);
+        let name = setting.name(body).to_owned();
+        fused.is_none().then(|| if before.is_some() { News::Moved(name) } else { News::Found(name) })
+    }
+
+    /// Moves a body, with what rests on it and the particles that do.
+    fn relocate(&mut self, setting: &Setting, layout: &mut Layout, body: usize, pose: Pose) {
+        let shift = self.situation.poses[body].map_or(Pose::identity(), |before| pose * before.inverse());
+        for (moved, pose) in setting.shift(&mut self.situation, body, pose) {
+            layout.put(moved, &pose);
+            for (hidden, estimate) in self.bodies.iter_mut().enumerate() {
+                let Estimate::Hidden(particles) = estimate else { continue };
+                for particle in particles.all.iter_mut().filter(|it| it.support == Some(Support::Body(moved))) {
+                    particle.pose = shift * particle.pose;
+                    particle.centre = setting.centre(hidden, &particle.pose);
+                }
+            }
+        }
+    }
+
+    /// Joint samples of the hidden bodies. Each body goes through its particles at another stride.
+    fn occluders(&self, setting: &Setting) -> Vec<Vec<(usize, Placed)>> {
+        const STRIDES: [usize; 8] = [1, 7, 11, 18, 4, 9, 16, 21];
+        let sample = |index: usize| {
+            let placed = self.hidden().zip(STRIDES.iter().cycle()).filter_map(|((body, particles), stride)| {
+                let share = ((index * stride % OCCLUDER_SAMPLES) as f64 + 0.5) / OCCLUDER_SAMPLES as f64;
+                Some((body, setting.placed(body, &particles.at_share(share)?.pose)))
+            });
+            placed.collect()
+        };
+        (0..OCCLUDER_SAMPLES).map(sample).collect()
+    }
+}

@@ -1,0 +1,102 @@
+//! The loop, and the record of it.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use tampr_manip::Step;
+use tampr_manip::acting::{Setting, Situation};
+use tampr_manip::storyboard::{Chronicle, Entry, Speck};
+
+use crate::{Decision, Ending, Executive, News, World, WorldError};
+
+/// All that an executive did.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Episode {
+    /// Why it stopped.
+    pub ending: Ending,
+    /// What it learned before its first step.
+    pub first_news: Vec<News>,
+    /// Its steps, in order.
+    pub turns: Vec<Turn>,
+    setting: Arc<Setting>,
+    /// What it believed before the first step and after each.
+    entries: Vec<Entry>,
+}
+
+/// One step, and what came of it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Turn {
+    /// The step. A look is called `(look BODY)`, and has no path if the robot can see from where it is.
+    pub step: Step,
+    /// Whether it came from the skeleton of the plan before, and not from a new search.
+    pub keeps_to_plan: bool,
+    /// The wall time of deciding on it, in seconds.
+    pub seconds: f64,
+    /// What the observations after it showed.
+    pub news: Vec<News>,
+}
+
+impl Executive {
+    /// Observes, updates the belief, plans and acts, until the goal is believed to hold or there is no way on.
+    pub fn run(&mut self, world: &mut (impl World + ?Sized)) -> Episode {
+        let (setting, entries) = (self.setting.clone(), vec![self.entry(false)]);
+        let mut episode = Episode { ending: Ending::Done, first_news: Vec::new(), turns: Vec::new(), setting, entries };
+        episode.ending = self.take_turns(world, &mut episode).unwrap_or_else(Ending::WorldFailed);
+        episode
+    }
+
+    fn take_turns(&mut self, world: &mut (impl World + ?Sized), episode: &mut Episode) -> Result<Ending, WorldError> {
+        loop {
+            let began = Instant::now();
+            match self.decide() {
+                Decision::End(ending) => return Ok(ending),
+                Decision::Act { step, keeps_to_plan } => {
+                    let seconds = began.elapsed().as_secs_f64();
+                    episode
+                        .entries
+                        .push(self.entry(self.under_way.as_ref().is_some_and(|next| next.looks_for.is_some())));
+                    episode.turns.push(Turn { step: step.clone(), keeps_to_plan, seconds, news: Vec::new() });
+                    world.execute(&step)?;
+                }
+                Decision::Observe => {
+                    let news = self.observe(&world.observe()?)?;
+                    episode.turns.last_mut().map_or(&mut episode.first_news, |turn| &mut turn.news).extend(news);
+                    let is_look = episode.entries.pop().is_some_and(|entry| entry.is_look);
+                    episode.entries.push(self.entry(is_look));
+                }
+            }
+        }
+    }
+
+    fn entry(&self, is_look: bool) -> Entry {
+        let specks = self.belief.hidden().flat_map(|(body, particles)| {
+            particles.all.iter().map(move |it| Speck { body, position: it.centre, weight: it.weight })
+        });
+        Entry { situation: self.belief.situation.clone(), specks: specks.collect(), news: String::new(), is_look }
+    }
+}
+
+impl Episode {
+    /// The wall time of all its decisions, in seconds.
+    pub fn planning_time(&self) -> f64 {
+        self.turns.iter().fold(0.0, |sum, turn| sum + turn.seconds)
+    }
+
+    /// What a replay shows, with the bodies where they were believed to be.
+    pub fn chronicle(&self) -> Chronicle {
+        self.retold(&[], (!matches!(self.ending, Ending::Done)).then(|| self.ending.to_string()))
+    }
+
+    /// The same with the bodies as in `truth`, as far as that goes.
+    pub(crate) fn retold(&self, truth: &[Situation], failure: Option<String>) -> Chronicle {
+        let (mut entries, news) = (self.entries.clone(), self.turns.iter().map(|turn| &turn.news));
+        for (entry, news) in entries.iter_mut().zip(std::iter::once(&self.first_news).chain(news)) {
+            entry.news = News::in_words(news);
+        }
+        entries.iter_mut().zip(truth).for_each(|(entry, truth)| entry.situation.clone_from(truth));
+        let steps: Vec<Step> = self.turns.iter().map(|turn| turn.step.clone()).collect();
+        Chronicle::new(&self.setting, &steps, entries, failure, self.planning_time())
+    }
+}

@@ -1,0 +1,32 @@
+//! Acting under uncertainty: observe, update a belief, plan, take one step, and again.
+//!
+//! - `world` is all that passes between the [`Executive`] and a robot. The executive knows no world but through it.
+//! - `sight` casts rays to say what the cameras see.
+//! - `belief` keeps a pose for each body that has been found, and particles for each that has not.
+//! - `planning` chooses looks, sketches a plan as though they will succeed, and follows that sketch while it can.
+//! - `executive` decides on each step, and `episode` runs the loop and records it.
+//! - `simulation` is a world with a hidden truth. Nothing else here may use it.
+//!
+//! ```
+//! use tampr_belief::{Ending, Executive, Simulation};
+//!
+//! let scene = tampr_manip::Scene::load("../../scenes/hidden.toml")?;
+//! let mut world = Simulation::new(&scene, 1)?;
+//! let episode = Executive::new(&scene)?.run(&mut world);
+//! assert!(matches!(episode.ending, Ending::Done) && world.is_success());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod belief;
+mod episode;
+mod executive;
+mod planning;
+mod sight;
+mod simulation;
+mod world;
+
+pub use belief::{Guess, News};
+pub use episode::{Episode, Turn};
+pub use executive::{Decision, Ending, Executive};
+pub use simulation::{Mishap, Simulation};
+pub use world::{Detection, Observation, World, WorldError};
