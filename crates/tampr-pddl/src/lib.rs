@@ -19,7 +19,8 @@
 //! ```
 //!
 //! A [`Domain`] and a [`Problem`] can also be put together in code. For a search of your own, [`Task::ground`] gives
-//! states and operators, and [`Relaxation`] a heuristic.
+//! states and operators, and [`Relaxation`] a heuristic. For a problem that grows between searches there are
+//! [`Grounder`] and [`Task::search`].
 
 mod budget;
 mod components;
@@ -35,9 +36,12 @@ mod solver;
 mod task;
 mod validate;
 
+pub use budget::Budget;
+pub use ground::Grounder;
 pub use heuristic::{Relaxation, RelaxedPlan};
-pub use model::{Action, Atom, Cost, Domain, Effect, Fact, Formula, Object, Predicate, Problem, Rule, Term};
+pub use model::{Action, Atom, Cost, Domain, Effect, Fact, Formula, Object, Predicate, Problem, Role, Rule, Term};
 pub use plan::{Plan, Step};
+pub use search::Quest;
 pub use solver::{NoPlan, Solution, Solver, Statistics};
 pub use task::{Operator, State, Task};
 pub use validate::Violation;

@@ -117,12 +117,12 @@ impl<'a> Sexpr<'a> {
     }
 
     /// Whether this is a list that starts with `keyword`, in any letter case.
-    pub(crate) fn starts_with(&self, keyword: &str) -> bool {
+    pub fn starts_with(&self, keyword: &str) -> bool {
         matches!(&self.content, Content::List(items) if items.first().is_some_and(|head| head.is(keyword)))
     }
 
     /// Whether this is the word `keyword`, in any letter case.
-    pub(crate) fn is(&self, keyword: &str) -> bool {
+    pub fn is(&self, keyword: &str) -> bool {
         matches!(self.content, Content::Word(word) if word.eq_ignore_ascii_case(keyword))
     }
 

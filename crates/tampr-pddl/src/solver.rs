@@ -116,7 +116,7 @@ impl<'a> Solver<'a> {
         let budget = budget.less(task.bytes());
         let searchable = Searchable::new(&task);
         let (path, is_optimal) = if self.is_optimal {
-            (search::cheapest_plan(&searchable, &budget)?, true)
+            (search::cheapest_plan(&searchable, u64::MAX, &budget)?, true)
         } else {
             let mut best =
                 search::without_needless_steps(&searchable, search::any_plan(&searchable, &budget)?, &budget);

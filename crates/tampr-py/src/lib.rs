@@ -16,6 +16,7 @@ mod motion;
 mod pddl;
 mod planning;
 mod scene;
+mod streams;
 mod sweep;
 
 use pyo3::prelude::*;
@@ -31,6 +32,7 @@ const FEATURES: &[(&str, Register)] = &[
     ("pddl", pddl::register),
     ("planning", planning::register),
     ("scene", scene::register),
+    ("streams", streams::register),
     ("sweep", sweep::register),
 ];
 

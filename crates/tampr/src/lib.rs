@@ -26,6 +26,7 @@ mod cancellation;
 pub mod pddl;
 mod planner;
 pub mod seeds;
+pub mod streams;
 
 pub use cancellation::Cancellation;
 pub use planner::{NoPlan, Planner, Progress};

@@ -73,6 +73,16 @@ impl<'a> Program<'a> {
     }
 }
 
+impl Clause<'_> {
+    /// Whether the head has a variable that no fact binds, and that therefore takes every object.
+    pub(super) fn has_free_output(&self, program: &Program) -> bool {
+        let binders = || self.body.iter().filter(|test| test.wanted && test.predicate.is_some());
+        let is_bound =
+            |&variable: &usize| binders().any(|&test| program.terms(test).contains(&Term::Variable(variable)));
+        !self.outputs.iter().all(is_bound)
+    }
+}
+
 impl Effect {
     /// Visits the atoms that are added outside any `when` or `forall`.
     pub(super) fn visit_outright_additions(&self, visit: &mut impl FnMut(&crate::Atom)) {

@@ -15,6 +15,7 @@ pub(super) type Row = SmallVec<[u32; 12]>;
 pub(super) const ANY: u32 = u32::MAX;
 
 /// Distinct rows, numbered in the order of their arrival.
+#[derive(Clone)]
 pub(super) struct RowSet {
     pub(super) rows: Lists<u32>,
     table: HashTable<u32>,
@@ -60,6 +61,7 @@ fn is_same(first: &[u32], second: &[u32]) -> bool {
 }
 
 /// The facts found so far. Joins see only those that have been published, which are the first so many.
+#[derive(Clone)]
 pub(super) struct Facts {
     pub(super) set: RowSet,
     published: usize,
@@ -85,6 +87,15 @@ impl Facts {
         let mut links = Vec::with_capacity(3 * expected);
         links.push((0, 0));
         Self { set: RowSet::with_capacity(expected), published: 0, objects, starts, chains: vec![(0, 0); count], links }
+    }
+
+    /// Makes room in the index for at least this many objects.
+    pub(super) fn reserve_objects(&mut self, domain: &Domain, objects: usize) {
+        if objects > self.objects {
+            let Self { objects, starts, chains, links, .. } = Self::new(domain, objects.max(2 * self.objects), 0);
+            (self.objects, self.starts, self.chains, self.links) = (objects, starts, chains, links);
+            (0..std::mem::take(&mut self.published)).for_each(|_| _ = self.publish());
+        }
     }
 
     /// The memory that the empty index takes.

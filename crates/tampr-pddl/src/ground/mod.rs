@@ -2,6 +2,7 @@
 
 mod clauses;
 mod facts;
+mod grounder;
 mod instantiate;
 mod ranges;
 mod reach;
@@ -12,8 +13,10 @@ use crate::model::Role;
 use crate::task::{Layout, State};
 use crate::{Domain, Fact, NoPlan, Problem, Task};
 use clauses::Program;
-use facts::{Facts, Row};
+use facts::{Facts, Row, RowSet};
+pub use grounder::Grounder;
 use instantiate::{Instantiator, STATIC};
+use reach::News;
 
 impl Task {
     /// Grounds `problem`, with no limit on time or memory.
@@ -41,6 +44,10 @@ pub(crate) fn derived_facts<'a>(
     Ok(task.facts(&task.initial).collect())
 }
 
+fn row(Fact { predicate, arguments }: &Fact) -> Row {
+    [predicate].into_iter().chain(arguments).map(|&number| number as u32).collect()
+}
+
 /// What every stage of grounding looks things up in.
 struct Context<'a> {
     domain: &'a Domain,
@@ -65,12 +72,16 @@ impl<'a> Context<'a> {
         let objects = self.problem.objects.len();
         self.budget.check(Facts::index_bytes(self.domain, objects))?;
         let mut facts = Facts::new(self.domain, objects, initial.len() + 4 * objects);
-        for Fact { predicate, arguments } in initial {
-            facts.set.insert(&[predicate].into_iter().chain(arguments).map(|&number| number as u32).collect::<Row>());
-        }
+        initial.for_each(|fact| _ = facts.set.insert(&row(fact)));
         let given = facts.set.rows.len();
-        let instances = reach::reach(self, &Program::new(self.domain, &self.roles, with_actions), &mut facts)?.rows;
+        let (program, mut instances) =
+            (Program::new(self.domain, &self.roles, with_actions), RowSet::with_capacity(given));
+        reach::reach(self, &program, &mut facts, &mut instances, News::Everything)?;
+        self.instantiate(facts, instances.rows, given)
+    }
 
+    /// The task of what was reached. The fluent facts among the first `given` hold at the start.
+    fn instantiate(&self, facts: Facts, instances: Lists<u32>, given: usize) -> Result<Task, NoPlan> {
         let rows = &facts.set.rows;
         let with_role = |role| (0..rows.len()).filter(move |&fact| self.roles[rows[fact][0] as usize] == role);
         let mut numbers = vec![STATIC; rows.len()];

@@ -6,22 +6,40 @@ use smallvec::SmallVec;
 use super::Context;
 use super::clauses::{Clause, Head, Program, Test};
 use super::facts::{ANY, Chain, Facts, Row, RowSet};
-use crate::{Atom, NoPlan, Term, lists::Lists, model::Role};
+use crate::{Atom, NoPlan, Term, lists::Lists};
 
-/// Adds every fact that the clauses derive, and gives the instances of actions.
-pub(super) fn reach(context: &Context, program: &Program, facts: &mut Facts) -> Result<RowSet, NoPlan> {
+/// What has happened since the clauses were last run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum News {
+    /// They have never been run.
+    Everything,
+    Facts,
+    FactsAndObjects,
+}
+
+/// Adds every fact that the clauses derive, and every instance of an action.
+pub(super) fn reach(
+    context: &Context,
+    program: &Program,
+    facts: &mut Facts,
+    instances: &mut RowSet,
+    news: News,
+) -> Result<(), NoPlan> {
     let triggers = Lists::grouped(context.roles.len(), || {
         program.clauses.iter().enumerate().flat_map(|(index, clause)| {
             clause.body.iter().enumerate().filter_map(move |(position, test)| {
-                let predicate = test.predicate? as usize;
-                (context.roles[predicate] != Role::Static).then_some((predicate, (index, position)))
+                Some((test.predicate.filter(|_| test.wanted)? as usize, (index, position)))
             })
         })
     });
-    let instances = RowSet::with_capacity(facts.set.rows.len());
     let mut join = Join { context, program, facts, instances, bindings: SmallVec::new(), tests: SmallVec::new() };
-    while join.facts.publish().is_some() {}
-    for clause in &program.clauses {
+    while news == News::Everything && join.facts.publish().is_some() {}
+    let is_stale = |clause: &&Clause| match news {
+        News::Everything => true,
+        News::Facts => false,
+        News::FactsAndObjects => clause.has_free_output(program),
+    };
+    for clause in program.clauses.iter().filter(is_stale) {
         join.bindings = SmallVec::from_elem(ANY, clause.kinds.len());
         join.start(clause, None)?;
     }
@@ -37,14 +55,14 @@ pub(super) fn reach(context: &Context, program: &Program, facts: &mut Facts) -> 
             }
         }
     }
-    Ok(join.instances)
+    Ok(())
 }
 
 struct Join<'a> {
     context: &'a Context<'a>,
     program: &'a Program<'a>,
     facts: &'a mut Facts,
-    instances: RowSet,
+    instances: &'a mut RowSet,
     bindings: SmallVec<[u32; 16]>,
     /// The body of the clause at hand, with the tests that are still open first.
     tests: SmallVec<[Test; 16]>,

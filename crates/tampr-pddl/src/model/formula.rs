@@ -1,7 +1,5 @@
 //! Conditions, effects and costs, and the atoms that they are made of.
 
-use std::collections::HashMap;
-
 use smallvec::SmallVec;
 
 /// A condition.
@@ -68,7 +66,7 @@ pub enum Term {
 }
 
 /// A predicate applied to objects.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Fact {
     /// The predicate.
     pub predicate: usize,
@@ -88,7 +86,7 @@ impl Formula {
     }
 
     /// Whether a junction or quantifier needs all of its parts, not just one, to have the value `wanted`.
-    pub(crate) fn needs_all(&self, wanted: bool) -> bool {
+    pub fn needs_all(&self, wanted: bool) -> bool {
         matches!(self, Self::And(_) | Self::Forall(..)) == wanted
     }
 
@@ -139,11 +137,12 @@ impl Cost {
         (0.0..=Self::MAX).contains(&number)
     }
 
-    pub(super) fn value(&self, bindings: &[usize], values: &HashMap<Fact, f64>) -> Option<f64> {
-        let value = |part: &Self| part.value(bindings, values);
+    /// The price with these objects for the variables, if `function` has a value wherever one is needed.
+    pub fn value(&self, bindings: &[usize], function: &mut impl FnMut(Fact) -> Option<f64>) -> Option<f64> {
+        let mut value = |part: &Self| part.value(bindings, function);
         match self {
             Self::Number(number) => Some(*number),
-            Self::Function(atom) => values.get(&atom.bind(bindings)).copied(),
+            Self::Function(atom) => function(atom.bind(bindings)),
             Self::Sum(parts) => parts.iter().try_fold(0.0, |sum, part| Some(sum + value(part)?)),
             Self::Product(parts) => parts
                 .iter()
@@ -158,13 +157,15 @@ impl Atom {
         Self { predicate, arguments: arguments.to_vec() }
     }
 
-    pub(crate) fn bind(&self, bindings: &[usize]) -> Fact {
+    /// The fact with these objects for the variables.
+    pub fn bind(&self, bindings: &[usize]) -> Fact {
         Fact { predicate: self.predicate, arguments: self.arguments.iter().map(|term| term.bind(bindings)).collect() }
     }
 }
 
 impl Term {
-    pub(crate) fn bind(self, bindings: &[usize]) -> usize {
+    /// The object that this is, with these objects for the variables.
+    pub fn bind(self, bindings: &[usize]) -> usize {
         match self {
             Self::Variable(variable) => bindings[variable],
             Self::Object(object) => object,
@@ -176,5 +177,10 @@ impl Fact {
     /// `predicate` applied to the objects `arguments`.
     pub fn new(predicate: usize, arguments: &[usize]) -> Self {
         Self { predicate, arguments: SmallVec::from_slice(arguments) }
+    }
+
+    /// The fact that is stored as its predicate, then its objects.
+    pub(crate) fn from_row(row: &[u32]) -> Self {
+        Self { predicate: row[0] as usize, arguments: row[1..].iter().map(|&object| object as usize).collect() }
     }
 }

@@ -66,7 +66,7 @@ impl Domain {
     }
 
     /// For each predicate, what decides its facts.
-    pub(crate) fn roles(&self) -> Vec<Role> {
+    pub fn roles(&self) -> Vec<Role> {
         let mut roles = vec![Role::Static; self.predicates.len()];
         for action in &self.actions {
             action.effect.visit_changes(&mut |atom| roles[atom.predicate] = Role::Fluent);
@@ -78,9 +78,12 @@ impl Domain {
 
 /// Whether a predicate's facts are decided by the initial state alone, by actions too, or by rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub enum Role {
+    /// Nothing changes its facts.
     Static,
+    /// Actions change them.
     Fluent,
+    /// Rules decide them.
     Derived,
 }
 
@@ -118,7 +121,8 @@ impl Problem {
 
     /// What `action` costs with these arguments, if that is defined.
     pub(crate) fn cost(&self, action: &Action, arguments: &[usize]) -> Option<f64> {
-        if self.uses_costs { action.cost.value(arguments, &self.values) } else { Some(1.0) }
+        let mut value = |function| self.values.get(&function).copied();
+        if self.uses_costs { action.cost.value(arguments, &mut value) } else { Some(1.0) }
     }
 }
 

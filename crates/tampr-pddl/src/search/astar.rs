@@ -8,8 +8,8 @@ use crate::{NoPlan, budget::Budget, heuristic::LmCut};
 
 const DEAD_END: u64 = u64::MAX;
 
-/// A cheapest plan.
-pub(crate) fn cheapest_plan(searchable: &Searchable, budget: &Budget) -> Result<Path, NoPlan> {
+/// A cheapest plan, if that costs less than `bound`.
+pub(crate) fn cheapest_plan(searchable: &Searchable, bound: u64, budget: &Budget) -> Result<Path, NoPlan> {
     let Searchable { task, successors, costs, .. } = searchable;
     let mut heuristic = LmCut::new(task, costs);
     let budget = budget.less(heuristic.bytes());
@@ -18,7 +18,7 @@ pub(crate) fn cheapest_plan(searchable: &Searchable, budget: &Budget) -> Result<
     // By cost plus estimate, then by estimate, then the latest first.
     let mut open = BTreeMap::from([((0, 0), vec![Space::ROOT])]);
     let (mut state, mut next, mut applicable) = (task.initial.clone(), task.initial.clone(), Vec::new());
-    while let Some(mut best) = open.first_entry() {
+    while let Some(mut best) = open.first_entry().filter(|best| best.key().0 < bound) {
         let (total, estimate) = *best.key();
         let Some(node) = best.get_mut().pop() else {
             best.remove();

@@ -5,6 +5,7 @@ mod improve;
 mod lazy;
 mod neighbourhood;
 mod portfolio;
+mod quest;
 mod shorten;
 mod space;
 
@@ -14,6 +15,7 @@ use crate::task::{Successors, Task};
 pub(crate) use astar::cheapest_plan;
 pub(crate) use improve::improve;
 pub(crate) use portfolio::any_plan;
+pub use quest::Quest;
 pub(crate) use shorten::without_needless_steps;
 
 /// Indices of operators, in the order in which they apply.
@@ -28,6 +30,8 @@ pub(crate) struct Searchable<'a> {
     successors: Successors<'a>,
     /// The cost of each operator, in whole units.
     costs: Vec<u64>,
+    /// The units in a cost of 1.
+    scale: f64,
     /// The states whose distance from the goal has been estimated, over all searches.
     pub(crate) evaluations: Cell<usize>,
 }
@@ -42,7 +46,7 @@ impl<'a> Searchable<'a> {
             scale *= 10.0;
         }
         let costs: Vec<u64> = costs().map(|cost| (cost * scale + 0.5) as u64).collect();
-        Self { task, successors: Successors::new(task), costs, evaluations: Cell::new(0) }
+        Self { task, successors: Successors::new(task), costs, scale, evaluations: Cell::new(0) }
     }
 
     fn cost(&self, path: &[u32]) -> u64 {

@@ -53,10 +53,30 @@ impl Task {
 
     /// The facts that hold in `state`, derived ones included, but not those of predicates that nothing changes.
     pub fn facts(&self, state: &State) -> impl Iterator<Item = Fact> {
-        state.atoms().filter_map(|atom| self.row(atom)).map(|row| Fact {
-            predicate: row[0] as usize,
-            arguments: row[1..].iter().map(|&object| object as usize).collect(),
-        })
+        state.atoms().filter_map(|atom| self.row(atom)).map(Fact::from_row)
+    }
+
+    /// The changeable facts of the initial state that are met by going back from the goal to what achieves it, then
+    /// to what that needs, and so on. Negations and the facts of `is_ignored` predicates are not followed.
+    pub fn facts_behind_goal(&self, is_ignored: impl Fn(usize) -> bool) -> Vec<Fact> {
+        let mut needs = vec![Vec::new(); 2 * self.layout.atoms()];
+        self.rules().for_each(|(head, body)| needs[head.index()].extend(body));
+        for operator in &self.operators {
+            operator.possible_effects().for_each(|effect| needs[effect.index()].extend(&operator.precondition));
+            for ConditionalEffect { condition, effects } in &operator.conditional {
+                effects.iter().for_each(|effect| needs[effect.index()].extend(condition));
+            }
+        }
+        let (mut met, mut open) = (State::new(&self.layout, 0), self.goal.to_vec());
+        while let Some(literal) = open.pop() {
+            if literal.value() && !self.row(literal.atom()).is_some_and(|row| is_ignored(row[0] as usize)) {
+                met.set(literal);
+                open.append(&mut needs[literal.index()]);
+            }
+        }
+        let initial =
+            self.initial.atoms().filter(|&atom| atom < self.layout.basic && met.holds(Literal::new(atom, true)));
+        initial.filter_map(|atom| self.row(atom)).map(Fact::from_row).collect()
     }
 
     /// The predicate of an atom, then its objects.

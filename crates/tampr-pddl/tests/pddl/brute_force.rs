@@ -1,8 +1,9 @@
 //! Grounding, searches and validation against the oracle, on random problems that use the whole language.
 
+use std::cell::Cell;
 use std::time::Duration;
 
-use tampr_pddl::{NoPlan, Plan, Solver, Step, Task, Violation};
+use tampr_pddl::{Budget, Fact, Grounder, NoPlan, Plan, Quest, Role, Solver, Step, Task, Violation};
 
 use crate::oracle::Case;
 
@@ -68,4 +69,41 @@ fn operators_and_the_validator_follow_a_random_walk() {
             }
         }
     }
+}
+
+#[test]
+fn a_problem_that_grows_has_the_plans_of_the_whole() {
+    let (budget, mut solved) = (Budget::new(None, usize::MAX, &|| false), 0);
+    for seed in 0..300 {
+        let mut case = Case::random(seed, 3);
+        let (roles, mut start) = (case.domain.roles(), case.problem.clone());
+        let later: Vec<Fact> = start.initial.extract_if(.., |fact| roles[fact.predicate] == Role::Static).collect();
+        let kind = case.problem.objects[0].kind;
+        case.problem.add_object("late", kind);
+        let Some(cheapest) = case.cheapest(100) else { continue };
+
+        let mut grounder = Grounder::new(&case.domain, start);
+        for fact in &later {
+            grounder.advance(&budget).expect("there is no limit");
+            grounder.add_fact(fact);
+        }
+        grounder.advance(&budget).expect("there is no limit");
+        grounder.add_object(kind);
+        let task = grounder.into_task(&budget).expect("there is no limit");
+        let cost_below = |bound| {
+            let quest = Quest { bound, work: usize::MAX, improvement: usize::MAX, is_optimal: true };
+            let plan = task.clone().search(&quest, &budget, &Cell::new(0));
+            plan.map(|plan| plan.iter().map(|operator| operator.cost).sum::<f64>())
+        };
+        assert_eq!(cost_below(f64::INFINITY), cheapest.ok_or(NoPlan::Unsolvable), "seed {seed}");
+        if let Some(cheapest) = cheapest {
+            assert_eq!(
+                [cheapest + 0.01, cheapest].map(cost_below),
+                [Ok(cheapest), Err(NoPlan::Unsolvable)],
+                "seed {seed}"
+            );
+            solved += usize::from(cheapest > 0.0);
+        }
+    }
+    assert!(solved > 30, "{solved} plans that cost something");
 }

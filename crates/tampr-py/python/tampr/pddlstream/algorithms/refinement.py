@@ -1,0 +1,1 @@
+"""Programs set tuning switches on this module. They are hints that tampr has no use for."""

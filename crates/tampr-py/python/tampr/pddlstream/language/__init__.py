@@ -1,0 +1,1 @@
+"""Problems, procedures, and advice about them."""
