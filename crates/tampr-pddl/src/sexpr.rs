@@ -33,7 +33,8 @@ impl<'a> Sexpr<'a> {
         items.pop().ok_or_else(|| fault(0, "expected an expression, but the text is empty"))
     }
 
-    pub(crate) fn read_all(text: &'a str) -> Result<Vec<Self>, Error> {
+    /// Reads every expression that `text` holds.
+    pub fn read_all(text: &'a str) -> Result<Vec<Self>, Error> {
         if text.len() > MAX_BYTES {
             return Err(fault(0, &format!("the text is longer than the limit of {} MiB", MAX_BYTES >> 20)));
         }

@@ -14,6 +14,7 @@ mod generate;
 mod interrupt;
 mod motion;
 mod pddl;
+mod operators;
 mod planning;
 mod scene;
 mod streams;
@@ -30,6 +31,7 @@ const FEATURES: &[(&str, Register)] = &[
     ("generate", generate::register),
     ("motion", motion::register),
     ("pddl", pddl::register),
+    ("operators", operators::register),
     ("planning", planning::register),
     ("scene", scene::register),
     ("streams", streams::register),

@@ -23,6 +23,8 @@
 
 pub mod acting;
 mod cancellation;
+#[cfg(feature = "learn")]
+pub mod operators;
 pub mod pddl;
 mod planner;
 pub mod seeds;

@@ -26,7 +26,7 @@ pub fn load_plan(file: impl AsRef<Path>) -> Result<Plan, InputError> {
     read(file.as_ref(), Plan::parse)
 }
 
-fn read<T>(file: &Path, parse: impl FnOnce(&str) -> Result<T, Error>) -> Result<T, InputError> {
+pub(crate) fn read<T>(file: &Path, parse: impl FnOnce(&str) -> Result<T, Error>) -> Result<T, InputError> {
     let text = tampr_robot::read_text(file)?;
     parse(&text).map_err(|error| InputError::new(error.message).at(&text, error.offset).in_file(file))
 }

@@ -6,6 +6,7 @@ mod chart;
 mod comparison;
 mod curves;
 mod document;
+mod learning;
 mod statistics;
 mod summary;
 
@@ -13,6 +14,7 @@ use std::collections::BTreeMap;
 
 pub use comparison::{Comparison, compare};
 pub use curves::plot_curves;
+pub use learning::{Curves, learning_curves};
 pub use document::Document;
 pub use summary::summarize;
 

@@ -5,6 +5,7 @@ mod generate;
 mod learn;
 mod library;
 mod run;
+mod operators;
 mod view;
 
 use std::path::PathBuf;

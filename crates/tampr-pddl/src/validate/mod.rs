@@ -1,5 +1,6 @@
 //! Checks a plan against the domain and problem as they were written, without grounding their actions.
 
+mod simulate;
 mod world;
 
 use rustc_hash::FxHashMap;

@@ -11,8 +11,8 @@ pub(super) struct World<'a> {
     problem: &'a Problem,
     budget: &'a Budget<'a>,
     members: Lists<u32>,
-    basic: FxHashSet<Fact>,
-    derived: FxHashSet<Fact>,
+    pub(super) basic: FxHashSet<Fact>,
+    pub(super) derived: FxHashSet<Fact>,
 }
 
 impl<'a> World<'a> {
@@ -59,7 +59,7 @@ impl<'a> World<'a> {
         Ok(())
     }
 
-    fn holds(&self, formula: &Formula, bindings: &mut Vec<usize>) -> Result<bool, NoPlan> {
+    pub(super) fn holds(&self, formula: &Formula, bindings: &mut Vec<usize>) -> Result<bool, NoPlan> {
         // One part with this value decides a junction or quantifier.
         let decisive = !formula.needs_all(true);
         let decides =

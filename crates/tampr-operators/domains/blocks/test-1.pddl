@@ -1,0 +1,6 @@
+(define (problem test-1)
+  (:domain blocks)
+  (:objects a b c d e f - block)
+  (:init (hand-empty) (on-table a) (clear a) (on-table b) (clear b) (on-table c) (clear c) (on-table d) (clear d)
+    (on-table e) (clear e) (on-table f) (clear f))
+  (:goal (and (on b a) (on c b) (on d c) (on e d) (on f e))))

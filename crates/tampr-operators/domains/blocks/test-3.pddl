@@ -1,0 +1,5 @@
+(define (problem test-3)
+  (:domain blocks)
+  (:objects a b c d e f g - block)
+  (:init (hand-empty) (on-table a) (on b a) (on c b) (on d c) (clear d) (on-table e) (on f e) (on g f) (clear g))
+  (:goal (and (on a g) (on d a) (on f c) (on b f) (on e b))))

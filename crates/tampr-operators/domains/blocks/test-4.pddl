@@ -1,0 +1,6 @@
+(define (problem test-4)
+  (:domain blocks)
+  (:objects a b c d e f g h - block)
+  (:init (hand-empty) (on-table a) (on b a) (clear b) (on-table c) (on d c) (on e d) (on f e) (on g f) (clear g)
+    (on-table h) (clear h))
+  (:goal (and (on f h) (on a f) (on g b) (on d g) (on e c))))

@@ -1,0 +1,6 @@
+(define (problem test-5)
+  (:domain blocks)
+  (:objects a b c d e f g h i j - block)
+  (:init (hand-empty) (on-table a) (on b a) (on c b) (on d c) (on e d) (clear e) (on-table f) (on g f) (on h g)
+    (on i h) (on j i) (clear j))
+  (:goal (and (on a j) (on h a) (on c h) (on f c) (on d i) (on g d) (on b g) (on e b))))

@@ -1,0 +1,5 @@
+(define (problem train-1)
+  (:domain blocks)
+  (:objects a b c d - block)
+  (:init (hand-empty) (on-table a) (clear a) (on-table b) (clear b) (on-table c) (clear c) (on-table d) (clear d))
+  (:goal (and (on b a) (on c b) (on d c))))

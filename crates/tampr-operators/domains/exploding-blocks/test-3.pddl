@@ -1,0 +1,5 @@
+(define (problem test-3)
+  (:domain exploding-blocks)
+  (:objects a b c d e f g - block)
+  (:init (hand-empty) (on-table a) (on b a) (on c b) (on d c) (clear d) (on-table e) (on f e) (on g f) (clear g))
+  (:goal (and (on g d) (on c g) (on e f))))

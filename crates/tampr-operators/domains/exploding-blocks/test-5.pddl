@@ -1,0 +1,6 @@
+(define (problem test-5)
+  (:domain exploding-blocks)
+  (:objects a b c d e f g h i - block)
+  (:init (hand-empty) (on-table a) (on b a) (on c b) (on d c) (clear d) (on-table e) (on f e) (on g f) (clear g)
+    (on-table h) (on i h) (clear i))
+  (:goal (and (on d i) (on g d) (on f c))))

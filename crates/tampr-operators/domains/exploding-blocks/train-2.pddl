@@ -1,0 +1,5 @@
+(define (problem train-2)
+  (:domain exploding-blocks)
+  (:objects a b c d - block)
+  (:init (hand-empty) (on-table a) (on b a) (clear b) (on-table c) (clear c) (on-table d) (clear d))
+  (:goal (and (on c d) (on b c) (on a b))))

@@ -1,0 +1,5 @@
+(define (problem train-3)
+  (:domain exploding-blocks)
+  (:objects a b c d e - block)
+  (:init (hand-empty) (on-table a) (on b a) (on c b) (clear c) (on-table d) (on e d) (clear e))
+  (:goal (and (on e c) (on a b) (on d a))))

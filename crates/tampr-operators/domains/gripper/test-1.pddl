@@ -1,0 +1,6 @@
+(define (problem test-1)
+  (:domain gripper)
+  (:objects room1 room2 room3 room4 room5 room6 - room ball1 ball2 ball3 ball4 ball5 - ball left right - hand)
+  (:init (robot-at room6) (free left) (free right) (at ball1 room1) (at ball2 room6) (at ball3 room5)
+    (at ball4 room1) (at ball5 room4))
+  (:goal (and (at ball1 room3) (at ball2 room4) (at ball3 room1) (at ball4 room6) (at ball5 room2))))

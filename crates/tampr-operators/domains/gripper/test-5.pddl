@@ -1,0 +1,10 @@
+(define (problem test-5)
+  (:domain gripper)
+  (:objects room1 room2 room3 room4 room5 room6 room7 room8 room9 room10 - room ball1 ball2 ball3 ball4 ball5 ball6
+    ball7 ball8 ball9 ball10 ball11 ball12 - ball left right - hand)
+  (:init (robot-at room1) (free left) (free right) (at ball1 room1) (at ball2 room8) (at ball3 room1)
+    (at ball4 room5) (at ball5 room10) (at ball6 room10) (at ball7 room10) (at ball8 room7) (at ball9 room3)
+    (at ball10 room3) (at ball11 room9) (at ball12 room4))
+  (:goal (and (at ball1 room5) (at ball2 room10) (at ball3 room10) (at ball4 room4) (at ball5 room7)
+    (at ball6 room9) (at ball7 room6) (at ball8 room6) (at ball9 room9) (at ball10 room6) (at ball11 room10)
+    (at ball12 room1))))

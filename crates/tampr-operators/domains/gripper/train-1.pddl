@@ -1,0 +1,5 @@
+(define (problem train-1)
+  (:domain gripper)
+  (:objects room1 room2 room3 room4 - room ball1 ball2 ball3 - ball left right - hand)
+  (:init (robot-at room1) (free left) (free right) (at ball1 room2) (at ball2 room1) (at ball3 room3))
+  (:goal (and (at ball1 room3) (at ball2 room3) (at ball3 room2))))

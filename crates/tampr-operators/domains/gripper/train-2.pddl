@@ -1,0 +1,5 @@
+(define (problem train-2)
+  (:domain gripper)
+  (:objects room1 room2 room3 room4 room5 - room ball1 ball2 ball3 - ball left right - hand)
+  (:init (robot-at room4) (free left) (free right) (at ball1 room4) (at ball2 room2) (at ball3 room1))
+  (:goal (and (at ball1 room1) (at ball2 room5) (at ball3 room5))))

@@ -1,0 +1,6 @@
+(define (problem train-3)
+  (:domain gripper)
+  (:objects room1 room2 room3 room4 room5 - room ball1 ball2 ball3 ball4 - ball left right - hand)
+  (:init (robot-at room2) (free left) (free right) (at ball1 room5) (at ball2 room1) (at ball3 room4)
+    (at ball4 room3))
+  (:goal (and (at ball1 room1) (at ball2 room4) (at ball3 room1) (at ball4 room1))))

@@ -1,0 +1,15 @@
+(define (problem test-3)
+  (:domain keys-and-doors)
+  (:objects p1a p1b p1c p1d p1e p1f p2a p2b p2c p2d p2e p2f p3a p3b p3c p3d p3e p3f p4a p4b p4c p4d p4e p4f p5a p5b
+    p5c p5d p5e p5f p6a p6b p6c p6d p6e p6f - place room1 room2 room3 room4 room5 room6 - room key2 key3 key4 key5
+    key6 - key)
+  (:init (robot-at p1a) (unlocked room1) (inside p1a room1) (inside p1b room1) (inside p1c room1) (inside p1d room1)
+    (inside p1e room1) (inside p1f room1) (inside p2a room2) (inside p2b room2) (inside p2c room2)
+    (inside p2d room2) (inside p2e room2) (inside p2f room2) (inside p3a room3) (inside p3b room3)
+    (inside p3c room3) (inside p3d room3) (inside p3e room3) (inside p3f room3) (inside p4a room4)
+    (inside p4b room4) (inside p4c room4) (inside p4d room4) (inside p4e room4) (inside p4f room4)
+    (inside p5a room5) (inside p5b room5) (inside p5c room5) (inside p5d room5) (inside p5e room5)
+    (inside p5f room5) (inside p6a room6) (inside p6b room6) (inside p6c room6) (inside p6d room6)
+    (inside p6e room6) (inside p6f room6) (opens key2 room2) (key-at key2 p1e) (opens key3 room3) (key-at key3 p2d)
+    (opens key4 room4) (key-at key4 p3d) (opens key5 room5) (key-at key5 p4f) (opens key6 room6) (key-at key6 p5d))
+  (:goal (and (robot-at p6f))))

@@ -1,0 +1,17 @@
+(define (problem test-5)
+  (:domain keys-and-doors)
+  (:objects p1a p1b p1c p1d p1e p2a p2b p2c p2d p2e p3a p3b p3c p3d p3e p4a p4b p4c p4d p4e p5a p5b p5c p5d p5e p6a
+    p6b p6c p6d p6e p7a p7b p7c p7d p7e p8a p8b p8c p8d p8e - place room1 room2 room3 room4 room5 room6 room7 room8
+    - room key2 key3 key4 key5 key6 key7 key8 - key)
+  (:init (robot-at p1a) (unlocked room1) (inside p1a room1) (inside p1b room1) (inside p1c room1) (inside p1d room1)
+    (inside p1e room1) (inside p2a room2) (inside p2b room2) (inside p2c room2) (inside p2d room2)
+    (inside p2e room2) (inside p3a room3) (inside p3b room3) (inside p3c room3) (inside p3d room3)
+    (inside p3e room3) (inside p4a room4) (inside p4b room4) (inside p4c room4) (inside p4d room4)
+    (inside p4e room4) (inside p5a room5) (inside p5b room5) (inside p5c room5) (inside p5d room5)
+    (inside p5e room5) (inside p6a room6) (inside p6b room6) (inside p6c room6) (inside p6d room6)
+    (inside p6e room6) (inside p7a room7) (inside p7b room7) (inside p7c room7) (inside p7d room7)
+    (inside p7e room7) (inside p8a room8) (inside p8b room8) (inside p8c room8) (inside p8d room8)
+    (inside p8e room8) (opens key2 room2) (key-at key2 p1e) (opens key3 room3) (key-at key3 p2b) (opens key4 room4)
+    (key-at key4 p3e) (opens key5 room5) (key-at key5 p4e) (opens key6 room6) (key-at key6 p5d) (opens key7 room7)
+    (key-at key7 p6d) (opens key8 room8) (key-at key8 p6c))
+  (:goal (and (robot-at p8e))))

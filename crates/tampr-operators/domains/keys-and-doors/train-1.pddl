@@ -1,0 +1,8 @@
+(define (problem train-1)
+  (:domain keys-and-doors)
+  (:objects p1a p1b p1c p1d p2a p2b p2c p2d p3a p3b p3c p3d - place room1 room2 room3 - room key2 key3 - key)
+  (:init (robot-at p1a) (unlocked room1) (inside p1a room1) (inside p1b room1) (inside p1c room1) (inside p1d room1)
+    (inside p2a room2) (inside p2b room2) (inside p2c room2) (inside p2d room2) (inside p3a room3)
+    (inside p3b room3) (inside p3c room3) (inside p3d room3) (opens key2 room2) (key-at key2 p1d) (opens key3 room3)
+    (key-at key3 p1b))
+  (:goal (and (robot-at p3d))))

@@ -1,0 +1,10 @@
+(define (problem train-2)
+  (:domain keys-and-doors)
+  (:objects p1a p1b p1c p1d p2a p2b p2c p2d p3a p3b p3c p3d p4a p4b p4c p4d - place room1 room2 room3 room4 - room
+    key2 key3 key4 - key)
+  (:init (robot-at p1a) (unlocked room1) (inside p1a room1) (inside p1b room1) (inside p1c room1) (inside p1d room1)
+    (inside p2a room2) (inside p2b room2) (inside p2c room2) (inside p2d room2) (inside p3a room3)
+    (inside p3b room3) (inside p3c room3) (inside p3d room3) (inside p4a room4) (inside p4b room4)
+    (inside p4c room4) (inside p4d room4) (opens key2 room2) (key-at key2 p1d) (opens key3 room3) (key-at key3 p2c)
+    (opens key4 room4) (key-at key4 p3c))
+  (:goal (and (robot-at p4d))))

@@ -1,0 +1,11 @@
+(define (problem train-3)
+  (:domain keys-and-doors)
+  (:objects p1a p1b p1c p1d p1e p2a p2b p2c p2d p2e p3a p3b p3c p3d p3e p4a p4b p4c p4d p4e - place room1 room2
+    room3 room4 - room key2 key3 key4 - key)
+  (:init (robot-at p1a) (unlocked room1) (inside p1a room1) (inside p1b room1) (inside p1c room1) (inside p1d room1)
+    (inside p1e room1) (inside p2a room2) (inside p2b room2) (inside p2c room2) (inside p2d room2)
+    (inside p2e room2) (inside p3a room3) (inside p3b room3) (inside p3c room3) (inside p3d room3)
+    (inside p3e room3) (inside p4a room4) (inside p4b room4) (inside p4c room4) (inside p4d room4)
+    (inside p4e room4) (opens key2 room2) (key-at key2 p1c) (opens key3 room3) (key-at key3 p1e) (opens key4 room4)
+    (key-at key4 p3d))
+  (:goal (and (robot-at p4e))))

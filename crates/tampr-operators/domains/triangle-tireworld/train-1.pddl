@@ -1,0 +1,6 @@
+(define (problem train-1)
+  (:domain triangle-tireworld)
+  (:objects s1-1 s1-2 s1-3 s2-1 s2-2 s3-1 - stop)
+  (:init (car-at s1-1) (road s1-1 s1-2) (road s1-1 s2-1) (road s1-2 s1-3) (road s1-2 s2-2) (road s2-1 s1-2)
+    (road s2-1 s3-1) (road s2-2 s1-3) (road s3-1 s2-2) (spare-at s2-1) (spare-at s2-2) (spare-at s3-1))
+  (:goal (and (car-at s1-3))))
