@@ -9,3 +9,9 @@ struct Library;
 
 #[doc = include_str!("../docs/experience.md")]
 struct Experience;
+
+#[doc = include_str!("../docs/ranking.md")]
+struct Ranking;
+
+#[doc = include_str!("../docs/streams.md")]
+struct Streams;

@@ -5,18 +5,19 @@ use std::io::{Write, stdout};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
-use tampr::Robot;
 use tampr::seeds::{Method, Ranker, Table};
+use tampr::{PreparedRobot, Robot};
 use tampr_bench::report::plot_curves;
 
 use crate::cell::{Problem, Seed};
 use crate::{Outcome, least_time};
 
 const SEEDS: usize = 30;
+/// The seeds are the first of this many past paths, or those of them that greedy coverage keeps.
+const POOL: usize = 200;
 const LENGTH: usize = 8;
 const TRAINING_PROBLEMS: usize = 1000;
 const TEST_PROBLEMS: usize = 2000;
-const PLOT: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/ranking-trajectories.svg");
 
 enum Order {
     Learned(Ranker),
@@ -27,19 +28,35 @@ enum Order {
 pub(crate) fn run() -> Outcome {
     let (robot, mut rng) = (Robot::arm().prepare()?, SmallRng::seed_from_u64(0));
     let mut draw = |count| (0..count).map(|_| Problem::draw(&robot, &mut rng)).collect::<Outcome<Vec<_>>>();
-    let seeds = draw(SEEDS)?.into_iter().map(|problem| Seed::new(&robot, problem)).collect::<Outcome<Vec<_>>>()?;
-    let (training, test) = (draw(TRAINING_PROBLEMS)?, draw(TEST_PROBLEMS)?);
+    let pool = draw(POOL)?.into_iter().map(|problem| Seed::new(&robot, problem)).collect::<Outcome<Vec<_>>>()?;
+    let pool: Vec<&Seed> = pool.iter().collect();
+    let problems = [draw(TRAINING_PROBLEMS)?, draw(TEST_PROBLEMS)?];
+    let kept = outcomes(&robot, &pool, &problems[0])?.order().take(SEEDS).map(|pick| pool[pick.candidate]).collect();
+    for (name, seeds) in [("unpruned", pool[..SEEDS].to_vec()), ("pruned", kept)] {
+        compare(&robot, name, &seeds, &problems, &mut rng)?;
+    }
+    Ok(())
+}
+
+fn outcomes(robot: &PreparedRobot, seeds: &[&Seed], problems: &[Problem]) -> Outcome<Table> {
+    let mut table = Table::new(seeds.len());
+    for problem in problems {
+        let workspace = robot.among(problem.bodies())?;
+        let row = seeds.iter().map(|seed| problem.yields_to(&workspace, seed).map(f32::from));
+        table.push(&row.collect::<Outcome<Vec<_>>>()?)?;
+    }
+    Ok(table)
+}
+
+fn compare(
+    robot: &PreparedRobot,
+    library: &str,
+    seeds: &[&Seed],
+    [training, test]: &[Vec<Problem>; 2],
+    rng: &mut SmallRng,
+) -> Outcome {
     let features = |problem: &Problem| Vec::from_iter(seeds.iter().map(|seed| problem.features(seed))).into_flattened();
-    let outcomes = |problems: &[Problem]| -> Outcome<Table> {
-        let mut table = Table::new(SEEDS);
-        for problem in problems {
-            let workspace = robot.among(problem.bodies())?;
-            let row = seeds.iter().map(|seed| problem.yields_to(&workspace, seed).map(f32::from));
-            table.push(&row.collect::<Outcome<Vec<_>>>()?)?;
-        }
-        Ok(table)
-    };
-    let (table, truth) = (outcomes(&training)?, outcomes(&test)?);
+    let (table, truth) = (outcomes(robot, seeds, training)?, outcomes(robot, seeds, test)?);
     let examples: Vec<f32> = training.iter().flat_map(features).collect();
     let learned = |method| Ranker::train(method, &table, &examples, LENGTH).map(Order::Learned);
     let orders = [
@@ -52,13 +69,13 @@ pub(crate) fn run() -> Outcome {
         ("random", Order::Random),
     ];
 
-    writeln!(stdout(), "Failures in % of {TEST_PROBLEMS} new problems with lists of 1 to {LENGTH}, and the mean time")?;
+    writeln!(stdout(), "With {library} seeds: failures in % with lists of 1 to {LENGTH}, and the mean time")?;
     let mut curves = Vec::new();
     for (name, order) in &orders {
         let (mut depths, mut seconds) = (Vec::new(), 0.0);
         for (scene, problem) in test.iter().enumerate() {
             let (workspace, mut shuffled) = (robot.among(problem.bodies())?, Vec::from_iter(0..SEEDS));
-            shuffled.shuffle(&mut rng);
+            shuffled.shuffle(rng);
             let list = || -> Outcome<Box<dyn Iterator<Item = usize>>> {
                 Ok(match order {
                     Order::Learned(ranker) => Box::new(ranker.list(&features(problem))?),
@@ -67,7 +84,7 @@ pub(crate) fn run() -> Outcome {
                 })
             };
             depths.push(truth.depth(scene, list()?));
-            let works = |seed: usize| problem.yields_to(&workspace, &seeds[seed]).unwrap_or(false);
+            let works = |seed: usize| problem.yields_to(&workspace, seeds[seed]).unwrap_or(false);
             seconds += least_time(2, || list().map(|list| list.take(LENGTH).any(works)));
         }
         curves.push((*name, failures(&depths)));
@@ -76,9 +93,10 @@ pub(crate) fn run() -> Outcome {
     let oracle = failures(&Vec::from_iter((0..TEST_PROBLEMS).map(|scene| truth.depth(scene, 0..SEEDS).map(|_| 1))));
     report("oracle", &oracle, "")?;
     curves.push(("oracle", oracle));
-    let title = format!("{SEEDS} seed trajectories, on {TEST_PROBLEMS} new problems");
-    std::fs::write(PLOT, plot_curves(&title, ["length of the list", "no seed works (%)"], &curves))?;
-    Ok(writeln!(stdout(), "The plot is {PLOT}")?)
+    let title = format!("{SEEDS} {library} seed trajectories, on {TEST_PROBLEMS} new problems");
+    let plot = format!("{}/ranking-{library}.svg", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(&plot, plot_curves(&title, ["length of the list", "no seed works (%)"], &curves))?;
+    Ok(writeln!(stdout(), "The plot is {plot}")?)
 }
 
 /// For each length of list, the percentage of problems in which it fails.

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use tampr::{Experience, NoPlan, Plan, Scene, Status, Step};
+use tampr_view::Page;
 use tracing::Level;
 
 use crate::options::{Search, save, seconds};
@@ -63,12 +64,8 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
     }
     if let Some(page) = &arguments.html {
         let plan = outcome.as_ref().unwrap_or_else(NoPlan::report);
-        crate::view::write(
-            page,
-            (&scene, &arguments.scene),
-            Some(plan),
-            arguments.output.iter().chain(&arguments.experience),
-        )?;
+        let other_files = arguments.output.iter().chain(&arguments.experience);
+        crate::view::save_page(page, |title| Page::new(title, &scene, Some(plan)), &arguments.scene, other_files)?;
     }
     match &outcome {
         Ok(plan) => say(&summary(plan))?,

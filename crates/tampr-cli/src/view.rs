@@ -20,26 +20,17 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
     let scene = Scene::load(&arguments.scene)?;
     let plan = arguments.plan.as_ref().map(Plan::load).transpose()?;
-    write(&arguments.output, (&scene, &arguments.scene), plan.as_ref(), arguments.plan.as_ref())?;
+    let page = |title: &str| Page::new(title, &scene, plan.as_ref());
+    save_page(&arguments.output, page, &arguments.scene, &arguments.plan)?;
     Ok(true)
 }
 
-/// Writes a replay, but not over the scene's file or the plan's.
-pub(crate) fn write<'a>(
-    output: &Path,
-    (scene, scene_file): (&Scene, &'a PathBuf),
-    plan: Option<&Plan>,
-    other_files: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<(), String> {
-    save_page(output, |title| Page::new(title, scene, plan), scene_file, plan_file)
-}
-
-/// The same for any page, which is given the scene's name for a title.
-pub(crate) fn save_page(
+/// Writes a page, which is given the scene's name for a title, but not over the scene's file or the others.
+pub(crate) fn save_page<'a>(
     output: &Path,
     page: impl FnOnce(&str) -> Page,
-    scene_file: &PathBuf,
-    plan_file: Option<&PathBuf>,
+    scene_file: &'a PathBuf,
+    other_files: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<(), String> {
     let page = page(&scene_file.file_stem().unwrap_or_default().to_string_lossy());
     page.warnings.iter().for_each(|warning| warn(&format!("warning: {warning}")));

@@ -13,7 +13,7 @@ use crate::steering::steered;
 use crate::{MotionPlanner, Path, Rigour, length};
 
 /// A seed that is pressed by this many margins is given up on.
-const HOPELESS: f64 = 6.0;
+const HOPELESS: f64 = 10.0;
 /// How far from things a blocked line is pushed, as a share of the robot's reach.
 const MARGIN: f64 = 0.01;
 /// The share of that margin at the ends of a path, and the distance in joint space over which it widens by a whole one.
@@ -41,13 +41,14 @@ pub(crate) fn relax(path: &mut [Config], share: f64) {
 impl MotionPlanner<'_> {
     /// A proved path with the seed's ends, unless that takes more than this many `steps`.
     pub fn bend(&mut self, seed: Path, steps: usize) -> Option<Path> {
-        self.bend_to(Rigour::Proved, seed, steps)
+        self.bend_to(Rigour::Proved, seed, steps).ok()
     }
 
-    pub(crate) fn bend_to(&mut self, rigour: Rigour, mut path: Path, mut steps: usize) -> Option<Path> {
+    /// A failure gives the last stretch of the path, as far back from the goal as it was made clear.
+    pub(crate) fn bend_to(&mut self, rigour: Rigour, mut path: Path, mut steps: usize) -> Result<Path, Path> {
         let quickly = if rigour == Rigour::Proved { Rigour::ProvedCheaply } else { rigour };
         let kinematics = self.checker.kinematics();
-        let last = path.len().checked_sub(1)?;
+        let last = path.len().checked_sub(1).ok_or_else(Path::new)?;
         for waypoint in path.iter_mut().take(last).skip(1) {
             waypoint.iter_mut().zip(kinematics.variables()).for_each(|(value, joint)| *value = joint.clamp(*value));
         }
@@ -60,12 +61,15 @@ impl MotionPlanner<'_> {
                 lines[at].is_clear = true;
                 continue;
             }
-            steps = steps.checked_sub(1)?;
+            if steps == 0 {
+                return Err(path.split_off(at + 1));
+            }
+            steps -= 1;
             let margins = margins(&path, at, margin);
             self.checker.press(&path[at], &path[at + 1], margins, &mut pressure);
             let deepest = f64::from(pressure.deepest.0.into_iter().fold(0.0, f32::max));
             if deepest > HOPELESS * margin {
-                return None;
+                return Err(path.split_off(at + 1));
             }
             if (0..LANES).all(|lane| pressure.deepest.0[lane] < margins.0[lane]) {
                 lines[at].is_clear = self.is_line_clear(&path[at], &path[at + 1], rigour);
@@ -85,7 +89,7 @@ impl MotionPlanner<'_> {
             lines[ends[0]..ends[1]].iter_mut().for_each(|line| line.is_clear = false);
             lines[at].pushes += 1;
         }
-        Some(steered(kinematics, &path))
+        Ok(steered(kinematics, &path))
     }
 
     /// The length, in metres, that margins are shares of.

@@ -27,6 +27,7 @@ const ALGORITHMS: [(&str, Algorithm); 4] = [
 type Named = (String, Vec<Py<PyAny>>);
 /// The name of a variable, or else a value, or else anything.
 type Argument = (Option<String>, Vec<Py<PyAny>>);
+type Outline = Vec<(String, Vec<Argument>)>;
 
 /// The attributes of a `tampr.pddlstream._problem.Statement`.
 #[derive(FromPyObject)]
@@ -37,7 +38,7 @@ struct Statement {
     facts: Vec<Named>,
     numbers: Vec<(Named, f64)>,
     goal: Named,
-    outlines: Option<Vec<Vec<(String, Vec<Argument>)>>>,
+    outlines: Option<Vec<Outline>>,
     is_exact: bool,
     procedure_for: Py<PyAny>,
 }

@@ -1,5 +1,6 @@
 """Scenes and files that several tests use."""
 
+import signal
 import subprocess
 import sys
 from collections.abc import Callable
@@ -7,6 +8,12 @@ from pathlib import Path
 
 import pytest
 import tampr
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_raises() -> None:
+    """A shell's background job starts with the signal ignored."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

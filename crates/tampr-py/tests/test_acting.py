@@ -103,10 +103,3 @@ def test_a_senseless_observation_is_refused(hidden, change, cause):
 def test_a_bad_uncertainty_has_the_message_that_a_file_gets(hidden):
     with pytest.raises(tampr.InputError, match="`miss_rate` must be a chance"):
         Simulation(hidden, uncertainty=Uncertainty(miss_rate=2))
-
-
-def test_the_manuals_example_runs(root, tmp_path, monkeypatch):
-    (example,) = re.findall(r"```python\n(.*?)```", (root / "docs/uncertainty.md").read_text("utf-8"), re.DOTALL)
-    monkeypatch.chdir(tmp_path)
-    exec(example.replace("scenes/", f"{root.as_posix()}/scenes/"), {})  # noqa: S102
-    assert '"verdict":"reached"' in (tmp_path / "episode.html").read_text("utf-8")

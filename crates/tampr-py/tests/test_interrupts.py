@@ -40,14 +40,10 @@ def scenes(shelf, walled_in):
 
 @pytest.mark.parametrize("search", [endless_plan, endless_improvement, endless_path, endless_pddl])
 def test_ctrl_c_stops_a_search(scenes, search):
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     began = time.monotonic()
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
-            search(scenes)
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+        search(scenes)
     assert time.monotonic() - began < LONG / 20
 
 

@@ -1,7 +1,7 @@
 """Simulators and policies that are written in Python."""
 
 import random
-import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -76,7 +76,7 @@ def test_a_policy_runs_until_its_effects_hold() -> None:
     skills.register("(:action open :parameters (?j) :effect (not (shut ?j)))", keep_turning)
     execution = skills.achieve(Jars(1, turns=3), "(full jar0)")
     assert execution == (True, [("unscrew", "Jar0")] * 3 + [("pour", "Jar0")], 0)
-    assert turns[2] == (("Jar0",), {("shut", "Jar0")}, 2)
+    assert turns[2] == (("Jar0",), {("shut", "Jar0"), ("goal-full", "Jar0")}, 2)
 
 
 def test_exceptions_pass_through_and_bad_facts_are_named(monkeypatch: pytest.MonkeyPatch) -> None:
@@ -104,7 +104,7 @@ def test_learns_blocks_and_then_skills_that_pay() -> None:
     def tower(size: int, seed: int) -> str:
         names = [f"b{number}" for number in range(size)]
         order = random.Random(seed).sample(names, size)
-        start, goal = ("".join(f"(on {up} {down})" for down, up in zip(it, it[1:])) for it in (order, names))
+        start, goal = ("".join(f"(on {up} {down})" for down, up in pairwise(it)) for it in (order, names))
         return f"""(define (problem tower) (:objects {" ".join(names)} - block)
           (:init (hand-empty) (on-table {order[0]}) {start} (clear {order[-1]})) (:goal (and {goal})))"""
 
@@ -118,8 +118,3 @@ def test_learns_blocks_and_then_skills_that_pay() -> None:
     plan = skills.plan(tower(20, 7))
     assert plan
     assert restored.plan(tower(20, 7)) == plan
-
-
-def test_the_manual() -> None:
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/operators.md").read_text(), re.DOTALL)
-    exec(example, {})

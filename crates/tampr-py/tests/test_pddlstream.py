@@ -132,13 +132,9 @@ def test_a_samplers_exception_keeps_its_traceback():
 
 
 def test_ctrl_c_stops_it():
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
-            solve(harbour(), success_cost=0, max_time=60)
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+        solve(harbour(), success_cost=0, max_time=60)
 
 
 @pytest.mark.parametrize(

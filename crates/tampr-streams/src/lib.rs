@@ -33,7 +33,7 @@ mod value;
 
 pub use model::Pattern;
 pub use outcome::{Error, NoPlan, Outcome, Plan, Statistics};
-pub use problem::Problem;
+pub use problem::{Outline, Problem};
 pub use procedure::{Batch, Batches, External, Failure, Hints, Kind};
 pub use solver::{Algorithm, Solver};
 pub use value::{Tuple, Value};

@@ -6,6 +6,9 @@ use crate::model::{Declarations, Pattern};
 use crate::procedure::Procedure;
 use crate::{Batch, Batches, Error, External, Failure, Hints, Tuple, Value};
 
+/// The steps that a plan must have: each the name of an action, and a pattern for each of its parameters.
+pub type Outline = Vec<(String, Vec<Pattern>)>;
+
 /// A domain, its streams with their procedures, the initial facts and the goal. Names ignore letter case.
 ///
 /// What does not fit the domain or the streams is reported by [`Solver::solve`](crate::Solver::solve).
@@ -17,7 +20,7 @@ pub struct Problem<'a> {
     pub(crate) goal: Option<(String, Vec<Value>)>,
     pub(crate) procedures: BTreeMap<String, Procedure<'a>>,
     /// The outlines that a plan must follow one of, and whether it may have no other steps.
-    pub(crate) outlines: Option<(Vec<Vec<(String, Vec<Pattern>)>>, bool)>,
+    pub(crate) outlines: Option<(Vec<Outline>, bool)>,
 }
 
 impl<'a> Problem<'a> {
@@ -63,9 +66,8 @@ impl<'a> Problem<'a> {
         self
     }
 
-    /// Allows only plans that have the steps of one of these outlines in order, and if `is_exact` no others. A step is
-    /// the name of an action, and a pattern for each of its parameters.
-    pub fn outlines(&mut self, outlines: Vec<Vec<(String, Vec<Pattern>)>>, is_exact: bool) -> &mut Self {
+    /// Allows only plans that have the steps of one of these outlines in order, and if `is_exact` no others.
+    pub fn outlines(&mut self, outlines: Vec<Outline>, is_exact: bool) -> &mut Self {
         self.outlines = Some((outlines, is_exact));
         self
     }

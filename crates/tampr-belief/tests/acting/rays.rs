@@ -6,9 +6,11 @@ use tampr_robot::Shape;
 use tampr_robot::math::{Vector, pose};
 use tampr_search::Rng;
 
+type Distance = fn(Vector) -> f64;
+
 #[test]
 fn a_segment_meets_a_shape_if_and_only_if_a_point_of_it_does() {
-    let shapes: [(Shape, fn(Vector) -> f64); 3] = [
+    let shapes: [(Shape, Distance); 3] = [
         (Shape::Box([0.4, 0.6, 0.2]), |at| (at.abs() - Vector::new(0.2, 0.3, 0.1)).map(|it| it.max(0.0)).norm()),
         (Shape::Sphere(0.3), |at| (at.norm() - 0.3).max(0.0)),
         (Shape::Cylinder { radius: 0.2, length: 0.6 }, |at| {

@@ -14,8 +14,8 @@ use std::collections::BTreeMap;
 
 pub use comparison::{Comparison, compare};
 pub use curves::plot_curves;
-pub use learning::{Curves, learning_curves};
 pub use document::Document;
+pub use learning::{Curves, learning_curves};
 pub use summary::summarize;
 
 /// The items under each key, in the order of the keys.

@@ -4,8 +4,8 @@ mod bench;
 mod generate;
 mod learn;
 mod library;
-mod run;
 mod operators;
+mod run;
 mod view;
 
 use std::path::PathBuf;

@@ -159,9 +159,10 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    /// The stretch that the step says keeps a clearance, which must be no less than the scene's.
+    /// The stretch that the step says keeps a clearance, which must be no less than the scene's. If the scene asks for
+    /// none it is only a note, which a tool that edits paths need not keep true.
     fn free_motion(&self, step: &Step) -> Result<Option<FreeMotion>, String> {
-        let required = self.scene.clearance.unwrap_or(0.0);
+        let Some(required) = self.scene.clearance else { return Ok(None) };
         match step.free_motion {
             Some(FreeMotion { waypoints: [first, last], .. }) if first > last || last >= step.path.len() => {
                 Err("`free_motion` names waypoints that the path does not have".to_owned())

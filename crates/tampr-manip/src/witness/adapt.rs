@@ -79,7 +79,7 @@ impl Finder<'_> {
         rotations.sort_by(|a, b| a.angle_to(&then.rotation).total_cmp(&b.angle_to(&then.rotation)));
         let grasps = rotations.into_iter().map(|rotation| grasp * (rotation.inverse() * pose.rotation));
         let grasp = grasps.chain([*grasp]).find(holds)?;
-        let access = self.lead_out(Some(body), &Candidate { pose, grasp, tag: 0, cost: 0.0 }, config)?;
+        let access = self.lead_out(Some(body), &Candidate::new(pose, grasp), config)?;
         Some((grasp, self.passage(Some(body), &access)))
     }
 

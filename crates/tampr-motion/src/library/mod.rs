@@ -24,16 +24,20 @@ use seed::{Ends, Seed};
 const FEATURES: usize = 6;
 const SHORTLIST: usize = 10;
 /// How far apart the keys of a seed and a problem may be.
-const RADIUS: f32 = 4.0;
+const RADIUS: f32 = 2.6;
 /// How many seeds are bent, and with how many steps each, before sampling takes over.
 const TRIES: usize = 4;
-const STEPS: usize = 16;
+const STEPS: usize = 32;
+/// The budget for sampling a way to the stretches that the failed seeds made clear.
+const JOINING_ITERATIONS: usize = 400;
 /// The depths of a candidate that is tried at once, and of one that is never tried.
 const SHALLOW: f32 = 0.03;
 const DEEP: f32 = 0.1;
-/// If this many of the nearest seeds are all deeper than this, the library knows no such scene.
+/// If this many of the nearest seeds are all deeper than this, and the last is further than this squared distance,
+/// the library knows no such scene.
 const FIRST_IMPRESSIONS: usize = 3;
 const ALIEN: f32 = 0.2;
+const FAMILIAR: f32 = 1.1;
 /// In a key, beside the joints: the tip's position as a share of the reach, and its direction.
 const PLACE_WEIGHT: f64 = 1.5;
 const DIRECTION_WEIGHT: f64 = 1.2;
@@ -124,17 +128,22 @@ impl MotionPlanner<'_> {
         let robot = self.checker.robot();
         let (mut ends, mut pressure) = (Ends::new(robot, [from, to]), Pressure::default());
         let (mut candidates, mut tries) = (Vec::new(), TRIES);
+        let mut tails = Vec::new();
         for near in library.shortlist(robot, &ends, |_| true) {
             let mut candidate = self.appraise(library, near, &mut ends, &mut pressure);
             // Looking at the others would cost more than trying one that is all but clear.
             if candidate.depth() < SHALLOW && tries > 0 {
                 tries -= 1;
-                if let Some(path) = self.bend_to(rigour, std::mem::take(&mut candidate.path), STEPS) {
-                    return Some(path);
+                match self.bend_to(rigour, std::mem::take(&mut candidate.path), STEPS) {
+                    Ok(path) => return Some(path),
+                    Err(tail) => tails.push(tail),
                 }
             }
             candidates.push(candidate);
-            if candidates.len() >= FIRST_IMPRESSIONS && candidates.iter().all(|it| it.depth() > ALIEN) {
+            if candidates.len() == FIRST_IMPRESSIONS
+                && candidates.iter().all(|it| it.depth() > ALIEN)
+                && near.0 > FAMILIAR
+            {
                 return None;
             }
         }
@@ -152,7 +161,24 @@ impl MotionPlanner<'_> {
             Some(std::mem::take(&mut candidate.path)).filter(|_| candidate.depth() < DEEP)
         });
         let untried = paths.filter(|path| !path.is_empty());
-        untried.take(tries).find_map(|path| self.bend_to(rigour, path, STEPS))
+        for path in untried.take(tries) {
+            match self.bend_to(rigour, path, STEPS) {
+                Ok(path) => return Some(path),
+                Err(tail) => tails.push(tail),
+            }
+        }
+        tails.retain(|tail| tail.len() > 1);
+        self.join_up(rigour, from, &tails)
+    }
+
+    /// Samples a way to the start of one of the `tails`, and goes on along that. A seed that fails has often got out of
+    /// the narrow place at the goal, which is what sampling finds hardest.
+    fn join_up(&mut self, rigour: Rigour, from: &Config, tails: &[Path]) -> Option<Path> {
+        let goals: Vec<Config> = tails.iter().map(|tail| tail[0].clone()).collect();
+        let (mut path, tail) = self.connect(from, &goals, JOINING_ITERATIONS, Rigour::Sampled)?;
+        path.extend_from_slice(&tails[tail][1..]);
+        let path = crate::steering::steered(self.checker.kinematics(), &self.skip_waypoints(&path));
+        if rigour == Rigour::Sampled { Some(path) } else { self.finish(&path) }
     }
 
     fn appraise(
