@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod export;
 mod generate;
+mod init;
 mod learn;
 mod library;
 mod options;
@@ -17,8 +18,8 @@ mod view;
 use std::ffi::OsString;
 use std::io::Write;
 
-use clap::{Parser, Subcommand};
-use tampr::Cancellation;
+use clap::{CommandFactory, Parser, Subcommand};
+use tampr::{Cancellation, Scene};
 
 const EXIT_STATUS: &str = "Exit status: 0 done; 1 no plan, or an invalid plan; 2 bad input or usage.";
 
@@ -32,6 +33,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a commented scene to start from
+    Init(init::Arguments),
     /// Find a plan for a scene
     Plan(plan::Arguments),
     /// Act in a simulation of a scene with hidden bodies, noise and mishaps, planning again after each step
@@ -58,6 +61,10 @@ enum Command {
     /// Solve classical planning problems, and validate their plans
     #[command(subcommand)]
     Pddl(pddl::Command),
+    /// Print a JSON Schema of scene files, for editors
+    Schema,
+    /// Print a script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Whether the answer is yes, or else the bad input that prevented an answer.
@@ -73,6 +80,7 @@ pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
 /// program and arguments of `launcher`, or with the current executable if that is empty.
 pub fn run_hosted(line: impl IntoIterator<Item = OsString>, launcher: &[OsString]) -> u8 {
     let outcome = match Arguments::parse_from(line).command {
+        Command::Init(arguments) => init::run(&arguments),
         Command::Plan(arguments) => plan::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
@@ -84,6 +92,8 @@ pub fn run_hosted(line: impl IntoIterator<Item = OsString>, launcher: &[OsString
         Command::Library(command) => library::run(&command),
         Command::Bench(command) => bench::run(&command, launcher),
         Command::Pddl(command) => pddl::run(&command),
+        Command::Schema => say(&Scene::json_schema()).map(|()| true).map_err(Into::into),
+        Command::Completions { shell } => completions(shell),
     };
     match outcome {
         Ok(is_yes) => u8::from(!is_yes),
@@ -92,6 +102,13 @@ pub fn run_hosted(line: impl IntoIterator<Item = OsString>, launcher: &[OsString
             2
         }
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "tampr", &mut script);
+    say(String::from_utf8(script)?.trim_end())?;
+    Ok(true)
 }
 
 /// A switch that Ctrl-C throws, so that a command can stop and still report what it has.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use tampr::{InputError, Planner, Robot};
+use tampr::{Experience, InputError, Planner, PreparedRobot, Robot};
 
 #[derive(clap::Args)]
 pub(crate) struct Search {
@@ -22,6 +22,20 @@ impl Search {
 
     pub(crate) fn time_limit(&self) -> Duration {
         Duration::try_from_secs_f64(self.time_limit).unwrap_or(Duration::MAX)
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Experiences {
+    /// Use what `tampr learn` wrote to this file; repeat it to use a library, a guide and contexts together
+    #[arg(long = "experience", value_name = "FILE")]
+    pub(crate) files: Vec<PathBuf>,
+}
+
+impl Experiences {
+    pub(crate) fn load(&self, robot: &PreparedRobot) -> Result<Option<Experience>, InputError> {
+        let all = self.files.iter().map(|file| Experience::load(file, robot)).collect::<Result<Vec<_>, _>>()?;
+        Ok(all.into_iter().reduce(Experience::and))
     }
 }
 

@@ -2,11 +2,11 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tampr::{Experience, NoPlan, Plan, Scene, Status, Step};
+use tampr::{NoPlan, Plan, Scene, Status, Step};
 use tampr_view::Page;
 use tracing::Level;
 
-use crate::options::{Search, save, seconds};
+use crate::options::{Experiences, Search, save, seconds};
 use crate::status::StatusLine;
 use crate::{Outcome, interruption, say, warn};
 
@@ -25,9 +25,8 @@ pub(crate) struct Arguments {
     /// After the first plan, spend this long making it quicker to execute; Ctrl-C keeps the best so far
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     improve: Option<f64>,
-    /// Try what worked before first; `tampr learn library` makes such a file
-    #[arg(long, value_name = "FILE")]
-    experience: Option<PathBuf>,
+    #[command(flatten)]
+    experiences: Experiences,
     /// Use up to this many threads; the first plan is the same on any number
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     threads: u16,
@@ -42,7 +41,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
     trace(arguments.verbose);
     let scene = Scene::load(&arguments.scene)?;
-    let experience = arguments.experience.as_ref().map(|file| Experience::load(file, scene.robot())).transpose()?;
+    let experience = arguments.experiences.load(scene.robot())?;
     let cancellation = interruption()?;
     let mut status = StatusLine::new(arguments.verbose == 0 && std::io::stderr().is_terminal());
     let improvement = Duration::try_from_secs_f64(arguments.improve.unwrap_or(0.0)).unwrap_or(Duration::MAX);
@@ -59,12 +58,12 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
         save(
             output,
             &outcome.as_ref().unwrap_or_else(NoPlan::report).to_json(),
-            [&arguments.scene].into_iter().chain(&arguments.experience),
+            [&arguments.scene].into_iter().chain(&arguments.experiences.files),
         )?;
     }
     if let Some(page) = &arguments.html {
         let plan = outcome.as_ref().unwrap_or_else(NoPlan::report);
-        let other_files = arguments.output.iter().chain(&arguments.experience);
+        let other_files = arguments.output.iter().chain(&arguments.experiences.files);
         crate::view::save_page(page, |title| Page::new(title, &scene, Some(plan)), &arguments.scene, other_files)?;
     }
     match &outcome {

@@ -6,7 +6,7 @@
 //! - `storyboard` turns a scene and a plan into what a viewer shows.
 //! - `domain` keeps the search's states, and asks a PDDL model of them what to do next.
 //! - `witness` finds the grasps, placements and routes for one task, and so what is in its way.
-//! - `experience` keeps the paths, grasps and placements that worked before, for `witness` to try first.
+//! - `experience` keeps what has been learned from solved problems, for `domain` and `witness` to try first.
 //! - `acting` lends these parts to an executive, which plans again from wherever the bodies turn out to be.
 //! - `baseline` holds published planners, built on the same witnesses, to measure ours against.
 
@@ -27,7 +27,7 @@ mod workspace;
 
 pub use baseline::Baseline;
 pub use domain::{Improvement, Search, motion_floor};
-pub use experience::{Experience, Lesson};
+pub use experience::{Contexts, Experience, Guide, Lesson, Notes};
 pub use geometry::{Body, Mesh, Part, PointCloud, Region};
 pub use output::write_atomically;
 pub use plan::{Cause, FreeMotion, Plan, Stats, Status, Step, Violation, parse_json};

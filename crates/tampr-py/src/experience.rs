@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use pyo3::exceptions::{PyOSError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
+use tampr::learn::Trainer;
 
-use crate::convert::{Recipe, Rows, recipe, without_mark};
+use crate::convert::{Recipe, Rows, duration, recipe, without_mark};
 use crate::error::{input, save};
-use crate::interrupt::interruptible;
+use crate::interrupt::{Watch, interruptible};
 use crate::motion::{PreparedRobot, Workspace};
 use crate::planning::Plan;
 use crate::scene::Scene;
@@ -19,7 +20,7 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Experience>()
 }
 
-/// Paths, grasps and placements that worked for one robot, for a planner to try first. A new one is empty.
+/// What a planner should try first: a library of paths, grasps and placements, a guide, or contexts. A new one is empty.
 #[pyclass(module = "tampr", frozen)]
 pub(crate) struct Experience {
     /// A search keeps the version that it began with, whatever is added meanwhile.
@@ -39,14 +40,50 @@ impl Experience {
     #[staticmethod]
     #[pyo3(signature = (lessons, budget = tampr::Experience::DEFAULT_BUDGET))]
     fn learn(py: Python<'_>, lessons: Vec<Lesson>, budget: usize) -> PyResult<Self> {
-        // The global pool would not survive a fork, which `multiprocessing` makes.
-        let pool = rayon::ThreadPoolBuilder::new().build().map_err(|error| PyOSError::new_err(error.to_string()))?;
         let borrowed: Vec<_> = lessons.iter().map(Lesson::borrowed).collect();
-        let learned = interruptible(py, |watch| {
-            watch.wait_for(|| pool.install(|| tampr::Experience::learn(&borrowed, budget, &|| watch.is_interrupted())))
-        })?;
+        let learned =
+            on_every_core(py, |watch| tampr::Experience::learn(&borrowed, budget, &|| watch.is_interrupted()))?;
         // Learning refuses an empty list.
         Ok(Self::of(learned.map_err(input)?, lessons[0].robot(py)?))
+    }
+
+    /// Trains networks that rank tasks and propose grasps and placements, on every core. With an `experience` it plans
+    /// with that, trains its guide further, and keeps its other parts.
+    #[staticmethod]
+    #[pyo3(signature = (scenes, *, seed = 0, time_limit = None, steps = Trainer::DEFAULT_STEPS, experience = None))]
+    fn learn_guide(
+        py: Python<'_>,
+        scenes: Vec<Py<Scene>>,
+        seed: u64,
+        time_limit: Option<f64>,
+        steps: usize,
+        experience: Option<&Self>,
+    ) -> PyResult<Self> {
+        Self::trained(py, &scenes, (time_limit, experience), |trainer, scenes| {
+            Ok(trainer.seed(seed).steps(steps).guide(scenes)?.into())
+        })
+    }
+
+    /// Trains a choice of the part of a scene to plan in. A second of planning costs `price` seconds of execution.
+    #[staticmethod]
+    #[pyo3(signature = (scenes, *, seed = 0, time_limit = None, price = Trainer::DEFAULT_PRICE, experience = None))]
+    fn learn_contexts(
+        py: Python<'_>,
+        scenes: Vec<Py<Scene>>,
+        seed: u64,
+        time_limit: Option<f64>,
+        price: f64,
+        experience: Option<&Self>,
+    ) -> PyResult<Self> {
+        Self::trained(py, &scenes, (time_limit, experience), |trainer, scenes| {
+            Ok(trainer.seed(seed).price(price).contexts(scenes)?.into())
+        })
+    }
+
+    /// The library, the guide and the contexts of `newer`, and its own where that has none.
+    fn __or__(&self, py: Python<'_>, newer: &Self) -> Self {
+        let robot = if newer.paths() + newer.grasps() > 0 { &newer.robot } else { &self.robot }.clone_ref(py);
+        Self::of(self.copy().and(newer.copy()), robot)
     }
 
     /// Reads a file, which must belong to this robot.
@@ -116,6 +153,30 @@ impl Experience {
         current.check(robot).map(|()| current).map_err(input)
     }
 
+    fn trained(
+        py: Python<'_>,
+        scenes: &[Py<Scene>],
+        (time_limit, known): (Option<f64>, Option<&Self>),
+        train: impl FnOnce(Trainer, &[&tampr::Scene]) -> Result<tampr::Experience, tampr::InputError> + Send,
+    ) -> PyResult<Self> {
+        let time_limit = time_limit.map_or(Ok(tampr::Planner::DEFAULT_TIME_LIMIT), |it| duration("time_limit", it))?;
+        let (inner, before) = (Vec::from_iter(scenes.iter().map(|it| &it.get().inner)), known.map(Self::copy));
+        let trained = on_every_core(py, |watch| {
+            train(
+                Trainer::new().time_limit(time_limit).experience(&before).cancellation(&watch.cancellation(None)),
+                &inner,
+            )
+        });
+        let experience = before.unwrap_or_default().and(trained?.map_err(input)?);
+        // Training refuses an empty list.
+        let first = || Py::new(py, PreparedRobot::of_scene(scenes[0].bind(py))?);
+        Ok(Self::of(experience, known.map_or_else(first, |known| Ok(known.robot.clone_ref(py)))?))
+    }
+
+    fn copy(&self) -> tampr::Experience {
+        tampr::Experience::clone(&self.lock())
+    }
+
     fn of(experience: tampr::Experience, robot: Py<PreparedRobot>) -> Self {
         Self { current: Mutex::new(experience.into()), robot }
     }
@@ -124,6 +185,12 @@ impl Experience {
     fn lock(&self) -> MutexGuard<'_, Arc<tampr::Experience>> {
         self.current.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// The global pool would not survive a fork, which `multiprocessing` makes.
+pub(crate) fn on_every_core<T: Send>(py: Python<'_>, work: impl FnOnce(&Watch) -> T + Send) -> PyResult<T> {
+    let pool = rayon::ThreadPoolBuilder::new().build().map_err(|error| PyOSError::new_err(error.to_string()))?;
+    interruptible(py, |watch| watch.wait_for(|| pool.install(|| work(watch))))
 }
 
 enum Lesson {

@@ -6,6 +6,7 @@
 
 mod acting;
 mod command;
+mod contexts;
 mod convert;
 mod description;
 mod error;
@@ -27,6 +28,7 @@ type Register = fn(&Bound<'_, PyModule>) -> PyResult<()>;
 const FEATURES: &[(&str, Register)] = &[
     ("acting", acting::register),
     ("command", command::register),
+    ("contexts", contexts::register),
     ("experience", experience::register),
     ("generate", generate::register),
     ("motion", motion::register),

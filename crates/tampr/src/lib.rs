@@ -24,6 +24,10 @@
 pub mod acting;
 mod cancellation;
 #[cfg(feature = "learn")]
+pub mod contexts;
+#[cfg(feature = "learn")]
+pub mod learn;
+#[cfg(feature = "learn")]
 pub mod operators;
 pub mod pddl;
 mod planner;
@@ -33,8 +37,9 @@ pub mod streams;
 pub use cancellation::Cancellation;
 pub use planner::{NoPlan, Planner, Progress};
 pub use tampr_manip::{
-    Axis, Body, Cause, Contact, Experience, FreeMotion, Gripper, Lesson, Mesh, NoPath, Part, Plan, PointCloud,
-    PreparedRobot, Region, Robot, Scene, SceneBuilder, Stats, Status, Step, Violation, Workspace, write_atomically,
+    Axis, Body, Cause, Contact, Contexts, Experience, FreeMotion, Gripper, Guide, Lesson, Mesh, NoPath, Part, Plan,
+    PointCloud, PreparedRobot, Region, Robot, Scene, SceneBuilder, Stats, Status, Step, Violation, Workspace,
+    write_atomically,
 };
 pub use tampr_motion::{RateLimits, TimedPoint, Trajectory};
 pub use tampr_robot::InputError;

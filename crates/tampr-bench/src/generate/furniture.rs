@@ -118,32 +118,33 @@ impl Compartment {
         panel("back", [PANEL, width + 2.0 * PANEL, top], front * at(depth + PANEL / 2.0, 0.0), 0.0);
     }
 
-    /// Makes its floor the region `name`, with `count` items on it. Returns the name of one at the back.
+    /// Makes its floor the region `name`, with `count` items on it. Returns the names of `wanted` of them at the back.
     pub(super) fn stock(
         &self,
         draft: &mut Draft,
         (name, front, level): (&str, Place, f64),
-        count: usize,
+        [count, wanted]: [usize; 2],
         build: &Build,
         rng: &mut Rng,
-    ) -> String {
+    ) -> Vec<String> {
         let centre = front * at(self.size[0] / 2.0, 0.0);
         draft.region(name, [self.size[0], self.size[1]], centre, level);
         let mut spots = staggered([Self::ROWS, self.columns], self.pitch, 0.007, rng);
         spots.truncate(count);
         spots.sort_by(|a, b| b.translation.x.total_cmp(&a.translation.x));
-        let target = format!("{name}-target");
+        let number = |index: usize| if wanted > 1 { (index + 1).to_string() } else { String::new() };
+        let targets: Vec<String> = (0..wanted).map(|index| format!("{name}-target{}", number(index))).collect();
         for (index, spot) in spots.into_iter().enumerate() {
             let place = centre * spot * turned(rng.random_range(-0.2..0.2));
-            match index {
-                0 => draft.movable(&target, build.grocery(0.15, rng), place, level).color = Some(RED),
-                _ => {
+            match targets.get(index) {
+                Some(target) => draft.movable(target, build.grocery(0.15, rng), place, level).color = Some(RED),
+                None => {
                     let shape = build.grocery(rng.random_range(0.17..0.23), rng);
                     draft.movable(format!("{name}-item{index}"), shape, place, level);
                 }
             }
         }
-        target
+        targets
     }
 }
 

@@ -1,4 +1,6 @@
+mod corpus;
 mod library;
+mod networks;
 mod operators;
 
 use crate::Outcome;
@@ -7,6 +9,10 @@ use crate::Outcome;
 pub(crate) enum Command {
     /// Solve many scenes, and keep the paths, grasps and placements that worked, for `--experience`
     Library(library::Arguments),
+    /// Solve many scenes, and train networks that rank tasks and propose grasps and placements, for `--experience`
+    Guide(networks::Arguments),
+    /// Solve many scenes in each context, and train a choice of the part of a scene to plan in, for `--experience`
+    Contexts(networks::ContextArguments),
     /// Learn a domain's operators by trying its actions, or from logs of transitions
     Operators(operators::Arguments),
 }
@@ -14,6 +20,8 @@ pub(crate) enum Command {
 pub(crate) fn run(command: &Command) -> Outcome {
     match command {
         Command::Library(arguments) => library::run(arguments),
+        Command::Guide(arguments) => networks::guide(arguments),
+        Command::Contexts(arguments) => networks::contexts(arguments),
         Command::Operators(arguments) => operators::run(arguments),
     }
 }

@@ -33,6 +33,8 @@ pub struct Checker<'a> {
     pub clearance: Clearance,
     /// What the robot carries.
     pub load: Option<Load>,
+    /// The bounds on x and y within which to look for a mobile base's routes. They make nothing a collision.
+    pub arena: [[f64; 2]; 2],
     robot: &'a Robot,
     obstacles: &'a Obstacles,
     batch: Batch,
@@ -78,7 +80,8 @@ impl<'a> Checker<'a> {
         let batch = Batch::new(Movers { robot, load: None });
         let configs = vec![Lanes::default(); robot.kinematics().variables().len()];
         let (soft, clearance, strides) = Default::default();
-        Self { solid, soft, clearance, load: None, robot, obstacles, batch, configs, strides }
+        let arena = [[f64::NEG_INFINITY, f64::INFINITY]; 2];
+        Self { solid, soft, clearance, load: None, arena, robot, obstacles, batch, configs, strides }
     }
 
     /// The robot.

@@ -8,6 +8,7 @@ mod improve;
 mod perform;
 mod proof;
 mod prune;
+mod relations;
 mod search;
 mod sketch;
 mod state;
@@ -44,13 +45,24 @@ struct Manipulation<'a> {
     on_move: &'a dyn Fn(&Arc<Move>),
     troubles: Troubles,
     hint: Option<Hint>,
+    /// In a context: how many more failures it takes to give that up.
+    patience: Option<usize>,
 }
 
 impl<'a> Manipulation<'a> {
     fn new(scene: &'a Scene, is_halted: &'a dyn Fn() -> bool) -> Self {
         let world = World::new(scene);
         let (model, initial) = (Model::new(scene), State::new(Moment::start(&world)));
-        Self { world, model, initial, is_halted, on_move: &|_| {}, troubles: Troubles::new(scene), hint: None }
+        Self {
+            world,
+            model,
+            initial,
+            is_halted,
+            on_move: &|_| {},
+            troubles: Troubles::new(scene),
+            hint: None,
+            patience: None,
+        }
     }
 
     /// Runs `search` with a finder for the task.
@@ -89,6 +101,7 @@ impl<'a> Manipulation<'a> {
 
     fn record(&mut self, task: Task, snag: Snag) {
         tracing::debug!(?task, ?snag, "failure");
+        self.patience = self.patience.map(|failures| failures.saturating_sub(1));
         // Work that was cut short says nothing about the scene.
         if !(self.is_halted)() {
             self.troubles.record(task, snag);
@@ -106,6 +119,7 @@ impl<'a> Manipulation<'a> {
         Some(Arc::new(Move {
             witness,
             after,
+            offer: state.offer.clone(),
             clears_a_route,
             stages,
             obstacles: self.world.obstacles.clone(),
@@ -146,7 +160,9 @@ impl Domain for Manipulation<'_> {
     }
 
     fn options(&mut self, state: &mut State, sampler: &mut Sampler) -> Vec<(Task, f64)> {
-        self.assess(state, sampler)
+        let mut options = self.assess(state, sampler);
+        self.advise(state, &mut options, sampler);
+        options
     }
 
     fn refine(&mut self, state: &State, &task: &Task, sampler: &mut Sampler) -> Refinement<State, Arc<Move>> {
@@ -191,6 +207,6 @@ impl Domain for Manipulation<'_> {
     }
 
     fn is_hopeless(&self) -> bool {
-        self.troubles.is_hopeless
+        self.troubles.is_hopeless || self.patience == Some(0)
     }
 }

@@ -73,7 +73,8 @@ fn travel(
     let legs = [moment.exit.len(), leg.len().max(1)];
     moment.exit = guess.iter().rev().take(legs[1]).cloned().collect();
     let load = moment.held.map(|(body, grasp)| world.load(body, &grasp));
-    Ok(Stage { step: Step::default(), guess, legs, solid: &world.fixed | &world.removable(moment), load, snag })
+    let solid = &(&world.fixed | &world.forgotten) | &world.removable(moment);
+    Ok(Stage { step: Step::default(), guess, legs, solid, load, snag })
 }
 
 /// Takes one of the user's actions, unless a door would appear where something is.

@@ -1,6 +1,6 @@
 //! Every path that a plan holds is shortened and proved here. A move carries all that this takes, so any thread may do it.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rand::SeedableRng;
 use tampr_collision::{BodySet, Checker, Clearance, Load, Obstacles};
@@ -9,7 +9,8 @@ use tampr_robot::math::first_lanes;
 use tampr_robot::{Config, config_lanes};
 use tampr_search::Rng;
 
-use crate::witness::{Moment, STRAIGHT_WAYPOINTS, Snag, Witness, World};
+use crate::experience::guide::Relations;
+use crate::witness::{Moment, STRAIGHT_WAYPOINTS, Snag, Task, Witness, World};
 use crate::{FreeMotion, Scene, Step};
 
 /// What free motions keep from bodies where there is room, unless the scene says otherwise.
@@ -19,6 +20,8 @@ const DEFAULT_CLEARANCE: f64 = 0.003;
 pub(super) struct Move {
     pub(super) witness: Witness,
     pub(super) after: Moment,
+    /// That of the state that it was made in.
+    pub(super) offer: Option<Arc<(Relations, Vec<Task>)>>,
     /// Whether its body stood on a route, which a search had found no way round.
     pub(super) clears_a_route: bool,
     pub(super) stages: Vec<Stage>,

@@ -1,8 +1,11 @@
 //! A state of the search: where everything is, and what is known about the tasks to come.
 
+use std::sync::Arc;
+
 use tampr_collision::{BodySet, Placed};
 use tampr_robot::math::Pose;
 
+use crate::experience::guide::Relations;
 use crate::witness::{Destination, Moment, Outlook, Passage, Task, Witness, World};
 
 /// The tolls of a body that has to move anyway, of one that need not, and of one that is where the goal wants it.
@@ -29,6 +32,8 @@ pub(super) struct State {
     pub(super) full: Vec<Task>,
     /// The sets of facts that have held since the robot last moved. To return to one would be to go in a circle.
     pub(super) earlier_facts: Vec<BodySet>,
+    /// While a guide is being taught: what it would have been shown here, and the task of each action in that.
+    pub(super) offer: Option<Arc<(Relations, Vec<Task>)>>,
 }
 
 /// The target of `later` is in the way of `earlier`.
@@ -52,6 +57,7 @@ impl State {
             regrasps: Vec::new(),
             full: Vec::new(),
             earlier_facts: Vec::new(),
+            offer: None,
         }
     }
 
@@ -97,7 +103,7 @@ impl State {
     /// The state after a witness has led to `moment`. Only the knowledge that the move disturbed is dropped.
     pub(super) fn after(&self, world: &World, &Witness { task, ref onward, .. }: &Witness, moment: Moment) -> Self {
         let is_load_changed = moment.held_body() != self.moment.held_body();
-        let mut next = Self { moment, ..self.clone() };
+        let mut next = Self { moment, offer: None, ..self.clone() };
         next.forget(|witness| witness.task == task || is_load_changed && witness.task.body().is_none());
         next.full.retain(|_| task.is_delivery() && world.scene.rules.is_empty());
         match task {

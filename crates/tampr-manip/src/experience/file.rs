@@ -8,7 +8,7 @@ use tampr_robot::math::Pose;
 use tampr_robot::{Config, InputError, MAX_MAGNITUDE, read_text};
 use tampr_seeds::Ranker;
 
-use super::{Experience, Situation, Stance};
+use super::{Contexts, Experience, Guide, Situation, Stance};
 use crate::robot::Identity;
 use crate::{PreparedRobot, parse_json, write_atomically};
 
@@ -28,12 +28,14 @@ struct Heading {
 struct ExperienceFile {
     kind: String,
     format: u64,
-    robot: Identity,
+    robot: Option<Identity>,
     /// The values of each path's waypoints, in one list.
     paths: Vec<Vec<f32>>,
     path_ranker: Option<Ranker>,
     picks: Vec<StanceObject>,
     releases: Vec<StanceObject>,
+    guide: Option<Guide>,
+    contexts: Option<Contexts>,
 }
 
 /// A pose is a position, and then a rotation vector.
@@ -76,7 +78,15 @@ impl Experience {
         let damaged = |place: String| InputError::new(format!("this experience is damaged: {place}"));
         let paths = Library::ranked_by(file.path_ranker)
             .ok_or_else(|| damaged("`path_ranker` has the wrong size".to_owned()))?;
-        let mut experience = Self { robot: file.robot, paths, ..Self::new(robot) };
+        if let Some(key) = file.guide.as_ref().and_then(Guide::misfit) {
+            return Err(damaged(format!("`guide.{key}` has the wrong size")));
+        } else if file.contexts.as_ref().is_some_and(|contexts| !contexts.fits()) {
+            return Err(damaged("`contexts` has the wrong size".to_owned()));
+        } else if file.robot.is_none() && file.paths.len() + file.picks.len() + file.releases.len() > 0 {
+            return Err(damaged("it has a library, but no `robot`".to_owned()));
+        }
+        let mut experience =
+            Self { robot: file.robot, paths, guide: file.guide, contexts: file.contexts, ..Self::default() };
         experience.check(robot)?;
         let joints = robot.start.len();
         for (number, values) in file.paths.iter().enumerate() {
@@ -114,6 +124,8 @@ impl Experience {
             path_ranker: self.paths.ranker().cloned(),
             picks,
             releases,
+            guide: self.guide.clone(),
+            contexts: self.contexts.clone(),
         };
         serde_json::to_string(&file).expect("experience has only string keys") + "\n"
     }

@@ -1,6 +1,9 @@
-//! What a robot has learned in its work cell: paths, grasps and placements that worked, to be tried first.
+//! What has been learned from solved problems, to be tried first: the paths, grasps and placements that worked in one work
+//! cell, a guide for the search, and a choice of contexts.
 
+mod contexts;
 mod file;
+pub(crate) mod guide;
 mod lesson;
 mod stance;
 
@@ -8,6 +11,8 @@ use rayon::prelude::*;
 use tampr_motion::{Library, best_first};
 use tampr_robot::InputError;
 
+pub use contexts::Contexts;
+pub use guide::{Guide, Notes};
 pub use lesson::Lesson;
 pub(crate) use stance::{Kind, Situation, Stance, Stances};
 
@@ -17,14 +22,31 @@ use crate::robot::Identity;
 /// Learning chooses among at most this many times as many candidates as it keeps.
 const SURPLUS: usize = 3;
 
-/// Paths, grasps, base poses and placements that worked for one robot. It only changes what is tried first, so a plan is
-/// as valid with it as without, and a problem as solvable.
-#[derive(Clone, Debug)]
+/// Any of three things: a *library* of paths, grasps, base poses and placements that worked for one robot; a [`Guide`]; and
+/// [`Contexts`]. It only changes what is tried first, so a plan is as valid with it as without, and a problem as solvable.
+#[derive(Clone, Debug, Default)]
 pub struct Experience {
-    robot: Identity,
+    /// Whose library it is. Without one, it suits every robot.
+    robot: Option<Identity>,
     pub(crate) paths: Library,
     /// Of each [`Kind`].
     pub(crate) stances: [Stances; 2],
+    /// Ranks the tasks, and proposes grasps and placements where the library has none.
+    pub guide: Option<Guide>,
+    /// Chooses the part of a scene to plan in first.
+    pub contexts: Option<Contexts>,
+}
+
+impl From<Guide> for Experience {
+    fn from(guide: Guide) -> Self {
+        Self { guide: Some(guide), ..Self::default() }
+    }
+}
+
+impl From<Contexts> for Experience {
+    fn from(contexts: Contexts) -> Self {
+        Self { contexts: Some(contexts), ..Self::default() }
+    }
 }
 
 impl Experience {
@@ -33,9 +55,19 @@ impl Experience {
     /// A greater budget counts as this.
     pub const MAX_BUDGET: usize = 16_384;
 
-    /// No experience yet.
+    /// An empty library for a robot.
     pub fn new(robot: &PreparedRobot) -> Self {
-        Self { robot: robot.identity.clone(), paths: Library::default(), stances: Default::default() }
+        Self { robot: Some(robot.identity.clone()), ..Self::default() }
+    }
+
+    /// The library, the guide and the contexts of `newer`, and its own where that has none.
+    #[must_use]
+    pub fn and(self, newer: Self) -> Self {
+        let (guide, contexts) = (newer.guide.or(self.guide), newer.contexts.or(self.contexts));
+        match newer.robot {
+            Some(_) => Self { guide, contexts, ..newer },
+            None => Self { guide, contexts, ..self },
+        }
     }
 
     /// Learns from many solved problems at once, on every core, and keeps up to `budget` of each kind of candidate.
@@ -81,6 +113,7 @@ impl Experience {
     pub fn add(&mut self, lesson: Lesson) -> Result<(), InputError> {
         self.check(lesson.robot())?;
         let notes = lesson.notes(0)?;
+        self.robot.get_or_insert_with(|| lesson.robot().identity.clone());
         notes.motions.iter().for_each(|motion| self.paths.add(&lesson.robot().shapes, motion));
         for (stances, new) in self.stances.iter_mut().zip(notes.stances) {
             new.into_iter().for_each(|stance| stances.push(stance));
@@ -90,7 +123,7 @@ impl Experience {
 
     /// Says how a robot differs from the one that this belongs to, if it does. Where it is mounted does not matter.
     pub fn check(&self, robot: &PreparedRobot) -> Result<(), InputError> {
-        let difference = self.robot.difference(&robot.identity);
+        let difference = self.robot.as_ref().and_then(|own| own.difference(&robot.identity));
         difference.map_or(Ok(()), |it| Err(InputError::new(format!("this experience belongs to another robot: {it}"))))
     }
 
@@ -110,7 +143,7 @@ impl Experience {
     }
 
     pub(crate) fn suits(&self, robot: &PreparedRobot) -> bool {
-        self.robot.difference(&robot.identity).is_none()
+        self.check(robot).is_ok()
     }
 }
 

@@ -21,6 +21,7 @@ pub(crate) enum Grip {
 
 /// A direction along one axis of the tool's frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[allow(missing_docs)]
 pub enum Axis {
     #[serde(rename = "+x")]

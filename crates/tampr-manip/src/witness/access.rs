@@ -17,7 +17,7 @@ use crate::rules::grip;
 /// This many of a leg's waypoints, some centimetres of it, are never cut short.
 pub(crate) const STRAIGHT_WAYPOINTS: usize = 4;
 /// A leg's length, as a share of the tool's range. It should be enough to get out of a shelf.
-const LEG_LENGTH: f64 = 0.45;
+pub(super) const LEG_LENGTH: f64 = 0.45;
 /// The same for a base with no arm, whose range is only its own radius.
 const ARMLESS_LEG_LENGTH: f64 = 1.2;
 /// A leg starts by raising the body this much.
@@ -66,7 +66,7 @@ impl Candidate<'_> {
         Self { pose, grasp, tag: 0, cost: 0.0, least: 0.0, stance: None }
     }
 
-    fn tool(&self) -> Pose {
+    pub(super) fn tool(&self) -> Pose {
         self.pose * self.grasp.inverse()
     }
 }
@@ -309,7 +309,7 @@ impl Finder<'_> {
     }
 }
 
-fn pose_lanes(pose: impl Fn(usize) -> Pose) -> Frame<Lanes> {
+pub(super) fn pose_lanes(pose: impl Fn(usize) -> Pose) -> Frame<Lanes> {
     let mut frames = Frame::default();
     (0..LANES).for_each(|lane| frames.set_lane(lane, &pose(lane)));
     frames

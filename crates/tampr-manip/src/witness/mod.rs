@@ -15,6 +15,7 @@ mod packing;
 mod parking;
 mod pick;
 mod placement;
+mod propose;
 mod recall;
 mod regrasp;
 mod replay;

@@ -16,6 +16,8 @@ const GRASP_TRIES: usize = 12;
 const ROUNDS: usize = 4;
 /// After the first round, a grasp must promise to cost this much less than the best so far.
 const LEAST_GAIN: f64 = 0.1;
+/// A guide keeps this many grasps in a round, and more if many are wanted.
+const GUIDED_GRASPS: usize = 6;
 /// What this many remembered grasps agree on is believed.
 const QUORUM: usize = 4;
 
@@ -56,6 +58,8 @@ impl Finder<'_> {
     ) -> Result<Vec<Access>, Snag> {
         // The cheapest side of a body on the floor may be behind a wall, so every side is kept for the route to judge.
         let (keeps_all, mut cause) = (self.world.is_on_floor(body), Snag::NoGrasp);
+        // A place on another body, or at a named pose, suits so few grasps that none can be spared.
+        let is_guided = !matches!(self.task.destination(), Some(Destination::Body(_) | Destination::Pose(_)));
         for round in 0..rounds {
             let is_desperate = round + 1 == ROUNDS && picks.is_empty() && self.sampler.effort >= 3;
             let drawn = self.draw_grasps(body, pose, !is_desperate);
@@ -66,8 +70,17 @@ impl Finder<'_> {
             let to_beat = picks.first().filter(|best| round > 0 && !keeps_all && best.cost > 2.0 * LEAST_GAIN);
             let budget = to_beat.map_or(f64::INFINITY, |best| best.cost - LEAST_GAIN);
             open.retain(|candidate| candidate.least < budget);
+            let mut wanted = wanted;
             if keeps_all {
                 open.shuffle(&mut self.sampler.rng);
+            } else if is_guided {
+                self.study_grasps(body, &open);
+                if self.keep_promising(&mut open, GUIDED_GRASPS + wanted / 4, budget) {
+                    wanted = (wanted / 2).max(2);
+                    if open.is_empty() && budget.is_finite() {
+                        break;
+                    }
+                }
             }
             for chunk in open.chunks(LANES) {
                 if picks.len() < wanted && !(self.motion.is_halted)() {

@@ -32,7 +32,7 @@ const REMOTE: f64 = 0.25;
 /// The cost of each metre that a mobile robot carries a body to park it.
 const CARRYING: f64 = 0.03;
 /// A score above this has no move in it that could be avoided.
-const UNTROUBLED: f64 = -0.28;
+pub(super) const UNTROUBLED: f64 = -0.28;
 /// A pose must promise this much more than the best so far to be tested.
 const LEAST_GAIN: f64 = 0.006;
 /// How far a body is kept from reserved space, which is only sampled.
@@ -45,7 +45,7 @@ const PERSISTENCE: usize = 8;
 /// Once a pose is known, the search ends after this many more have been tested in vain.
 const PATIENCE: usize = 12;
 /// The share of poses whose sides are parallel to the surface's.
-const SQUARE_SHARE: f64 = 0.7;
+pub(super) const SQUARE_SHARE: f64 = 0.7;
 /// A task that is not yet due makes do with a score above this, such as that of a place which two bodies are to leave.
 const MILDLY_TROUBLED: f64 = -0.65;
 /// With this many remembered places, only this many are compared for parking.
@@ -208,26 +208,20 @@ impl<'a> Finder<'a> {
         let (mut best, mut best_score, mut cause) = (None, f64::NEG_INFINITY, Snag::NoRoom);
         let (mut misses, mut recalled) = (0, self.recalled_places(body, surfaces).into_iter());
         let draws = if recalled.len() >= AMPLE_PLACES && !self.task.is_delivery() { RECALLED_DRAWS } else { draws };
+        self.study_places(body, surfaces, picks, &trail);
+        let proposed = if recalled.len() == 0 { self.proposed_places(body, surfaces, &trail) } else { Vec::new() };
         for draw in 0..if self.is_hasty { HASTY_DRAWS } else { PERSISTENCE * draws.max(DRAWS) } {
-            let is_content = best_score > UNTROUBLED && (draw >= draws || !is_contested)
+            let is_content = best_score > UNTROUBLED && (draw >= draws || draw <= proposed.len() || !is_contested)
                 || best_score > MILDLY_TROUBLED && !self.outlook.is_due && draw >= draws;
             if is_content || misses >= PATIENCE * self.sampler.effort || (self.motion.is_halted)() {
                 break;
             }
-            let point @ [choice, across, along, turn] = hint.filter(|_| draw == 0).unwrap_or_else(|| voo.draw());
-            let surface = &surfaces[((choice * surfaces.len() as f64) as usize).min(surfaces.len() - 1)];
-            let yaw = if turn < SQUARE_SHARE {
-                (4.0 * turn / SQUARE_SHARE).floor() * FRAC_PI_2
-            } else {
-                TAU * turn / (1.0 - SQUARE_SHARE)
-            };
-            // A lone body stands best in the middle of another.
-            let is_centred = matches!(surface.destination, Destination::Body(_))
-                && !(is_contested && self.task.is_delivery())
-                && draw < draws;
-            let pose = surface.pose_across(if is_centred { [0.5; 2] } else { [across, along] }, yaw);
+            let point = hint.filter(|_| draw == 0).unwrap_or_else(|| voo.draw());
             let known = recalled.next();
-            let (surface, pose) = known.map_or((surface, pose), |place| (&surfaces[place.surface], Some(place.pose)));
+            let suggested = known.map(|place| (place.surface, place.pose)).or(proposed.get(draw).copied());
+            let centres = !(is_contested && self.task.is_delivery()) && draw < draws;
+            let (surface, pose) = suggested.map_or_else(|| pose_at(surfaces, point, centres), |it| (it.0, Some(it.1)));
+            let surface = &surfaces[surface];
             let mut value = f64::NEG_INFINITY;
             if let Some(pose) = pose
                 && let preference = self.preference(body, surface, &pose, &trail)
@@ -247,7 +241,7 @@ impl<'a> Finder<'a> {
                     value = if best_score > UNTROUBLED { best_score } else { value };
                 }
             }
-            if known.is_none() {
+            if suggested.is_none() {
                 voo.observe(point, value);
             }
         }
@@ -255,7 +249,7 @@ impl<'a> Finder<'a> {
     }
 
     /// What makes one pose better than another when neither is in anything's way.
-    fn preference(&self, body: usize, surface: &Surface, pose: &Pose, trail: &[Vector]) -> f64 {
+    pub(super) fn preference(&self, body: usize, surface: &Surface, pose: &Pose, trail: &[Vector]) -> f64 {
         let (rig, position) = (&self.scene.rig, pose.translation.vector);
         let is_mobile = rig.kinematics().is_mobile();
         let entry = if is_mobile { self.moment.poses[body].translation.vector } else { rig.range.root };
@@ -395,6 +389,23 @@ impl<'a> Finder<'a> {
             self.outlook.reserved.iter().filter(|_| !self.task.is_delivery()).flat_map(|witness| witness.passages());
         passages.flat_map(|passage| &passage.course.trail).copied().collect()
     }
+}
+
+/// The index of a surface, and the pose on it, that a point of the unit cube stands for. A lone body stands best in the
+/// middle of another, which `centres` asks for.
+pub(super) fn pose_at(
+    surfaces: &[Surface],
+    [choice, across, along, turn]: [f64; 4],
+    centres: bool,
+) -> (usize, Option<Pose>) {
+    let index = ((choice * surfaces.len() as f64) as usize).min(surfaces.len() - 1);
+    let yaw = if turn < SQUARE_SHARE {
+        (4.0 * turn / SQUARE_SHARE).floor() * FRAC_PI_2
+    } else {
+        TAU * turn / (1.0 - SQUARE_SHARE)
+    };
+    let is_centred = centres && matches!(surfaces[index].destination, Destination::Body(_));
+    (index, surfaces[index].pose_across(if is_centred { [0.5; 2] } else { [across, along] }, yaw))
 }
 
 fn is_at(snapshot: Snapshot, body: usize, destination: Destination, pose: &Pose) -> bool {

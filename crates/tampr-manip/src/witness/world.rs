@@ -1,6 +1,6 @@
 //! The geometry that every witness is found in.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use tampr_collision::{BodySet, Checker, Clearance, Form, Load, Obstacles, Placed};
 use tampr_robot::math::{Pose, Vector};
@@ -8,17 +8,22 @@ use tampr_robot::math::{Pose, Vector};
 use super::Moment;
 use crate::geometry::{Grasps, Skin};
 use crate::scene::Atom;
-use crate::{Experience, Scene};
+use crate::{Experience, Notes, Scene};
 
 pub(crate) struct World<'a> {
     pub(crate) scene: &'a Scene,
     /// What to try first. It must suit the robot.
     pub(crate) experience: Option<&'a Experience>,
+    /// Where to write down what is tried, while a guide is being taught.
+    pub(crate) notes: Option<RefCell<Notes>>,
     /// The scene's bodies, then a *ghost* for each movable body that the goal names: that body where it is to go.
     pub(crate) obstacles: Obstacles,
     /// The bodies that are always there, and the movable ones. Both leave out what a fixed robot can never come near.
     pub(crate) fixed: BodySet,
     pub(crate) movable: BodySet,
+    /// In a context: the movable bodies that only proofs heed, and the bounds on a mobile base.
+    pub(crate) forgotten: BodySet,
+    pub(crate) arena: [[f64; 2]; 2],
     /// What the goal asks for, and what it and the user's actions do.
     pub(crate) goals: Vec<(Atom, bool)>,
     pub(crate) literals: Vec<(Atom, bool)>,
@@ -54,6 +59,9 @@ impl<'a> World<'a> {
         let mut world = Self {
             scene,
             experience: None,
+            notes: None,
+            forgotten: obstacles.set_of([]),
+            arena: [[f64::NEG_INFINITY, f64::INFINITY]; 2],
             fixed: obstacles.set_of(scene.movable_count..scene.bodies.len()),
             movable: obstacles.set_of(0..scene.movable_count),
             clearance: scene.clearance_among(&obstacles, 0.0),
@@ -113,6 +121,7 @@ impl<'a> World<'a> {
     pub(crate) fn checker(&self, solid: BodySet) -> Checker<'_> {
         let mut checker = Checker::new(self.scene.rig.shapes(), &self.obstacles, solid);
         checker.clearance.clone_from(&self.clearance);
+        checker.arena = self.arena;
         checker
     }
 

@@ -158,7 +158,10 @@ impl Lattice {
             [x * TILE + y];
         if *slot == 0 {
             let variables = checker.kinematics().variables();
-            let is_within_limits = (0..2).all(|axis| variables[axis].clamp(centre[axis]) == centre[axis]);
+            let is_within_limits = (0..2).all(|axis| {
+                let [low, high] = checker.arena[axis];
+                variables[axis].clamp(centre[axis]).clamp(low, high) == centre[axis]
+            });
             self.configs[..2].copy_from_slice(&centre.map(Lanes::splat));
             let contacts = if is_within_limits { checker.rough_contacts(&self.configs) } else { Contacts::default() };
             self.cells.push(Cell { contacts, reached: 0 });

@@ -6,8 +6,10 @@ mod mobile;
 mod namo;
 mod namo_swap;
 mod packing;
+mod rooms;
 mod shelf;
 mod stacking;
+mod stocking;
 
 use std::ops::RangeInclusive;
 
@@ -21,14 +23,16 @@ const MOBILE_BASE: &str = "robot = { builtin = 'mobile-base' }";
 const MOBILE_MANIPULATOR: &str = "robot = { builtin = 'mobile-manipulator' }";
 
 /// Every family.
-pub static FAMILIES: [Family; 8] = [
+pub static FAMILIES: [Family; 10] = [
     namo::FAMILY,
+    rooms::FAMILY,
     namo_swap::FAMILY,
     box_moving::FAMILY,
     shelf::FAMILY,
     packing::FAMILY,
     stacking::FAMILY,
     cupboard::FAMILY,
+    stocking::FAMILY,
     mobile::FAMILY,
 ];
 

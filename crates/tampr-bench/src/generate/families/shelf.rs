@@ -36,8 +36,8 @@ fn lay_out(size: usize, build: &Build, rng: &mut Rng) -> Draft {
         for level in 0..levels {
             let shelf = 2 * case + level;
             let floor = (&*format!("shelf{}", shelf + 1), front, lowest + level as f64 * (height + PANEL));
-            let target = compartment.stock(&mut draft, floor, (size + shelf) / shelves, build, rng);
-            draft.goal.push(format!("(in {target} tray)"));
+            let targets = compartment.stock(&mut draft, floor, [(size + shelf) / shelves, 1], build, rng);
+            draft.goal.push(format!("(in {} tray)", targets[0]));
         }
     }
     let edge = half_angle * cases as f64;

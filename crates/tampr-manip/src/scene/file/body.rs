@@ -16,9 +16,11 @@ const SHAPES: &str = "`box`, `cylinder`, `sphere`, `capsule`, `mesh`";
 macro_rules! shaped_table {
     ($name:ident, $expecting:literal, { $($more:tt)* }) => {
         #[derive(Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[serde(deny_unknown_fields, expecting = $expecting)]
         pub(super) struct $name {
             $($more)*
+            /// Full side lengths, centred on the pose.
             #[serde(rename = "box", default, deserialize_with = "optional")]
             cuboid: Option<[f64; 3]>,
             cylinder: Option<RodTable>,
@@ -51,23 +53,32 @@ macro_rules! shaped_table {
 shaped_table!(PartTable, "a table for a part", {});
 shaped_table!(BodyTable, "a table for a body", {
     pub(super) name: String,
+    /// Several shapes, each with a pose in the body's frame.
     parts: Option<Vec<PartTable>>,
+    /// Whether other bodies may be put on it.
     #[serde(default)]
     stackable: bool,
+    /// Whether it must stay upright while it is carried.
     #[serde(default)]
     upright: bool,
+    /// Whether it starts in the gripper.
     #[serde(default)]
     held: bool,
     #[serde(default)]
     tags: Vec<String>,
+    /// A formula of your own facts. The body exists only while that holds.
     #[serde(rename = "while")]
     condition: Option<String>,
+    /// The only poses of the tool, in the body's frame, that may take it.
     grasps: Option<Vec<GraspTable>>,
+    /// Red, green and blue, each from 0 to 1.
     #[serde(default, deserialize_with = "color")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<f64>>", length(min = 3, max = 4)))]
     color: Option<[f64; 3]>,
 });
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with `position` and `rpy`")]
 struct GraspTable {
     #[serde(default, deserialize_with = "exactly")]
@@ -77,6 +88,7 @@ struct GraspTable {
 }
 
 #[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with `radius` and `length`")]
 struct RodTable {
     radius: f64,
@@ -84,12 +96,14 @@ struct RodTable {
 }
 
 #[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with `radius`")]
 struct SphereTable {
     radius: f64,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table such as `{ file = \"bin.stl\", scale = 0.001 }`")]
 struct MeshTable {
     file: PathBuf,
@@ -97,6 +111,7 @@ struct MeshTable {
 }
 
 #[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "`scale` must be one number or three")]
 enum Scale {
     Uniform(f64),
@@ -104,6 +119,7 @@ enum Scale {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table such as `{ file = \"scan.ply\", radius = 0.005 }`")]
 struct CloudTable {
     file: PathBuf,

@@ -26,6 +26,12 @@ impl Scene {
         Self::parse(&read_text(file)?, file.parent().unwrap_or(Path::new(""))).map_err(|error| error.in_file(file))
     }
 
+    /// A JSON Schema of scene files, for editors. This needs the cargo feature `schema`.
+    #[cfg(feature = "schema")]
+    pub fn json_schema() -> String {
+        format!("{:#}", schemars::schema_for!(SceneFile).as_value())
+    }
+
     /// Reads the text of a scene file. Paths in it are relative to `folder`.
     pub fn parse(text: &str, folder: impl AsRef<Path>) -> Result<Self, InputError> {
         let locate = |fault: Fault| locate::fault(text, fault);
@@ -76,25 +82,36 @@ impl Scene {
     }
 }
 
+/// A scene for tampr. Units are metres, radians and seconds, and z is up. Paths are relative to this file.
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct SceneFile {
     #[serde(rename = "format")]
     _format: Option<i64>,
+    /// A formula of `and`, `or` and `not` over atoms such as `(in BODY REGION)` and `(on BODY BELOW)`.
     goal: String,
+    /// The distance that free motions must keep from every body.
     clearance: Option<f64>,
+    /// A PDDL domain with actions of your own: its text, or its file.
     domain: Option<String>,
+    /// Those of its facts that are true at first.
     #[serde(default)]
     facts: Vec<String>,
     robot: RobotTable,
+    /// Bodies that never move.
     #[serde(default)]
     fixed: Vec<BodyTable>,
+    /// Horizontal rectangles, at the height where bodies stand. Bodies are put down only in these and on stackable bodies.
     #[serde(default)]
     region: Vec<RegionTable>,
+    /// Bodies that the robot may pick up.
     #[serde(default)]
     movable: Vec<BodyTable>,
+    /// Named poses of a body or of the tool, for the goal.
     #[serde(default)]
     pose: Vec<PoseTable>,
+    /// Named configurations of the robot, for the goal.
     #[serde(default)]
     posture: Vec<PostureTable>,
     #[serde(default)]
@@ -102,6 +119,7 @@ struct SceneFile {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table for a pose")]
 struct PoseTable {
     name: String,
@@ -112,6 +130,7 @@ struct PoseTable {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table for a posture")]
 struct PostureTable {
     name: String,
@@ -120,6 +139,7 @@ struct PostureTable {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table for a region")]
 struct RegionTable {
     name: String,
@@ -131,7 +151,9 @@ struct RegionTable {
     position: [f64; 3],
     #[serde(default, deserialize_with = "exactly")]
     rpy: [f64; 3],
+    /// Red, green and blue, each from 0 to 1.
     #[serde(default, deserialize_with = "color")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<f64>>", length(min = 3, max = 4)))]
     color: Option<[f64; 3]>,
 }
 

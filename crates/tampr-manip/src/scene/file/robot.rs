@@ -12,19 +12,25 @@ use crate::robot::{Stance, UNBOUNDED};
 use crate::{Axis, Gripper, Robot};
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table for the robot")]
 pub(super) struct RobotTable {
+    /// A built-in robot, in place of `urdf`.
     builtin: Option<Builtin>,
     urdf: Option<PathBuf>,
+    /// A file whose `<disable_collisions>` pairs are never checked.
     srdf: Option<PathBuf>,
     #[serde(default, deserialize_with = "optional")]
     position: Option<[f64; 3]>,
     #[serde(default, deserialize_with = "optional")]
     rpy: Option<[f64; 3]>,
+    /// Makes the robot a mobile base on the plane z = 0.
     base: Option<BaseTable>,
     gripper: Option<GripperTable>,
+    /// The joints to plan, each with its first value.
     #[serde(default)]
     start: BTreeMap<String, f64>,
+    /// Values for other joints, which otherwise stay at 0. Lock fingers open.
     #[serde(default)]
     locked: BTreeMap<String, f64>,
     #[serde(default)]
@@ -34,6 +40,7 @@ pub(super) struct RobotTable {
 }
 
 #[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 enum Builtin {
     Arm,
@@ -42,6 +49,7 @@ enum Builtin {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with the bounds `x` and `y`")]
 struct BaseTable {
     #[serde(default, deserialize_with = "optional")]
@@ -52,6 +60,7 @@ struct BaseTable {
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 enum Drive {
     Holonomic,
@@ -59,20 +68,26 @@ enum Drive {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table for the gripper")]
 struct GripperTable {
     kind: GripperKind,
+    /// The link whose origin, moved by `position` and `rpy`, is the tool point.
     link: String,
     #[serde(default, deserialize_with = "exactly")]
     position: [f64; 3],
     #[serde(default, deserialize_with = "exactly")]
     rpy: [f64; 3],
+    /// The axis that points at the body.
     approach: Axis,
+    /// The axis that the fingers close along.
     closing: Option<Axis>,
+    /// The widest body that the fingers take.
     opening: Option<f64>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 enum GripperKind {
     Parallel,

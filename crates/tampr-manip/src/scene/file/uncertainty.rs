@@ -8,6 +8,7 @@ use super::{exactly, optional};
 use crate::{Camera, Uncertainty};
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "a table for what is uncertain")]
 pub(super) struct UncertaintyTable {
     camera: Vec<CameraTable>,
@@ -22,6 +23,7 @@ pub(super) struct UncertaintyTable {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, expecting = "a table for a camera")]
 struct CameraTable {
     link: Option<String>,

@@ -3,6 +3,7 @@ from typing import TypeAlias, final
 
 from tampr._native.motion import PreparedRobot, Workspace
 from tampr._native.planning import Plan
+from tampr._native.scene import Scene
 from tampr._types import File, Rows
 
 __all__ = ["DEFAULT_BUDGET", "Experience"]
@@ -16,6 +17,11 @@ class Experience:
     def __new__(cls, robot: PreparedRobot) -> Experience: ...
     @staticmethod
     def learn(lessons: Sequence[_Lesson], budget: int = ...) -> Experience: ...
+    @staticmethod
+    def learn_guide(scenes: Sequence[Scene], *, seed: int = 0, time_limit: float | None = None, steps: int = ..., experience: Experience | None = None) -> Experience: ...
+    @staticmethod
+    def learn_contexts(scenes: Sequence[Scene], *, seed: int = 0, time_limit: float | None = None, price: float = ..., experience: Experience | None = None) -> Experience: ...
+    def __or__(self, newer: Experience, /) -> Experience: ...
     @staticmethod
     def load(file: File, robot: PreparedRobot) -> Experience: ...
     @classmethod

@@ -1,0 +1,86 @@
+//! The scenes to learn from, those that are held out, and how the result fares on them.
+
+use std::error::Error;
+use std::path::PathBuf;
+
+use tampr::{Experience, Plan, Scene};
+use tampr_bench::harness::SceneFile;
+
+use crate::options::Search;
+
+/// One in this many problems is held out.
+const FOLDS: u8 = 5;
+/// Each held-out scene is planned with this many seeds.
+const SEEDS: u64 = 3;
+
+#[derive(clap::Args)]
+pub(super) struct Corpus {
+    /// Scene files, or folders of them
+    #[arg(required = true)]
+    pub(super) scenes: Vec<PathBuf>,
+    /// Where to write what is learned (JSON), for `--experience`
+    #[arg(short, long, value_name = "FILE")]
+    pub(super) output: PathBuf,
+    /// Which fifth of the problems to measure on, and not learn from; fewer than five problems are all learned from
+    #[arg(long, value_name = "K", default_value_t = FOLDS, value_parser = clap::value_parser!(u8).range(1..=i64::from(FOLDS)))]
+    fold: u8,
+    #[command(flatten)]
+    pub(super) search: Search,
+}
+
+impl Corpus {
+    /// There is at least one.
+    pub(super) fn load(&self) -> Result<(Vec<Scene>, Vec<PathBuf>), Box<dyn Error>> {
+        // Learning may take minutes, so a mistake in this name must not wait until the end.
+        if self.output.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+            return Err(format!("{}: cannot be written: its folder does not exist", self.output.display()).into());
+        }
+        let found = self.scenes.iter().map(|root| SceneFile::find(root)).collect::<Result<Vec<_>, _>>()?;
+        let files: Vec<PathBuf> = found.into_iter().flatten().map(|file| file.path).collect();
+        files.first().ok_or("there are no scenes")?;
+        Ok((files.iter().map(Scene::load).collect::<Result<_, _>>()?, files))
+    }
+
+    pub(super) fn holds_out(&self, number: usize, count: usize) -> bool {
+        count >= FOLDS.into() && number % usize::from(FOLDS) + 1 == usize::from(self.fold)
+    }
+
+    /// The items to learn from, and those that are held out.
+    pub(super) fn split<'a, T>(&self, items: &'a [T]) -> [Vec<&'a T>; 2] {
+        let part = |is_held_out| (0..items.len()).filter(move |&at| self.holds_out(at, items.len()) == is_held_out);
+        [false, true].map(|is_held_out| part(is_held_out).map(|at| &items[at]).collect())
+    }
+
+    /// Plans the held-out scenes with the experience from before and with that from after, and compares them in words.
+    pub(super) fn compare(&self, scenes: &[Scene], experiences: [Option<&Experience>; 2]) -> String {
+        let [_, held_out] = self.split(scenes);
+        let both =
+            |(scene, seed)| experiences.map(|it| self.search.planner().seed(seed).experience(it).plan(scene).ok());
+        let runs = held_out.into_iter().flat_map(|scene| (0..SEEDS).map(move |seed| (scene, seed)));
+        comparison(&Vec::from_iter(runs.map(both)))
+    }
+}
+
+/// Each run is a plan without experience and one with it.
+fn comparison(runs: &[[Option<Plan>; 2]]) -> String {
+    if runs.is_empty() {
+        return "Nothing was held out to measure it on.".to_owned();
+    }
+    let pairs: Vec<[&Plan; 2]> =
+        runs.iter().filter_map(|[without, with]| Some([without.as_ref()?, with.as_ref()?])).collect();
+    let mean =
+        |side: usize, of: fn(&Plan) -> f64| pairs.iter().map(|pair| of(pair[side])).sum::<f64>() / pairs.len() as f64;
+    let time = |side: usize| 1e3 * mean(side, |plan| plan.stats.seconds.ln()).exp();
+    let line = |side: usize, label: &str| {
+        let solved = runs.iter().filter(|run| run[side].is_some()).count();
+        let count = format!("Held out, {label} it: {solved} of {} runs solved", runs.len());
+        let (steps, duration) = (mean(side, |plan| plan.steps.len() as f64), mean(side, Plan::duration));
+        match pairs.is_empty() {
+            true => count,
+            false => {
+                format!("{count}; {:.2} ms by geometric mean; {steps:.1} steps of {duration:.1} s in all", time(side))
+            }
+        }
+    };
+    format!("{}\n{}", line(0, "without"), line(1, "with"))
+}

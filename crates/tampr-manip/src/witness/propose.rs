@@ -1,0 +1,185 @@
+//! A guide's samplers. Each scores many cheap draws, so that only a few get the dear tests of reach.
+
+use rand::RngExt;
+use tampr_robot::math::{LANES, Pose, Vector, first_lanes};
+
+use super::access::{Access, Candidate, LEG_LENGTH, pose_lanes};
+use super::placement::{SQUARE_SHARE, UNTROUBLED, pose_at, remoteness};
+use super::surface::Surface;
+use super::{Destination, Finder};
+use crate::experience::guide::{GRASP_FEATURES, Guide, PLACE_FEATURES};
+use crate::robot::Grip;
+
+/// How far back from a grasp the gripper alone is tested, as shares of a leg.
+const PROBES: [f64; 2] = [0.25, 0.55];
+/// Beside the grasps that score best, this many are kept by chance.
+const UNIFORM_GRASPS: usize = 1;
+/// A grasp is kept if it promises this share of the worth that it has to beat.
+const HOPEFULNESS: f32 = 0.8;
+/// The preference that a placement gains by being sure to work.
+const CERTAINTY: f32 = 0.1;
+/// Brings a placement's preference to about the size of the other features.
+const PREFERENCE_SCALE: f32 = 5.0;
+/// How many placements are drawn, and how many of the best are tried before the uniform draws.
+const PLACE_DRAWS: usize = 48;
+const PROPOSED_PLACES: usize = 6;
+/// How many placements are tried for each lesson.
+const STUDIED_PLACES: usize = 12;
+
+impl<'a> Finder<'a> {
+    pub(super) fn guide(&self) -> Option<&'a Guide> {
+        self.experience()?.guide.as_ref()
+    }
+
+    /// Keeps `count` of the screened grasps, of those that promise to cost less than `budget`. It does nothing, and says
+    /// so, without a sampler.
+    pub(super) fn keep_promising(&mut self, open: &mut Vec<Candidate>, count: usize, budget: f64) -> bool {
+        let Some(sampler) = self.guide().and_then(|guide| guide.grasps.as_ref()) else { return false };
+        let worths = sampler.predict(self.grasp_features(open).as_flattened());
+        let mut scored: Vec<(f32, Candidate)> = worths.into_iter().zip(open.drain(..)).collect();
+        scored.retain(|(promise, _)| budget.is_infinite() || *promise > HOPEFULNESS * worth(budget));
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for kept in count.saturating_sub(UNIFORM_GRASPS)..count.min(scored.len()) {
+            let lucky = self.sampler.rng.random_range(kept..scored.len());
+            scored.swap(kept, lucky);
+        }
+        open.extend(scored.into_iter().take(count).map(|(_, candidate)| candidate));
+        true
+    }
+
+    /// Tries some of the screened grasps in full, if notes are being taken.
+    pub(super) fn study_grasps(&mut self, body: usize, open: &[Candidate]) {
+        let Some(notes) = self.world.notes.as_ref().filter(|_| !open.is_empty()) else { return };
+        let spread = open.iter().step_by(open.len().div_ceil(LANES / 2));
+        let studied: Vec<Candidate> = spread.enumerate().map(|(tag, it)| Candidate { tag, ..*it }).collect();
+        let mut lessons: Vec<_> = self.grasp_features(&studied).into_iter().map(|features| (features, 0.0)).collect();
+        for (tag, access) in self.reach(Some(body), &studied, LANES, f64::INFINITY) {
+            lessons[tag].1 = worth(access.cost);
+        }
+        notes.borrow_mut().grasps.extend(lessons);
+    }
+
+    fn grasp_features(&mut self, candidates: &[Candidate]) -> Vec<[f32; GRASP_FEATURES]> {
+        let rig = &self.scene.rig;
+        let closing = if let Grip::Parallel { closing, .. } = rig.gripper.grip { closing } else { Vector::zeros() };
+        let mut features = Vec::with_capacity(candidates.len());
+        self.motion.checker.load = None;
+        for chunk in candidates.chunks(LANES) {
+            let tools: Vec<Pose> = chunk.iter().map(Candidate::tool).collect();
+            let probes = PROBES.map(|share| {
+                let back = Pose::from(-rig.gripper.approach * share * LEG_LENGTH * rig.range.radius)
+                    * rig.tool.offset.inverse();
+                let frames = pose_lanes(|lane| tools[lane % tools.len()] * back);
+                self.motion.checker.frame_contacts(rig.tool.frame, &frames, first_lanes(chunk.len()))
+            });
+            for (lane, (candidate, tool)) in chunk.iter().zip(&tools).enumerate() {
+                let [near, far] = probes.each_ref().map(|it| f64::from(it.free >> lane & 1));
+                let [near_toll, far_toll] = probes.each_ref().map(|it| worth(self.toll(it.touched_in(1 << lane))));
+                let (approach, seen) = (tool * rig.gripper.approach, self.seen_from_root(&tool.translation.vector));
+                let row = [
+                    worth(candidate.least).into(),
+                    near,
+                    far,
+                    near_toll.into(),
+                    far_toll.into(),
+                    approach.z,
+                    approach.xy().dot(&seen.xy().try_normalize(1e-9).unwrap_or_default()),
+                    (tool * closing).z.abs(),
+                    10.0 * (tool.translation.z - candidate.pose.translation.z) / rig.range.radius,
+                    seen.xy().norm(),
+                    seen.z,
+                    f64::from(rig.kinematics().is_mobile()),
+                ];
+                features.push(row.map(|feature| feature as f32));
+            }
+        }
+        features
+    }
+
+    /// Poses on the `surfaces`, each with the index of its own, that are well placed and likely to work; the best first.
+    pub(super) fn proposed_places(
+        &mut self,
+        body: usize,
+        surfaces: &[Surface],
+        trail: &[Vector],
+    ) -> Vec<(usize, Pose)> {
+        let Some(sampler) = self.guide().and_then(|guide| guide.places.as_ref()) else { return Vec::new() };
+        let draws = if self.is_hasty { PLACE_DRAWS / 4 } else { PLACE_DRAWS };
+        let (places, features) = self.drawn_places(body, surfaces, trail, draws);
+        let chances = sampler.predict(features.as_flattened());
+        let scores = features
+            .iter()
+            .zip(chances)
+            .map(|(features, chance)| features[0] / PREFERENCE_SCALE + CERTAINTY * chance.min(1.0));
+        let mut scored: Vec<(f32, (usize, Pose))> = scores.zip(places).collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        scored.into_iter().take(PROPOSED_PLACES).map(|(_, place)| place).collect()
+    }
+
+    /// Tries some placements in full, if notes are being taken.
+    pub(super) fn study_places(&mut self, body: usize, surfaces: &[Surface], picks: &[Access], trail: &[Vector]) {
+        let Some(notes) = &self.world.notes else { return };
+        let (places, features) = self.drawn_places(body, surfaces, trail, STUDIED_PLACES);
+        for ((surface, pose), features) in places.into_iter().zip(features) {
+            let (surface, budget) = (&surfaces[surface], picks[0].cost - UNTROUBLED);
+            let works = self.appraise(body, surface, &pose).is_some_and(|it| it.score - it.toll > UNTROUBLED)
+                && self.try_pose(body, surface, (&pose, None), picks, budget).is_some();
+            notes.borrow_mut().places.push((features, f32::from(works)));
+        }
+    }
+
+    /// There are none on a body or at a named pose, where there is little to choose.
+    fn drawn_places(
+        &mut self,
+        body: usize,
+        surfaces: &[Surface],
+        trail: &[Vector],
+        count: usize,
+    ) -> (Vec<(usize, Pose)>, Vec<[f32; PLACE_FEATURES]>) {
+        if !surfaces.iter().all(|surface| matches!(surface.destination, Destination::Region(_))) {
+            return Default::default();
+        }
+        let (rig, poses) = (&self.scene.rig, &self.moment.poses);
+        let width = surfaces[0].footprint(0.0).map(|[low, high]| high - low).into_iter().fold(1e-3, f64::max);
+        let others: Vec<Vector> =
+            self.motion.checker.soft.ones().filter_map(|it| Some(poses.get(it)?.translation.vector)).collect();
+        let targets = self.outlook.targets.iter().filter(|(task, _)| task.body() != Some(body));
+        let targets: Vec<Vector> = targets.map(|(_, pose)| pose.translation.vector).collect();
+        let describe = |_| {
+            let point: [f64; 4] = self.sampler.rng.random();
+            let (index, pose) = pose_at(surfaces, point, false);
+            let (surface, position) = (&surfaces[index], pose?.translation.vector);
+            let (seen, local) =
+                (self.seen_from_root(&position), surface.frame.inverse_transform_point(&position.into()));
+            let widths = |distance: f64| (distance / width).min(4.0) / 2.0;
+            let row = [
+                f64::from(PREFERENCE_SCALE) * self.preference(body, surface, &pose?, trail),
+                seen.xy().norm(),
+                seen.z,
+                widths((surface.half[0] - local.x.abs()).min(surface.half[1] - local.y.abs())),
+                widths(surface.half[0].min(surface.half[1])),
+                widths(remoteness(&others, &position)),
+                widths(remoteness(&targets, &position)),
+                (2.0 * remoteness(trail, &position) / rig.range.radius).min(1.0),
+                f64::from(point[3] < SQUARE_SHARE),
+                f64::from(self.task.is_delivery()),
+                f64::from(self.world.has_floor_bodies),
+                f64::from(rig.kinematics().is_mobile()),
+            ];
+            Some(((index, pose?), row.map(|feature| feature as f32)))
+        };
+        (0..count).filter_map(describe).unzip()
+    }
+
+    /// In the tool's ranges. A mobile robot can drive up to anything, so only height counts for it.
+    fn seen_from_root(&self, position: &Vector) -> Vector {
+        let rig = &self.scene.rig;
+        let seen = (position - rig.range.root) / rig.range.radius;
+        if rig.kinematics().is_mobile() { Vector::z() * seen.z } else { seen }
+    }
+}
+
+/// From 1 for a cost of nothing, towards 0.
+fn worth(cost: f64) -> f32 {
+    (1.0 + 2.0 * cost).recip() as f32
+}

@@ -1,0 +1,175 @@
+//! Training a [`Guide`] or [`Contexts`] on scenes. This needs the cargo feature `learn`; using what comes of it does not.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+use tampr_manip::{Notes, Search};
+use tampr_networks::{Selector, Training};
+
+use crate::{Cancellation, Contexts, Experience, Guide, InputError, NoPlan, Plan, Planner, Scene, Status};
+
+/// Each scene is solved this often. A guide learns its choices from the best plan, and its samples from them all.
+const ATTEMPTS: u64 = 4;
+/// What a plan is worth, before the seconds that it takes to execute and the price of planning.
+const REWARD: f64 = 1000.0;
+
+/// Trains on every core. Scenes that are not solved in time are left out.
+#[must_use]
+pub struct Trainer<'a> {
+    seed: u64,
+    time_limit: Duration,
+    steps: usize,
+    price: f64,
+    experience: Option<&'a Experience>,
+    cancellation: Cancellation,
+    on_event: Box<dyn Fn(Event) + Sync + 'a>,
+}
+
+/// How far training has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// This many scenes have been tried.
+    Collected(usize),
+    /// One more step has been taken for the network of this name, with this loss.
+    Trained(&'static str, f32),
+}
+
+impl<'a> Trainer<'a> {
+    /// The steps that each network is trained for, unless that is set.
+    pub const DEFAULT_STEPS: usize = 1500;
+    /// The price of a second of planning, in seconds of execution, unless that is set.
+    pub const DEFAULT_PRICE: f64 = 10_000.0;
+
+    /// A trainer with seed 0 and the defaults.
+    pub fn new() -> Self {
+        Self {
+            seed: 0,
+            time_limit: Planner::DEFAULT_TIME_LIMIT,
+            steps: Self::DEFAULT_STEPS,
+            price: Self::DEFAULT_PRICE,
+            experience: None,
+            cancellation: Cancellation::new(),
+            on_event: Box::new(|_| {}),
+        }
+    }
+
+    /// Sets the seed of every random choice.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets how long each search for a plan may take.
+    pub fn time_limit(self, time_limit: Duration) -> Self {
+        Self { time_limit, ..self }
+    }
+
+    /// Sets how many batches each network learns from.
+    pub fn steps(self, steps: usize) -> Self {
+        Self { steps, ..self }
+    }
+
+    /// Sets what a second of planning costs in the [`objective`](Self::objective), in seconds of execution.
+    pub fn price(self, price: f64) -> Self {
+        Self { price, ..self }
+    }
+
+    /// Plans with this experience, and trains its guide further if it has one.
+    pub fn experience(self, experience: impl Into<Option<&'a Experience>>) -> Self {
+        Self { experience: experience.into(), ..self }
+    }
+
+    /// Fails soon after `cancellation` is thrown.
+    pub fn cancellation(self, cancellation: &Cancellation) -> Self {
+        Self { cancellation: cancellation.clone(), ..self }
+    }
+
+    /// Calls `callback`, from any thread, as the work goes on.
+    pub fn on_event(self, callback: impl Fn(Event) + Sync + 'a) -> Self {
+        Self { on_event: Box::new(callback), ..self }
+    }
+
+    /// Learns from the planner's own plans for these scenes, which may have different robots.
+    pub fn guide(&self, scenes: &[&Scene]) -> Result<Guide, InputError> {
+        let notes = self.collect(scenes, |scene| self.study(scene))?;
+        let known = self.experience.and_then(|experience| experience.guide.clone());
+        let mut guide = known.unwrap_or_else(|| Guide::random(self.seed));
+        guide.fit(&notes, (self.seed, self.steps), &mut |name, loss| self.stepped(name, loss));
+        self.unless_cancelled(guide)
+    }
+
+    /// Plans each scene in every context, and learns to choose the one with the best [`objective`](Self::objective).
+    /// That is timed, so two runs may differ.
+    pub fn contexts(&self, scenes: &[&Scene]) -> Result<Contexts, InputError> {
+        let base = self.experience.cloned().unwrap_or_default();
+        let fixed =
+            Vec::from_iter((0..Contexts::COUNT).map(|context| base.clone().and(Contexts::Fixed(context).into())));
+        let tasks = self.collect(scenes, |scene| {
+            let planner =
+                || Planner::new().seed(self.seed).time_limit(self.time_limit).cancellation(&self.cancellation);
+            let outcomes = Vec::from_iter(fixed.iter().map(|context| planner().experience(context).plan(scene)));
+            let scores = outcomes.iter().map(|outcome| self.objective(outcome.as_ref().unwrap_or_else(NoPlan::report)));
+            outcomes
+                .iter()
+                .any(Result::is_ok)
+                .then(|| (Contexts::features(scene), scores.map(|it| it as f32).collect()))
+        })?;
+        let on_step = &mut |loss| self.stepped("selector", loss);
+        let selector = Selector::train(&tasks, Training { seed: self.seed, steps: self.steps, on_step });
+        self.unless_cancelled(Contexts::Selected(selector.map_err(InputError::new)?))
+    }
+
+    /// 1,000 for a solved plan, less the seconds that it takes to execute, less the price of planning it.
+    pub fn objective(&self, plan: &Plan) -> f64 {
+        REWARD * f64::from(plan.status == Status::Solved) - plan.duration() - self.price * plan.stats.seconds
+    }
+
+    fn collect<T: Send>(
+        &self,
+        scenes: &[&Scene],
+        lesson: impl Fn(&Scene) -> Option<T> + Sync,
+    ) -> Result<Vec<T>, InputError> {
+        let tried = AtomicUsize::new(0);
+        let lessons = scenes.par_iter().filter(|_| !self.cancellation.is_cancelled()).filter_map(|scene| {
+            let lesson = lesson(scene);
+            (self.on_event)(Event::Collected(1 + tried.fetch_add(1, Ordering::Relaxed)));
+            lesson
+        });
+        Some(self.unless_cancelled(lessons.collect::<Vec<T>>())?)
+            .filter(|lessons| !lessons.is_empty())
+            .ok_or_else(|| InputError::new("no scene was solved, so there is nothing to learn from"))
+    }
+
+    fn study(&self, scene: &Scene) -> Option<Notes> {
+        let attempt = |number: u64| {
+            let (began, seed) = (Instant::now(), self.seed.wrapping_add(number));
+            let halt =
+                || (self.cancellation.is_cancelled() || began.elapsed() >= self.time_limit).then_some(Status::TimedOut);
+            let search = Search { seed, threads: 1, persists: false, experience: self.experience, halt: &halt };
+            Some(search.study(scene)).filter(|(plan, _)| plan.status == Status::Solved)
+        };
+        let mut solved: Vec<(Plan, Notes)> = (0..ATTEMPTS).map_while(attempt).collect();
+        let work = |plan: &Plan| plan.steps.len() + plan.stats.refinements;
+        solved.sort_by(|(a, _), (b, _)| work(a).cmp(&work(b)).then(a.duration().total_cmp(&b.duration())));
+        solved.into_iter().map(|(_, notes)| notes).reduce(|mut best, other| {
+            best.add_samples(other);
+            best
+        })
+    }
+
+    fn stepped(&self, network: &'static str, loss: f32) -> bool {
+        (self.on_event)(Event::Trained(network, loss));
+        !self.cancellation.is_cancelled()
+    }
+
+    fn unless_cancelled<T>(&self, result: T) -> Result<T, InputError> {
+        if self.cancellation.is_cancelled() { Err(InputError::new("training was cancelled")) } else { Ok(result) }
+    }
+}
+
+impl Default for Trainer<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
