@@ -9,18 +9,18 @@ use std::time::{Duration, Instant};
 use tampr::learn::Trainer;
 use tampr::{Experience, Plan, Planner, Scene, Status};
 use tampr_bench::generate::{Family, Recipe};
+use tampr_benches::sized;
 use tampr_manip::Baseline;
 
 /// Each family, with the sizes that give one goal body and two, and those to test on.
 const FAMILIES: [(&str, &[usize], &[usize]); 6] = [
     ("box-moving", &[1, 2], &[32]),
-    ("cupboard", &[20, 40], &[160]),
-    ("stocking", &[1, 2], &[14]),
+    ("cupboard", &[20, 40], &[400]),
+    ("stocking", &[1, 2], &[64]),
     ("shelf", &[], &[30]),
     ("mobile", &[], &[8]),
     ("packing", &[], &[4]),
 ];
-const TRAINING_SEEDS: std::ops::Range<u64> = 0..40;
 /// The seeds from here were not used in tuning.
 const FIRST_TEST_SEED: u64 = 2000;
 const TIME_LIMIT: Duration = Duration::from_secs(1);
@@ -29,13 +29,14 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 
 fn main() -> Outcome<()> {
     let number = |option: &str| std::env::args().find_map(|argument| argument.strip_prefix(option)?.parse().ok());
-    let count = number("--scenes=").unwrap_or(100);
-    let training = FAMILIES.iter().map(|(family, sizes, _)| scenes(family, sizes, TRAINING_SEEDS));
+    let count = number("--scenes=").unwrap_or(sized(100, 1));
+    let training = FAMILIES.iter().map(|(family, sizes, _)| scenes(family, sizes, 0..sized(40, 1)));
     let training: Vec<Scene> = training.collect::<Outcome<Vec<_>>>()?.into_iter().flatten().collect();
+    let trainer = || Trainer::new().steps(sized(Trainer::DEFAULT_STEPS, 10));
     let (began, training) = (Instant::now(), Vec::from_iter(&training));
-    let first = Experience::from(Trainer::new().guide(&training)?);
+    let first = Experience::from(trainer().guide(&training)?);
     writeln!(stdout(), "Trained on {} scenes in {:.1} s", training.len(), began.elapsed().as_secs_f64())?;
-    let guide = Trainer::new().seed(100).experience(&first).guide(&training)?;
+    let guide = trainer().seed(100).experience(&first).guide(&training)?;
     let variants = [
         ("default", Some(Experience::default())),
         ("first guide", Some(first)),

@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use tampr::operators::{Curve, Explorer, PddlSimulator, Strategy, load_simulator};
 use tampr_bench::report::{Curves, learning_curves};
+use tampr_benches::sized;
 
 /// Each with the steps of an episode.
 const DOMAINS: [(&str, usize); 5] =
@@ -28,11 +29,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut runs = Vec::new();
         for &strategy in &strategies {
             let (began, steps) = (Instant::now(), if strategy == Strategy::Oracle { ORACLE_STEPS } else { STEPS });
+            let steps = sized(steps, 10);
             let run = |seed| {
                 let explorer = Explorer::new(training.vocabulary())?.seed(seed).strategy(strategy);
                 explorer.episode_length(episode_length).run(&mut training, steps, |model| tests.score(model))
             };
-            let curves: Vec<Curve> = SEEDS.map(run).collect::<Result<_, _>>()?;
+            let curves: Vec<Curve> = SEEDS.take(sized(usize::MAX, 1)).map(run).collect::<Result<_, _>>()?;
             let seconds = began.elapsed().as_secs_f64() / curves.len() as f64;
             let summary = summary(&curves, steps);
             writeln!(std::io::stdout(), "{domain:<19}{:<9}{summary}; {seconds:.2} s a run", strategy.name())?;

@@ -65,11 +65,12 @@ fn compare<const N: usize>() -> std::io::Result<()> {
     let uct = [0.03, 0.1, 0.3, 1.0, 3.0, 10.0].map(|exploration| Policy::RandomUct { exploration });
     let runs = [(&uct[..], 1), (doo.as_flattened(), 1), (&voot, 1), (&voot, 2), (&voot, 4), (&voot, 8)];
     runs.into_iter().try_for_each(|(policies, share)| {
-        let (reward, policy, moves_root) = best::<N>(policies, SIMULATIONS / share);
+        let simulations = tampr_benches::sized(SIMULATIONS, 48) / share;
+        let (reward, policy, moves_root) = best::<N>(policies, simulations);
         writeln!(
             std::io::stdout(),
             "{N} dimensions: {reward:.3} after {} simulations: {policy:?}, moving the root: {moves_root}",
-            SIMULATIONS / share
+            simulations
         )
     })
 }

@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use tampr::Scene;
 use tampr::acting::{Decision, Executive, Simulation, World};
+use tampr_benches::sized;
 
 /// Each decision is timed this often, and the least counts, so that other work on the machine does not.
 const REPEATS: usize = 5;
@@ -17,7 +18,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let number =
         |option: &str| std::env::args().find_map(|argument| argument.strip_prefix(option)?.parse::<u64>().ok());
     let first = number("--first-seed=").unwrap_or(0);
-    let seeds = first..first + number("--episodes=").unwrap_or(100);
+    let seeds = first..first + number("--episodes=").unwrap_or(sized(100, 2));
     let mut files: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     files.extend(files.is_empty().then(|| concat!(env!("CARGO_MANIFEST_DIR"), "/../scenes/hidden.toml").to_owned()));
     let mut out = std::io::stdout();

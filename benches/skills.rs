@@ -11,6 +11,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use tampr::operators::{Explorer, Skills, load_simulator};
 use tampr::pddl::{Domain, Problem};
+use tampr_benches::sized;
 
 const SEEDS: std::ops::Range<u64> = 100..110;
 const REPEATS: usize = 5;
@@ -51,7 +52,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let truth = Domain::parse(&std::fs::read_to_string(folder.join("domain.pddl"))?)?;
         let starts = [1, 2, 3].map(|number| folder.join(format!("train-{number}.pddl")));
         let mut simulator = load_simulator(folder.join("domain.pddl"), &starts)?;
-        for seed in SEEDS {
+        for seed in SEEDS.take(sized(usize::MAX, 1)) {
             let mut rng = Rng::seed_from_u64(seed);
             let mut problems = |count: usize, size: usize| {
                 let problem = |[objects, start, goal]: [String; 3]| {

@@ -15,3 +15,12 @@ struct Ranking;
 
 #[doc = include_str!("../docs/streams.md")]
 struct Streams;
+
+#[doc = include_str!("../docs/pddl.md")]
+struct Pddl;
+
+#[doc = include_str!("../docs/uncertainty.md")]
+struct Uncertainty;
+
+#[doc = include_str!("../docs/guidance.md")]
+struct Guidance;

@@ -7,10 +7,14 @@ use rand::rngs::Xoshiro256PlusPlus as Rng;
 use rand::{RngExt, SeedableRng};
 use tampr::contexts::{Abstraction, Agent, Context, Sampling, Search, Selector, Simulator, Training};
 use tampr::learn::Trainer;
+use tampr_benches::sized;
 
-use crate::{Outcome, Score, TEST_TASKS, TRAINING_TASKS, cloned, nearest, report};
+use crate::{Outcome, Score, cloned, nearest, report};
 
 const HORIZON: usize = 60;
+const LIMBO: f32 = -100.0;
+/// How many to train on, and how many others to test on.
+const TASKS: usize = 500;
 
 /// A family of tasks, which differ only in the state that they start from.
 pub(crate) trait Tasks: Simulator {
@@ -30,7 +34,7 @@ type Task = (Vec<u32>, u64);
 pub(crate) fn compare<T: Tasks>(title: &str, mut world: T, search: Search) -> Outcome {
     let (mut rng, sizes, began) = (Rng::seed_from_u64(0), world.space().sizes, Instant::now());
     let [training, test] =
-        [TRAINING_TASKS, TEST_TASKS].map(|count| Vec::from_iter((0..count).map(|_| (T::draw(&mut rng), rng.random()))));
+        [sized(TASKS, 8); 2].map(|count| Vec::from_iter((0..count).map(|_| (T::draw(&mut rng), rng.random()))));
     let one_hot = |state: &[u32], variables: &[usize]| -> Vec<f32> {
         variables.iter().flat_map(|&at| (0..sizes[at]).map(move |value| f32::from(state[at] == value))).collect()
     };
@@ -44,23 +48,27 @@ pub(crate) fn compare<T: Tasks>(title: &str, mut world: T, search: Search) -> Ou
     let run = |world: &mut T, abstraction: &Abstraction, (start, seed): &Task, began: Instant| -> Outcome<_> {
         let episode = Agent { search, horizon: HORIZON, seed: *seed }.run(world, abstraction, start)?;
         let seconds = began.elapsed().as_secs_f64();
-        Ok((Score { reward: episode.reward, seconds, is_success: episode.is_success }, episode.actions))
+        Ok((Score { reward: episode.reward, seconds, is_success: episode.is_success }, episode))
     };
     for (method, abstractions) in [("CAMP", &learned[..]), ("limbo only", &limbos), ("pure planning", &whole)] {
         let mut scored = Vec::new();
         for task in &training {
             let mut scores = Vec::new();
             for abstraction in abstractions {
-                // To start outside a context is to start in limbo.
+                // To start outside a context, or to have to leave it, is limbo.
                 let is_within = abstraction.context().admits(&task.0);
                 let episode = is_within.then(|| run(&mut world, abstraction, task, Instant::now())).transpose()?;
-                scores.push(episode.map(|(score, _)| score.objective() as f32));
+                scores.push(
+                    episode.filter(|(_, episode)| episode.fallbacks == 0).map(|(score, _)| score.objective() as f32),
+                );
             }
-            let worst = scores.iter().flatten().copied().fold(f32::MAX, f32::min);
-            scored.push((one_hot(&task.0, T::FEATURES), scores.into_iter().map(|it| it.unwrap_or(worst)).collect()));
+
+            scored.push((one_hot(&task.0, T::FEATURES), scores.into_iter().map(|it| it.unwrap_or(LIMBO)).collect()));
         }
-        let selector =
-            Selector::train(&scored, Training { seed: 0, steps: Trainer::DEFAULT_STEPS, on_step: &mut |_| true })?;
+        let selector = Selector::train(
+            &scored,
+            Training { seed: 0, steps: sized(Trainer::DEFAULT_STEPS, 10), on_step: &mut |_| true },
+        )?;
         let mut score = |task: &Task| {
             let (began, choice) = (Instant::now(), selector.select(&one_hot(&task.0, T::FEATURES)));
             Ok(run(&mut world, &abstractions[choice.unwrap_or(0)], task, began)?.0)
@@ -70,8 +78,8 @@ pub(crate) fn compare<T: Tasks>(title: &str, mut world: T, search: Search) -> Ou
 
     let mut solved = Vec::new();
     for task in &training {
-        let (score, actions) = run(&mut world, &whole[0], task, Instant::now())?;
-        solved.extend(score.is_success.then(|| (task, one_hot(&task.0, T::FEATURES), actions)));
+        let (score, episode) = run(&mut world, &whole[0], task, Instant::now())?;
+        solved.extend(score.is_success.then(|| (task, one_hot(&task.0, T::FEATURES), episode.actions)));
     }
     let transfer = |task: &Task| {
         let (_, _, actions) = &solved[nearest(solved.iter().map(|it| &it.1[..]), &one_hot(&task.0, T::FEATURES))];

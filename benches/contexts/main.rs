@@ -15,9 +15,6 @@ use tampr_networks::Perceptron;
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
-const TRAINING_TASKS: usize = 100;
-const TEST_TASKS: usize = 100;
-
 /// How one method did on one task.
 #[derive(Clone, Copy)]
 struct Score {
@@ -71,6 +68,10 @@ fn nearest<'a>(known: impl Iterator<Item = &'a [f32]>, features: &[f32]) -> usiz
 fn cloned(examples: Vec<(Vec<f32>, Vec<f32>)>) -> Perceptron {
     let (inputs, outputs): (Vec<_>, Vec<_>) = examples.into_iter().unzip();
     let mut policy = Perceptron::new(inputs[0].len(), &[50, 32], outputs[0].len(), 0);
-    policy.fit(&inputs.concat(), &outputs.concat(), Training { seed: 0, steps: 2000, on_step: &mut |_| true });
+    policy.fit(
+        &inputs.concat(),
+        &outputs.concat(),
+        Training { seed: 0, steps: tampr_benches::sized(2000, 10), on_step: &mut |_| true },
+    );
     policy
 }

@@ -6,11 +6,14 @@ use std::time::{Duration, Instant};
 use tampr::learn::Trainer;
 use tampr::{Contexts, Experience, Plan, Planner, Scene, Status};
 use tampr_bench::generate::{Family, Recipe};
+use tampr_benches::sized;
 use tampr_manip::Baseline;
 
 use crate::imitation::Imitator;
-use crate::{Outcome, Score, TEST_TASKS, TRAINING_TASKS, nearest, report};
+use crate::{Outcome, Score, nearest, report};
 
+/// How many to train on, and how many others to test on.
+const TASKS: usize = 100;
 const TIME_LIMIT: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug)]
@@ -29,14 +32,18 @@ pub(crate) struct Task {
 }
 
 pub(crate) fn compare(kind: Kind, size: usize, has_baselines: bool) -> Outcome {
-    let count = if has_baselines { TRAINING_TASKS } else { TRAINING_TASKS / 2 };
+    let count = if has_baselines { sized(TASKS, 4) } else { sized(TASKS, 4) / 2 };
     let [training, test] =
-        [0..count, 2000..2000 + TEST_TASKS].map(|seeds| seeds.map(|seed| kind.task(size, seed)).collect());
+        [0..count, 2000..2000 + sized(TASKS, 4)].map(|seeds| seeds.map(|seed| kind.task(size, seed)).collect());
     let (training, test): (Outcome<Vec<Task>>, Outcome<Vec<Task>>) = (training, test);
     let (training, test) = (training?, test?);
     writeln!(stdout(), "{kind:?} of size {size}, with {} bodies", test[0].bodies.len())?;
     let scenes = Vec::from_iter(training.iter().map(|task| &task.scene));
-    let Contexts::Selected(selector) = Trainer::new().time_limit(TIME_LIMIT).contexts(&scenes)? else { return Ok(()) };
+    let Contexts::Selected(selector) =
+        Trainer::new().steps(sized(Trainer::DEFAULT_STEPS, 10)).time_limit(TIME_LIMIT).contexts(&scenes)?
+    else {
+        return Ok(());
+    };
 
     let plan = |task: &Task, experience: &Experience| {
         Planner::new().time_limit(TIME_LIMIT).experience(experience).plan(&task.scene).ok()

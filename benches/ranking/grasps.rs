@@ -8,12 +8,13 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use tampr::seeds::{ScoreSpace, Table};
 use tampr::{Body, InputError, Pose, PreparedRobot, Robot, Workspace, pose};
+use tampr_benches::sized;
 
 use crate::{Outcome, least_time};
 
 const GRASPS: usize = 200;
-const TRAINING_SCENES: usize = 500;
-const TEST_SCENES: usize = 500;
+/// To train on, and as many again to test on.
+const SCENES: usize = 500;
 /// The gripper closes in along a line this long.
 const APPROACH: f64 = 0.06;
 const CAN: [f64; 2] = [0.03, 0.12];
@@ -32,7 +33,7 @@ pub(crate) fn run() -> Outcome {
     };
     let grasps: Vec<Pose> = (0..GRASPS).map(grasp).collect();
     for (name, is_covered) in [("On a table", false), ("Under a shelf", true)] {
-        let scenes: Vec<Clutter> = (0..TRAINING_SCENES + TEST_SCENES).map(|_| clutter(&mut rng, is_covered)).collect();
+        let scenes: Vec<Clutter> = (0..2 * sized(SCENES, 5)).map(|_| clutter(&mut rng, is_covered)).collect();
         writeln!(stdout(), "{name}")?;
         compare(&robot, &grasps, &scenes, &mut rng)?;
     }
@@ -40,7 +41,7 @@ pub(crate) fn run() -> Outcome {
 }
 
 fn compare(robot: &PreparedRobot, grasps: &[Pose], scenes: &[Clutter], rng: &mut SmallRng) -> Outcome {
-    let (training, test) = scenes.split_at(TRAINING_SCENES);
+    let (training, test) = scenes.split_at(scenes.len() / 2);
     let (mut scores, mut successes) = (Table::new(GRASPS), Table::new(GRASPS));
     for scene in training {
         let workspace = robot.among(&scene.bodies)?;
@@ -77,7 +78,7 @@ fn compare(robot: &PreparedRobot, grasps: &[Pose], scenes: &[Clutter], rng: &mut
         }
         solvable += 1.0;
     }
-    writeln!(stdout(), "  some grasp works in {solvable} of {TEST_SCENES} new scenes; the means in those are:")?;
+    writeln!(stdout(), "  some grasp works in {solvable} of {} new scenes; the means in those are:", test.len())?;
     for ((name, _), [trials, seconds]) in methods.iter().zip(totals) {
         writeln!(stdout(), "  {name:14} {:6.2} trials {:6.2} ms", trials / solvable, 1e3 * seconds / solvable)?;
     }

@@ -6,6 +6,7 @@ use std::io::{Write, stdout};
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 use tampr::seeds::{Method, Ranker, ScoreSpace, Table};
+use tampr_benches::sized;
 
 use crate::{Outcome, least_time};
 
@@ -14,7 +15,9 @@ const FEATURES: usize = 20;
 pub(crate) fn run() -> Outcome {
     let mut rng = SmallRng::seed_from_u64(0);
     let large = [0.001, 0.01, 0.1, 0.5].map(|density| (100_000, 10_000, Some(density)));
-    for (scenes, candidates, density) in [(10_000, 2_000, Some(0.01)), (5_000, 5_000, None)].into_iter().chain(large) {
+    for (scenes, candidates, density) in
+        [(10_000, 2_000, Some(0.01)), (5_000, 5_000, None)].into_iter().chain(large).take(sized(9, 1))
+    {
         let table = random_table(&mut rng, scenes, candidates, density)?;
         let [first, all] = [100, candidates].map(|count| least_time(3, || table.order().take(count).last()) * 1e3);
         let kind = density.map_or("scores".into(), |density| format!("{}% ones", density * 100.0));

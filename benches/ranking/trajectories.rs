@@ -8,6 +8,7 @@ use rand::seq::SliceRandom;
 use tampr::seeds::{Method, Ranker, Table};
 use tampr::{PreparedRobot, Robot};
 use tampr_bench::report::plot_curves;
+use tampr_benches::sized;
 
 use crate::cell::{Problem, Seed};
 use crate::{Outcome, least_time};
@@ -28,9 +29,10 @@ enum Order {
 pub(crate) fn run() -> Outcome {
     let (robot, mut rng) = (Robot::arm().prepare()?, SmallRng::seed_from_u64(0));
     let mut draw = |count| (0..count).map(|_| Problem::draw(&robot, &mut rng)).collect::<Outcome<Vec<_>>>();
-    let pool = draw(POOL)?.into_iter().map(|problem| Seed::new(&robot, problem)).collect::<Outcome<Vec<_>>>()?;
+    let pool =
+        draw(sized(POOL, SEEDS))?.into_iter().map(|problem| Seed::new(&robot, problem)).collect::<Outcome<Vec<_>>>()?;
     let pool: Vec<&Seed> = pool.iter().collect();
-    let problems = [draw(TRAINING_PROBLEMS)?, draw(TEST_PROBLEMS)?];
+    let problems = [draw(sized(TRAINING_PROBLEMS, 9))?, draw(sized(TEST_PROBLEMS, 9))?];
     let kept = outcomes(&robot, &pool, &problems[0])?.order().take(SEEDS).map(|pick| pool[pick.candidate]).collect();
     for (name, seeds) in [("unpruned", pool[..SEEDS].to_vec()), ("pruned", kept)] {
         compare(&robot, name, &seeds, &problems, &mut rng)?;
@@ -88,12 +90,12 @@ fn compare(
             seconds += least_time(2, || list().map(|list| list.take(LENGTH).any(works)));
         }
         curves.push((*name, failures(&depths)));
-        report(name, &failures(&depths), &format!("{:.0} µs", 1e6 * seconds / TEST_PROBLEMS as f64))?;
+        report(name, &failures(&depths), &format!("{:.0} µs", 1e6 * seconds / test.len() as f64))?;
     }
-    let oracle = failures(&Vec::from_iter((0..TEST_PROBLEMS).map(|scene| truth.depth(scene, 0..SEEDS).map(|_| 1))));
+    let oracle = failures(&Vec::from_iter((0..test.len()).map(|scene| truth.depth(scene, 0..SEEDS).map(|_| 1))));
     report("oracle", &oracle, "")?;
     curves.push(("oracle", oracle));
-    let title = format!("{SEEDS} {library} seed trajectories, on {TEST_PROBLEMS} new problems");
+    let title = format!("{SEEDS} {library} seed trajectories, on {} new problems", test.len());
     let plot = format!("{}/ranking-{library}.svg", env!("CARGO_TARGET_TMPDIR"));
     std::fs::write(&plot, plot_curves(&title, ["length of the list", "no seed works (%)"], &curves))?;
     Ok(writeln!(stdout(), "The plot is {plot}")?)

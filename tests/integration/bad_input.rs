@@ -36,6 +36,7 @@ fn refuses_bad_numbers() {
     refuses("[0.78, 0.0, 0.37]", "[0.78, nan, 0.37]", "nan", "in `red`, `position` must be finite");
     refuses("[0.78, 0.0, 0.37]", "[0.78, 1e300, 0.37]", "1e300", "beyond the limit");
     refuses("[0.78, 0.0, 0.37]", "[0.78, 0.0, 0.37, 1.0]", "0.78", "expected 3 numbers, but found 4");
+    refuses("box = [2.0, 2.0, 0.04]", "box = [1e7, 2.0, 0.04]", "[[fixed]]", "the limit is 2000 m");
     refuses("radius = 0.028", "radius = -0.028", "-0.028", "positive sizes");
     refuses("box = [2.0, 2.0, 0.04]", "box = [2.0, 0, 0.04]", "box", "positive sizes");
     refuses(

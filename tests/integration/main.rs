@@ -5,11 +5,15 @@ mod checking;
 mod execution;
 mod experience;
 mod failures;
+mod fuzz;
+mod generated;
+mod guidance;
 mod kernels;
 mod library;
 mod oracle;
 mod planning;
 mod queries;
+mod stored;
 mod surroundings;
 mod tasks;
 
@@ -17,6 +21,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tampr::{Plan, Planner, Scene};
+use tampr_bench::generate::{Family, Recipe};
 
 /// A path from the repository's root.
 fn repository(path: &str) -> PathBuf {
@@ -35,6 +40,15 @@ fn scene(text: &str) -> Scene {
 /// The limit only keeps a broken planner from hanging the tests.
 fn solve(scene: &Scene, seed: u64) -> Plan {
     Planner::new().seed(seed).time_limit(Duration::from_secs(60)).plan(scene).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// How many cases a property test tries. `TAMPR_CASES` sets that for a long run.
+fn cases(usual: u64) -> u64 {
+    std::env::var("TAMPR_CASES").map_or(usual, |count| count.parse().unwrap())
+}
+
+fn generated(family: &str, size: usize, seed: u64) -> String {
+    Recipe::new(Family::named(family).unwrap(), size, seed).write(".".as_ref()).unwrap().scene
 }
 
 /// `text` with one passage, which must be there, replaced.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use parry3d_f64::bounding_volume::BoundingVolume;
+use parry3d_f64::bounding_volume::{Aabb, BoundingVolume};
 use parry3d_f64::math::{Pose, Rotation, Vector};
 use parry3d_f64::query::intersection_test;
 use parry3d_f64::shape::SharedShape;
@@ -19,24 +19,40 @@ pub type Shapes = Vec<(Pose, SharedShape)>;
 
 /// Panics if anything collides during the plan. Returns where each body ends.
 pub fn replay(scene: &str, plan: &Plan, skin: f64) -> HashMap<String, Vector> {
+    replay_every(STEP, scene, plan, skin)
+}
+
+pub fn replay_every(spacing: f64, scene: &str, plan: &Plan, skin: f64) -> HashMap<String, Vector> {
     let scene: Table = toml::from_str(scene).unwrap();
     let robot = Robot::new(&scene["robot"]);
     let tables = ["fixed", "movable"].iter().filter_map(|key| scene.get(*key)?.as_array()).flatten();
     let mut bodies: HashMap<&str, (Pose, &Value)> =
         tables.map(|body| (body["name"].as_str().unwrap(), (pose(body), body))).collect();
+    let locked = scene["robot"].get("locked").and_then(Value::as_table).into_iter().flatten();
+    let locked: Vec<(&str, f64)> = locked.map(|(joint, value)| (joint.as_str(), number(value))).collect();
     let mut held: Option<(&str, Pose)> = None;
     for step in plan.steps.iter().filter(|step| !step.path.is_empty()) {
-        let links_at =
-            |config: &[f64]| robot.links(plan.joints.iter().map(String::as_str).zip(config.iter().copied()).collect());
+        let links_at = |config: &[f64]| {
+            robot.links(
+                plan.joints
+                    .iter()
+                    .map(String::as_str)
+                    .zip(config.iter().copied())
+                    .chain(locked.iter().copied())
+                    .collect(),
+            )
+        };
         let resting = bodies.iter().filter(|(name, _)| held.is_none_or(|(held, _)| held != **name));
         let resting: Vec<_> = resting.map(|(name, (pose, body))| (name, *pose, shapes(body, skin))).collect();
+        let boxes: Vec<Aabb> = resting.iter().map(|(_, pose, shapes)| bounds((*pose, shapes))).collect();
         let load = held.map(|(name, grasp)| (grasp, shapes(bodies[name].1, skin.max(LOAD_SKIN))));
-        for config in step.path.windows(2).flat_map(|line| samples(&line[0], &line[1])) {
+        for config in step.path.windows(2).flat_map(|line| samples(&line[0], &line[1], spacing)) {
             let links = links_at(&config);
             let mut movers: Vec<(Pose, &Shapes)> = links.iter().copied().zip(&robot.shapes).collect();
             movers.extend(load.iter().map(|(grasp, shapes)| (links[robot.tool] * *grasp, shapes)));
             for (index, mover) in movers.iter().enumerate() {
-                for (name, pose, shapes) in &resting {
+                let own = bounds(*mover);
+                for ((name, pose, shapes), _) in resting.iter().zip(&boxes).filter(|(_, other)| own.intersects(other)) {
                     assert!(
                         !touch(*mover, (*pose, shapes)),
                         "{}: mover {index} hits {name} at {config:?}",
@@ -64,11 +80,15 @@ pub fn replay(scene: &str, plan: &Plan, skin: f64) -> HashMap<String, Vector> {
     bodies.into_iter().map(|(name, (pose, _))| (name.to_owned(), pose.translation)).collect()
 }
 
-fn samples(from: &[f64], to: &[f64]) -> Vec<Vec<f64>> {
-    let count = from.iter().zip(to).map(|(a, b)| ((b - a).abs() / STEP).ceil()).fold(1.0, f64::max);
+fn samples(from: &[f64], to: &[f64], spacing: f64) -> Vec<Vec<f64>> {
+    let count = from.iter().zip(to).map(|(a, b)| ((b - a).abs() / spacing).ceil()).fold(1.0, f64::max);
     (0..=count as usize)
         .map(|step| from.iter().zip(to).map(|(a, b)| a + (b - a) * step as f64 / count).collect())
         .collect()
+}
+
+fn bounds((pose, shapes): (Pose, &Shapes)) -> Aabb {
+    shapes.iter().fold(Aabb::new_invalid(), |all, (offset, shape)| all.merged(&shape.compute_aabb(&(pose * *offset))))
 }
 
 pub fn touch((pose, shapes): (Pose, &Shapes), (other_pose, others): (Pose, &Shapes)) -> bool {

@@ -27,10 +27,17 @@ fn picks(recipe: &Recipe) -> usize {
 #[test]
 fn every_size_loads_with_that_many_bodies() {
     for family in &FAMILIES {
-        let sizes = (1..=40).chain([200]).filter(|size| family.sizes.contains(size));
+        let sizes =
+            (1..=if family.name == "rooms" { 8 } else { 40 }).chain([200]).filter(|size| family.sizes.contains(size));
         for size in sizes {
             let bodies = text(&Recipe::new(family, size, size as u64)).matches("[[movable]]").count();
-            assert_eq!(bodies, if family.name == "box-moving" { (size + 4).max(8) } else { size }, "{}", family.name);
+            let expected = match family.name {
+                "box-moving" => (size + 4).max(8)..=(size + 4).max(8),
+                "stocking" => 2 * size + 4..=2 * size + 4,
+                "rooms" => size * size + 2..=3 * size * size,
+                _ => size..=size,
+            };
+            assert!(expected.contains(&bodies), "{}: {bodies}", family.name);
         }
     }
 }

@@ -49,18 +49,21 @@ impl Agent {
 
         let [mut rng, mut luck] = [self.seed, !self.seed].map(Rng::seed_from_u64);
         let (mut episode, mut state, mut plan) = (Episode::default(), start.to_vec(), VecDeque::new());
-        let mut in_use = abstraction;
+        let (mut in_use, mut is_given_up) = (abstraction, false);
         while episode.actions.len() < self.horizon {
             if plan.is_empty() {
                 let mut search = |abstraction| {
                     let model = Model { simulator, abstraction, actions: space.actions, work: &mut episode.work };
                     self.search.plan(model, &state, &mut rng)
                 };
-                let within = abstraction.context().admits(&state).then(|| search(abstraction)).transpose()?;
+                let is_within = !is_given_up && abstraction.context().admits(&state);
+                let within = is_within.then(|| search(abstraction)).transpose()?;
                 (plan, in_use) = match within.filter(|(_, has_seen_goal)| *has_seen_goal || *abstraction == whole) {
                     Some((plan, _)) => (plan.into(), abstraction),
                     None => {
                         episode.fallbacks += 1;
+                        // Only rollouts may have missed a goal by chance.
+                        is_given_up |= is_within && !matches!(self.search, Search::MonteCarlo { .. });
                         (search(&whole)?.0.into(), &whole)
                     }
                 };

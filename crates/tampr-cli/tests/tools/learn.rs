@@ -24,3 +24,18 @@ fn a_library_is_learned_measured_and_used() {
     assert!(folder.run("learn library cell namo.toml --output both.json", 2).contains("namo.toml: its robot is not"));
     assert!(folder.run("plan namo.toml --experience plan.json", 2).contains("not an experience file"));
 }
+
+#[test]
+fn a_guide_and_contexts_are_learned_and_used_together() {
+    let folder = Folder::new();
+    folder.run("generate rooms --size 2 --count 5 --output cell", 0);
+    folder.run("generate shelf --size 6 --count 5 --output cell", 0);
+    let report = folder.run("learn guide cell --steps 40 --time-limit 60 --curve curve.svg --output guide.json", 0);
+    assert!(report.contains("from 8 scenes") && report.contains("with it: 6 of 6"), "{report}");
+    assert!(folder.read("curve.svg").contains("Q-function"));
+    folder.run("learn contexts cell --steps 40 --time-limit 60 --output contexts.json", 0);
+    let scene = "cell/shelf/size6-seed4.toml";
+    folder.run(&format!("plan {scene} --experience guide.json --experience contexts.json -o plan.json"), 0);
+    folder.run(&format!("check {scene} plan.json"), 0);
+    assert!(folder.run("learn guide cell --output absent/guide.json", 2).contains("its folder does not exist"));
+}

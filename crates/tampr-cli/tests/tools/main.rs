@@ -6,6 +6,7 @@ mod learn;
 mod library;
 mod operators;
 mod run;
+mod setup;
 mod view;
 
 use std::path::PathBuf;

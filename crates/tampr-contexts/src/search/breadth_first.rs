@@ -14,8 +14,41 @@ struct Arrival {
     reward: f64,
 }
 
+/// One guess at the luck may hide every goal, as when each first step slips. The search is then made again, over this many
+/// outcomes of each step.
+const OUTCOMES: usize = 8;
+
 pub(super) fn search(
     mut model: Model,
+    start: &[u32],
+    limits: (usize, bool),
+    rng: &mut Rng,
+) -> Result<(Plan, bool), Error> {
+    let guessed = search_over(1, &mut model, start, limits, rng)?;
+    if guessed.1 || !is_chancy(&mut model, start, rng)? {
+        return Ok(guessed);
+    }
+    search_over(OUTCOMES, &mut model, start, limits, rng)
+}
+
+/// Whether luck is seen to change what some action does in a state.
+fn is_chancy(model: &mut Model, state: &[u32], rng: &mut Rng) -> Result<bool, Error> {
+    let [mut first, mut other] = [(); 2].map(|()| state.to_vec());
+    for action in 0..model.actions {
+        model.step(state, action, rng.random(), &mut first)?;
+        for _ in 1..OUTCOMES {
+            model.step(state, action, rng.random(), &mut other)?;
+            if first != other {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
+fn search_over(
+    outcomes: usize,
+    model: &mut Model,
     start: &[u32],
     (limit, is_exhaustive): (usize, bool),
     rng: &mut Rng,
@@ -29,9 +62,11 @@ pub(super) fn search(
             break;
         }
         let Arrival { depth, reward, .. } = states[parent];
-        for action in 0..model.actions {
+        for (action, draw) in (0..model.actions).flat_map(|action| (0..outcomes as u64).map(move |draw| (action, draw)))
+        {
             let Some((state, _)) = states.get_index(parent) else { break };
-            let Some(outcome) = model.step(state, action, luck.wrapping_add(depth), &mut next)? else { continue };
+            let seed = luck.wrapping_add(depth * outcomes as u64 + draw);
+            let Some(outcome) = model.step(state, action, seed, &mut next)? else { continue };
             let arrival = Arrival { parent, action, depth: depth + 1, reward: reward + outcome.reward };
             if outcome.is_goal() && best.is_none_or(|best| arrival.reward > best.reward) {
                 best = Some(arrival);

@@ -6,6 +6,9 @@ use tampr_robot::math::{Pose, Vector, pose};
 use super::{Geometry, Mesh, Part, PointCloud, Skin};
 use crate::fault::{Fault, check_numbers};
 
+/// In a larger body, rounding errors would come near the tolerances of contact.
+const MAX_SIDE: f64 = 2000.0;
+
 /// A named, rigid body.
 #[derive(Clone, Debug)]
 pub struct Body {
@@ -202,6 +205,14 @@ impl Body {
             grasps.iter().try_for_each(|grasp| check_numbers("grasps", grasp.to_matrix().as_slice()))?;
         }
         let mut parts = self.parts.iter().enumerate();
-        parts.try_for_each(|(index, part)| part.validate().map_err(|fault| fault.under(index).under("parts")))
+        parts.try_for_each(|(index, part)| part.validate().map_err(|fault| fault.under(index).under("parts")))?;
+        let sides =
+            (0..3).map(|axis| self.span(&Pose::identity(), Vector::ith(axis, 1.0))).map(|[low, high]| high - low);
+        match sides.fold(0.0, f64::max) {
+            ..=MAX_SIDE => Ok(()),
+            side => Err(Fault::new(format!(
+                "it is {side:.0} m across, and the limit is {MAX_SIDE} m; is it in millimetres?"
+            ))),
+        }
     }
 }

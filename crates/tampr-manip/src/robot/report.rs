@@ -108,9 +108,20 @@ impl Robot {
             .shapes
             .tip()
             .map_or(Vector::z(), |tip| kinematics.link(tool).offset.inv_mul(&tip.offset) * Vector::z());
-        let approach =
-            format!("{}{}", if outward[outward.iamax()] < 0.0 { '-' } else { '+' }, ['x', 'y', 'z'][outward.iamax()]);
         let start = clear_start(&prepared);
+        let is_finger = |joint: &usize| {
+            joints[*joint].kind == JointKind::Prismatic
+                && self.moving_ancestors(joint + 1) == [&chain[..], &[*joint]].concat()
+        };
+        let (kind, fingers) = match (0..joints.len()).filter(is_finger).collect::<Vec<_>>()[..] {
+            [first, second] => {
+                let closing =
+                    kinematics.link(tool).offset.inv_mul(&kinematics.link(first + 1).offset) * joints[first].axis;
+                let opening: f64 = [first, second].iter().map(|&it| joints[it].limits[1] - joints[it].limits[0]).sum();
+                ("parallel", format!(", closing = \"{}\", opening = {opening:.4}", nearest_axis(closing)))
+            }
+            _ => ("contact", String::new()),
+        };
 
         let quote = |text: &str| serde_json::Value::from(text).to_string();
         let entries = |values: Vec<(&String, f64)>| {
@@ -120,8 +131,9 @@ impl Robot {
             "\n# The gripper and the choice of joints are guesses from the shape of the tree.\n[robot]\n".to_owned();
         table.extend(files.iter().map(|(key, file)| format!("{key} = {}\n", quote(&file.to_string_lossy()))));
         table += &format!(
-            "gripper = {{ kind = \"contact\", link = {}, approach = \"{approach}\" }}\n",
-            quote(&prepared.link_names[tool])
+            "gripper = {{ kind = \"{kind}\", link = {}, approach = \"{}\"{fingers} }}\n",
+            quote(&prepared.link_names[tool]),
+            nearest_axis(outward)
         );
         if let Some(contact) = prepared.among(&[])?.contact(&start)? {
             let [first, second] = [contact.link, contact.other].map(|name| quote(&name));
@@ -155,6 +167,10 @@ impl Robot {
         chain.truncate(fork.unwrap_or(chain.len()));
         chain
     }
+}
+
+fn nearest_axis(direction: Vector) -> String {
+    format!("{}{}", if direction[direction.iamax()] < 0.0 { '-' } else { '+' }, ['x', 'y', 'z'][direction.iamax()])
 }
 
 /// A configuration of round numbers in which the robot does not touch itself, if one is found.
