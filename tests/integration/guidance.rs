@@ -82,3 +82,24 @@ fn damaged_networks_are_named() {
     assert!(complaint("/contexts/selected/network", layer).contains("`contexts` has the wrong size"));
     assert!(complaint("/guide/places/0/biases/0", json!(1e9)).contains("beyond"));
 }
+
+#[test]
+fn nothing_that_was_learned_is_lost_to_what_has_no_say_on_it() {
+    let (guide, drive) = (
+        trained(),
+        scene(
+            r#"goal = "(and)"
+        robot = { builtin = "mobile-base" }"#,
+        ),
+    );
+    assert_eq!(
+        Experience::from(Trainer::new().experience(&guide).guide(&[&drive]).unwrap()).to_json(),
+        guide.to_json()
+    );
+    assert!(Trainer::new().guide(&[&drive]).unwrap_err().message().contains("no choice"));
+
+    let arm = Robot::arm().prepare().unwrap();
+    let library = Experience::from_json(&text("tests/stored/experience-1.json"), &arm).unwrap();
+    let both = library.and(guide).and(Experience::new(&arm));
+    assert!(both.grasps() == 12 && both.guide.is_some());
+}

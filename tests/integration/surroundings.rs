@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use tampr::{Axis, Body, Gripper, Mesh, PointCloud, Region, Robot, Scene, SceneBuilder};
+use tampr::{Axis, Body, Gripper, Mesh, Part, PointCloud, Region, Robot, Scene, SceneBuilder};
 
 use crate::solve;
 
@@ -150,5 +150,46 @@ fn every_encoding_of_a_cloud_gives_the_same_points() {
             std::fs::write(&file, [header.as_bytes(), &body[..body.len() / 2]].concat()).unwrap();
             assert!(PointCloud::load(&file, 0.005).is_err(), "{header}");
         }
+    }
+}
+
+#[test]
+fn a_body_that_leans_on_another_is_moved_first() {
+    let plank = Body::cuboid("plank", [0.16, 0.04, 0.02]).at([0.5, 0.0, 0.0488]).rotated([0.0, -0.5, 0.0]);
+    let spare = Region::new("spare", [0.3, 0.3]).at([0.3, 0.4, 0.0]);
+    // The plank's underside is 1 mm above the near edge of the block's top.
+    let block = Body::cuboid("thing", [0.04; 3]).at([
+        0.5 + 0.02 + (0.041 - 0.0488 + 0.01 / 0.5f64.cos()) / 0.5f64.tan(),
+        0.0,
+        0.02,
+    ]);
+    let plan = solve(&bench(Robot::arm()).movable(plank).movable(block).region(spare).build().unwrap(), 0);
+    assert_eq!(plan.steps[0].action, "(pick plank)");
+}
+
+#[test]
+fn a_part_of_the_gripper_and_a_load_collide_as_links_do() {
+    let pole = Part::cylinder(0.01, 0.6).at([0.0, 0.0, 0.3]);
+    let table = [Body::cuboid("table", [0.6, 0.6, 0.04]).at([0.6, 0.0, -0.02])];
+    let (bare, fitted) = (Robot::arm().prepare().unwrap(), Robot::arm().with_parts("tool", [pole.clone()]).unwrap());
+    let touched = |workspace: tampr::Workspace| workspace.contact(&bare.start()).unwrap().map(|it| [it.link, it.other]);
+    assert_eq!(touched(bare.among(&table).unwrap()), None);
+    assert_eq!(touched(fitted.prepare().unwrap().among(&table).unwrap()).unwrap(), ["tool", "table"]);
+    let loaded = bare.among(&table).unwrap().carrying("tool", &Body::new("pole", [pole])).unwrap();
+    assert_eq!(touched(loaded).unwrap(), ["pole", "table"]);
+
+    let cup = "builtin = \"arm\"\ngripper = { kind = 'contact', link = 'tool', approach = '+z', parts = [{ box = [0.1, 0.1, 2] }] }";
+    let scene = crate::edited(&crate::text("tests/stored/scene-1.toml"), "builtin = \"arm\"", cup);
+    assert!(Scene::parse(&scene, "").unwrap_err().message().contains("`tool`"));
+}
+
+#[test]
+fn meshes_that_are_cut_short_or_nest_without_end_are_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let short = [&[0; 80][..], &4_000_000_000u32.to_le_bytes(), &[0; 500]].concat();
+    for (name, bytes, cause) in [("short.stl", short, "cut short"), ("deep.dae", b"<a>".repeat(100_000), "nest deeper")]
+    {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+        assert!(Mesh::load(folder.path().join(name), [1.0; 3]).unwrap_err().message().contains(cause));
     }
 }

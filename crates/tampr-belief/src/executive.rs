@@ -91,6 +91,12 @@ impl Executive {
 
     /// An executive with seed 0, which believes what the scene's [`Uncertainty`](tampr_manip::Uncertainty) says.
     pub fn new(scene: &Scene) -> Result<Self, InputError> {
+        if let Some(body) = scene.uncertainty().hidden.keys().next().filter(|_| scene.uncertainty().cameras.is_empty())
+        {
+            return Err(InputError::new(format!(
+                "`{body}` is hidden, but `[uncertainty]` has no `camera` to find it with"
+            )));
+        }
         let setting = Setting::new(scene);
         Ok(Self {
             belief: Belief::new(&setting)?,

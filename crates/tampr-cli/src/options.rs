@@ -7,7 +7,7 @@ use tampr::{Experience, InputError, Planner, PreparedRobot, Robot};
 
 #[derive(clap::Args)]
 pub(crate) struct Search {
-    /// The seed of every random choice; the same seed gives the same result
+    /// The seed of every random choice; the same seed gives the same plan
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub(crate) seed: u64,
     /// Give up after this long
@@ -47,16 +47,21 @@ pub(crate) fn load_robot(urdf: &Path, srdf: Option<&PathBuf>) -> Result<Robot, I
     srdf.into_iter().try_fold(Robot::from_urdf(urdf)?, Robot::with_srdf)
 }
 
-/// Writes a whole file, unless that would replace one of the command's `inputs`.
-pub(crate) fn save<'a>(file: &Path, text: &str, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), String> {
-    if file
-        .canonicalize()
-        .is_ok_and(|file| inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == file)))
-    {
-        return Err(format!("{}: this is an input, which the output would overwrite", file.display()));
+/// Fails if a file has no folder to go in, or would replace one of the command's `inputs`. Long work asks this first.
+pub(crate) fn check_output<'a>(file: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), String> {
+    let is_same = |file: PathBuf| inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == file));
+    if file.canonicalize().is_ok_and(is_same) {
+        Err(format!("{}: this is an input, which the output would overwrite", file.display()))
+    } else if file.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        Err(format!("{}: cannot be written: its folder does not exist", file.display()))
+    } else {
+        Ok(())
     }
-    tampr::write_atomically(file, text).map_err(|error| match error.kind() {
-        std::io::ErrorKind::NotFound => format!("{}: cannot be written: its folder does not exist", file.display()),
-        kind => format!("{}: cannot be written: {kind}", file.display()),
-    })
+}
+
+/// Writes a whole file, if [`check_output`] allows it.
+pub(crate) fn save<'a>(file: &Path, text: &str, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), String> {
+    check_output(file, inputs)?;
+    tampr::write_atomically(file, text)
+        .map_err(|error| format!("{}: cannot be written: {}", file.display(), error.kind()))
 }

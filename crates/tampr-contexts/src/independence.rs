@@ -9,6 +9,7 @@ use crate::{Context, Error, Rng, Simulator, Space};
 
 /// A change in a variable's distribution counts if its Jensen-Shannon divergence is above this.
 const THRESHOLD: f64 = 0.1;
+const MAX_DRAWS: usize = 1000;
 
 /// How hard to look for dependences.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,8 +37,10 @@ pub(crate) fn parents(
     context: &Context,
     Sampling { pairs, resamples, draws, seed }: Sampling,
 ) -> Result<Vec<BTreeSet<usize>>, Error> {
-    if pairs.min(resamples).min(draws) == 0 {
-        return Err(Error::Input("`pairs`, `resamples` and `draws` must each be at least 1".to_owned()));
+    if pairs.min(resamples).min(draws) == 0 || draws > MAX_DRAWS {
+        return Err(Error::Input(format!(
+            "`pairs` and `resamples` must be at least 1, and `draws` from 1 to {MAX_DRAWS}"
+        )));
     }
     let (count, mut rng) = (space.sizes.len(), Rng::seed_from_u64(seed));
     let (mut parents, all) = (vec![BTreeSet::new(); count], vec![true; count]);

@@ -1,6 +1,6 @@
 use crate::Error;
 
-/// Learning keeps a bit for each pair of variables.
+/// Learning compares every pair of variables.
 const MAX_VARIABLES: usize = 10_000;
 const MAX_ACTIONS: usize = 100_000;
 

@@ -80,3 +80,27 @@ fn what_does_not_fit_the_space_is_named() {
     let agent = Agent { search: SEARCHES[0], horizon: 1, seed: 0 };
     assert!(agent.run(&mut Rooms, &learned(Context::default()), &[0]).unwrap_err().to_string().contains("4 variables"));
 }
+
+/// A corridor. Its first step is sure, and costs 50 by one action and 1 by the other. Later steps slip half the time.
+struct Corridor;
+
+impl Simulator for Corridor {
+    fn space(&self) -> Space {
+        Space { sizes: vec![5], actions: 2, rewarded: vec![0] }
+    }
+
+    fn step(&mut self, state: &mut [u32], action: usize, seed: u64, _: &[bool]) -> Result<Outcome, Fault> {
+        let toll = if state[0] == 0 { [50.0, 1.0][action] } else { 0.0 };
+        state[0] = (state[0] + u32::from(state[0] == 0 || seed.is_multiple_of(2))).min(4);
+        Ok(Outcome { reward: 10.0 * f64::from(state[0] == 4) - toll, is_final: state[0] == 4 })
+    }
+}
+
+#[test]
+fn later_slips_hide_no_goal_and_the_cheaper_way_is_taken() {
+    let whole = Abstraction::limbo_only(&Corridor, Context::default()).unwrap();
+    for seed in 0..50 {
+        let agent = Agent { search: SEARCHES[1], horizon: 200, seed };
+        assert_eq!(agent.run(&mut Corridor, &whole, &[0]).unwrap().reward, 9.0, "{seed}");
+    }
+}

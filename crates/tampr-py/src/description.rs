@@ -47,7 +47,11 @@ pub(crate) fn robot(description: &Object) -> PyResult<Robot> {
     robot =
         field::<Option<PathBuf>>(description, "srdf")?.into_iter().try_fold(robot, Robot::with_srdf).map_err(input)?;
     if let Some(description) = field::<Option<Object>>(description, "gripper")? {
+        let parts = field::<Vec<Object>>(&description, "parts")?.iter().map(part).collect::<PyResult<Vec<_>>>()?;
         robot = robot.gripper(gripper(&description)?);
+        if !parts.is_empty() {
+            robot = robot.with_parts(&field::<String>(&description, "link")?, parts).map_err(input)?;
+        }
     }
     let base: Option<[[f64; 2]; 2]> = field(description, "base")?;
     robot = match (field(description, "position")?, field(description, "rpy")?, base) {
@@ -92,7 +96,7 @@ pub(crate) fn bodies(descriptions: &[Object]) -> PyResult<Vec<Body>> {
     descriptions.iter().map(body).collect()
 }
 
-fn body(description: &Object) -> PyResult<Body> {
+pub(crate) fn body(description: &Object) -> PyResult<Body> {
     kind(description, &["Body"])?;
     let shape = description.getattr("shape")?;
     let shapes = shape.extract::<Vec<Object>>().unwrap_or_else(|_| vec![shape]);

@@ -82,7 +82,7 @@ impl Experience {
 
     /// The library, the guide and the contexts of `newer`, and its own where that has none.
     fn __or__(&self, py: Python<'_>, newer: &Self) -> Self {
-        let robot = if newer.paths() + newer.grasps() > 0 { &newer.robot } else { &self.robot }.clone_ref(py);
+        let robot = if newer.copy().has_library() { &newer.robot } else { &self.robot }.clone_ref(py);
         Self::of(self.copy().and(newer.copy()), robot)
     }
 

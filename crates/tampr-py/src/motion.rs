@@ -80,13 +80,23 @@ impl PreparedRobot {
         Ok(Trajectory { inner: self.inner.time(&path.0).map_err(input)?, width: self.inner.rate_limits().len() })
     }
 
-    /// The robot among bodies at rest. Coming within `clearance` of one counts as touching it.
-    #[pyo3(signature = (bodies, clearance = 0.0))]
-    fn among(this: &Bound<Self>, bodies: Vec<Bound<PyAny>>, clearance: f64) -> PyResult<Workspace> {
+    /// The robot among bodies at rest. Coming within `clearance` of one counts as touching it. `carrying` is a link, and a
+    /// body whose pose is in that link's frame.
+    #[pyo3(signature = (bodies, clearance = 0.0, carrying = None))]
+    fn among(
+        this: &Bound<Self>,
+        bodies: Vec<Bound<PyAny>>,
+        clearance: f64,
+        carrying: Option<(String, Bound<PyAny>)>,
+    ) -> PyResult<Workspace> {
         let owner = (this.clone().unbind(), description::bodies(&bodies)?);
-        let cell =
-            WorkspaceCell::try_new(owner, |(robot, bodies)| robot.get().inner.among(bodies)?.with_clearance(clearance));
-        let recipe = recipe(&this.getattr("among")?, (PyTuple::new(this.py(), bodies)?, clearance))?;
+        let load =
+            carrying.as_ref().map(|(link, body)| description::body(body).map(|body| (link, body))).transpose()?;
+        let cell = WorkspaceCell::try_new(owner, |(robot, bodies)| {
+            let workspace = robot.get().inner.among(bodies)?.with_clearance(clearance)?;
+            load.iter().try_fold(workspace, |workspace, (link, body)| workspace.carrying(link, body))
+        });
+        let recipe = recipe(&this.getattr("among")?, (PyTuple::new(this.py(), bodies)?, clearance, carrying))?;
         Ok(Workspace { cell: cell.map_err(input)?, recipe })
     }
 

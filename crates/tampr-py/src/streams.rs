@@ -146,7 +146,10 @@ fn solve<'py>(py: Python<'py>, statement: Statement, options: Options) -> PyResu
     let outcome = run(py, &statement, Some(&options), |solver, problem| solver.solve(problem))?;
     let plan = match &outcome.plan {
         Ok(plan) => (tuples(py, &plan.steps)?, plan.cost, tuples(py, &plan.preimage)?).into_pyobject(py)?.into_any(),
-        Err(reason) => reason.to_string().into_pyobject(py)?.into_any(),
+        Err(reason) => {
+            let absent = outcome.never_true.iter().map(|name| format!("; nothing makes `{name}` true"));
+            format!("{reason}{}", String::from_iter(absent)).into_pyobject(py)?.into_any()
+        }
     };
     Ok((plan, tuples(py, &outcome.facts)?))
 }

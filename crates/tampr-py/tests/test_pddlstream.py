@@ -187,3 +187,8 @@ def test_problems_without_streams(tmp_path):
     stated = (domain, {}, None, {}, [("at", 1), ("at", 9), ("near", 1.0, 2)], ("at", 2))
     assert solve(stated, planner="max-astar", debug=True, hierarchy=[]).plan == [("hop", (1, 2))]
     assert analyze_goal(stated, use_actions=True) == [("at", 1)]
+
+
+def test_a_predicate_that_nothing_makes_true_is_named(capsys):
+    assert solve(harbour(goal=("Mored", "Ada")), max_time=60).plan is None
+    assert capsys.readouterr().out.endswith("; nothing makes `mored` true\n")

@@ -72,7 +72,7 @@ impl<'m, 'p> Planning<'m, 'p> {
         let mut facts = self.store.tuples(shown.chain(self.store.facts()));
         let statistics = Statistics { searches: self.searches, calls: self.store.calls, level: self.store.level };
         facts.extend(self.store.into_other_facts());
-        Ok(Outcome { plan: self.best.ok_or(reason), facts, statistics })
+        Ok(Outcome { plan: self.best.ok_or(reason), facts, never_true: self.model.never_true.clone(), statistics })
     }
 
     /// Plans until the best plan will do, or for the reason given there is no better.

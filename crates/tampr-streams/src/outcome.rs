@@ -12,6 +12,8 @@ pub struct Outcome {
     pub plan: Result<Plan, NoPlan>,
     /// The initial facts, and those that streams have certified for every state.
     pub facts: Vec<Tuple>,
+    /// The predicates that no initial fact, action or stream makes true. If there is no plan, one may be misspelt.
+    pub never_true: Vec<String>,
     /// The work that was done.
     pub statistics: Statistics,
 }

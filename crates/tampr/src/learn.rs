@@ -1,6 +1,5 @@
 //! Training a [`Guide`] or [`Contexts`] on scenes. This needs the cargo feature `learn`; using what comes of it does not.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -13,6 +12,7 @@ use crate::{Cancellation, Contexts, Experience, Guide, InputError, NoPlan, Plan,
 const ATTEMPTS: u64 = 4;
 /// What a plan is worth, before the seconds that it takes to execute and the price of planning.
 const REWARD: f64 = 1000.0;
+const MAX_PRICE: f64 = 1e9;
 
 /// Trains on every core. Scenes that are not solved in time are left out.
 #[must_use]
@@ -30,8 +30,8 @@ pub struct Trainer<'a> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
-    /// This many scenes have been tried.
-    Collected(usize),
+    /// One more scene has been tried, and this is whether it was solved.
+    Tried(bool),
     /// One more step has been taken for the network of this name, with this loss.
     Trained(&'static str, f32),
 }
@@ -94,14 +94,20 @@ impl<'a> Trainer<'a> {
     pub fn guide(&self, scenes: &[&Scene]) -> Result<Guide, InputError> {
         let notes = self.collect(scenes, |scene| self.study(scene))?;
         let known = self.experience.and_then(|experience| experience.guide.clone());
-        let mut guide = known.unwrap_or_else(|| Guide::random(self.seed));
+        let mut guide = known.unwrap_or_default();
         guide.fit(&notes, (self.seed, self.steps), &mut |name, loss| self.stepped(name, loss));
+        if guide.is_empty() {
+            return Err(InputError::new("these scenes left no choice of a task, a grasp or a placement to learn from"));
+        }
         self.unless_cancelled(guide)
     }
 
     /// Plans each scene in every context, and learns to choose the one with the best [`objective`](Self::objective).
     /// That is timed, so two runs may differ.
     pub fn contexts(&self, scenes: &[&Scene]) -> Result<Contexts, InputError> {
+        if !(0.0..=MAX_PRICE).contains(&self.price) {
+            return Err(InputError::new(format!("the price of planning must be from 0 to {MAX_PRICE:e}")));
+        }
         let base = self.experience.cloned().unwrap_or_default();
         let fixed =
             Vec::from_iter((0..Contexts::COUNT).map(|context| base.clone().and(Contexts::Fixed(context).into())));
@@ -130,10 +136,9 @@ impl<'a> Trainer<'a> {
         scenes: &[&Scene],
         lesson: impl Fn(&Scene) -> Option<T> + Sync,
     ) -> Result<Vec<T>, InputError> {
-        let tried = AtomicUsize::new(0);
         let lessons = scenes.par_iter().filter(|_| !self.cancellation.is_cancelled()).filter_map(|scene| {
             let lesson = lesson(scene);
-            (self.on_event)(Event::Collected(1 + tried.fetch_add(1, Ordering::Relaxed)));
+            (self.on_event)(Event::Tried(lesson.is_some()));
             lesson
         });
         Some(self.unless_cancelled(lessons.collect::<Vec<T>>())?)

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use tampr::{Experience, Plan, Scene};
 use tampr_bench::harness::SceneFile;
 
-use crate::options::Search;
+use crate::options::{Search, check_output};
 
 /// One in this many problems is held out.
 const FOLDS: u8 = 5;
@@ -31,13 +31,10 @@ pub(super) struct Corpus {
 impl Corpus {
     /// There is at least one.
     pub(super) fn load(&self) -> Result<(Vec<Scene>, Vec<PathBuf>), Box<dyn Error>> {
-        // Learning may take minutes, so a mistake in this name must not wait until the end.
-        if self.output.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-            return Err(format!("{}: cannot be written: its folder does not exist", self.output.display()).into());
-        }
         let found = self.scenes.iter().map(|root| SceneFile::find(root)).collect::<Result<Vec<_>, _>>()?;
         let files: Vec<PathBuf> = found.into_iter().flatten().map(|file| file.path).collect();
         files.first().ok_or("there are no scenes")?;
+        check_output(&self.output, &files)?;
         Ok((files.iter().map(Scene::load).collect::<Result<_, _>>()?, files))
     }
 

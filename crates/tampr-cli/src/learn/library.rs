@@ -6,7 +6,7 @@ use tampr::{Experience, InputError, Lesson, Plan, Scene};
 use tampr_bench::motion::Problems;
 
 use super::corpus::Corpus;
-use crate::options::{load_robot, save};
+use crate::options::{check_output, load_robot, save};
 use crate::{Outcome, say, warn};
 
 #[derive(clap::Args)]
@@ -58,6 +58,7 @@ impl Arguments {
     }
 
     fn on_motions(&self, file: &PathBuf, urdf: &PathBuf) -> Outcome {
+        check_output(&self.corpus.output, [file, urdf].into_iter().chain(&self.srdf))?;
         let (problems, in_file) = (Problems::load(file)?, |error: InputError| error.in_file(file));
         let robot = problems.prepare(load_robot(urdf, self.srdf.as_ref())?).map_err(in_file)?;
         let [learned, held_out] =

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tampr::learn::{Event, Trainer};
@@ -9,7 +10,7 @@ use tampr::{Experience, InputError, Scene};
 use tampr_bench::report::plot_curves;
 
 use super::corpus::Corpus;
-use crate::options::{Experiences, save};
+use crate::options::{Experiences, check_output, save};
 use crate::{Outcome, say, warn};
 
 /// The learning curve has a point for each this many steps.
@@ -51,9 +52,12 @@ impl Arguments {
     fn train(&self, train: impl FnOnce(Trainer, &[&Scene]) -> Result<Experience, InputError>) -> Outcome {
         let (corpus, (scenes, files)) = (&self.corpus, self.corpus.load()?);
         let (known, [learned, _]) = (self.experiences.load(scenes[0].robot())?, corpus.split(&scenes));
+        let inputs = || files.iter().chain(&self.experiences.files);
+        [&corpus.output].into_iter().chain(&self.curve).try_for_each(|file| check_output(file, inputs()))?;
         let bar = ProgressBar::new(learned.len() as u64).with_message("Solving").with_finish(ProgressFinish::AndClear);
         bar.set_style(ProgressStyle::with_template("{msg:12} {wide_bar} {pos}/{len}")?);
         let losses: Mutex<Vec<(&str, Vec<f32>)>> = Mutex::default();
+        let solved = AtomicUsize::new(0);
         let on_event = |event| match (event, losses.lock().as_deref_mut()) {
             (Event::Trained(network, loss), Ok(losses)) => {
                 if losses.last().is_none_or(|(last, _)| *last != network) {
@@ -65,7 +69,10 @@ impl Arguments {
                 losses.last_mut().into_iter().for_each(|(_, losses)| losses.push(loss));
                 bar.inc(1);
             }
-            _ => bar.inc(1),
+            _ => {
+                solved.fetch_add(usize::from(event == Event::Tried(true)), Ordering::Relaxed);
+                bar.inc(1);
+            }
         };
         let trainer = Trainer::new().seed(corpus.search.seed).time_limit(corpus.search.time_limit());
         let trained = train(trainer.steps(self.steps as usize).experience(&known).on_event(on_event), &learned);
@@ -73,14 +80,14 @@ impl Arguments {
         let Ok(trained) = trained.map_err(|error| warn(error.message())) else { return Ok(false) };
 
         let experience = known.clone().unwrap_or_default().and(trained);
-        let inputs = || files.iter().chain(&self.experiences.files);
         save(&corpus.output, &experience.to_json(), inputs())?;
         let curves = Vec::from_iter(losses.into_inner()?.into_iter().map(|(name, losses)| (name, curve(&losses))));
         let lines =
             curves.iter().map(|(name, it)| format!("\n  {name}: {:.3} to {:.3}", it[0][1], it[it.len() - 1][1]));
         say(&format!(
-            "{}: from {} scenes, with these losses{}",
+            "{}: from {} solved scenes of {}, with these losses{}",
             corpus.output.display(),
+            solved.into_inner(),
             learned.len(),
             String::from_iter(lines)
         ))?;

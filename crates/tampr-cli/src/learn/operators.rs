@@ -4,7 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tampr::operators::{Curve, Explorer, Strategy, load_log, load_simulator};
 use tampr_bench::report::{Curves, learning_curves};
 
-use crate::options::save;
+use crate::options::{check_output, save};
 use crate::{Outcome, interruption, say, warn};
 
 /// Every transition is kept, so this bounds the memory.
@@ -51,6 +51,12 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
     let Arguments { domain, problems, output, strategy, test, log, .. } = arguments;
+    let inputs = || [domain].into_iter().chain(problems).chain(test).chain(log);
+    [output]
+        .into_iter()
+        .chain(&arguments.record)
+        .chain(&arguments.curve)
+        .try_for_each(|file| check_output(file, inputs()))?;
     let tests = if test.is_empty() { problems } else { test };
     let (mut simulator, examiner) = (load_simulator(domain, problems)?, load_simulator(domain, tests)?);
     let in_domain = |error| format!("{}: {error}", domain.display());
@@ -70,7 +76,6 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
     // Where nothing is left to chance, what looks like chance is a rule that the learner cannot express.
     let is_certain = simulator.is_deterministic() && !problems.is_empty();
     let text = if is_certain { learner.model().likeliest().to_owned() } else { learner.model().to_string() };
-    let inputs = || [domain].into_iter().chain(problems).chain(test).chain(log);
     save(output, &text, inputs())?;
     if let Some(file) = &arguments.record {
         save(file, &learner.log(), inputs().chain([output]))?;

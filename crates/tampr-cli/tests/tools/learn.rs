@@ -31,7 +31,7 @@ fn a_guide_and_contexts_are_learned_and_used_together() {
     folder.run("generate rooms --size 2 --count 5 --output cell", 0);
     folder.run("generate shelf --size 6 --count 5 --output cell", 0);
     let report = folder.run("learn guide cell --steps 40 --time-limit 60 --curve curve.svg --output guide.json", 0);
-    assert!(report.contains("from 8 scenes") && report.contains("with it: 6 of 6"), "{report}");
+    assert!(report.contains("from 8 solved scenes of 8") && report.contains("with it: 6 of 6"), "{report}");
     assert!(folder.read("curve.svg").contains("Q-function"));
     folder.run("learn contexts cell --steps 40 --time-limit 60 --output contexts.json", 0);
     let scene = "cell/shelf/size6-seed4.toml";

@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 use super::{Model, Plan};
 use crate::{Error, Rng};
 
-/// How a state was first reached.
+/// The best of the shortest ways to a state.
 #[derive(Clone, Copy)]
 struct Arrival {
     parent: usize,
@@ -25,25 +25,10 @@ pub(super) fn search(
     rng: &mut Rng,
 ) -> Result<(Plan, bool), Error> {
     let guessed = search_over(1, &mut model, start, limits, rng)?;
-    if guessed.1 || !is_chancy(&mut model, start, rng)? {
+    if guessed.1 {
         return Ok(guessed);
     }
     search_over(OUTCOMES, &mut model, start, limits, rng)
-}
-
-/// Whether luck is seen to change what some action does in a state.
-fn is_chancy(model: &mut Model, state: &[u32], rng: &mut Rng) -> Result<bool, Error> {
-    let [mut first, mut other] = [(); 2].map(|()| state.to_vec());
-    for action in 0..model.actions {
-        model.step(state, action, rng.random(), &mut first)?;
-        for _ in 1..OUTCOMES {
-            model.step(state, action, rng.random(), &mut other)?;
-            if first != other {
-                return Ok(true);
-            }
-        }
-    }
-    Ok(false)
 }
 
 fn search_over(
@@ -70,7 +55,11 @@ fn search_over(
             let arrival = Arrival { parent, action, depth: depth + 1, reward: reward + outcome.reward };
             if outcome.is_goal() && best.is_none_or(|best| arrival.reward > best.reward) {
                 best = Some(arrival);
-            } else if !outcome.is_final && states.len() < limit && !states.contains_key(&next[..]) {
+            } else if outcome.is_final {
+                continue;
+            } else if let Some(known) = states.get_mut(&next[..]) {
+                *known = if known.depth == arrival.depth && known.reward < arrival.reward { arrival } else { *known };
+            } else if states.len() < limit {
                 states.insert(next[..].into(), arrival);
             }
         }

@@ -13,7 +13,7 @@ pub enum Search {
         /// The most states to visit.
         states: usize,
     },
-    /// The same, but it goes on to find the goal with the highest return.
+    /// The same, but it goes on to every goal, and takes the shortest route to one that has the highest return.
     Exhaustive {
         /// The most states to visit.
         states: usize,

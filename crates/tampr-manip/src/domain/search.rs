@@ -76,9 +76,14 @@ impl Search<'_> {
             }
             // What fails in a context says nothing of the scene, so nothing is investigated or carried over.
             (first.patience, first.troubles.persists) = (Some(FAILURES_IN_CONTEXT), true);
-            Some(self.finish(first, on_progress))
-                .filter(|(plan, _)| plan.status != Status::Stuck)
-                .unwrap_or_else(|| self.finish(domain(), on_progress))
+            let tried = self.finish(first, on_progress);
+            if tried.0.status != Status::Stuck {
+                return tried;
+            }
+            let (mut plan, notes) = self.finish(domain(), on_progress);
+            plan.stats.refinements += tried.0.stats.refinements;
+            plan.stats.restarts += 1;
+            (plan, notes)
         })
     }
 

@@ -22,7 +22,9 @@ pub enum Contexts {
     Selected(Selector),
     /// Always the context of this index. The first is the whole problem, and each is smaller than the last.
     Fixed(usize),
-    /// As `Selected`, but no body is forgotten. This is a baseline.
+    /// As `Selected`, but no body is forgotten. This is a baseline for benchmarks.
+    #[doc(hidden)]
+    #[serde(skip_deserializing)]
     LimboOnly(Selector),
 }
 

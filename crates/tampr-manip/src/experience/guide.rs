@@ -32,8 +32,8 @@ pub struct Notes {
 impl Guide {
     /// One with random weights.
     pub fn random(seed: u64) -> Self {
-        let sampler = |features| Some(Perceptron::new(features, &[16, 16], 1, seed));
-        Self { ranking: Some(QFunction::new(seed)), grasps: sampler(GRASP_FEATURES), places: sampler(PLACE_FEATURES) }
+        let [grasps, places] = [GRASP_FEATURES, PLACE_FEATURES].map(|features| Some(sampler(features, seed)));
+        Self { ranking: Some(QFunction::new(seed)), grasps, places }
     }
 
     /// The same with only its Q-function, to measure that part's share.
@@ -57,8 +57,8 @@ impl Guide {
         samplers.into_iter().find_map(misfit)
     }
 
-    /// Trains each network that it has for this many steps, and drops one that the notes say nothing of. `on_step` is
-    /// told the network's name and each step's loss, and returns whether to go on.
+    /// Trains each network that the notes have examples for, from random weights if it is new. `on_step` is told the
+    /// network's name and each step's loss, and returns whether to go on.
     #[cfg(feature = "train")]
     pub fn fit(
         &mut self,
@@ -69,25 +69,30 @@ impl Guide {
         use tampr_networks::Training;
 
         let decisions: Vec<_> = notes.iter().flat_map(|notes| &notes.decisions).cloned().collect();
-        self.ranking.take_if(|_| decisions.is_empty());
-        if let Some(ranking) = &mut self.ranking {
-            ranking.fit(&decisions, Training { seed, steps, on_step: &mut |loss| on_step("Q-function", loss) });
+        if !decisions.is_empty() {
+            let training = Training { seed, steps, on_step: &mut |loss| on_step("Q-function", loss) };
+            self.ranking.get_or_insert_with(|| QFunction::new(seed)).fit(&decisions, training);
         }
         let grasps = notes.iter().flat_map(|notes| &notes.grasps).map(|(features, worth)| (&features[..], *worth));
         let places = notes.iter().flat_map(|notes| &notes.places).map(|(features, worth)| (&features[..], *worth));
         let samplers = [("grasps", &mut self.grasps, grasps.unzip()), ("placements", &mut self.places, places.unzip())];
-        for (name, sampler, examples) in samplers {
+        for (name, network, examples) in samplers {
             let (features, worths): (Vec<&[f32]>, Vec<f32>) = examples;
-            sampler.take_if(|_| worths.is_empty());
-            if let Some(sampler) = sampler {
-                sampler.fit(
-                    &features.concat(),
-                    &worths,
-                    Training { seed, steps, on_step: &mut |loss| on_step(name, loss) },
-                );
+            if let Some(first) = features.first() {
+                let training = Training { seed, steps, on_step: &mut |loss| on_step(name, loss) };
+                network.get_or_insert_with(|| sampler(first.len(), seed)).fit(&features.concat(), &worths, training);
             }
         }
     }
+
+    /// Whether it has no network at all.
+    pub fn is_empty(&self) -> bool {
+        self.ranking.is_none() && self.grasps.is_none() && self.places.is_none()
+    }
+}
+
+fn sampler(features: usize, seed: u64) -> Perceptron {
+    Perceptron::new(features, &[16, 16], 1, seed)
 }
 
 impl Notes {

@@ -20,7 +20,7 @@ pub enum Lesson<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Notes {
+pub(super) struct Findings {
     pub(super) motions: Vec<Example>,
     /// Of each [`Kind`].
     pub(super) stances: [Vec<Stance>; 2],
@@ -49,23 +49,23 @@ impl<'a> Lesson<'a> {
     }
 
     /// `number` tells this lesson from the others.
-    pub(super) fn notes(self, number: usize) -> Result<Notes, InputError> {
+    pub(super) fn findings(self, number: usize) -> Result<Findings, InputError> {
         match self {
             Self::Plan(scene, plan) if plan.joints == scene.joints() => Ok(notes_on(scene, plan, number)),
             Self::Plan(..) => Err(InputError::new("the plan's joints are not those of the scene, in that order")),
             Self::Path(workspace, [from, .., to]) => {
                 let ends = [workspace.robot.inward(from)?, workspace.robot.inward(to)?];
-                Ok(Notes { motions: vec![workspace.example(ends, number)], ..Notes::default() })
+                Ok(Findings { motions: vec![workspace.example(ends, number)], ..Findings::default() })
             }
-            Self::Path(..) => Ok(Notes::default()),
+            Self::Path(..) => Ok(Findings::default()),
         }
     }
 }
 
 /// The planner looks for routes between the outer ends of its legs, which a finished plan no longer shows. So they are
 /// found again here.
-fn notes_on(scene: &Scene, plan: &Plan, number: usize) -> Notes {
-    let (mut notes, mut standoff) = (Notes::default(), scene.rig.robot.start.clone());
+fn notes_on(scene: &Scene, plan: &Plan, number: usize) -> Findings {
+    let (mut notes, mut standoff) = (Findings::default(), scene.rig.robot.start.clone());
     replay(World::new(scene), plan, |world, moment, step, config| {
         let mut end = config.clone();
         if let Some((kind, body, grasp)) = handling(scene, moment, step, config) {

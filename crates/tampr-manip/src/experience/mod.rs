@@ -63,10 +63,11 @@ impl Experience {
     /// The library, the guide and the contexts of `newer`, and its own where that has none.
     #[must_use]
     pub fn and(self, newer: Self) -> Self {
+        let has_library = newer.has_library();
         let (guide, contexts) = (newer.guide.or(self.guide), newer.contexts.or(self.contexts));
-        match newer.robot {
-            Some(_) => Self { guide, contexts, ..newer },
-            None => Self { guide, contexts, ..self },
+        match has_library {
+            true => Self { guide, contexts, ..newer },
+            false => Self { guide, contexts, ..self },
         }
     }
 
@@ -76,7 +77,7 @@ impl Experience {
         let robot = lessons.first().ok_or_else(|| InputError::new("there is no solved problem to learn from"))?.robot();
         let (mut experience, budget) = (Self::new(robot), budget.min(Self::MAX_BUDGET));
         lessons.iter().try_for_each(|lesson| experience.check(lesson.robot()))?;
-        let notes = lessons.par_iter().enumerate().map(|(number, lesson)| lesson.notes(number));
+        let notes = lessons.par_iter().enumerate().map(|(number, lesson)| lesson.findings(number));
         let (mut motions, mut stances) = (Vec::new(), [Vec::new(), Vec::new()]);
         for (number, notes) in notes.collect::<Result<Vec<_>, _>>()?.into_iter().enumerate() {
             motions.extend(notes.motions);
@@ -112,7 +113,7 @@ impl Experience {
     /// Adds one more solved problem, in about the time that solving it took.
     pub fn add(&mut self, lesson: Lesson) -> Result<(), InputError> {
         self.check(lesson.robot())?;
-        let notes = lesson.notes(0)?;
+        let notes = lesson.findings(0)?;
         self.robot.get_or_insert_with(|| lesson.robot().identity.clone());
         notes.motions.iter().for_each(|motion| self.paths.add(&lesson.robot().shapes, motion));
         for (stances, new) in self.stances.iter_mut().zip(notes.stances) {
@@ -125,6 +126,11 @@ impl Experience {
     pub fn check(&self, robot: &PreparedRobot) -> Result<(), InputError> {
         let difference = self.robot.as_ref().and_then(|own| own.difference(&robot.identity));
         difference.map_or(Ok(()), |it| Err(InputError::new(format!("this experience belongs to another robot: {it}"))))
+    }
+
+    /// Whether it holds any path, grasp or placement.
+    pub fn has_library(&self) -> bool {
+        self.paths() + self.grasps() + self.placements() > 0
     }
 
     /// How many paths it holds.

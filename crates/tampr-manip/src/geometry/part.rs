@@ -83,6 +83,16 @@ impl Part {
         Self { geometry, position: [0.0; 3], rpy: [0.0; 3], pose: Pose::identity() }
     }
 
+    /// The same as a part of a link. A cloud cannot be one.
+    pub(crate) fn solid(&self) -> Option<tampr_robot::Part> {
+        let shape = match &self.geometry {
+            Geometry::Primitive(primitive) => primitive.shape(),
+            Geometry::Mesh(mesh) => mesh.shape(),
+            Geometry::Cloud(_) => return None,
+        };
+        Some(tampr_robot::Part { shape, pose: self.pose })
+    }
+
     pub(super) fn form(&self, skin: Skin) -> Form {
         match &self.geometry {
             Geometry::Primitive(primitive) => Form::new(&primitive.shape(), skin.metres()),

@@ -19,6 +19,9 @@ pub use portable::PortableRobot;
 pub use prepared::PreparedRobot;
 pub(crate) use rig::Rig;
 
+use crate::fault::unknown;
+use crate::{Body, Part};
+
 pub(crate) const UNBOUNDED: [f64; 2] = [-MAX_MAGNITUDE, MAX_MAGNITUDE];
 
 /// A robot's model, with how it stands, what it grips with, and which joints are planned.
@@ -66,6 +69,17 @@ impl Robot {
     /// Reads the pairs of links that are never checked against each other from an SRDF file.
     pub fn with_srdf(self, file: impl AsRef<Path>) -> Result<Self, InputError> {
         Ok(Self { model: self.model.load_srdf(file.as_ref())?, ..self })
+    }
+
+    /// Adds shapes that the URDF lacks, such as a suction cup's, to a link. Each has its pose in the link's frame.
+    pub fn with_parts(mut self, link: &str, parts: impl IntoIterator<Item = Part>) -> Result<Self, InputError> {
+        let names = self.model.links().iter().map(|link| link.name.as_str());
+        let index = self.model.link_named(link).ok_or_else(|| InputError::new(unknown("link", link, names)))?;
+        for part in parts {
+            Body::new(link, [part.clone()]).validate()?;
+            self.model.add_part(index, part.solid().ok_or_else(|| InputError::new("a link cannot have a cloud"))?);
+        }
+        Ok(self)
     }
 
     /// Sets the gripper.

@@ -11,6 +11,9 @@ use crate::fault::Fault;
 use crate::geometry::Skin;
 use crate::rules::grip;
 
+/// In metres.
+const SUSPECT_DIAMETER: f64 = 50.0;
+
 impl Scene {
     /// The skin that each body needs for planning, or the collision that no skin excuses.
     pub(super) fn settle_start(&self) -> Result<Vec<Skin>, Fault> {
@@ -76,7 +79,16 @@ impl Scene {
 
     fn start_collision(&self, parties: [Party; 2]) -> Fault {
         let [first, second] = parties.map(|party| self.describe(party, self.held.map(|(body, _)| body)));
-        let fault = Fault::new(format!("{first} and {second} collide at the start"));
+        let hint = match parties {
+            [_, Party::Body(body)] if self.bodies[body].diameter() > SUSPECT_DIAMETER => {
+                format!("; {second} is {:.0} m across, so perhaps it is in millimetres", self.bodies[body].diameter())
+            }
+            [Party::Link(link), Party::Body(_)] if self.rig.kinematics().link(link).frame == 0 => {
+                "; if the robot stands on it, raise the robot's `position` until they part".to_owned()
+            }
+            _ => String::new(),
+        };
+        let fault = Fault::new(format!("{first} and {second} collide at the start{hint}"));
         match parties[1] {
             Party::Body(body) if body < self.movable_count => fault.under("position").under(body).under("movable"),
             Party::Body(body) => fault.under("position").under(body - self.movable_count).under("fixed"),

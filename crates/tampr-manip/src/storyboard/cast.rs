@@ -141,13 +141,10 @@ pub(super) fn links(scene: &Scene) -> (Vec<Link>, (usize, Pose)) {
 pub(super) fn bodies(scene: &Scene) -> Vec<Prop> {
     let prop = |(index, body): (usize, &crate::Body)| {
         let (mut shapes, mut clouds) = (Vec::new(), Vec::new());
-        for crate::Part { geometry, pose, .. } in &body.parts {
-            match geometry {
-                Geometry::Primitive(primitive) => {
-                    shapes.push(uncolored(Part { shape: primitive.shape(), pose: *pose }))
-                }
-                Geometry::Mesh(mesh) => shapes.push(uncolored(Part { shape: mesh.shape(), pose: *pose })),
-                Geometry::Cloud(cloud) => clouds.push((cloud.preview.clone(), *pose)),
+        for part in &body.parts {
+            shapes.extend(part.solid().map(uncolored));
+            if let Geometry::Cloud(cloud) = &part.geometry {
+                clouds.push((cloud.preview.clone(), part.pose));
             }
         }
         let (name, is_movable) = (body.name.clone(), index < scene.movable_count);

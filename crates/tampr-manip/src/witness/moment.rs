@@ -3,7 +3,7 @@
 use tampr_collision::{BodySet, Placed};
 use tampr_motion::Path;
 use tampr_robot::Config;
-use tampr_robot::math::Pose;
+use tampr_robot::math::{Pose, Vector};
 
 use super::World;
 use crate::Scene;
@@ -11,6 +11,8 @@ use crate::rules::Snapshot;
 
 /// Bodies whose lowest and highest points are further apart than this do not rest on each other.
 const STACKING_GAP: f64 = 0.004;
+/// The cosine of a degree.
+const LEVEL: f64 = 0.99985;
 
 /// Where everything is.
 #[derive(Clone)]
@@ -42,8 +44,23 @@ impl Moment {
             {
                 moment.restack(world, body, world.obstacles.body(body));
             }
+            moment.note_leaning(world, body);
         }
         moment
+    }
+
+    /// A tilted body also rests on those that it would sink into, and not rise into. No rule says so, but it would fall.
+    fn note_leaning(&mut self, world: &World, body: usize) {
+        let pose = self.poses[body];
+        if pose.inverse_transform_vector(&Vector::z()).amax() < LEVEL {
+            let [sunk, risen] =
+                [-1.0, 1.0].map(|way| world.placed(body, &(Pose::translation(0.0, 0.0, way * STACKING_GAP) * pose)));
+            for below in world.obstacles.near(&sunk, &world.movable, 0.0).filter(|&below| below != body) {
+                let is_new = !self.stacks.contains(&[body, below]) && !self.below(below).contains(&body);
+                self.stacks
+                    .extend((is_new && !risen.is_within(world.obstacles.body(below), 0.0)).then_some([body, below]));
+            }
+        }
     }
 
     /// Records what a body, with these shapes, rests on and holds up.

@@ -5,9 +5,9 @@ mod path;
 
 use std::fmt;
 
-use tampr_collision::{BodySet, Checker, Clearance, Obstacles, Party, audit};
+use tampr_collision::{BodySet, Checker, Clearance, Load, Obstacles, Party, audit};
 use tampr_robot::math::Pose;
-use tampr_robot::{Config, InputError};
+use tampr_robot::{Config, InputError, Mounting};
 
 pub use path::{NoPath, find_path};
 
@@ -27,13 +27,15 @@ pub struct Workspace<'a> {
     all: BodySet,
     clearance: Clearance,
     rigid_contact: Option<[Party; 2]>,
+    /// What the robot carries, and its name.
+    load: Option<(Load, String)>,
 }
 
 /// Two things that touch, or that come closer than the clearance.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Contact {
-    /// The name of a link.
+    /// The name of a link, or of the body that is carried.
     pub link: String,
     /// The name of a body, or of another link.
     pub other: String,
@@ -47,6 +49,12 @@ impl PreparedRobot {
         let shift = Pose::from(-self.origin);
         let placed = bodies.iter().map(|body| {
             body.validate().map_err(|fault| fault.about(&body.name))?;
+            if body.is_held {
+                return Err(InputError::new(format!(
+                    "`{}` is `held`, but these bodies are at rest; give it as what is carried",
+                    body.name
+                )));
+            }
             Ok(body.form(Skin::None).at(&(shift * body.pose())))
         });
         let obstacles = Obstacles::new(placed.collect::<Result<_, InputError>>()?);
@@ -56,6 +64,7 @@ impl PreparedRobot {
             robot: self,
             bodies,
             rigid_contact,
+            load: None,
             clearance: self.clearance(&obstacles, &all, 0.0),
             all,
             obstacles,
@@ -78,6 +87,19 @@ impl Workspace<'_> {
         Ok(self)
     }
 
+    /// Has a link carry a body, whose pose is in that link's frame. As in a plan, the body is taken to be 0.1 mm smaller, so
+    /// that it can be lifted off what it rests on.
+    pub fn carrying(mut self, link: &str, body: &Body) -> Result<Self, InputError> {
+        body.validate().map_err(|fault| fault.about(&body.name))?;
+        if body.has_cloud() {
+            return Err(InputError::new(format!("`{}` has a cloud, which cannot be carried", body.name)));
+        }
+        let Mounting { frame, offset } = self.robot.link(link)?;
+        let load = self.robot.shapes.load(&body.form(Skin::Load), &Mounting { frame, offset: offset * body.pose() });
+        self.load = Some((load, body.name.clone()));
+        Ok(self)
+    }
+
     /// What the robot touches in a configuration, if anything.
     pub fn contact(&self, config: &[f64]) -> Result<Option<Contact>, InputError> {
         self.contact_between(config, config)
@@ -91,6 +113,7 @@ impl Workspace<'_> {
     fn checker(&self) -> Checker<'_> {
         let mut checker = Checker::new(&self.robot.shapes, &self.obstacles, self.all.clone());
         checker.clearance.clone_from(&self.clearance);
+        checker.load = self.load.as_ref().map(|(load, _)| load.clone());
         checker
     }
 
@@ -98,12 +121,18 @@ impl Workspace<'_> {
         let collision = match self.rigid_contact {
             Some(parties) => tampr_collision::Collision { parties, fraction: 0.0 },
             None if if from == to { checker.is_clear(from) } else { checker.prove(from, to) } => return None,
-            None => audit::motion(&self.robot.shapes, None, (&self.obstacles, &self.all), &self.clearance, [from, to])?,
+            None => audit::motion(
+                &self.robot.shapes,
+                checker.load.as_ref(),
+                (&self.obstacles, &self.all),
+                &self.clearance,
+                [from, to],
+            )?,
         };
         let [link, other] = collision.parties.map(|party| match party {
             Party::Link(link) => self.robot.link_names[link].clone(),
             Party::Body(body) => self.bodies[body].name.clone(),
-            Party::Load => String::new(),
+            Party::Load => self.load.iter().map(|(_, name)| name.as_str()).collect(),
         });
         Some(Contact { link, other, fraction: collision.fraction })
     }

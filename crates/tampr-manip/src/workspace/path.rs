@@ -74,7 +74,7 @@ impl Workspace<'_> {
     /// A problem here, to learn from.
     pub(crate) fn example(&self, ends: [Config; 2], scene: usize) -> Example {
         let (obstacles, solid, clearance) = (self.obstacles.clone(), self.all.clone(), self.clearance.clone());
-        Example { obstacles, solid, clearance, load: None, ends, is_any_posture: true, scene }
+        Example { obstacles, solid, clearance, load: self.checker().load, ends, is_any_posture: true, scene }
     }
 
     /// Bends a rough path out of the obstacles with a local optimiser, and proves it. Its ends stay where they are.

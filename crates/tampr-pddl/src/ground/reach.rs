@@ -80,7 +80,8 @@ impl Join<'_> {
 
     /// Concludes the head for each way to pass the first `open` tests, and says whether there was one.
     fn extend(&mut self, clause: &Clause, mut open: usize) -> Result<bool, NoPlan> {
-        self.context.budget.step(|| self.facts.bytes() + self.instances.bytes())?;
+        // A task takes many times the memory of its bindings, so one that explodes is refused early.
+        self.context.budget.step(|| 8 * (self.facts.bytes() + self.instances.bytes()))?;
         let mut best: Option<(usize, Chain)> = None;
         let (mut position, mut pattern) = (0, Row::new());
         while position < open {

@@ -111,7 +111,8 @@ class Region(_Value):
 class ParallelGripper(_Value):
     """Two fingers that point along `approach` and close along `closing`, from `opening` apart.
 
-    `position` and `rpy` move the tool's frame away from that of `link`.
+    `position` and `rpy` move the tool's frame away from that of `link`. `parts` are shapes that the URDF lacks, in the
+    frame of `link`.
     """
 
     link: str
@@ -120,6 +121,7 @@ class ParallelGripper(_Value):
     opening: float
     position: Numbers = ZERO
     rpy: Numbers = ZERO
+    parts: Sequence[Part] = ()
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,7 @@ class ContactGripper(_Value):
     approach: Axis
     position: Numbers = ZERO
     rpy: Numbers = ZERO
+    parts: Sequence[Part] = ()
 
 
 @dataclass(frozen=True)

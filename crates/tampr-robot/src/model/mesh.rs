@@ -5,6 +5,9 @@ use super::MAX_MAGNITUDE;
 use crate::input::read_bytes;
 use crate::math::Vector;
 
+/// The COLLADA reader recurses at each level.
+const MAX_NESTING: i64 = 200;
+
 /// At least one triangle, over distinct, finite vertices.
 #[derive(Clone, Debug)]
 pub struct Mesh {
@@ -66,6 +69,14 @@ pub fn read_patches(file: &Path) -> Result<Vec<Patch>, String> {
     if bytes.starts_with(b"solid") && count.is_some_and(|count| 84 + 50 * count == bytes.len() as u64) {
         bytes[..80].fill(0);
     }
+    let is_stl = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("stl"));
+    if let Some(count) =
+        count.filter(|count| is_stl && bytes[80..].contains(&0) && 84 + 50 * count > bytes.len() as u64)
+    {
+        return Err(format!("it is cut short: its header promises {count} triangles"));
+    } else if !is_stl && nests_too_deeply(&bytes) {
+        return Err(format!("its tags nest deeper than the limit of {MAX_NESTING}"));
+    }
     // The COLLADA reader trusts the indices in its input.
     let scene = std::panic::catch_unwind(|| mesh_loader::Loader::default().load_from_slice(&bytes, file));
     let scene = scene.map_err(|_| "it is malformed")?.map_err(|error| error.to_string())?;
@@ -79,4 +90,16 @@ pub fn read_patches(file: &Path) -> Result<Vec<Patch>, String> {
         })
     };
     scene.meshes.iter().enumerate().map(patch).collect()
+}
+
+fn nests_too_deeply(xml: &[u8]) -> bool {
+    let mut depths = xml.windows(2).scan(0, |depth: &mut i64, pair| {
+        *depth = match pair {
+            b"</" | b"/>" => (*depth - 1).max(0),
+            [b'<', name] if !b"!?".contains(name) => *depth + 1,
+            _ => *depth,
+        };
+        Some(*depth)
+    });
+    depths.any(|depth| depth > MAX_NESTING)
 }

@@ -46,6 +46,15 @@ impl Model {
         self.unchecked_pairs.as_deref()
     }
 
+    /// Gives a link one more collision shape, which is drawn too.
+    pub fn add_part(&mut self, link: usize, part: Part) {
+        let Link { parts, visuals, .. } = &mut self.links[link];
+        if !visuals.is_empty() {
+            visuals.push(Visual { figure: Figure::Shape(part.shape.clone()), pose: part.pose, color: None });
+        }
+        parts.push(part);
+    }
+
     /// The index of a link.
     pub fn link_named(&self, name: &str) -> Option<usize> {
         self.links.iter().position(|link| link.name == name)

@@ -30,6 +30,8 @@ pub(crate) struct Model {
     /// How many predicates come before those that rewriting adds.
     pub(crate) own_predicates: usize,
     pub(crate) streams: Vec<Stream>,
+    /// The predicates that no initial fact, action or stream makes true.
+    pub(crate) never_true: Vec<String>,
     /// Each stream as an action without effects, so that the grounder finds its instances.
     pub(crate) joins: Domain,
     /// For each function that has a procedure, the facts that its arguments must have.
@@ -135,6 +137,7 @@ impl Model {
             state_type: domain.add_type("state", Domain::OBJECT),
             domain,
             streams,
+            never_true: Vec::new(),
             joins: Domain::default(),
             functions: by_function,
             numbers,
@@ -142,6 +145,13 @@ impl Model {
             guards: Vec::new(),
         };
         model.check_roles()?;
+        let is_given = |predicate: usize| {
+            model.roles[predicate] != Role::Static
+                || model.certifiers(predicate).next().is_some()
+                || model.problem.initial.iter().any(|fact| fact.predicate == predicate)
+        };
+        let absent = (0..model.own_predicates).filter(|&it| !is_given(it));
+        model.never_true = absent.map(|predicate| model.domain.predicates[predicate].name.clone()).collect();
         model.choose_timings(solver.algorithm)?;
         model.rewrite(&named);
         if let Some((outlines, is_exact)) = &given.outlines {

@@ -187,7 +187,7 @@ impl BodyTable {
 }
 
 impl PartTable {
-    fn part(&self, files: &mut Files) -> Result<Part, Fault> {
+    pub(super) fn part(&self, files: &mut Files) -> Result<Part, Fault> {
         match <[Part; 1]>::try_from(self.shapes(files)?) {
             Ok([part]) => Ok(part.at(self.position).rotated(self.rpy)),
             Err(_) => Err(Fault::new(format!("a part needs exactly one of {SHAPES} and `cloud`"))),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use tampr_robot::InputError;
 
+use super::body::{Files, PartTable};
 use super::{exactly, existing, optional};
 use crate::fault::Fault;
 use crate::robot::{Stance, UNBOUNDED};
@@ -84,6 +85,9 @@ struct GripperTable {
     closing: Option<Axis>,
     /// The widest body that the fingers take.
     opening: Option<f64>,
+    /// Shapes that the URDF lacks, such as a suction cup's, each with a pose in the frame of `link`.
+    #[serde(default)]
+    parts: Vec<PartTable>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -104,7 +108,13 @@ impl RobotTable {
             _ => return Err(fault("urdf", "the robot needs either `urdf` or `builtin`".to_owned())),
         };
         if let Some(table) = self.gripper {
-            robot = robot.gripper(table.gripper().map_err(|fault| locate(fault.under("gripper")))?);
+            let (in_gripper, mut files) = (|fault: Fault| locate(fault.under("gripper")), Files::new(folder));
+            for (index, part) in table.parts.iter().enumerate() {
+                let in_part = |fault: Fault| in_gripper(fault.under(index).under("parts"));
+                let with_part = robot.with_parts(&table.link, [part.part(&mut files).map_err(in_part)?]);
+                robot = with_part.map_err(|error| in_part(Fault::new(error.message())))?;
+            }
+            robot = robot.gripper(table.gripper().map_err(in_gripper)?);
         }
         (robot.velocities, robot.accelerations) = (self.velocity, self.acceleration);
         if let Some(srdf) = &self.srdf {

@@ -7,12 +7,33 @@ __all__ = ["Abstraction", "Selector"]
 
 @final
 class Abstraction:
-    def __new__(cls, simulator: Simulator, context: Mapping[int, Sequence[int]], *, drops: bool = True, pairs: int = 100, resamples: int = 25, draws: int = 4, seed: int = 0) -> Abstraction: ...
+    def __new__(
+        cls,
+        simulator: Simulator,
+        context: Mapping[int, Sequence[int]],
+        *,
+        drops: bool = True,
+        pairs: int = 100,
+        resamples: int = 25,
+        draws: int = 4,
+        seed: int = 0,
+    ) -> Abstraction: ...
     @property
     def kept(self) -> list[bool]: ...
-    def run(self, simulator: Simulator, state: Sequence[int], *, search: Literal["breadth-first", "exhaustive", "monte-carlo"] = "breadth-first", limit: int = ..., horizon: int = 100, seed: int = 0) -> Episode: ...
+    def run(
+        self,
+        simulator: Simulator,
+        state: Sequence[int],
+        *,
+        search: Literal["breadth-first", "exhaustive", "monte-carlo"] = "breadth-first",
+        limit: int = ...,
+        horizon: int = 100,
+        seed: int = 0,
+    ) -> Episode: ...
 
 @final
 class Selector:
-    def __new__(cls, tasks: Sequence[tuple[Sequence[float], Sequence[float]]], *, seed: int = 0, steps: int = ...) -> Selector: ...
+    def __new__(
+        cls, tasks: Sequence[tuple[Sequence[float], Sequence[float]]], *, seed: int = 0, steps: int = ...
+    ) -> Selector: ...
     def select(self, features: Sequence[float]) -> int: ...

@@ -18,9 +18,23 @@ class Experience:
     @staticmethod
     def learn(lessons: Sequence[_Lesson], budget: int = ...) -> Experience: ...
     @staticmethod
-    def learn_guide(scenes: Sequence[Scene], *, seed: int = 0, time_limit: float | None = None, steps: int = ..., experience: Experience | None = None) -> Experience: ...
+    def learn_guide(
+        scenes: Sequence[Scene],
+        *,
+        seed: int = 0,
+        time_limit: float | None = None,
+        steps: int = ...,
+        experience: Experience | None = None,
+    ) -> Experience: ...
     @staticmethod
-    def learn_contexts(scenes: Sequence[Scene], *, seed: int = 0, time_limit: float | None = None, price: float = ..., experience: Experience | None = None) -> Experience: ...
+    def learn_contexts(
+        scenes: Sequence[Scene],
+        *,
+        seed: int = 0,
+        time_limit: float | None = None,
+        price: float = ...,
+        experience: Experience | None = None,
+    ) -> Experience: ...
     def __or__(self, newer: Experience, /) -> Experience: ...
     @staticmethod
     def load(file: File, robot: PreparedRobot) -> Experience: ...
