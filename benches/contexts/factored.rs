@@ -67,7 +67,7 @@ pub(crate) fn compare<T: Tasks>(title: &str, mut world: T, search: Search) -> Ou
         }
         let selector = Selector::train(
             &scored,
-            Training { seed: 0, steps: sized(Trainer::DEFAULT_STEPS, 10), on_step: &mut |_| true },
+            Training { seed: 0, steps: sized(3 * Trainer::DEFAULT_STEPS, 10), on_step: &mut |_| true },
         )?;
         let mut score = |task: &Task| {
             let (began, choice) = (Instant::now(), selector.select(&one_hot(&task.0, T::FEATURES)));

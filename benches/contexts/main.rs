@@ -28,7 +28,7 @@ fn main() -> Outcome {
     let is_wanted = |part: &str| words.is_empty() || words.iter().any(|word| word == part);
     if is_wanted("grid") {
         factored::compare("Grid, MCTS", grid::Grid, Search::MonteCarlo { rollouts: 100, depth: 30 })?;
-        factored::compare("Grid, breadth-first", grid::Grid, Search::BreadthFirst { states: 100_000 })?;
+        factored::compare("Grid, breadth-first", grid::Grid, Search::BreadthFirst { states: 3000 })?;
     }
     if is_wanted("dinner") {
         factored::compare("Dinner", dinner::Dinner, Search::Exhaustive { states: 1_000_000 })?;

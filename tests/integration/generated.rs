@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use tampr_bench::generate::{FAMILIES, Recipe};
 
-use crate::{cases, oracle, scene, solve};
+use crate::{cases, generated, oracle, scene, solve};
 
 /// In metres or radians.
 const SPACING: f64 = 0.005;
@@ -20,4 +20,16 @@ fn no_plan_collides() {
         let check = || oracle::replay_every(SPACING, &text, &solve(&scene(&text), case), 5e-4);
         assert!(std::panic::catch_unwind(check).is_ok(), "{recipe:?}");
     });
+}
+
+/// Each of these once took hundreds of refinements: bodies were parked on each other in a cycle, or shared out among bins
+/// in a way that could not be packed.
+#[test]
+fn cramped_scenes_take_few_more_refinements_than_moves() {
+    for (family, size, seed) in
+        [("stacking", 12, 303), ("stacking", 12, 307), ("packing", 12, 401), ("packing", 12, 413)]
+    {
+        let plan = solve(&scene(&generated(family, size, seed)), 0);
+        assert!(plan.stats.refinements < 4 * plan.steps.len(), "{family} {seed}: {:?}", plan.stats);
+    }
 }

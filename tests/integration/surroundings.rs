@@ -169,8 +169,8 @@ fn a_body_that_leans_on_another_is_moved_first() {
 
 #[test]
 fn a_part_of_the_gripper_and_a_load_collide_as_links_do() {
-    let pole = Part::cylinder(0.01, 0.6).at([0.0, 0.0, 0.3]);
-    let table = [Body::cuboid("table", [0.6, 0.6, 0.04]).at([0.6, 0.0, -0.02])];
+    let pole = Part::cylinder(0.01, 1.0).at([0.0, 0.0, 0.5]);
+    let table = [Body::cuboid("table", [1.0, 0.6, 0.04]).at([0.65, 0.0, -0.02])];
     let (bare, fitted) = (Robot::arm().prepare().unwrap(), Robot::arm().with_parts("tool", [pole.clone()]).unwrap());
     let touched = |workspace: tampr::Workspace| workspace.contact(&bare.start()).unwrap().map(|it| [it.link, it.other]);
     assert_eq!(touched(bare.among(&table).unwrap()), None);

@@ -77,3 +77,15 @@ fn goals_beyond_a_baseline_are_declined() {
     assert_eq!(attempt(Stilman, &namo_with_goal("(in parcel bay)"), 0), None);
     assert_eq!(attempt(Rsc, &namo_with_goal("(not (in parcel floor))"), 0), None);
 }
+
+#[test]
+fn a_baseline_that_starts_again_starts_from_the_scene() {
+    let scene = generated("namo-swap", 3);
+    let plans = (0..6).filter_map(|seed| {
+        let count = Cell::new(0);
+        Uniform.plan(&scene, seed, &|| count.replace(count.get() + 1) > 200_000)
+    });
+    let solved: Vec<Plan> = plans.filter(|plan| plan.status == Status::Solved).collect();
+    assert!(!solved.is_empty());
+    solved.iter().for_each(|plan| scene.check(plan).unwrap());
+}

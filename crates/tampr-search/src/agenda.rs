@@ -11,6 +11,8 @@ use ordered_float::OrderedFloat;
 use crate::{Domain, Refinement, Sampler};
 
 const PROGRESS_REWARD: f64 = 1.0;
+/// A rise in the estimate of more than this starts a new plateau.
+const PLATEAU: f64 = 0.5;
 const STALL_PENALTY: f64 = 0.3;
 const RETRY_PENALTY: f64 = 0.7;
 const LESSON_PENALTY: f64 = 0.1;
@@ -103,6 +105,8 @@ struct Node<D: Domain> {
     stalls: usize,
     options: Vec<(D::Action, f64)>,
     estimate: f64,
+    /// The lowest estimate on the way across this plateau. Only a step below that is progress, or a cycle would be.
+    record: f64,
     /// How often the state was replaced by a better informed one. Pairs queued before that are void.
     lessons: usize,
     attempted: Vec<D::Action>,
@@ -138,6 +142,7 @@ impl<D: Domain> Node<D> {
             stalls: 0,
             options,
             estimate: 0.0,
+            record: 0.0,
             lessons: 0,
             attempted,
             standing: Standing::Unconfirmed,
@@ -206,7 +211,7 @@ impl<D: Domain> Round<'_, D> {
                 self.queue_all(index);
             }
             Refinement::Advanced(state, step) => {
-                let (estimate, stalls) = (node.estimate, node.stalls);
+                let (estimate, record, stalls) = (node.estimate, node.record, node.stalls);
                 let child = Node::new(state, Some((index, step)), node.depth + 1, node.regret_of(option));
                 let newest = self.nodes.len();
                 self.nodes.push(child);
@@ -219,8 +224,13 @@ impl<D: Domain> Round<'_, D> {
                 }
                 self.assess(newest);
                 let child = &mut self.nodes[newest];
-                if child.estimate < estimate {
+                if child.estimate < estimate + PLATEAU {
+                    child.record = child.estimate.min(record);
+                }
+                if child.estimate < record {
                     child.regret -= PROGRESS_REWARD;
+                } else if child.estimate < estimate {
+                    child.stalls = stalls;
                 } else {
                     child.regret += STALL_PENALTY * stalls as f64;
                     child.stalls = stalls + 1;
@@ -237,6 +247,7 @@ impl<D: Domain> Round<'_, D> {
         (self.sampler.effort, self.sampler.is_retry) = (self.patience.min(MAX_EFFORT), false);
         node.options = self.domain.options(&mut node.state, self.sampler);
         node.estimate = node.options.iter().map(|(_, estimate)| *estimate).fold(f64::INFINITY, f64::min);
+        node.record = node.estimate;
         if node.estimate.is_finite() {
             self.peak = self.peak.max(node.estimate);
         }

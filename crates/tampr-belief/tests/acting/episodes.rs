@@ -179,7 +179,10 @@ fn grasps_that_fail_are_tried_again_and_bodies_that_move_are_followed() {
 
 #[test]
 fn each_way_to_stop_says_why() {
-    let (blind, scene) = (hidden(|it| it.cameras.clear()), hidden(calm));
+    let (blind, scene) =
+        (hidden(|it| it.cameras.iter_mut().for_each(|camera| camera.range = [0.01, 0.02])), hidden(calm));
+    let refusal = tampr_belief::Executive::new(&hidden(|it| it.cameras.clear())).err().unwrap();
+    assert!(refusal.message().contains("no `camera`"));
     assert!(matches!(play(&blind, 0).0.ending, Ending::NotFound(body) if body == "can"));
 
     let narrow = changed(&HIDDEN.replace("size = [0.16, 0.16]", "size = [0.03, 0.03]"), calm);

@@ -24,13 +24,15 @@ pub(super) fn search(
     limits: (usize, bool),
     rng: &mut Rng,
 ) -> Result<(Plan, bool), Error> {
-    let guessed = search_over(1, &mut model, start, limits, rng)?;
-    if guessed.1 {
-        return Ok(guessed);
+    let (mut plan, is_exhausted) = search_over(1, &mut model, start, limits, rng)?;
+    if plan.is_empty() && is_exhausted {
+        (plan, _) = search_over(OUTCOMES, &mut model, start, limits, rng)?;
     }
-    search_over(OUTCOMES, &mut model, start, limits, rng)
+    let has_seen_goal = !plan.is_empty();
+    Ok((plan, has_seen_goal))
 }
 
+/// A plan, which is empty without a goal, and whether the search ran out of states before it met its limit.
 fn search_over(
     outcomes: usize,
     model: &mut Model,
@@ -72,5 +74,5 @@ fn search_over(
     });
     let mut plan: Plan = back.map(|(arrival, state)| (arrival.action, state)).collect();
     plan.reverse();
-    Ok((plan, best.is_some()))
+    Ok((plan, states.len() < limit))
 }

@@ -46,11 +46,10 @@ impl Baseline {
             }
             Self::Uniform => {
                 let wishes = goal::wishes(&scene.goal)?;
-                Box::new(move |toolkit, _| uniform::explore(toolkit, &wishes, seed))
+                Box::new(move |toolkit, start| uniform::explore(toolkit, start, &wishes, seed))
             }
         };
-        let mut toolkit = Toolkit::new(scene, seed, is_halted);
-        let start = toolkit.start();
+        let (mut toolkit, start) = Toolkit::new(scene, seed, is_halted);
         let mut found = Some(start.clone()).filter(|start| toolkit.is_goal(start));
         for count in (0..).take_while(|_| !is_halted()) {
             if found.is_some() {

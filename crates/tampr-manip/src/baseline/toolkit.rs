@@ -38,12 +38,11 @@ pub(super) struct Constraints<'a> {
 }
 
 impl<'a> Toolkit<'a> {
-    pub(super) fn new(scene: &'a Scene, seed: u64, is_halted: &'a dyn Fn() -> bool) -> Self {
-        Self { scene, sampler: Sampler::new(seed), is_halted, world: World::new(scene) }
-    }
-
-    pub(super) fn start(&self) -> Progress {
-        Progress { moment: Moment::start(&self.world), steps: Vec::new(), moved: Vec::new() }
+    /// With it comes the start, which can be read off the world only while that is new.
+    pub(super) fn new(scene: &'a Scene, seed: u64, is_halted: &'a dyn Fn() -> bool) -> (Self, Progress) {
+        let world = World::new(scene);
+        let start = Progress { moment: Moment::start(&world), steps: Vec::new(), moved: Vec::new() };
+        (Self { scene, sampler: Sampler::new(seed), is_halted, world }, start)
     }
 
     pub(super) fn is_goal(&self, progress: &Progress) -> bool {

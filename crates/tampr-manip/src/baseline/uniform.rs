@@ -12,16 +12,17 @@ use super::goal::{Wish, task_for};
 use super::toolkit::{Constraints, Progress, Toolkit};
 use crate::witness::{Destination, Task};
 
-pub(super) fn explore(toolkit: &mut Toolkit, wishes: &[Wish], seed: u64) -> Option<Progress> {
+pub(super) fn explore(toolkit: &mut Toolkit, start: Progress, wishes: &[Wish], seed: u64) -> Option<Progress> {
     toolkit.sampler.is_uniform = true;
     let is_halted = toolkit.is_halted;
     let monitor = |_: &_| if is_halted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-    let mut outcome = search(&mut Blind { toolkit, wishes }, seed, monitor);
+    let mut outcome = search(&mut Blind { toolkit, start, wishes }, seed, monitor);
     outcome.steps.pop().filter(|_| outcome.ending == Ending::Solved)
 }
 
 struct Blind<'a, 't> {
     toolkit: &'a mut Toolkit<'t>,
+    start: Progress,
     wishes: &'a [Wish],
 }
 
@@ -31,7 +32,7 @@ impl Domain for Blind<'_, '_> {
     type Step = Progress;
 
     fn start(&mut self) -> Progress {
-        self.toolkit.start()
+        self.start.clone()
     }
 
     fn is_goal(&self, state: &Progress) -> bool {

@@ -7,8 +7,8 @@ use tampr_search::Sampler;
 
 use super::abstraction::Abstraction;
 use super::{Manipulation, State};
-use crate::scene::{Atom, Goal};
-use crate::witness::{Destination, Snag, Task, footprint, pack};
+use crate::scene::Atom;
+use crate::witness::{Destination, Snag, Task};
 
 /// How much worse than standing still an action looks, if the relaxed plan has no use for it.
 const UNHELPFUL: f64 = 1.0;
@@ -25,14 +25,14 @@ const EARLY: f64 = 1.5;
 const ACTING_URGENCY: f64 = 0.5;
 const PER_SUPPORT: f64 = 0.05;
 const PER_LOG_COST: f64 = 0.002;
-/// Bodies that may go elsewhere are not planned into a region once their rectangles would fill this share of it.
-const CROWDED: f64 = 0.68;
+/// How often bodies are shared out among regions anew, if some region's share cannot be packed.
+const RESHUFFLES: usize = 8;
 
 impl Manipulation<'_> {
     pub(super) fn assess(&mut self, state: &mut State, sampler: &mut Sampler) -> Vec<(Task, f64)> {
         let _span = tracing::trace_span!("assess").entered();
         self.world.show(&state.moment);
-        let (mut failed, is_halted) = (Vec::new(), self.is_halted);
+        let (mut failed, is_halted, mut reshuffles) = (Vec::new(), self.is_halted, 0);
         // What has failed here, or often elsewhere, is planned around if it can be.
         let (mut avoided, mut avoids) = ([self.troubles.avoided(), state.full.clone()].concat(), true);
         loop {
@@ -56,13 +56,28 @@ impl Manipulation<'_> {
             if missing.is_empty() || (self.is_halted)() {
                 return self.rank(state, &abstraction, &mut relaxation, &plan);
             }
-            let overflow = if avoids { self.overflow(state, &missing) } else { Vec::new() };
+            let overflow = if avoids {
+                self.overflow(state, &missing, (reshuffles > 0).then_some(&mut sampler.rng))
+            } else {
+                Vec::new()
+            };
             if !overflow.is_empty() {
                 state.full.extend(&overflow);
                 avoided.extend(overflow);
                 continue;
             }
-            self.lay_out(state, &missing, sampler);
+            let is_laid_out = self.lay_out(state, &missing, sampler);
+            if !is_laid_out
+                && state.witnesses.is_empty()
+                && failed.is_empty()
+                && !state.full.is_empty()
+                && reshuffles < RESHUFFLES
+            {
+                (avoided, reshuffles) = (self.troubles.avoided(), reshuffles + 1);
+                state.full.clear();
+                state.targets.clear();
+                continue;
+            }
             for task in missing.into_iter().take_while(|_| !is_halted()) {
                 match self.find(state, task, false, sampler, |finder| finder.find(None)) {
                     Ok(witness) => state.adopt(&self.world, witness),
@@ -93,61 +108,6 @@ impl Manipulation<'_> {
         tasks
     }
 
-    /// The deliveries that would crowd a region, of those for which the goal allows something else.
-    fn overflow(&self, state: &State, missing: &[Task]) -> Vec<Task> {
-        let (scene, mut overflow) = (self.world.scene, Vec::new());
-        let required = scene.goal.conjuncts();
-        for (region, shape) in scene.regions.iter().enumerate() {
-            let is_into = |task: &&Task| task.destination() == Some(Destination::Region(region));
-            let is_optional = |task: &&Task| {
-                missing.contains(task)
-                    && task.body().is_some_and(|body| !required.contains(&&Goal::Atom(Atom::In { body, region })))
-            };
-            let (optional, settled): (Vec<&Task>, Vec<&Task>) =
-                state.pending.iter().filter(is_into).partition(is_optional);
-            if optional.is_empty() || !scene.rules.is_empty() {
-                continue;
-            }
-            let snapshot = state.moment.snapshot(scene);
-            let area = |body: usize| footprint(scene, &state.moment, body, region);
-            let inside = (0..scene.movable_count)
-                .filter(|&body| !state.leaving.contains(&body) && snapshot.holds(Atom::In { body, region }));
-            let mut filled: f64 = settled.iter().filter_map(|task| task.body()).chain(inside).map(area).sum();
-            for &task in optional {
-                let more = task.body().map_or(0.0, area);
-                match filled > 0.0 && filled + more > CROWDED * shape.size[0] * shape.size[1] {
-                    true => overflow.push(task),
-                    false => filled += more,
-                }
-            }
-        }
-        overflow
-    }
-
-    /// Gives targets to the tasks that must share a tight region.
-    fn lay_out(&self, state: &mut State, missing: &[Task], sampler: &mut Sampler) {
-        for region in 0..self.world.scene.regions.len() {
-            let is_into = |task: &Task| task.destination() == Some(Destination::Region(region));
-            let bodies: Vec<usize> =
-                missing.iter().filter(|task| is_into(task)).filter_map(|task| task.body()).collect();
-            if bodies.len() > 1 && !state.targets.iter().any(|(task, _)| is_into(task)) {
-                let poses = pack(
-                    &self.world,
-                    &state.moment,
-                    (region, self.robot_position(state)),
-                    [&bodies, &state.leaving],
-                    sampler,
-                );
-                state.targets.extend(
-                    poses
-                        .into_iter()
-                        .flatten()
-                        .map(|(body, pose)| (Task::Put(body, Destination::Region(region)), pose)),
-                );
-            }
-        }
-    }
-
     fn goes_in_a_circle(&self, state: &State, task: Task) -> bool {
         let snapshot = state.moment.snapshot(self.world.scene);
         let rule = match task {
@@ -160,7 +120,7 @@ impl Manipulation<'_> {
         facts == state.moment.facts || state.earlier_facts.contains(&facts)
     }
 
-    fn robot_position(&self, state: &State) -> Vector {
+    pub(super) fn robot_position(&self, state: &State) -> Vector {
         let kinematics = self.world.scene.rig.kinematics();
         kinematics.pose(state.moment.standoff(), &kinematics.link(0)).translation.vector
     }

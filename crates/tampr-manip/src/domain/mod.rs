@@ -5,6 +5,7 @@ mod assess;
 mod failure;
 mod floor;
 mod improve;
+mod layout;
 mod perform;
 mod proof;
 mod prune;

@@ -12,8 +12,17 @@ use crate::witness::{Destination, Moment, Task, Witness};
 
 impl Manipulation<'_> {
     /// The same plan, less each move that the rest can be made to do without. All its moves are confirmed.
-    pub(super) fn prune(&mut self, mut moves: Vec<Arc<Move>>, sampler: &mut Sampler) -> Vec<Arc<Move>> {
+    pub(super) fn prune(&mut self, moves: Vec<Arc<Move>>, sampler: &mut Sampler) -> Vec<Arc<Move>> {
         let _span = tracing::trace_span!("prune").entered();
+        // Each cut makes the later moves anew, so proofs wait for the last. They seldom fail; if one does, an earlier
+        // version serves.
+        let mut versions = self.shorter_versions(moves.clone(), sampler).into_iter().rev();
+        versions.find(|version| version.iter().all(|step| self.confirm(step))).unwrap_or(moves)
+    }
+
+    /// The plan after each cut.
+    fn shorter_versions(&mut self, mut moves: Vec<Arc<Move>>, sampler: &mut Sampler) -> Vec<Vec<Arc<Move>>> {
+        let mut versions = Vec::new();
         for index in (0..moves.len()).rev() {
             if index < moves.len()
                 && is_suspect(&moves[index..])
@@ -24,9 +33,10 @@ impl Manipulation<'_> {
             {
                 tracing::debug!(task = ?moves[index].witness.task, "pruned");
                 moves.splice(index.., rest);
+                versions.push(moves.clone());
             }
         }
-        moves
+        versions
     }
 
     /// An action may be needed only to undo the one before it.
@@ -70,7 +80,7 @@ impl Manipulation<'_> {
             moment = step.after.clone();
             rest.push(step);
         }
-        (self.is_goal(&State::new(moment)) && rest.iter().all(|step| self.confirm(step))).then_some(rest)
+        self.is_goal(&State::new(moment)).then_some(rest)
     }
 
     /// Makes the first of `moves`, which was made at the moment `then`, from another moment.

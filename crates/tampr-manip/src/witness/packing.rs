@@ -25,7 +25,7 @@ const TRIES: usize = 60;
 type Rectangle = [[f64; 2]; 2];
 
 /// A pose for each of `bodies` in the region, with gaps as wide as could be found, the furthest from `entry` first.
-/// There are none if the region is roomy, or if no packing was found. The bodies that are `leaving` are not in the way.
+/// The list is empty if the region is roomy, and there is none if no packing was found. The bodies that are `leaving` are not in the way.
 pub(crate) fn pack(
     world: &World,
     moment: &Moment,
@@ -92,7 +92,7 @@ fn pack_rectangles(
     let occupied: f64 = taken.iter().map(|[x, y]| (x[1] - x[0]) * (y[1] - y[0])).sum();
     let fill = |gap: f64| (occupied + sizes.iter().map(|[x, y]| (x + gap) * (y + gap)).sum::<f64>()) / area;
     if !(TIGHT..=1.0).contains(&fill(0.0)) {
-        return None;
+        return (fill(0.0) < TIGHT).then(Vec::new);
     }
     let tries = (TRIES * 12usize.pow(3) / sizes.len().max(12).pow(3)).max(1) * sampler.effort;
     let gaps = std::iter::successors(Some(half[0].min(half[1])), |gap| Some(gap * GAP_DECAY))

@@ -1,0 +1,79 @@
+//! Shares bodies out among the regions that the goal allows, and plans the poses of those that must share a tight one.
+
+use rand::seq::SliceRandom;
+use tampr_search::{Rng, Sampler};
+
+use super::{Manipulation, State};
+use crate::scene::{Atom, Goal};
+use crate::witness::{Destination, Task, footprint, pack};
+
+/// Bodies that may go elsewhere are not planned into a region once their rectangles would fill this share of it.
+const CROWDED: f64 = 0.68;
+
+impl Manipulation<'_> {
+    /// The deliveries that would crowd a region, of those for which the goal allows something else.
+    pub(super) fn overflow(&self, state: &State, missing: &[Task], mut shuffler: Option<&mut Rng>) -> Vec<Task> {
+        let (scene, mut overflow) = (self.world.scene, Vec::new());
+        let required = scene.goal.conjuncts();
+        for (region, shape) in scene.regions.iter().enumerate() {
+            let is_into = |task: &&Task| task.destination() == Some(Destination::Region(region));
+            let is_optional = |task: &&Task| {
+                missing.contains(task)
+                    && task.body().is_some_and(|body| {
+                        !required.contains(&&Goal::Atom(Atom::In { body, region }))
+                            && !self.is_last_resort(state, body, region)
+                    })
+            };
+            let (mut optional, settled): (Vec<&Task>, Vec<&Task>) =
+                state.pending.iter().filter(is_into).partition(is_optional);
+            if optional.is_empty() || !scene.rules.is_empty() {
+                continue;
+            }
+            let snapshot = state.moment.snapshot(scene);
+            let area = |body: usize| footprint(scene, &state.moment, body, region);
+            let inside = (0..scene.movable_count)
+                .filter(|&body| !state.leaving.contains(&body) && snapshot.holds(Atom::In { body, region }));
+            let mut filled: f64 = settled.iter().filter_map(|task| task.body()).chain(inside).map(area).sum();
+            // With the largest first, what is left over is small, and fits best elsewhere.
+            optional.sort_by(|a, b| b.body().map_or(0.0, area).total_cmp(&a.body().map_or(0.0, area)));
+            shuffler.iter_mut().for_each(|rng| optional.shuffle(rng));
+            for &task in optional {
+                let more = task.body().map_or(0.0, area);
+                match filled > 0.0 && filled + more > CROWDED * shape.size[0] * shape.size[1] {
+                    true => overflow.push(task),
+                    false => filled += more,
+                }
+            }
+        }
+        overflow
+    }
+
+    /// Whether the goal gives a body a choice of regions, and all but this one are full.
+    fn is_last_resort(&self, state: &State, body: usize, region: usize) -> bool {
+        let others = self.world.goals.iter().filter_map(|literal| match *literal {
+            (Atom::In { body: own, region: other }, true) if own == body && other != region => Some(other),
+            _ => None,
+        });
+        others.map(|other| state.full.contains(&Task::Put(body, Destination::Region(other)))).min() == Some(true)
+    }
+
+    /// Gives targets to the tasks that must share a tight region, and says whether all of those got one.
+    pub(super) fn lay_out(&self, state: &mut State, missing: &[Task], sampler: &mut Sampler) -> bool {
+        let mut is_complete = true;
+        for region in 0..self.world.scene.regions.len() {
+            let destination = Destination::Region(region);
+            let is_into = |task: &Task| task.destination() == Some(destination);
+            let bodies: Vec<usize> =
+                missing.iter().filter(|task| is_into(task)).filter_map(|task| task.body()).collect();
+            if bodies.len() > 1 && !state.targets.iter().any(|(task, _)| is_into(task)) {
+                let entry = (region, self.robot_position(state));
+                let poses = pack(&self.world, &state.moment, entry, [&bodies, &state.leaving], sampler);
+                is_complete &= poses.is_some();
+                state
+                    .targets
+                    .extend(poses.into_iter().flatten().map(|(body, pose)| (Task::Put(body, destination), pose)));
+            }
+        }
+        is_complete
+    }
+}
