@@ -5,7 +5,7 @@ use std::fmt::Write;
 use parry3d_f64::math::Pose as OraclePose;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use tampr_collision::{BodySet, Checker, Form, Obstacles, Pressure, Robot, audit};
+use tampr_collision::{BodySet, Checker, Contacts, Form, Obstacles, Pressure, Robot, audit};
 use tampr_robot::math::{ALL_LANES, Frame, LANES, Lanes, Pose, Vector, lanes_of, pose};
 use tampr_robot::{Base, Config, InverseKinematics, JointKind, Kinematics, Mesh, Model, Part, Shape, interpolate};
 
@@ -230,13 +230,20 @@ fn inverse_kinematics_reaches_what_it_says_within_the_limits() {
     assert!(solved_count >= 55, "{solved_count} of 60");
 }
 
+/// A mobile robot gets there by gliding from elsewhere.
+fn rough_contacts(case: &Case, configs: &[Config; LANES]) -> Contacts {
+    let (mut elsewhere, checker) = (configs.clone(), case.checker());
+    let offset = if case.robot.kinematics().is_mobile() { [3.0, -7.0] } else { [0.0; 2] };
+    elsewhere.iter_mut().for_each(|config| (0..2).for_each(|axis| config[axis] -= offset[axis]));
+    checker.rough_contacts(&mut checker.glide(&lanes(&elsewhere)), offset)
+}
+
 #[test]
 fn batches_agree_with_parry() {
     let mut counts = [0; 2];
     for mut case in (0..300).map(Case::new).filter(Case::can_be_clear) {
         let configs = [(); LANES].map(|()| case.random.config(case.robot.kinematics()));
-        let (exact, rough) =
-            (case.checker().contacts(&lanes(&configs), ALL_LANES), case.checker().rough_contacts(&lanes(&configs)));
+        let (exact, rough) = (case.checker().contacts(&lanes(&configs), ALL_LANES), rough_contacts(&case, &configs));
         for (lane, config) in configs.iter().enumerate() {
             let (is_free, collides) = (exact.free >> lane & 1 == 1, case.collides(config));
             assert!(

@@ -12,7 +12,7 @@ mod robot;
 mod solid;
 mod sweep;
 
-pub use checker::{Checker, Clearance, Contacts};
+pub use checker::{Checker, Clearance, Contacts, Glide};
 pub use exact::{Surface, audit};
 pub use fast::Pressure;
 pub use obstacles::{BodySet, Obstacles};

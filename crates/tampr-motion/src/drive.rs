@@ -3,7 +3,7 @@
 use tampr_robot::Config;
 
 use crate::lattice::{Lattice, Stop, TOLL_DISTANCE};
-use crate::{MotionPlanner, Path, Rigour, Route, Target, append, distance};
+use crate::{MotionPlanner, Path, Rigour, Route, Target, append};
 
 /// Overestimating the distance left makes the search much quicker, and shortcuts repair the detours.
 const GREED: f64 = 1.6;
@@ -41,29 +41,29 @@ impl MotionPlanner<'_> {
     fn cross_lattice(&mut self, from: &Config, targets: &[Target], toll: &dyn Fn(usize) -> f64) -> Option<Route> {
         let _span = tracing::trace_span!("lattice").entered();
         let mut lattice = Lattice::new(&self.checker, from, self.effort);
-        let gap = |at: [f64; 2], target: &Target| distance(&at, &target.config[..2]);
+        let ends: Vec<[f64; 3]> =
+            targets.iter().map(|it| [it.config[0], it.config[1], TOLL_DISTANCE * it.toll]).collect();
+        let squared_gap = |[x, y]: [f64; 2], end: &[f64; 3]| (x - end[0]).powi(2) + (y - end[1]).powi(2);
         let estimate = |at| {
-            targets
-                .iter()
-                .map(|target| GREED * gap(at, target) + TOLL_DISTANCE * target.toll)
-                .fold(f64::INFINITY, f64::min)
+            let costs = ends.iter().map(|end| GREED * squared_gap(at, end).sqrt() + end[2]);
+            costs.fold(f64::INFINITY, |least, cost| if cost < least { cost } else { least })
         };
         let radius = ARRIVAL_CELLS * lattice.spacing();
         let mut arm_tries = ARM_TRIES * self.effort;
         let mut best: Option<(f64, Route)> = None;
         for count in 0..MAX_STOPS {
-            let Some(stop) = lattice.next(&mut self.checker, &estimate, toll) else { break };
+            let Some(stop) = lattice.next(&self.checker, &estimate, toll) else { break };
             let (at, cost) = (lattice.position(stop), lattice.cost(stop));
-            let bound = best.as_ref().map_or(f64::INFINITY, |(cost, _)| *cost);
-            if cost + estimate(at) >= bound || count % 256 == 255 && (self.is_halted)() {
+            let is_beaten = best.as_ref().is_some_and(|(least, _)| cost + estimate(at) >= *least);
+            if is_beaten || count % 256 == 255 && (self.is_halted)() {
                 break;
             }
-            for (index, target) in targets.iter().enumerate().filter(|(_, target)| gap(at, target) <= radius) {
-                let total = cost + TOLL_DISTANCE * target.toll;
+            for (target, end) in ends.iter().enumerate().filter(|(_, end)| squared_gap(at, end) <= radius * radius) {
+                let total = cost + end[2];
                 if best.as_ref().is_none_or(|(cost, _)| total < *cost)
-                    && let Some((path, crossed)) = self.arrive(&lattice, stop, &target.config, &mut arm_tries)
+                    && let Some((path, crossed)) = self.arrive(&lattice, stop, &targets[target].config, &mut arm_tries)
                 {
-                    best = Some((total, Route { path, target: index, crossed }));
+                    best = Some((total, Route { path, target, crossed }));
                 }
             }
             if arm_tries == 0 {

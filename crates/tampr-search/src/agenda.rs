@@ -17,8 +17,10 @@ const STALL_PENALTY: f64 = 0.3;
 const RETRY_PENALTY: f64 = 0.7;
 const LESSON_PENALTY: f64 = 0.1;
 const MAX_EFFORT: usize = 64;
-/// A step is confirmed once this many more follow it.
-const CONFIRMATION_LAG: usize = 2;
+/// A step is confirmed once this many more follow it, so that one which the goal turns out not to need seldom is. After
+/// a step has failed to stand, the lag is short.
+const TRUSTING_LAG: usize = 16;
+const WARY_LAG: usize = 2;
 
 /// How far a search has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,9 +67,10 @@ pub fn search<D: Domain, B>(
     let mut sampler = Sampler::new(seed);
     let mut progress = Progress::default();
     let mut furthest = (f64::INFINITY, Vec::new());
+    let mut lag = TRUSTING_LAG;
     loop {
         let (nodes, agenda, patience) = (Vec::new(), BinaryHeap::new(), 1 + progress.restarts / 2);
-        let mut round = Round { domain, sampler: &mut sampler, nodes, agenda, patience, peak: 0.0 };
+        let mut round = Round { domain, sampler: &mut sampler, lag: &mut lag, nodes, agenda, patience, peak: 0.0 };
         let ending = match round.run(&mut progress, &mut monitor) {
             ControlFlow::Continue(Some(steps)) => return Outcome { ending: Ending::Solved, steps, progress },
             ControlFlow::Continue(None) => round.domain.is_hopeless().then_some(Ending::Hopeless),
@@ -88,6 +91,7 @@ pub fn search<D: Domain, B>(
 struct Round<'a, D: Domain> {
     domain: &'a mut D,
     sampler: &'a mut Sampler,
+    lag: &'a mut usize,
     nodes: Vec<Node<D>>,
     agenda: BinaryHeap<Pair>,
     /// A factor for the round's budget, and the least effort of its samplers.
@@ -184,16 +188,16 @@ impl<D: Domain> Round<'_, D> {
             monitor(progress)?;
             spent += 1;
             progress.refinements += 1;
-            if let Some(goal) = self.attempt(node, option) {
-                return ControlFlow::Continue(Some(self.steps_to(goal)));
+            if let Some(steps) = self.attempt(node, option) {
+                return ControlFlow::Continue(Some(steps));
             }
             progress.deepest = self.nodes.last().map_or(0, |newest| newest.depth).max(progress.deepest);
         }
         ControlFlow::Continue(None)
     }
 
-    /// Refines one pair, and returns the goal node if that reaches one.
-    fn attempt(&mut self, index: usize, option: usize) -> Option<usize> {
+    /// Refines one pair, and returns the steps to a goal if that reaches one.
+    fn attempt(&mut self, index: usize, option: usize) -> Option<Vec<D::Step>> {
         let node = &mut self.nodes[index];
         let (action, estimate) = node.options[option].clone();
         let _span = tracing::debug_span!("refine", depth = node.depth, ?action, estimate).entered();
@@ -216,11 +220,15 @@ impl<D: Domain> Round<'_, D> {
                 let newest = self.nodes.len();
                 self.nodes.push(child);
                 let is_goal = self.domain.is_goal(&self.nodes[newest].state);
-                if !self.confirm(newest, if is_goal { 0 } else { CONFIRMATION_LAG }) {
+                let steps = is_goal.then(|| self.steps_to(newest));
+                if let Some(fewer) = steps.as_ref().and_then(|steps| self.domain.abridge(steps, self.sampler)) {
+                    return Some(fewer);
+                } else if !self.confirm(newest, if is_goal { 0 } else { *self.lag }) {
+                    *self.lag = WARY_LAG;
                     self.queue(index, option);
                     return None;
                 } else if is_goal {
-                    return Some(newest);
+                    return steps;
                 }
                 self.assess(newest);
                 let child = &mut self.nodes[newest];

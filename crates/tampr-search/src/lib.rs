@@ -46,6 +46,11 @@ pub trait Domain {
         true
     }
 
+    /// Fewer steps that do as well as these, which reach a goal but may not all be confirmed. The result must stand.
+    fn abridge(&mut self, _steps: &[Self::Step], _sampler: &mut Sampler) -> Option<Vec<Self::Step>> {
+        None
+    }
+
     /// Whether the domain has found that more search is in vain.
     fn is_hopeless(&self) -> bool {
         false

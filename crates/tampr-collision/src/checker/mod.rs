@@ -1,10 +1,13 @@
 //! Queries that run the fast layer, and settle what it leaves open with the exact one.
 
+mod glide;
 mod proof;
 
 use smallvec::SmallVec;
 use tampr_robot::math::{ALL_LANES, Frame, LANES, Lanes, Mask, lanes_of};
 use tampr_robot::{Config, Kinematics, distance};
+
+pub use glide::Glide;
 
 use crate::fast::{Batch, Pressure, Scan, Stop, Surroundings};
 use crate::robot::{Movers, Strides};
@@ -105,13 +108,6 @@ impl<'a> Checker<'a> {
         let mut scan = self.scan(&self.soft, Stop::Lane);
         scan.own_pairs();
         settle(&scan, true)
-    }
-
-    /// Like [`contacts`](Self::contacts) but quicker: near misses may count as contacts, and the robot is not tested
-    /// against itself.
-    pub fn rough_contacts(&mut self, configs: &[Lanes]) -> Contacts {
-        self.batch.place(Movers { robot: self.robot, load: self.load.as_ref() }, configs, ALL_LANES);
-        settle(&self.scan(&self.soft, Stop::Lane), false)
     }
 
     /// Tests only the shapes that are fixed in one frame, such as a gripper, at these poses of that frame.
@@ -219,13 +215,12 @@ impl<'a> Checker<'a> {
 
     fn scan<'s>(&'s self, soft: &'s BodySet, stop: Stop) -> Scan<'s, 's> {
         let mut scan = Scan::new(self.movers(), &self.batch, None, stop);
-        scan.surroundings(Surroundings::Obstacles {
-            obstacles: self.obstacles,
-            solid: &self.solid,
-            soft,
-            clearance: &self.clearance,
-        });
+        scan.surroundings(self.surroundings(soft));
         scan
+    }
+
+    fn surroundings<'s>(&'s self, soft: &'s BodySet) -> Surroundings<'s> {
+        Surroundings::Obstacles { obstacles: self.obstacles, solid: &self.solid, soft, clearance: &self.clearance }
     }
 
     fn scan_solids(&self, stop: Stop) -> Scan<'_, '_> {

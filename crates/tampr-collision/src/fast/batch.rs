@@ -49,6 +49,37 @@ impl Batch {
         dispatch!(Level::new(), simd => self.bound(Wide::splat(simd, 0.0), movers, frame..frame + 1, live, 0.0));
     }
 
+    /// Shrinks the bounds from the groups' balls to their pieces. That pays for a batch that is tested many times.
+    pub(crate) fn tighten(&mut self, movers: Movers) {
+        dispatch!(Level::new(), simd => {
+            let like = Wide::splat(simd, 0.0);
+            let mut total = like.lift(f32::INFINITY);
+            for (index, group) in movers.groups().enumerate().filter(|(_, group)| group.frame != 0) {
+                let mut corners = like.lift(f32::INFINITY);
+                for piece in &group.pieces {
+                    let (pose, bound) = (self.frames[group.frame].lift(like).compose(&piece.pose.lift(like)), &piece.solid.bound);
+                    let axes = pose.inverse();
+                    let half = Vec3 { x: bound.reach(axes.x), y: bound.reach(axes.y), z: bound.reach(axes.z) };
+                    corners = corners.min(least_and_negated_greatest(pose.origin - half, pose.origin + half));
+                }
+                (self.bounds[index], total) = (as_bounds(corners), total.min(corners));
+            }
+            self.total = as_bounds(total);
+        });
+    }
+
+    /// Becomes `home`, of which it must be a copy, moved along the floor.
+    pub(crate) fn slide(&mut self, home: &Self, offset: [f32; 2]) {
+        let shift = |slid: &mut Vec3<Lanes>, home: &Vec3<Lanes>| {
+            (slid.x.0, slid.y.0) = (home.x.0.map(|x| x + offset[0]), home.y.0.map(|y| y + offset[1]));
+        };
+        self.frames.iter_mut().zip(&home.frames).for_each(|(slid, home)| shift(&mut slid.origin, &home.origin));
+        self.centres.iter_mut().zip(&home.centres).for_each(|(slid, home)| shift(slid, home));
+        self.bounds.iter_mut().zip(&home.bounds).for_each(|(slid, home)| *slid = home.slid(offset));
+        self.total = home.total.slid(offset);
+        self.slack = home.slack + SLACK_PER_DISTANCE * (offset[0].abs() + offset[1].abs());
+    }
+
     #[inline(always)]
     fn bound<S: Simd>(
         &mut self,
@@ -67,7 +98,7 @@ impl Batch {
             self.centres[index] = centre.store();
             self.bounds[index] = Bounds::default();
             if frames.contains(&group.frame) {
-                let corners = least_and_negated_greatest(centre) - group.radius.fast;
+                let corners = least_and_negated_greatest(centre, centre) - group.radius.fast;
                 (self.bounds[index], total) = (as_bounds(corners), total.min(corners));
             }
         }
@@ -81,8 +112,8 @@ impl Batch {
 
 /// The least x, y and z in the first three lanes, and minus the greatest in the next three. The other lanes repeat these.
 #[inline(always)]
-fn least_and_negated_greatest<S: Simd>(points: Vec3<Wide<S>>) -> Wide<S> {
-    let (first, last) = (halve(halve(points.x, points.y), halve(points.z, -points.x)), halve(-points.y, -points.z));
+fn least_and_negated_greatest<S: Simd>(low: Vec3<Wide<S>>, high: Vec3<Wide<S>>) -> Wide<S> {
+    let (first, last) = (halve(halve(low.x, low.y), halve(low.z, -high.x)), halve(-high.y, -high.z));
     let all = halve(first, halve(last, last));
     halve(all, all)
 }

@@ -139,6 +139,15 @@ impl Bounds {
         self
     }
 
+    #[inline(always)]
+    pub(crate) fn slid(mut self, offset: [f32; 2]) -> Self {
+        for (axis, along) in offset.into_iter().enumerate() {
+            self.low[axis] += along;
+            self.high[axis] += along;
+        }
+        self
+    }
+
     pub(crate) fn is_near(&self, point: Vec3<f64>, distance: f64) -> bool {
         let point = Vector::from(point);
         (0..3).all(|axis| {

@@ -24,6 +24,8 @@ const PER_ACT: f64 = 0.4;
 const EARLY: f64 = 1.5;
 const ACTING_URGENCY: f64 = 0.5;
 const PER_SUPPORT: f64 = 0.05;
+/// Where room is short, a search could go on shuffling the same few bodies.
+const PARKED_AGAIN: f64 = 0.3;
 const PER_LOG_COST: f64 = 0.002;
 /// How often bodies are shared out among regions anew, if some region's share cannot be packed.
 const RESHUFFLES: usize = 8;
@@ -225,7 +227,8 @@ fn urgency(state: &State, task: Task) -> f64 {
             let is_stacked = state.moment.stacks.iter().any(|&[above, _]| above == body);
             let is_blocker =
                 state.witnesses.iter().any(|it| state.expects(it.task) && it.blockers().any(|blocker| blocker == body));
-            if is_stacked || is_blocker { PER_SUPPORT * supports as f64 } else { 0.0 }
+            let sooner = if is_stacked || is_blocker { PER_SUPPORT * supports as f64 } else { 0.0 };
+            sooner - if state.parked.contains(&body) { PARKED_AGAIN } else { 0.0 }
         }
         _ => 0.0,
     }

@@ -96,9 +96,9 @@ impl Rollouts<'_> {
 
     /// Takes a whole plan as the best. An action that costs nothing is still not wanted unless it is needed.
     fn keep(&mut self, moves: Vec<Arc<Move>>) {
-        let pruned =
-            (!self.domain.world.scene.rules.is_empty()).then(|| self.domain.prune(moves.clone(), &mut self.sampler));
-        if (self.domain.is_halted)() && pruned.is_some() {
+        let prunes = !self.domain.world.scene.rules.is_empty();
+        let pruned = prunes.then(|| self.domain.prune(&moves, &mut self.sampler)).flatten();
+        if prunes && (self.domain.is_halted)() {
             return;
         }
         let steps: Vec<Step> =

@@ -207,6 +207,11 @@ impl Domain for Manipulation<'_> {
             .is_ok()
     }
 
+    fn abridge(&mut self, steps: &[Arc<Move>], sampler: &mut Sampler) -> Option<Vec<Arc<Move>>> {
+        (sampler.effort, sampler.is_retry) = (1, false);
+        self.prune(steps, sampler)
+    }
+
     fn is_hopeless(&self) -> bool {
         self.troubles.is_hopeless || self.patience == Some(0)
     }

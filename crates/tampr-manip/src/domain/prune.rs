@@ -8,16 +8,16 @@ use tampr_search::{Domain, Sampler};
 
 use super::state::crosses;
 use super::{Manipulation, Move, State};
-use crate::witness::{Destination, Moment, Task, Witness};
+use crate::witness::{Destination, Moment, Passage, Task, Witness};
 
 impl Manipulation<'_> {
-    /// The same plan, less each move that the rest can be made to do without. All its moves are confirmed.
-    pub(super) fn prune(&mut self, moves: Vec<Arc<Move>>, sampler: &mut Sampler) -> Vec<Arc<Move>> {
+    /// The same plan, less each move that the rest can be made to do without, if there is any. All its moves are confirmed.
+    pub(super) fn prune(&mut self, moves: &[Arc<Move>], sampler: &mut Sampler) -> Option<Vec<Arc<Move>>> {
         let _span = tracing::trace_span!("prune").entered();
         // Each cut makes the later moves anew, so proofs wait for the last. They seldom fail; if one does, an earlier
         // version serves.
-        let mut versions = self.shorter_versions(moves.clone(), sampler).into_iter().rev();
-        versions.find(|version| version.iter().all(|step| self.confirm(step))).unwrap_or(moves)
+        let mut versions = self.shorter_versions(moves.to_vec(), sampler).into_iter().rev();
+        versions.find(|version| version.iter().all(|step| self.confirm(step)))
     }
 
     /// The plan after each cut.
@@ -54,18 +54,25 @@ impl Manipulation<'_> {
     ) -> Option<Vec<Arc<Move>>> {
         let index = left_out.start;
         let mut moment = index.checked_sub(1).map_or(&self.initial.moment, |before| &moves[before].after).clone();
-        if let Some(body) = moves[index].witness.task.body() {
-            let later = moves[index + 1..]
-                .iter()
-                .map(|later| &later.witness)
-                .take_while(|later| later.task.body() != Some(body));
+        let mut witnesses: Vec<&Witness> = moves.iter().map(|it| &it.witness).collect();
+        let mut crux = None;
+        if let Some(body) = witnesses[index].task.body() {
+            let later = (index + 1..moves.len()).take_while(|&at| witnesses[at].task.body() != Some(body));
             let (placed, supports) = (self.world.placed(body, &moment.poses[body]), moment.below(body));
-            let is_needed = |later: &Witness| {
-                later.task.body().is_some_and(|other| supports.contains(&other))
-                    || moves[index].clears_a_route && crosses(&self.world, later.passages(), &placed)
+            let is_needed = |at: usize| {
+                witnesses[at].task.body().is_some_and(|other| supports.contains(&other))
+                    || moves[index].clears_a_route && crosses(&self.world, witnesses[at].passages(), &placed)
             };
-            if moment.held.is_some() || later.into_iter().any(is_needed) {
+            if moment.held.is_some() || later.clone().any(is_needed) {
                 return None;
+            }
+            // The move that the body was in the way of is the one that may well fail, so it is tried first.
+            if let Some(at) = later.into_iter().find(|&at| crosses(&self.world, witnesses[at].legs(), &placed)) {
+                let mut then = moves[at - 1].after.clone();
+                then.poses[body] = moment.poses[body];
+                self.world.show(&then);
+                let found = self.find_again(&mut State::new(then), &witnesses[at..], sampler)?;
+                witnesses[at] = crux.insert(found);
             }
         }
 
@@ -75,7 +82,10 @@ impl Manipulation<'_> {
             let step = match moment.poses == before.poses && moment.exit == before.exit && moment.facts == before.facts
             {
                 true => moves[at].clone(),
-                false => self.redo(moment, before, &moves[at..], sampler)?,
+                false => {
+                    let state = State { offer: moves[at].offer.clone(), ..State::new(moment) };
+                    self.redo(state, before, &witnesses[at..], sampler)?
+                }
             };
             moment = step.after.clone();
             rest.push(step);
@@ -83,34 +93,54 @@ impl Manipulation<'_> {
         self.is_goal(&State::new(moment)).then_some(rest)
     }
 
-    /// Makes the first of `moves`, which was made at the moment `then`, from another moment.
-    fn redo(&mut self, now: Moment, then: &Moment, moves: &[Arc<Move>], sampler: &mut Sampler) -> Option<Arc<Move>> {
-        let (old, task) = (&moves[0].witness, moves[0].witness.task);
-        self.world.show(&now);
-        let moved = || (0..now.poses.len()).filter(|&body| now.poses[body] != then.poses[body]);
-        let is_void = moved().any(|body| {
-            let is_involved = task.body() == Some(body) || task.destination() == Some(Destination::Body(body));
-            is_involved || crosses(&self.world, old.passages(), self.world.obstacles.body(body))
-        });
+    /// Follows the first of `witnesses`, which was found for the moment `then`, from another state.
+    fn redo(
+        &mut self,
+        mut state: State,
+        then: &Moment,
+        witnesses: &[&Witness],
+        sampler: &mut Sampler,
+    ) -> Option<Arc<Move>> {
+        let (old, task, now) = (witnesses[0], witnesses[0].task, &state.moment);
+        self.world.show(now);
         let has_closed =
             self.world.scene.doors(&now.facts, true).any(|door| !self.world.removable(then).contains(door));
         if has_closed || task.body().is_some_and(|body| !now.above(body).is_empty()) {
             return None;
         }
+        let moved: Vec<usize> = (0..now.poses.len()).filter(|&body| now.poses[body] != then.poses[body]).collect();
+        let is_crossed = |it: &Passage| {
+            moved.iter().any(|&body| crosses(&self.world, [it].into_iter(), self.world.obstacles.body(body)))
+        };
+        let is_involved =
+            |&body: &usize| task.body() == Some(body) || task.destination() == Some(Destination::Body(body));
+        let mut witness = old.clone();
+        if moved.iter().any(is_involved) || old.legs().any(is_crossed) || matches!(task, Task::Act(_)) {
+            witness = self.find_again(&mut state, witnesses, sampler)?;
+        } else {
+            witness.approach.take_if(|route| is_crossed(route));
+            witness.carry.take_if(|route| is_crossed(route));
+        }
+        if !witness.is_complete(state.moment.standoff()) {
+            witness = self.with_finder(&state, task, true, sampler, |finder| {
+                finder.harden();
+                finder.complete(witness).ok()
+            })?;
+        }
+        self.carry_out(&state, Some(witness).filter(|it| !it.is_blocked())?, sampler)
+    }
 
-        let mut state = State::new(now);
-        let later = moves[1..].iter().map(|later| &later.witness).filter(|_| is_void);
-        state.witnesses.extend(later.cloned());
+    /// Another witness for the first of `witnesses`, which moves nothing else and keeps out of the way of the rest.
+    fn find_again(&mut self, state: &mut State, witnesses: &[&Witness], sampler: &mut Sampler) -> Option<Witness> {
+        let (old, task) = (witnesses[0], witnesses[0].task);
+        state.witnesses.extend(witnesses[1..].iter().copied().cloned());
         state.pending = state.witnesses.iter().map(|witness| witness.task).collect();
         state.leaving = state.pending.iter().filter_map(|task| task.body()).collect();
         state.targets.extend(old.target.iter().filter(|_| task.is_delivery()).map(|(pose, _)| (task, *pose)));
-        let witness = self.with_finder(&state, task, true, sampler, |finder| {
+        self.with_finder(state, task, true, sampler, |finder| {
             finder.harden();
-            let witness: Witness =
-                if is_void || matches!(task, Task::Act(_)) { finder.find(Some(old)).ok()? } else { old.clone() };
-            finder.complete(witness).ok().filter(|witness| !witness.is_blocked())
-        });
-        self.carry_out(&state, witness?, sampler)
+            finder.find(Some(old)).ok()
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, mpsc};
 
 use tampr_networks::Decision;
-use tampr_search::{Ending, Outcome, Progress, Sampler, search};
+use tampr_search::{Ending, Outcome, Progress, search};
 
 use super::{Manipulation, Move};
 use crate::{Experience, Notes, Plan, Scene, Status};
@@ -89,7 +89,7 @@ impl Search<'_> {
 
     fn finish(&self, mut domain: Manipulation, on_progress: &mut dyn FnMut(&Progress)) -> (Plan, Notes) {
         let (scene, is_confined) = (domain.world.scene, domain.patience.is_some());
-        let Outcome { ending, steps: found, progress } = search(&mut domain, self.seed, |progress| {
+        let Outcome { ending, steps: moves, progress } = search(&mut domain, self.seed, |progress| {
             on_progress(progress);
             let halt = (self.halt)().or((is_confined && progress.restarts > 0).then_some(Status::Stuck));
             halt.map_or(ControlFlow::Continue(()), ControlFlow::Break)
@@ -97,18 +97,12 @@ impl Search<'_> {
         let mut notes = domain.world.notes.take().unwrap_or_default().into_inner();
         let mut plan = Plan::new(scene.joints(), Vec::new());
         (plan.stats.refinements, plan.stats.restarts) = (progress.refinements, progress.restarts);
-        let moves = match ending {
-            Ending::Solved => domain.prune(found.clone(), &mut Sampler::new(self.seed)),
-            _ => found.clone(),
-        };
         let steps = moves.iter().map_while(|step| step.steps(scene, domain.is_halted).as_ref().ok());
         let steps = steps.flatten().cloned().collect();
         let status = match ending {
             Ending::Solved => {
-                notes.decisions.extend(found.iter().filter_map(|step| {
-                    // A move that was pruned is nothing to learn from.
+                notes.decisions.extend(moves.iter().zip((1..=moves.len()).rev()).filter_map(|(step, remaining)| {
                     let (task, (graph, tasks)) = (step.witness.task, &**step.offer.as_ref()?);
-                    let remaining = moves.len() - moves.iter().position(|kept| kept.witness.task == task)?;
                     let taken = tasks.iter().position(|&offered| offered == task)?;
                     Some(Decision { graph: graph.clone(), taken, value: -(remaining as f32) })
                 }));

@@ -31,7 +31,7 @@ pub(crate) fn sketch(
     if let Some(causes) = domain.impossibility() {
         return Err(causes);
     }
-    let Outcome { ending, steps, .. } = search(&mut domain, seed, |progress| {
+    let Outcome { ending, steps: moves, .. } = search(&mut domain, seed, |progress| {
         // A round that has nothing to try still counts.
         let is_over = progress.refinements + progress.restarts >= refinements + REFINEMENTS_PER_MOVE * progress.deepest;
         if is_over || is_halted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -39,7 +39,6 @@ pub(crate) fn sketch(
     if ending != Ending::Solved {
         return Err(domain.difficulties());
     }
-    let moves = domain.prune(steps, &mut Sampler::new(seed));
     let end = moves.last().map_or(&domain.initial.moment, |last| &last.after).clone();
     Ok((moves.iter().map(|it| it.witness.clone()).collect(), end))
 }

@@ -28,6 +28,8 @@ pub(super) struct State {
     pub(super) leaving: Vec<usize>,
     /// Bodies that were put down to be taken another way, each with a grasp to take it by.
     pub(super) regrasps: Vec<(usize, Pose)>,
+    /// The bodies that were parked since the last delivery.
+    pub(super) parked: Vec<usize>,
     /// The deliveries that found no room. More deliveries will not make any.
     pub(super) full: Vec<Task>,
     /// The sets of facts that have held since the robot last moved. To return to one would be to go in a circle.
@@ -55,6 +57,7 @@ impl State {
             pending: Vec::new(),
             leaving: Vec::new(),
             regrasps: Vec::new(),
+            parked: Vec::new(),
             full: Vec::new(),
             earlier_facts: Vec::new(),
             offer: None,
@@ -117,6 +120,11 @@ impl State {
             next.witnesses.iter_mut().for_each(|witness| witness.unblock(door));
         }
         let Some(body) = task.body() else { return next };
+        if task.is_delivery() {
+            next.parked.clear()
+        } else {
+            next.parked.push(body)
+        }
         next.regrasps.retain(|&(other, _)| other != body);
         next.regrasps.extend(onward.iter().map(|&grasp| (body, grasp)));
 

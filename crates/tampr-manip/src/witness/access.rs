@@ -31,6 +31,10 @@ pub(super) const STRETCHED_COST: f64 = 0.04;
 const SHUT_IN_COST: f64 = 1.5;
 const COST_PER_SECOND: f64 = 0.008;
 const REACH_ITERATIONS: usize = 24;
+/// If one access is wanted, inverse kinematics stops once this many lanes are solved.
+const AMPLE_SOLUTIONS: usize = 6;
+/// Candidates that are close together mostly share their troubles, so only this many legs may disappoint for each one wanted.
+const LETDOWNS: usize = 2;
 const LEG_ITERATIONS: usize = 8;
 /// From a posture that once reached nearly the same pose.
 const RECALLED_ITERATIONS: usize = 8;
@@ -122,14 +126,16 @@ impl Finder<'_> {
         budget: f64,
     ) -> Vec<(usize, Access)> {
         let candidate = |lane: usize| &candidates[lane % candidates.len()];
+        let tools: Vec<Pose> = candidates.iter().map(Candidate::tool).collect();
         let mut configs = config_lanes(|lane| match candidate(lane).stance {
-            Some(stance) => self.posture(stance, &candidate(lane).tool()),
-            None => self.seed(&candidate(lane).tool()),
+            Some(stance) => self.posture(stance, &tools[lane % tools.len()]),
+            None => self.seed(&tools[lane % tools.len()]),
         });
         let iterations =
             if candidates.iter().all(|it| it.stance.is_some()) { RECALLED_ITERATIONS } else { REACH_ITERATIONS };
         (self.ik.rolls, self.ik.ignores_yaw) = (false, self.scene.rig.range.is_stiff && body.is_some());
-        let solved = self.ik.solve(&pose_lanes(|lane| candidate(lane).tool()), &mut configs, LANES, iterations);
+        let ample = if wanted == 1 { AMPLE_SOLUTIONS } else { LANES };
+        let solved = self.ik.solve(&pose_lanes(|lane| tools[lane % tools.len()]), &mut configs, ample, iterations);
         if solved == 0 {
             return Vec::new();
         }
@@ -148,12 +154,15 @@ impl Finder<'_> {
         let mut reached: Vec<(f64, f64, usize, Config)> = ranked.collect();
         reached.sort_by(|a, b| a.0.total_cmp(&b.0));
 
-        let (mut accesses, mut done, mut unblocked) = (Vec::new(), 0 as Mask, 0);
+        let (mut accesses, mut done, mut tried, mut unblocked) = (Vec::new(), 0 as Mask, 0, 0);
         for (_, least_cost, lane, config) in reached {
             let bit = 1 << (lane % candidates.len());
-            if done & bit != 0 || least_cost >= budget || unblocked == wanted {
+            if unblocked == wanted || tried - unblocked >= LETDOWNS * wanted * self.sampler.effort {
+                break;
+            } else if done & bit != 0 || least_cost >= budget {
                 continue;
             }
+            tried += 1;
             if let Some(access) = self
                 .as_reached(body, candidate(lane), &config)
                 .and_then(|it| self.lead_out(body, &it, &config))

@@ -241,8 +241,7 @@ impl<'a> Finder<'a> {
         witness.pick = (!is_held).then(|| self.passage(Some(body), pick));
         witness.place = Some(self.passage(Some(body), &place));
         witness.target = Some((place.pose, self.world.placed(body, &place.pose)));
-        witness.carry =
-            carry.map(|path| Passage::new(&self.scene.rig, Some(self.world.load(body, &pick.grasp)), path, Vec::new()));
+        witness.carry = carry.map(|path| Passage::new(Some(self.world.load(body, &pick.grasp)), path, Vec::new()));
         if self.world.has_floor_bodies && witness.carry.is_none() {
             let target = Target { config: place.standoff().clone(), toll: 0.0 };
             witness.carry = Some(self.route(pick.standoff(), &[target], Some(pick.grasp)).ok_or(Snag::NoCarry)?.0);
@@ -251,7 +250,7 @@ impl<'a> Finder<'a> {
     }
 
     pub(super) fn passage(&self, body: Option<usize>, access: &Access) -> Passage {
-        Passage::new(&self.scene.rig, self.load(body, &access.grasp), access.leg.clone(), access.blockers.clone())
+        Passage::new(self.load(body, &access.grasp), access.leg.clone(), access.blockers.clone())
     }
 
     /// The body with this grasp or, with no body, whatever is held.
@@ -283,9 +282,9 @@ impl<'a> Finder<'a> {
         at_rest.into_iter().for_each(|body| self.motion.checker.solid.remove(body));
 
         let route = route?;
-        let mut passage = Passage::new(rig, load, route.path, Vec::new());
+        let mut passage = Passage::new(load, route.path, Vec::new());
         if !route.crossed.is_empty() {
-            let (among, sweep) = (world.obstacles.set_of(route.crossed), &passage.course.sweep);
+            let (among, sweep) = (world.obstacles.set_of(route.crossed), passage.sweep(rig.shapes()));
             passage.blockers = self.motion.keeping(world.required_clearance(), |motion| {
                 sweep.touched(rig.shapes(), &world.obstacles, among, &motion.checker.clearance)
             });

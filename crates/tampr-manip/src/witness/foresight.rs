@@ -1,13 +1,11 @@
 //! What changes when a plan is only a sketch, to be made again after each observation.
 
-use std::sync::Arc;
-
-use tampr_collision::{Placed, Sweep};
+use tampr_collision::Placed;
 use tampr_motion::Target;
 use tampr_robot::Config;
 use tampr_robot::math::Vector;
 
-use super::{Course, Finder, Passage};
+use super::{Finder, Passage};
 
 /// How far a body is put down from a line of sight.
 const SIGHT_MARGIN: f64 = 0.01;
@@ -29,22 +27,11 @@ pub(crate) struct Foresight {
     pub(crate) spacing: f64,
 }
 
-impl Passage {
-    /// Whether it only joins its ends, and has yet to be looked for.
-    pub(crate) fn is_deferred(&self) -> bool {
-        self.course.trail.is_empty()
-    }
-}
-
 impl Finder<'_> {
-    /// A stand-in for the route to the only target, if routes are deferred. It sweeps no space.
+    /// A stand-in for the route to the only target, if routes are deferred.
     pub(super) fn deferred_route(&self, from: &Config, targets: &[Target]) -> Option<(Passage, usize)> {
         let [target] = targets else { return None };
-        self.world.foresight.defers_routes.then(|| {
-            let (path, sweep) =
-                (vec![from.clone(), target.config.clone()], Sweep::new(self.scene.rig.shapes(), None, &[]));
-            (Passage { course: Arc::new(Course { path, sweep, trail: Vec::new() }), blockers: Vec::new() }, 0)
-        })
+        self.world.foresight.defers_routes.then(|| (Passage::deferred(vec![from.clone(), target.config.clone()]), 0))
     }
 
     /// Whether a body with these shapes would be in the way later, or too near another to be sure of missing it.

@@ -1,8 +1,8 @@
 //! Draws grasps from the shapes of a body.
 
-use std::f64::consts::{FRAC_PI_2, TAU};
+use std::f64::consts::TAU;
 
-use nalgebra::{Rotation3, Unit, UnitQuaternion};
+use nalgebra::{Rotation3, UnitQuaternion};
 use rand::RngExt;
 use tampr_robot::math::{Pose, Vector};
 use tampr_search::Rng;
@@ -56,15 +56,14 @@ fn from_shape(rig: &Rig, body: &Body, pose: &Pose, rng: &mut Rng) -> Option<Pose
         (Grip::Contact, Geometry::Mesh(mesh)) => (touch_mesh(mesh, rng)?, gripper.approach.yzx()),
         (_, Geometry::Cloud(_)) => return None,
     };
+    let placed = pose * part.pose;
+    if (placed * hold.approach).z > UPWARD_LIMIT && !rng.random_bool(UPWARD_SHARE) {
+        return None;
+    }
     let basis =
         |approach: Vector, side: Vector| Rotation3::from_basis_unchecked(&[approach, side, approach.cross(&side)]);
     let rotation = basis(hold.approach, hold.side) * basis(gripper.approach, tool_side).inverse();
-    let mut tool = pose * part.pose * Pose::from_parts(hold.point.into(), rotation.into());
-
-    let approach = tool * gripper.approach;
-    if approach.z > UPWARD_LIMIT && !rng.random_bool(UPWARD_SHARE) {
-        return None;
-    }
+    let mut tool = placed * Pose::from_parts(hold.point.into(), rotation.into());
     // A tool that cannot tilt or rise takes the nearest pose that it can, which may no longer be a grasp.
     if let Some(level) = rig.range.level {
         let pointer = if (level * gripper.approach).z.abs() < 0.9 { gripper.approach } else { tool_side };
@@ -106,10 +105,11 @@ fn pinch(primitive: Primitive, opening: f64, rng: &mut Rng) -> Option<Hold> {
     let depth = rng.random_range(0.4..1.0) * FINGER_DEPTH * opening;
     for _ in 0..16 {
         let inside = -primitive.signed_distance(point - approach * depth);
-        if inside <= 1e-3 {
+        let further = (point - approach * inside.max(depth / 4.0)).inf(&room).sup(&-room);
+        if inside <= 1e-3 || (further - point).norm_squared() < 1e-8 {
             break;
         }
-        point = (point - approach * inside.max(depth / 4.0)).inf(&room).sup(&-room);
+        point = further;
     }
     Some(Hold { point, approach, side: closing * sign(rng) })
 }
@@ -125,7 +125,7 @@ fn touch(primitive: Primitive, rng: &mut Rng) -> Hold {
         }
         Primitive::Capsule { half_length, .. } if half_length == 0.0 || rng.random_bool(0.3) => {
             let level = radial(rng);
-            let tilt = if half_length == 0.0 { angle(rng) } else { FRAC_PI_2 + FRAC_PI_2 * sign(rng) };
+            let tilt = if half_length == 0.0 { angle(rng) } else { (0.0, sign(rng)) };
             (turned(Vector::z(), level, tilt), level, Vector::zeros())
         }
         Primitive::Cylinder { half_length, .. } | Primitive::Capsule { half_length, .. } => {
@@ -162,20 +162,22 @@ fn across(direction: Vector, rng: &mut Rng) -> Vector {
     turned(direction.cross(&Vector::ith(direction.iamin(), 1.0)).normalize(), direction, angle(rng))
 }
 
-fn turned(direction: Vector, axis: Vector, angle: f64) -> Vector {
-    UnitQuaternion::from_axis_angle(&Unit::new_unchecked(axis), angle) * direction
+/// `direction` must be at right angles to the unit `axis`.
+fn turned(direction: Vector, axis: Vector, (sine, cosine): (f64, f64)) -> Vector {
+    direction * cosine + axis.cross(&direction) * sine
 }
 
-fn angle(rng: &mut Rng) -> f64 {
+/// The sine and cosine of an angle.
+fn angle(rng: &mut Rng) -> (f64, f64) {
     if rng.random_bool(SQUARE_SHARE) {
-        f64::from(rng.random_range(0..4u8)) * FRAC_PI_2
+        [(0.0, 1.0), (1.0, 0.0), (0.0, -1.0), (-1.0, 0.0)][rng.random_range(0..4)]
     } else {
-        rng.random_range(0.0..TAU)
+        rng.random_range(0.0..TAU).sin_cos()
     }
 }
 
 fn radial(rng: &mut Rng) -> Vector {
-    turned(Vector::x(), Vector::z(), rng.random_range(0.0..TAU))
+    turned(Vector::x(), Vector::z(), rng.random_range(0.0..TAU).sin_cos())
 }
 
 fn sign(rng: &mut Rng) -> f64 {

@@ -13,6 +13,7 @@ mod grasp;
 mod moment;
 mod packing;
 mod parking;
+mod passage;
 mod pick;
 mod placement;
 mod propose;
@@ -20,28 +21,23 @@ mod recall;
 mod regrasp;
 mod replay;
 mod surface;
+mod trail;
 mod world;
 
-use std::sync::Arc;
-
-use tampr_collision::{Load, Placed, Robot, Sweep};
-use tampr_motion::Path;
-use tampr_robot::math::{Pose, Vector};
+use tampr_collision::Placed;
+use tampr_robot::Config;
+use tampr_robot::math::Pose;
 
 pub(crate) use access::STRAIGHT_WAYPOINTS;
 pub(crate) use finder::{Finder, Hint, Outlook};
 pub(crate) use foresight::Foresight;
 pub(crate) use moment::Moment;
 pub(crate) use packing::{footprint, pack};
+pub(crate) use passage::Passage;
 pub(crate) use replay::replay;
 pub(crate) use world::World;
 
-use crate::robot::Rig;
 use crate::scene::Atom;
-
-/// The spacing, in metres or radians, of the points that stand for a passage when judging how far away it is.
-const TRAIL_SPACING: f64 = 0.25;
-const MAX_TRAIL_POINTS_PER_LINE: f64 = 1000.0;
 
 /// An action whose grasp, placement and paths are still open. Its fields are indices into the scene's lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -108,20 +104,6 @@ pub(crate) struct Witness {
     pub(crate) onward: Vec<Pose>,
 }
 
-/// One stretch of a witness.
-#[derive(Clone)]
-pub(crate) struct Passage {
-    course: Arc<Course>,
-    /// The movable bodies in the way, in the order that the robot meets them.
-    pub(crate) blockers: Vec<usize>,
-}
-
-struct Course {
-    path: Path,
-    sweep: Sweep,
-    trail: Vec<Vector>,
-}
-
 impl Task {
     pub(crate) fn body(self) -> Option<usize> {
         match self {
@@ -155,6 +137,18 @@ impl Witness {
         self.carry.iter().chain(&self.place)
     }
 
+    /// The passages that begin at a grasp or a release.
+    pub(crate) fn legs(&self) -> impl Iterator<Item = &Passage> {
+        self.pick.iter().chain(&self.place)
+    }
+
+    /// Whether it picks a body up and puts it down, by routes that lead all the way from `start`.
+    pub(crate) fn is_complete(&self, start: &Config) -> bool {
+        let begins =
+            |route: &Option<Passage>, at: Option<&Config>| route.as_ref().is_some_and(|it| it.path().first() == at);
+        begins(&self.approach, Some(start)) && begins(&self.carry, self.pick.as_ref().and_then(|it| it.path().last()))
+    }
+
     pub(crate) fn passages(&self) -> impl Iterator<Item = &Passage> {
         self.fetching().chain(self.delivering())
     }
@@ -174,30 +168,5 @@ impl Witness {
     /// Forgets that a body was in the way.
     pub(crate) fn unblock(&mut self, body: usize) {
         self.passages_mut().for_each(|passage| passage.blockers.retain(|&blocker| blocker != body));
-    }
-}
-
-impl Passage {
-    fn new(rig: &Rig, load: Option<Load>, path: Path, blockers: Vec<usize>) -> Self {
-        let mut trail = vec![rig.tool_pose(&path[0]).translation.vector];
-        let mut last = &path[0];
-        for (index, next) in path.iter().enumerate().skip(1) {
-            let steps = (tampr_motion::distance(last, next) / TRAIL_SPACING).min(MAX_TRAIL_POINTS_PER_LINE);
-            if steps >= 1.0 || index + 1 == path.len() {
-                let configs = (1..=steps.ceil() as usize)
-                    .map(|step| tampr_robot::interpolate(last, next, step as f64 / steps.ceil()));
-                trail.extend(configs.map(|config| rig.tool_pose(&config).translation.vector));
-                last = next;
-            }
-        }
-        Self { course: Arc::new(Course { sweep: Sweep::new(rig.shapes(), load, &path), path, trail }), blockers }
-    }
-
-    pub(crate) fn path(&self) -> &Path {
-        &self.course.path
-    }
-
-    pub(crate) fn is_within(&self, robot: &Robot, body: &Placed, distance: f64) -> bool {
-        self.course.sweep.is_within(robot, body, distance)
     }
 }

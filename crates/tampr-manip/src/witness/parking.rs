@@ -7,7 +7,6 @@ use tampr_robot::math::{Pose, Vector, lanes_of};
 
 use super::Finder;
 use super::access::{Access, Candidate};
-use super::placement::remoteness;
 use super::surface::Surface;
 
 /// The lattice is searched until it offers this many places for each body that is still to be parked.
@@ -79,7 +78,7 @@ impl Finder<'_> {
                 let is_done = places.len() >= PLACES_PER_BODY * bodies * effort
                     || idle >= PATIENCE * effort
                     || (motion.is_halted)();
-                let Some(stop) = lattice.next(&mut motion.checker, &|_| 0.0, &|_| f64::INFINITY).filter(|_| !is_done)
+                let Some(stop) = lattice.next(&motion.checker, &|_| 0.0, &|_| f64::INFINITY).filter(|_| !is_done)
                 else {
                     break;
                 };
@@ -95,8 +94,11 @@ impl Finder<'_> {
                         (surface.frame.translation.z - z[0]).abs() < HEIGHT_TOLERANCE
                             && (0..2).all(|axis| local[axis].abs() < surface.half[axis])
                     };
-                    let remoteness = remoteness(&trail, &pose.translation.vector).min(aside * (1 + bodies) as f64);
-                    if let Some(surface) = surfaces.iter().find(is_under).filter(|_| remoteness > aside) {
+                    if let Some(surface) = surfaces.iter().find(is_under)
+                        && let remoteness =
+                            trail.remoteness(&pose.translation.vector, [aside, aside * (1 + bodies) as f64])
+                        && remoteness > aside
+                    {
                         let score = remoteness - driving * lattice.cost(stop);
                         (best, idle) = if score > best + LEAST_GAIN { (score, 0) } else { (best, idle + 1) };
                         places.push(Place { score, stop, heading, surface, pose: surface.rest(pose) });

@@ -11,6 +11,7 @@ use tampr_robot::math::{LANES, Pose, Vector};
 use super::access::{Access, Candidate};
 use super::grasp::heading;
 use super::surface::{GAP, HIGH_DROP, Surface, yawed};
+use super::trail::Trail;
 use super::{Destination, Finder, Snag, Task};
 use crate::experience::Stance;
 use crate::rules::Snapshot;
@@ -34,14 +35,14 @@ const CARRYING: f64 = 0.03;
 /// A score above this has no move in it that could be avoided.
 pub(super) const UNTROUBLED: f64 = -0.28;
 /// A pose must promise this much more than the best so far to be tested.
-const LEAST_GAIN: f64 = 0.006;
+const LEAST_GAIN: f64 = 0.012;
 /// How far a body is kept from reserved space, which is only sampled.
 const RESERVE_MARGIN: f64 = 0.012;
 const DRAWS: usize = 24;
 const HASTY_DRAWS: usize = 4;
 const DRAWS_PER_COMPANION: usize = 14;
 /// How many times as many draws are made while no untroubled pose is known.
-const PERSISTENCE: usize = 8;
+const PERSISTENCE: usize = 4;
 /// Once a pose is known, the search ends after this many more have been tested in vain.
 const PATIENCE: usize = 12;
 /// The share of poses whose sides are parallel to the surface's.
@@ -249,7 +250,7 @@ impl<'a> Finder<'a> {
     }
 
     /// What makes one pose better than another when neither is in anything's way.
-    pub(super) fn preference(&self, body: usize, surface: &Surface, pose: &Pose, trail: &[Vector]) -> f64 {
+    pub(super) fn preference(&self, body: usize, surface: &Surface, pose: &Pose, trail: &Trail) -> f64 {
         let (rig, position) = (&self.scene.rig, pose.translation.vector);
         let is_mobile = rig.kinematics().is_mobile();
         let entry = if is_mobile { self.moment.poses[body].translation.vector } else { rig.range.root };
@@ -259,7 +260,8 @@ impl<'a> Finder<'a> {
             let depth = distance(position) - distance(surface.frame.translation.vector);
             return is_shared * DEPTH * depth / (2.0 * surface.half[0].hypot(surface.half[1])).max(1e-9);
         }
-        let remoteness = REMOTENESS * (remoteness(trail, &position) / (REMOTE * rig.range.radius)).min(1.0);
+        let remote = REMOTE * rig.range.radius;
+        let remoteness = REMOTENESS * trail.remoteness(&position, [0.0, remote]) / remote;
         let depth =
             if is_mobile { -CARRYING } else { is_shared * PARKING_DEPTH / rig.range.radius } * distance(position);
         // It is best on a body that can stay where it is, which has the highest toll.
@@ -384,10 +386,10 @@ impl<'a> Finder<'a> {
     }
 
     /// Points that the tool passes in the tasks to come.
-    pub(super) fn reserved_trail(&self) -> Vec<Vector> {
+    pub(super) fn reserved_trail(&self) -> Trail<'a> {
         let passages =
-            self.outlook.reserved.iter().filter(|_| !self.task.is_delivery()).flat_map(|witness| witness.passages());
-        passages.flat_map(|passage| &passage.course.trail).copied().collect()
+            self.outlook.reserved.iter().filter(|_| !self.task.is_delivery()).flat_map(|&witness| witness.passages());
+        Trail(passages.flat_map(|passage| passage.trail(&self.scene.rig)).collect())
     }
 }
 
@@ -416,9 +418,4 @@ fn is_at(snapshot: Snapshot, body: usize, destination: Destination, pose: &Pose)
         Destination::Pose(wanted) => snapshot.would_hold(Atom::At { body, pose: wanted }, pose) && can_rest(),
         Destination::Aside => can_rest(),
     }
-}
-
-/// The distance from a position to the nearest point of a trail.
-pub(super) fn remoteness(trail: &[Vector], position: &Vector) -> f64 {
-    trail.iter().map(|point| (point - position).norm_squared()).fold(f64::INFINITY, f64::min).sqrt()
 }

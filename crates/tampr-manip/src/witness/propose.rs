@@ -4,8 +4,9 @@ use rand::RngExt;
 use tampr_robot::math::{LANES, Pose, Vector, first_lanes};
 
 use super::access::{Access, Candidate, LEG_LENGTH, pose_lanes};
-use super::placement::{SQUARE_SHARE, UNTROUBLED, pose_at, remoteness};
+use super::placement::{SQUARE_SHARE, UNTROUBLED, pose_at};
 use super::surface::Surface;
+use super::trail::{Trail, remoteness};
 use super::{Destination, Finder};
 use crate::experience::guide::{GRASP_FEATURES, Guide, PLACE_FEATURES};
 use crate::robot::Grip;
@@ -97,12 +98,7 @@ impl<'a> Finder<'a> {
     }
 
     /// Poses on the `surfaces`, each with the index of its own, that are well placed and likely to work; the best first.
-    pub(super) fn proposed_places(
-        &mut self,
-        body: usize,
-        surfaces: &[Surface],
-        trail: &[Vector],
-    ) -> Vec<(usize, Pose)> {
+    pub(super) fn proposed_places(&mut self, body: usize, surfaces: &[Surface], trail: &Trail) -> Vec<(usize, Pose)> {
         let Some(sampler) = self.guide().and_then(|guide| guide.places.as_ref()) else { return Vec::new() };
         let draws = if self.is_hasty { PLACE_DRAWS / 4 } else { PLACE_DRAWS };
         let (places, features) = self.drawn_places(body, surfaces, trail, draws);
@@ -117,7 +113,7 @@ impl<'a> Finder<'a> {
     }
 
     /// Tries some placements in full, if notes are being taken.
-    pub(super) fn study_places(&mut self, body: usize, surfaces: &[Surface], picks: &[Access], trail: &[Vector]) {
+    pub(super) fn study_places(&mut self, body: usize, surfaces: &[Surface], picks: &[Access], trail: &Trail) {
         let Some(notes) = &self.world.notes else { return };
         let (places, features) = self.drawn_places(body, surfaces, trail, STUDIED_PLACES);
         for ((surface, pose), features) in places.into_iter().zip(features) {
@@ -133,7 +129,7 @@ impl<'a> Finder<'a> {
         &mut self,
         body: usize,
         surfaces: &[Surface],
-        trail: &[Vector],
+        trail: &Trail,
         count: usize,
     ) -> (Vec<(usize, Pose)>, Vec<[f32; PLACE_FEATURES]>) {
         if !surfaces.iter().all(|surface| matches!(surface.destination, Destination::Region(_))) {
@@ -160,7 +156,7 @@ impl<'a> Finder<'a> {
                 widths(surface.half[0].min(surface.half[1])),
                 widths(remoteness(&others, &position)),
                 widths(remoteness(&targets, &position)),
-                (2.0 * remoteness(trail, &position) / rig.range.radius).min(1.0),
+                2.0 * trail.remoteness(&position, [0.0, rig.range.radius / 2.0]) / rig.range.radius,
                 f64::from(point[3] < SQUARE_SHARE),
                 f64::from(self.task.is_delivery()),
                 f64::from(self.world.has_floor_bodies),

@@ -4,17 +4,18 @@
 //! stop remembers the soft bodies crossed to reach it, which are free from then on, so the first route to anywhere
 //! crosses few of them.
 
+mod cells;
 mod headings;
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
 use ordered_float::OrderedFloat;
-use rustc_hash::FxHashMap;
-use tampr_collision::{Checker, Contacts};
+use tampr_collision::Checker;
 use tampr_robot::Config;
-use tampr_robot::math::{LANES, Lanes, Mask, lanes_of, wrap_angle};
+use tampr_robot::math::{LANES, Mask, lanes_of, wrap_angle};
 
 use crate::Path;
+use cells::Cells;
 use headings::{HEADING_STEP, along, spread, steer};
 
 /// The detour, in metres, that is worth avoiding a toll of 1.
@@ -23,23 +24,18 @@ pub(crate) const TOLL_DISTANCE: f64 = 40.0;
 const SPACING: f64 = 0.4;
 /// How much dearer it is to cross a cell where only one heading fits. This keeps routes away from walls.
 const TIGHTNESS_COST: f64 = 1.0;
-const TILE: usize = 8;
 const NEIGHBOURS: [[i32; 2]; 8] = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1]];
 
 /// A search outward from one configuration, with every joint but the base's held still.
 pub struct Lattice {
     start: Config,
-    /// One cell's step along the start's heading.
-    forward: [f64; 2],
     spacing: f64,
-    /// For each tile of cells, the index of each cell that has been tested, plus one.
-    tiles: FxHashMap<[i32; 2], [u32; TILE * TILE]>,
-    cells: Vec<Cell>,
+    cells: Cells,
     nodes: Vec<Node>,
-    open: BinaryHeap<Reverse<(OrderedFloat<f64>, usize)>>,
+    /// The bits of each open node's priority, which is never negative, above its index.
+    open: BinaryHeap<Reverse<u64>>,
     /// The distinct sets of bodies crossed. The first is empty.
     crossings: Vec<Vec<usize>>,
-    configs: Vec<Lanes>,
     rolls: bool,
 }
 
@@ -47,39 +43,29 @@ pub struct Lattice {
 #[derive(Clone, Copy, Debug)]
 pub struct Stop(usize);
 
-struct Cell {
-    contacts: Contacts,
-    reached: Mask,
-}
-
 #[derive(Clone, Copy)]
 struct Node {
     at: [i32; 2],
     headings: Mask,
-    parent: Option<usize>,
+    parent: Option<u32>,
     cost: f64,
-    crossing: usize,
+    crossing: u32,
     /// Set on a node that enters more soft bodies, with this heading. It claims its cell only once it is the cheapest
     /// node, so that it never shuts out a free route.
-    intrusion: Option<usize>,
+    intrusion: Option<u8>,
 }
 
 impl Lattice {
     /// A lattice that starts at `start`. More `effort` makes it finer.
     pub fn new(checker: &Checker, start: &Config, effort: usize) -> Self {
         let spacing = SPACING * checker.robot().base_radius().max(0.05) / (effort as f64).cbrt().min(2.0);
-        let mut configs: Vec<Lanes> = start.iter().map(|&value| Lanes::splat(value)).collect();
-        configs[2].0 = std::array::from_fn(|lane| (wrap_angle(start[2]) + lane as f64 * HEADING_STEP) as f32);
         Self {
             start: start.clone(),
-            forward: [spacing * start[2].cos(), spacing * start[2].sin()],
             spacing,
-            tiles: FxHashMap::default(),
-            cells: Vec::new(),
+            cells: Cells::new(start, spacing),
             nodes: vec![Node { at: [0, 0], headings: 1, parent: None, cost: 0.0, crossing: 0, intrusion: Some(0) }],
-            open: BinaryHeap::from([Reverse((OrderedFloat(0.0), 0))]),
+            open: BinaryHeap::from([Reverse(0)]),
             crossings: vec![Vec::new()],
-            configs,
             rolls: checker.kinematics().rolls(),
         }
     }
@@ -87,12 +73,12 @@ impl Lattice {
     /// The next stop in order of cost plus the `estimate` at its position, or none once all are reached.
     pub fn next(
         &mut self,
-        checker: &mut Checker,
+        checker: &Checker,
         estimate: &impl Fn([f64; 2]) -> f64,
         toll: &dyn Fn(usize) -> f64,
     ) -> Option<Stop> {
         let index = loop {
-            let Reverse((_, index)) = self.open.pop()?;
+            let index = self.open.pop()?.0 as u32 as usize;
             if self.nodes[index].intrusion.is_none_or(|heading| self.intrude(checker, index, heading)) {
                 break index;
             }
@@ -100,79 +86,54 @@ impl Lattice {
         let node = self.nodes[index];
         for step in NEIGHBOURS {
             let at = [node.at[0] + step[0], node.at[1] + step[1]];
-            let cell = self.evaluate(checker, at);
-            let (cell, crossed) = (&mut self.cells[cell], &self.crossings[node.crossing]);
-            let entry =
-                node.headings & cell.contacts.free & !cell.reached & if self.rolls { along(step) } else { Mask::MAX };
+            let (cell, touches) = self.cells.at(checker, at);
+            let entry = node.headings & cell.free & !cell.reached & if self.rolls { along(step) } else { Mask::MAX };
             if entry == 0 {
                 continue;
             }
-            let open = cell.open(crossed);
-            let toll_of = |heading: usize| {
-                cell.contacts.touched_in(1 << heading).filter(|body| !crossed.contains(body)).map(toll).sum::<f64>()
-            };
+            let crossed = &self.crossings[node.crossing as usize];
+            let open = cell.free & !shut(touches, crossed);
+            let toll_of = |heading: usize| met(touches, heading, crossed).map(toll).sum::<f64>();
             let intrusion = lanes_of(entry & !open).map(|heading| (OrderedFloat(toll_of(heading)), heading)).min();
             let headings = spread(entry & open, open) & !cell.reached;
             cell.reached |= headings;
 
-            let tightness = f64::from(cell.contacts.free.count_zeros()) / LANES as f64;
-            let length = if step[0] * step[1] == 0 { 1.0 } else { std::f64::consts::SQRT_2 } * self.spacing();
+            let tightness = f64::from(cell.free.count_zeros()) / LANES as f64;
+            let length = if step[0] * step[1] == 0 { 1.0 } else { std::f64::consts::SQRT_2 } * self.spacing;
             let cost = node.cost + length * (1.0 + TIGHTNESS_COST * tightness);
-            let next = Node { at, headings, parent: Some(index), cost, crossing: node.crossing, intrusion: None };
-            let intruder = intrusion.map(|(toll, heading)| Node {
-                cost: cost + TOLL_DISTANCE * toll.0,
-                intrusion: Some(heading),
-                ..next
-            });
-            for node in (headings != 0).then_some(next).into_iter().chain(intruder) {
-                self.open.push(Reverse((OrderedFloat(node.cost + estimate(self.centre(at))), self.nodes.len())));
-                self.nodes.push(node);
+            let next = Node { at, headings, parent: Some(index as u32), cost, intrusion: None, ..node };
+            let left = estimate(self.cells.centre(at));
+            if headings != 0 {
+                self.queue(next, left);
+            }
+            if let Some((toll, heading)) = intrusion {
+                self.queue(Node { cost: cost + TOLL_DISTANCE * toll.0, intrusion: Some(heading as u8), ..next }, left);
             }
         }
         Some(Stop(index))
     }
 
+    fn queue(&mut self, node: Node, left: f64) {
+        let priority = (node.cost + left) as f32;
+        self.open.push(Reverse(u64::from(priority.to_bits()) << 32 | self.nodes.len() as u64));
+        self.nodes.push(node);
+    }
+
     /// Lets a node cross the bodies that it touches, unless another has reached its heading by now.
-    fn intrude(&mut self, checker: &mut Checker, index: usize, heading: usize) -> bool {
-        let cell = self.evaluate(checker, self.nodes[index].at);
-        let (node, cell) = (&mut self.nodes[index], &mut self.cells[cell]);
+    fn intrude(&mut self, checker: &Checker, index: usize, heading: u8) -> bool {
+        let node = &mut self.nodes[index];
+        let (cell, touches) = self.cells.at(checker, node.at);
         if cell.reached >> heading & 1 == 1 {
             return false;
         }
-        let mut crossed = self.crossings[node.crossing].clone();
-        crossed.extend(
-            cell.contacts.touched_in(1 << heading).filter(|body| !self.crossings[node.crossing].contains(body)),
-        );
+        let before = &self.crossings[node.crossing as usize];
+        let crossed: Vec<usize> = before.iter().copied().chain(met(touches, heading.into(), before)).collect();
         // The rough test may reject the start itself, which is known to be clear.
-        node.headings = spread(1 << heading, cell.open(&crossed) | 1 << heading) & !cell.reached;
+        node.headings = spread(1 << heading, cell.free & !shut(touches, &crossed) | 1 << heading) & !cell.reached;
         cell.reached |= node.headings;
-        node.crossing = self.crossings.len();
+        node.crossing = self.crossings.len() as u32;
         self.crossings.push(crossed);
         true
-    }
-
-    /// The index of a cell, which is tested if it is new.
-    fn evaluate(&mut self, checker: &mut Checker, at: [i32; 2]) -> usize {
-        let (centre, [x, y]) = (self.centre(at), at.map(|along| along.rem_euclid(TILE as i32) as usize));
-        let slot = &mut self.tiles.entry(at.map(|along| along.div_euclid(TILE as i32))).or_insert([0; TILE * TILE])
-            [x * TILE + y];
-        if *slot == 0 {
-            let variables = checker.kinematics().variables();
-            let is_within_limits = (0..2).all(|axis| {
-                let [low, high] = checker.arena[axis];
-                variables[axis].clamp(centre[axis]).clamp(low, high) == centre[axis]
-            });
-            self.configs[..2].copy_from_slice(&centre.map(Lanes::splat));
-            let contacts = if is_within_limits { checker.rough_contacts(&self.configs) } else { Contacts::default() };
-            self.cells.push(Cell { contacts, reached: 0 });
-            *slot = self.cells.len() as u32;
-        }
-        *slot as usize - 1
-    }
-
-    fn centre(&self, at: [i32; 2]) -> [f64; 2] {
-        let ([along, across], [x, y]) = (at.map(f64::from), self.forward);
-        [self.start[0] + along * x - across * y, self.start[1] + along * y + across * x]
     }
 
     /// The distance between neighbouring cells.
@@ -182,7 +143,7 @@ impl Lattice {
 
     /// Where the base is.
     pub fn position(&self, stop: Stop) -> [f64; 2] {
-        self.centre(self.nodes[stop.0].at)
+        self.cells.centre(self.nodes[stop.0].at)
     }
 
     /// The weighted length of the way there, tolls included.
@@ -196,7 +157,7 @@ impl Lattice {
     }
 
     pub(crate) fn crossed(&self, stop: Stop) -> &[usize] {
-        &self.crossings[self.nodes[stop.0].crossing]
+        &self.crossings[self.nodes[stop.0].crossing as usize]
     }
 
     /// A heading of the stop that is within one step of `yaw`.
@@ -222,7 +183,8 @@ impl Lattice {
 
     /// The way from the start to one of a stop's headings, through every cell. The lines between cells are untested.
     pub fn path(&self, stop: Stop, heading: usize) -> Path {
-        let mut nodes: Vec<usize> = std::iter::successors(Some(stop.0), |&node| self.nodes[node].parent).collect();
+        let mut nodes: Vec<usize> =
+            std::iter::successors(Some(stop.0), |&node| Some(self.nodes[node].parent? as usize)).collect();
         nodes.reverse();
         let mut headings: Vec<Mask> = nodes.iter().map(|&node| self.nodes[node].headings).collect();
         if self.rolls {
@@ -240,10 +202,12 @@ impl Lattice {
     }
 }
 
-impl Cell {
-    /// The headings that touch nothing but the bodies `crossed`.
-    fn open(&self, crossed: &[usize]) -> Mask {
-        let others = self.contacts.touched.iter().filter(|(body, _)| !crossed.contains(body));
-        others.fold(self.contacts.free, |open, (_, lanes)| open & !lanes)
-    }
+/// The headings that touch a body other than those `crossed`.
+fn shut(touches: &[(usize, Mask)], crossed: &[usize]) -> Mask {
+    touches.iter().filter(|(body, _)| !crossed.contains(body)).fold(0, |shut, (_, lanes)| shut | lanes)
+}
+
+/// The bodies that one heading touches, other than those `crossed`.
+fn met(touches: &[(usize, Mask)], heading: usize, crossed: &[usize]) -> impl Iterator<Item = usize> {
+    touches.iter().filter(move |(body, lanes)| lanes >> heading & 1 == 1 && !crossed.contains(body)).map(|it| it.0)
 }
