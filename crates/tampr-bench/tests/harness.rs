@@ -4,22 +4,24 @@ use std::path::Path;
 use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
-use tampr::Plan;
-use tampr_bench::harness::{Measurement, Outcome, Row, Variant, measure, read_results};
+use tampr::{Plan, Scene};
+use tampr_bench::harness::{Measurement, Outcome, Row, Setup, Variant, measure, read_results};
 use tampr_bench::report::{compare, summarize};
 
 const SCENE: &str = "../../scenes/namo.toml";
 
 #[test]
 fn no_planner_is_taken_at_its_word() {
-    let liar = Variant { name: "liar", summary: "", plan: |scene, _, _| Some(Plan::new(scene.joints(), Vec::new())) };
-    let measured = measure(&liar, Path::new(SCENE), 0, Duration::MAX);
+    let liar = Variant { name: "liar", summary: "", plan: |scene, _| Some(Plan::new(scene.joints(), Vec::new())) };
+    let measured = measure(&liar, Scene::load(SCENE), None, 0, Duration::MAX);
     assert_eq!((measured.outcome, measured.bodies), (Outcome::Invalid, Some(4)));
 
-    let plan = |scene: &_, seed, _| (Variant::named("default").unwrap().plan)(scene, seed, Duration::MAX);
+    let plan = |scene: &_, setup: Setup| {
+        (Variant::named("default").unwrap().plan)(scene, Setup { time_limit: Duration::MAX, ..setup })
+    };
     let tardy = Variant { name: "tardy", summary: "", plan };
-    assert_eq!(measure(&tardy, Path::new(SCENE), 0, Duration::ZERO).outcome, Outcome::Timeout);
-    assert_eq!(measure(&tardy, Path::new(SCENE), 0, Duration::MAX).outcome, Outcome::Solved);
+    assert_eq!(measure(&tardy, Scene::load(SCENE), None, 0, Duration::ZERO).outcome, Outcome::Timeout);
+    assert_eq!(measure(&tardy, Scene::load(SCENE), None, 0, Duration::MAX).outcome, Outcome::Solved);
 }
 
 #[cfg(unix)]
@@ -38,6 +40,7 @@ fn a_crash_or_a_hang_is_one_row() {
         time_limit: 0.01,
         grace: Duration::ZERO,
         jobs: 2.try_into().unwrap(),
+        experience: None,
     };
     let answer = Measurement { outcome: Outcome::Solved, seconds: Some(0.005), ..Measurement::default() }.to_json();
     let scripts = ["exec sleep 600", "echo oh; echo no >&2; exit 101", "kill -KILL $$", &format!("echo '{answer}'")];

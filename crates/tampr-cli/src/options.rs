@@ -1,5 +1,6 @@
 //! Options and files that several commands share.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -52,11 +53,25 @@ pub(crate) fn check_output<'a>(file: &Path, inputs: impl IntoIterator<Item = &'a
     let is_same = |file: PathBuf| inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == file));
     if file.canonicalize().is_ok_and(is_same) {
         Err(format!("{}: this is an input, which the output would overwrite", file.display()))
+    } else if file.is_dir() {
+        Err(format!("{}: cannot be written: it is a folder", file.display()))
     } else if file.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
         Err(format!("{}: cannot be written: its folder does not exist", file.display()))
     } else {
         Ok(())
     }
+}
+
+/// Like [`check_output`] for several files, which must also differ from each other.
+pub(crate) fn check_outputs<'a, 'b>(
+    files: impl IntoIterator<Item = &'b PathBuf>,
+    inputs: impl IntoIterator<Item = &'a PathBuf> + Clone,
+) -> Result<(), String> {
+    let mut seen = HashSet::new();
+    files.into_iter().try_for_each(|file| match seen.insert(std::path::absolute(file).ok()) {
+        true => check_output(file, inputs.clone()),
+        false => Err(format!("{}: two outputs have this name", file.display())),
+    })
 }
 
 /// Writes a whole file, if [`check_output`] allows it.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use tampr_pddl::Domain;
+use tampr_pddl::{Cost, Domain};
 
 use crate::Vocabulary;
 
@@ -25,7 +25,9 @@ impl Model {
             Some(earlier) => Arc::clone(&earlier.likeliest),
             None => {
                 // Planning with the very text that users get means that the two cannot disagree.
-                let domain = Domain::parse(&likeliest).expect("the learner writes valid PDDL");
+                let mut domain = Domain::parse(&likeliest).expect("the learner writes valid PDDL");
+                // A simulator gives no values of functions.
+                domain.actions.iter_mut().for_each(|action| action.cost = Cost::Number(1.0));
                 Arc::new((likeliest, domain))
             }
         };
@@ -37,7 +39,7 @@ impl Model {
         &self.likeliest.0
     }
 
-    /// The [`likeliest`](Self::likeliest) domain, ready to plan with.
+    /// The [`likeliest`](Self::likeliest) domain, ready to plan with. Each of its actions costs 1.
     pub fn domain(&self) -> &Domain {
         &self.likeliest.1
     }

@@ -8,8 +8,8 @@ use tampr_pddl::{Domain, Error, Predicate};
 use crate::simulator::ppddl;
 use crate::text::{call, head, parameter_list, plain, sections};
 
-/// The types, constants, predicates and action signatures of a domain, with nothing of what the actions do. Clones are
-/// cheap.
+/// The types, constants, predicates and action signatures of a domain, with nothing of what the actions do but
+/// their costs, which no transition shows. Clones are cheap.
 #[derive(Clone, Debug)]
 pub struct Vocabulary(Arc<Declarations>);
 
@@ -22,6 +22,8 @@ struct Declarations {
     header: String,
     /// The names of each action's parameters.
     parameters: Vec<Vec<String>>,
+    /// The text of each action's effects on `total-cost`.
+    costs: Vec<Vec<String>>,
     type_names: Vec<String>,
     /// The predicates from this one on say what the goal has.
     first_twin: usize,
@@ -33,6 +35,7 @@ impl Vocabulary {
         ppddl::domain(text)?;
         let items = Sexpr::read_all(text)?;
         let (mut title, mut header, mut actions, mut parameters) = (String::new(), Vec::new(), String::new(), vec![]);
+        let mut costs = Vec::new();
         for section in sections(&items) {
             let (keyword, items) = section.call()?;
             match keyword.as_str() {
@@ -41,6 +44,7 @@ impl Vocabulary {
                 ":action" => {
                     let signature = parameter_list(section).map_or("()".to_owned(), plain);
                     actions += &format!("(:action {} :parameters {signature})", plain(&items[0]));
+                    costs.push(cost_effects(items));
                     parameters.push(crate::text::parameters(section));
                 }
                 _ => header.push(section),
@@ -52,7 +56,7 @@ impl Vocabulary {
         let header: String = header.into_iter().map(|section| format!("\n  {}", laid_out(section))).collect();
         let domain = Domain::parse(&format!("(define {title}{header}{actions})"))?;
         let (type_names, first_twin) = (domain.type_names().map(str::to_owned).collect(), domain.predicates.len());
-        Ok(Self(Arc::new(Declarations { domain, title, header, parameters, type_names, first_twin })))
+        Ok(Self(Arc::new(Declarations { domain, title, header, parameters, costs, type_names, first_twin })))
     }
 
     /// With `goal-P` after all the predicates, for each `P` whose twin would not take a name that is in use.
@@ -93,7 +97,15 @@ impl Vocabulary {
         format!("(define {title}\n  (:requirements :adl{derived}{costs}{requirements}){header}{more})\n")
     }
 
-    pub(crate) fn has_costs(&self) -> bool {
+    /// If the domain has costs but gives none, every action costs 1.
+    pub(crate) fn costs(&self, action: usize) -> Vec<String> {
+        match self.has_costs() && self.0.costs.iter().all(Vec::is_empty) {
+            true => vec!["(increase (total-cost) 1)".to_owned()],
+            false => self.0.costs[action].clone(),
+        }
+    }
+
+    fn has_costs(&self) -> bool {
         self.domain().functions.iter().any(|function| function.name == "total-cost")
     }
 
@@ -120,6 +132,16 @@ impl Vocabulary {
 
 pub(crate) fn variable(index: usize) -> String {
     ('a'..='t').nth(index).map_or(format!("?x{index}"), |letter| format!("?{letter}"))
+}
+
+/// The increases of `total-cost` among `items`, and within their conjunctions.
+fn cost_effects(items: &[Sexpr]) -> Vec<String> {
+    let within = |item: &Sexpr| match item.call() {
+        Ok((keyword, parts)) if keyword == "and" => cost_effects(parts),
+        Ok((keyword, [function, _])) if keyword == "increase" && head(function) == "total-cost" => vec![plain(item)],
+        _ => Vec::new(),
+    };
+    items.iter().flat_map(within).collect()
 }
 
 /// A section on one line, or with a line for each item if that is too long.

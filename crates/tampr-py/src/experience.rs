@@ -66,17 +66,18 @@ impl Experience {
 
     /// Trains a choice of the part of a scene to plan in. A second of planning costs `price` seconds of execution.
     #[staticmethod]
-    #[pyo3(signature = (scenes, *, seed = 0, time_limit = None, price = Trainer::DEFAULT_PRICE, experience = None))]
+    #[pyo3(signature = (scenes, *, seed = 0, time_limit = None, steps = Trainer::DEFAULT_STEPS, price = Trainer::DEFAULT_PRICE, experience = None))]
     fn learn_contexts(
         py: Python<'_>,
         scenes: Vec<Py<Scene>>,
         seed: u64,
         time_limit: Option<f64>,
+        steps: usize,
         price: f64,
         experience: Option<&Self>,
     ) -> PyResult<Self> {
         Self::trained(py, &scenes, (time_limit, experience), |trainer, scenes| {
-            Ok(trainer.seed(seed).price(price).contexts(scenes)?.into())
+            Ok(trainer.seed(seed).steps(steps).price(price).contexts(scenes)?.into())
         })
     }
 
@@ -122,6 +123,18 @@ impl Experience {
         self.lock().placements()
     }
 
+    /// Whether it holds a guide.
+    #[getter]
+    fn has_guide(&self) -> bool {
+        self.lock().guide.is_some()
+    }
+
+    /// Whether it holds contexts.
+    #[getter]
+    fn has_contexts(&self) -> bool {
+        self.lock().contexts.is_some()
+    }
+
     /// Writes a file, whole or not at all.
     fn save(&self, file: PathBuf) -> PyResult<()> {
         save(&file, &self.to_json())
@@ -133,12 +146,10 @@ impl Experience {
     }
 
     fn __repr__(&self) -> String {
-        format!(
-            "<tampr.Experience: {} paths, {} grasps, {} placements>",
-            self.paths(),
-            self.grasps(),
-            self.placements()
-        )
+        let (paths, grasps, placements) = (self.paths(), self.grasps(), self.placements());
+        let guide = if self.has_guide() { ", a guide" } else { "" };
+        let contexts = if self.has_contexts() { ", contexts" } else { "" };
+        format!("<tampr.Experience: {paths} paths, {grasps} grasps, {placements} placements{guide}{contexts}>")
     }
 
     fn __reduce__(&self, py: Python<'_>) -> PyResult<Recipe> {

@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use tampr_bench::harness::{self, Journal, Measurement, PLANNERS, Row, SceneFile, Trial, Variant};
+use tampr_bench::harness::{self, ExperienceFile, Journal, Measurement, PLANNERS, Row, SceneFile, Trial, Variant};
 
 use crate::convert::{class, duration};
 use crate::error::{argument, input, unknown};
@@ -24,13 +24,23 @@ struct Ledger {
     sweep: harness::Sweep,
     /// It holds a lock on the file until it is taken away.
     journal: Option<Journal>,
-    pending: Vec<(&'static Variant, SceneFile, u64)>,
+    pending: Vec<Pending>,
 }
+
+/// The fields of a [`Trial`].
+type Pending = (&'static Variant, SceneFile, u64, Option<PathBuf>);
 
 #[pymethods]
 impl Ledger {
     #[new]
-    fn new(scenes: PathBuf, planners: Vec<String>, seeds: u64, time_limit: f64, output: PathBuf) -> PyResult<Self> {
+    fn new(
+        scenes: PathBuf,
+        planners: Vec<String>,
+        seeds: u64,
+        time_limit: f64,
+        experience: Option<PathBuf>,
+        output: PathBuf,
+    ) -> PyResult<Self> {
         if !(time_limit > 0.0 && time_limit.is_finite()) {
             return Err(argument(format!("`time_limit` must be a positive number of seconds, but is {time_limit}")));
         }
@@ -42,10 +52,14 @@ impl Ledger {
             // The executor, and not the sweep, starts the runs.
             grace: Duration::ZERO,
             jobs: NonZero::<usize>::MIN,
+            experience: experience.as_deref().map(ExperienceFile::new).transpose().map_err(input)?,
         };
         let journal = Journal::open(&output).map_err(input)?;
         let trials = sweep.pending(&journal).map_err(input)?;
-        let pending = trials.iter().map(|trial| (trial.planner, trial.scene.clone(), trial.seed)).collect();
+        let pending = trials
+            .iter()
+            .map(|trial| (trial.planner, trial.scene.clone(), trial.seed, trial.experience.map(Path::to_owned)))
+            .collect();
         Ok(Self { sweep, journal: Some(journal), pending })
     }
 
@@ -55,10 +69,18 @@ impl Ledger {
     }
 
     /// The arguments of `measure` for one of them. The scene goes as text, so that a worker need not see its file.
-    fn arguments(&self, index: usize) -> PyResult<(&'static str, String, PathBuf, u64, f64)> {
-        let Trial { planner, scene, seed } = trial(&self.pending, index)?;
+    #[allow(clippy::type_complexity)]
+    fn arguments(&self, index: usize) -> PyResult<(&'static str, String, PathBuf, Option<&Path>, u64, f64)> {
+        let Trial { planner, scene, seed, experience } = trial(&self.pending, index)?;
         let (text, file) = (tampr_robot::read_text(&scene.path).map_err(input)?, std::path::absolute(&scene.path)?);
-        Ok((planner.name, text, file.parent().unwrap_or(Path::new("")).to_owned(), seed, self.sweep.time_limit))
+        Ok((
+            planner.name,
+            text,
+            file.parent().unwrap_or(Path::new("")).to_owned(),
+            experience,
+            seed,
+            self.sweep.time_limit,
+        ))
     }
 
     /// Adds what `measure` returned to the file.
@@ -86,6 +108,7 @@ fn measure(
     planner: &str,
     text: String,
     folder: PathBuf,
+    experience: Option<PathBuf>,
     seed: u64,
     time_limit: f64,
 ) -> PyResult<String> {
@@ -93,15 +116,21 @@ fn measure(
     // A sweep's planners stop only at their time limit, so on Ctrl-C this thread is left to reach it alone.
     let (sender, receiver) = mpsc::channel();
     std::thread::Builder::new().spawn(move || {
-        sender.send(harness::measure_loaded(planner, tampr::Scene::parse(&text, folder), seed, time_limit))
+        sender.send(harness::measure(
+            planner,
+            tampr::Scene::parse(&text, folder),
+            experience.as_deref(),
+            seed,
+            time_limit,
+        ))
     })?;
     // With no answer, the default is a crash.
     interruptible(py, move |watch| watch.receive(&receiver).unwrap_or_default().to_json())
 }
 
-fn trial<'a>(pending: &'a [(&'static Variant, SceneFile, u64)], index: usize) -> PyResult<Trial<'a>> {
-    let (planner, scene, seed) = pending.get(index).ok_or_else(|| argument("there is no such run"))?;
-    Ok(Trial { planner, scene, seed: *seed })
+fn trial(pending: &[Pending], index: usize) -> PyResult<Trial<'_>> {
+    let (planner, scene, seed, experience) = pending.get(index).ok_or_else(|| argument("there is no such run"))?;
+    Ok(Trial { planner, scene, seed: *seed, experience: experience.as_deref() })
 }
 
 fn planner_named(name: &str) -> PyResult<&'static Variant> {

@@ -12,7 +12,6 @@ use crate::{Cancellation, Contexts, Experience, Guide, InputError, NoPlan, Plan,
 const ATTEMPTS: u64 = 4;
 /// What a plan is worth, before the seconds that it takes to execute and the price of planning.
 const REWARD: f64 = 1000.0;
-const MAX_PRICE: f64 = 1e9;
 
 /// Trains on every core. Scenes that are not solved in time are left out.
 #[must_use]
@@ -30,8 +29,10 @@ pub struct Trainer<'a> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
-    /// One more scene has been tried, and this is whether it was solved.
-    Tried(bool),
+    /// The scene with this index has been solved.
+    Solved(usize),
+    /// The scene with this index has no plan to learn from.
+    LeftOut(usize),
     /// One more step has been taken for the network of this name, with this loss.
     Trained(&'static str, f32),
 }
@@ -41,6 +42,8 @@ impl<'a> Trainer<'a> {
     pub const DEFAULT_STEPS: usize = 1500;
     /// The price of a second of planning, in seconds of execution, unless that is set.
     pub const DEFAULT_PRICE: f64 = 10_000.0;
+    /// The highest price.
+    pub const MAX_PRICE: f64 = 1e9;
 
     /// A trainer with seed 0 and the defaults.
     pub fn new() -> Self {
@@ -105,8 +108,8 @@ impl<'a> Trainer<'a> {
     /// Plans each scene in every context, and learns to choose the one with the best [`objective`](Self::objective).
     /// That is timed, so two runs may differ.
     pub fn contexts(&self, scenes: &[&Scene]) -> Result<Contexts, InputError> {
-        if !(0.0..=MAX_PRICE).contains(&self.price) {
-            return Err(InputError::new(format!("the price of planning must be from 0 to {MAX_PRICE:e}")));
+        if !(0.0..=Self::MAX_PRICE).contains(&self.price) {
+            return Err(InputError::new(format!("the price of planning must be from 0 to {:e}", Self::MAX_PRICE)));
         }
         let base = self.experience.cloned().unwrap_or_default();
         let fixed =
@@ -136,9 +139,14 @@ impl<'a> Trainer<'a> {
         scenes: &[&Scene],
         lesson: impl Fn(&Scene) -> Option<T> + Sync,
     ) -> Result<Vec<T>, InputError> {
-        let lessons = scenes.par_iter().filter(|_| !self.cancellation.is_cancelled()).filter_map(|scene| {
+        if self.steps == 0 {
+            return Err(InputError::new("training needs at least one step"));
+        }
+        scenes.iter().try_for_each(|scene| self.experience.map_or(Ok(()), |known| known.check(scene.robot())))?;
+        let lessons = scenes.par_iter().enumerate().filter(|_| !self.cancellation.is_cancelled());
+        let lessons = lessons.filter_map(|(index, scene)| {
             let lesson = lesson(scene);
-            (self.on_event)(Event::Tried(lesson.is_some()));
+            (self.on_event)(if lesson.is_some() { Event::Solved(index) } else { Event::LeftOut(index) });
             lesson
         });
         Some(self.unless_cancelled(lessons.collect::<Vec<T>>())?)

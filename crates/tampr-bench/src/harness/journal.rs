@@ -74,8 +74,11 @@ impl Journal {
         &self.path
     }
 
+    /// A scene that could not be loaded is not written down, so that it is tried again once it is mended.
     pub(super) fn append(&mut self, row: Row) -> Result<&Row, InputError> {
-        self.file.write_all(&line(cells(&row))).map_err(unwritable(&self.path))?;
+        if row.measured.outcome != Outcome::BadScene {
+            self.file.write_all(&line(cells(&row))).map_err(unwritable(&self.path))?;
+        }
         self.rows.push(row);
         Ok(&self.rows[self.rows.len() - 1])
     }

@@ -2,46 +2,43 @@
 
 use std::time::{Duration, Instant};
 
-use tampr::{Plan, Planner, Scene, Status, Step};
+use tampr::{Experience, Plan, Planner, Scene, Status, Step};
 use tampr_manip::{Baseline, Improvement};
 use tampr_search::tree::Policy;
 
 /// Every planner.
 pub static PLANNERS: &[Variant] = &[
     Variant { name: "default", summary: "tampr's own planner", plan: default },
+    Variant { name: Variant::EXPERIENCED, summary: "The default with the sweep's experience", plan: experienced },
     Variant {
         name: "rsc",
         summary: "ResolveSpatialConstraints, which moves each body at most once",
-        plan: |scene, seed, time_limit| baseline(Baseline::Rsc, scene, seed, time_limit),
+        plan: |scene, setup| baseline(Baseline::Rsc, scene, setup),
     },
     Variant {
         name: "stilman",
         summary: "Stilman's planner for navigation among movable obstacles",
-        plan: |scene, seed, time_limit| baseline(Baseline::Stilman, scene, seed, time_limit),
+        plan: |scene, setup| baseline(Baseline::Stilman, scene, setup),
     },
     Variant {
         name: "uniform",
         summary: "tampr's search with uniform samples and no causes of failure",
-        plan: |scene, seed, time_limit| baseline(Baseline::Uniform, scene, seed, time_limit),
+        plan: |scene, setup| baseline(Baseline::Uniform, scene, setup),
     },
     Variant {
         name: "voot",
         summary: "The default, then VOOT lowers the cost until half the time limit",
-        plan: |scene, seed, time_limit| improved(|_| Improvement::POLICY, scene, seed, time_limit),
+        plan: |scene, setup| improved(|_| Improvement::POLICY, scene, setup),
     },
     Variant {
         name: "doo",
         summary: "The same with a tree of deterministic optimistic optimisers",
-        plan: |scene, seed, time_limit| {
-            improved(|slope| Policy::Doo { reevaluations: 1, slope }, scene, seed, time_limit)
-        },
+        plan: |scene, setup| improved(|slope| Policy::Doo { reevaluations: 1, slope }, scene, setup),
     },
     Variant {
         name: "random-uct",
         summary: "The same with uniform samples and upper confidence bounds",
-        plan: |scene, seed, time_limit| {
-            improved(|exploration| Policy::RandomUct { exploration }, scene, seed, time_limit)
-        },
+        plan: |scene, setup| improved(|exploration| Policy::RandomUct { exploration }, scene, setup),
     },
 ];
 
@@ -52,31 +49,49 @@ pub struct Variant {
     pub name: &'static str,
     /// What it is, in one line.
     pub summary: &'static str,
-    /// A plan from a seed within a time limit, solved or not. There is none if it is not meant for such a scene.
-    pub plan: fn(&Scene, u64, Duration) -> Option<Plan>,
+    /// A plan, solved or not. There is none if it is not meant for such a scene.
+    pub plan: fn(&Scene, Setup) -> Option<Plan>,
+}
+
+/// What a planner is given besides the scene.
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// When to give up.
+    pub time_limit: Duration,
+    /// The sweep's, which only the planner `experienced` uses.
+    pub experience: Option<&'a Experience>,
 }
 
 impl Variant {
+    /// The name of the planner that uses a sweep's experience.
+    pub const EXPERIENCED: &'static str = "experienced";
+
     /// The planner of this name.
     pub fn named(name: &str) -> Option<&'static Self> {
         PLANNERS.iter().find(|variant| variant.name == name)
     }
 }
 
-fn default(scene: &Scene, seed: u64, time_limit: Duration) -> Option<Plan> {
-    let outcome = Planner::new().seed(seed).time_limit(time_limit).plan(scene);
+fn default(scene: &Scene, setup: Setup) -> Option<Plan> {
+    experienced(scene, Setup { experience: None, ..setup })
+}
+
+fn experienced(scene: &Scene, Setup { seed, time_limit, experience }: Setup) -> Option<Plan> {
+    let outcome = Planner::new().seed(seed).time_limit(time_limit).experience(experience).plan(scene);
     Some(outcome.unwrap_or_else(|failure| failure.report().clone()))
 }
 
-fn baseline(baseline: Baseline, scene: &Scene, seed: u64, time_limit: Duration) -> Option<Plan> {
+fn baseline(baseline: Baseline, scene: &Scene, Setup { seed, time_limit, .. }: Setup) -> Option<Plan> {
     let began = Instant::now();
     baseline.plan(scene, seed, &|| began.elapsed() >= time_limit)
 }
 
 /// `policy` is given the mean cost of a step, which is the scale of the rewards.
-fn improved(policy: fn(f64) -> Policy, scene: &Scene, seed: u64, time_limit: Duration) -> Option<Plan> {
-    let began = Instant::now();
-    let mut plan = default(scene, seed, time_limit)?;
+fn improved(policy: fn(f64) -> Policy, scene: &Scene, setup: Setup) -> Option<Plan> {
+    let (began, Setup { seed, time_limit, .. }) = (Instant::now(), setup);
+    let mut plan = default(scene, setup)?;
     if plan.status == Status::Solved {
         let policy = policy(plan.duration() / plan.steps.len().max(1) as f64);
         let (cost, is_halted) = (&|step: &Step| step.trajectory.duration(), &|| began.elapsed() >= time_limit / 2);

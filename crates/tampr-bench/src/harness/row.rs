@@ -13,7 +13,7 @@ pub struct Row {
     pub seed: u64,
     /// The seconds that it was allowed.
     pub time_limit: f64,
-    /// A hash of the scene's file, to tell when it has changed.
+    /// A hash of the scene's files, and after a `+` one of any experience, to tell when they have changed.
     pub fingerprint: String,
     /// What came of it.
     pub measured: Measurement,
@@ -55,7 +55,7 @@ pub enum Outcome {
     Crashed,
     /// The planner is not meant for such a scene.
     Unsupported,
-    /// The scene could not be loaded.
+    /// The scene, or the experience for it, could not be loaded.
     BadScene,
 }
 
@@ -83,6 +83,10 @@ impl Row {
     /// Whether it shows a defect in the planner.
     pub fn is_defect(&self) -> bool {
         matches!(self.measured.outcome, Outcome::Invalid | Outcome::Crashed)
+    }
+
+    pub(crate) fn scene_version(&self) -> &str {
+        self.fingerprint.split_once('+').map_or(&self.fingerprint, |(scene, _)| scene)
     }
 
     pub(crate) fn key(&self) -> (&str, &str, u64) {

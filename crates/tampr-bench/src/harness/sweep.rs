@@ -1,7 +1,6 @@
 //! The runs of a sweep, and the threads that see them through.
 
-use std::collections::HashSet;
-use std::hash::Hasher;
+use std::collections::{HashMap, HashSet};
 use std::num::NonZero;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -10,10 +9,10 @@ use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
 use tampr::InputError;
-use tampr_robot::read_text;
 
+use super::files::hash_of;
 use super::isolation::isolated;
-use super::{Journal, Measurement, Row, Variant};
+use super::{Journal, Measurement, Row, SceneFile, Variant};
 
 const MOST_TRIALS: u128 = 10_000_000;
 
@@ -32,15 +31,15 @@ pub struct Sweep {
     pub grace: Duration,
     /// How many runs go on at once.
     pub jobs: NonZero<usize>,
+    /// What the planner `experienced` plans with. That planner runs if, and only if, there is one.
+    pub experience: Option<ExperienceFile>,
 }
 
-/// A scene on disk.
+/// An experience on disk.
 #[derive(Clone, Debug)]
-pub struct SceneFile {
-    /// Where it is.
-    pub path: PathBuf,
-    name: String,
-    fingerprint: String,
+pub struct ExperienceFile {
+    path: PathBuf,
+    hash: u64,
 }
 
 /// A run that is yet to be made.
@@ -52,71 +51,66 @@ pub struct Trial<'a> {
     pub scene: &'a SceneFile,
     /// The seed.
     pub seed: u64,
+    /// The file of the experience that the planner is to use.
+    pub experience: Option<&'a Path>,
 }
 
-impl SceneFile {
-    /// The `.toml` files in a folder and those below it, or the one file that `root` is.
-    pub fn find(root: &Path) -> Result<Vec<Self>, InputError> {
-        let is_visible =
-            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        let mut scenes = Vec::new();
-        for entry in
-            walkdir::WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible)
-        {
-            let entry = entry.map_err(|error| {
-                let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
-                InputError::new(format!("cannot be read: {cause}")).in_file(error.path().unwrap_or(root))
-            })?;
-            if entry.file_type().is_file() && entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"))
-            {
-                let parts: Vec<_> = entry.path().iter().map(|part| part.to_string_lossy()).collect();
-                let name = parts[parts.len() - entry.depth().max(1)..].join("/");
-                scenes.push(Self {
-                    name,
-                    fingerprint: fingerprint(&read_text(entry.path())?),
-                    path: entry.into_path(),
-                });
-            }
-        }
-        if scenes.is_empty() {
-            Err(InputError::new("there is no `.toml` scene here").in_file(root))
-        } else {
-            Ok(scenes)
-        }
+impl ExperienceFile {
+    /// It is read in full only with each scene, since it must suit that scene's robot.
+    pub fn new(file: &Path) -> Result<Self, InputError> {
+        let found = std::path::absolute(file).ok().zip(hash_of(file));
+        found.map(|(path, hash)| Self { path, hash }).ok_or_else(|| InputError::new("cannot be read").in_file(file))
     }
-}
-
-/// It is the same whichever line endings a checkout has. The letter keeps a spreadsheet from taking it for a number.
-fn fingerprint(text: &str) -> String {
-    let mut hasher = rustc_hash::FxHasher::default();
-    text.lines().for_each(|line| hasher.write(line.as_bytes()));
-    format!("h{:016x}", hasher.finish())
 }
 
 impl Sweep {
     /// The runs that the journal lacks. Planners take turns, so that a machine's changing load falls on them all alike.
     pub fn pending(&self, journal: &Journal) -> Result<Vec<Trial<'_>>, InputError> {
         let seeds = u128::from(self.seeds.end.saturating_sub(self.seeds.start));
-        if seeds * (self.planners.len() * self.scenes.len()) as u128 > MOST_TRIALS {
-            return Err(InputError::new(format!("a sweep may have no more than {MOST_TRIALS} runs")));
+        let experienced = Variant::named(Variant::EXPERIENCED).filter(|_| self.experience.is_some());
+        let planners = Vec::from_iter(self.planners.iter().copied().chain(experienced));
+        if !(1..=MOST_TRIALS).contains(&(seeds * (planners.len() * self.scenes.len()) as u128)) {
+            return Err(InputError::new(format!("a sweep must have a run, and no more than {MOST_TRIALS}")));
+        } else if experienced.is_none() && planners.iter().any(|it| it.name == Variant::EXPERIENCED) {
+            return Err(InputError::new(format!("the planner `{}` needs an experience", Variant::EXPERIENCED)));
         }
         self.refuse_to_mix(journal)?;
         let mut known: HashSet<_> = journal.rows().iter().map(Row::key).collect();
         let problems = self.seeds.clone().flat_map(|seed| self.scenes.iter().map(move |scene| (seed, scene)));
-        let trials =
-            problems.flat_map(|(seed, scene)| self.planners.iter().map(move |&planner| Trial { planner, scene, seed }));
+        let trials = problems.flat_map(|(seed, scene)| {
+            planners.iter().map(move |&planner| Trial {
+                planner,
+                scene,
+                seed,
+                experience: self.experience_of(planner.name).map(|it| &*it.path),
+            })
+        });
         Ok(trials.filter(|trial| known.insert((trial.planner.name, &trial.scene.name, trial.seed))).collect())
     }
 
+    fn experience_of(&self, planner: &str) -> Option<&ExperienceFile> {
+        self.experience.as_ref().filter(|_| planner == Variant::EXPERIENCED)
+    }
+
+    /// The scene's, and after a `+` the experience's.
+    fn fingerprint(&self, planner: &str, scene: &SceneFile) -> String {
+        let experience = self.experience_of(planner).map(|it| format!("+{:016x}", it.hash));
+        format!("{}{}", scene.fingerprint, experience.unwrap_or_default())
+    }
+
     fn refuse_to_mix(&self, journal: &Journal) -> Result<(), InputError> {
-        let names: HashSet<&str> = self.scenes.iter().map(|scene| &*scene.name).collect();
-        let versions: HashSet<_> = self.scenes.iter().map(|scene| (&scene.name, &scene.fingerprint)).collect();
-        let clash = journal.rows().iter().find_map(|row| match () {
-            () if row.time_limit != self.time_limit => Some(format!("a time limit of {} s", row.time_limit)),
-            () if names.contains(&*row.scene) && !versions.contains(&(&row.scene, &row.fingerprint)) => {
-                Some(format!("another version of `{}`", row.scene))
+        let by_name: HashMap<_, _> = self.scenes.iter().map(|scene| (&*scene.name, scene)).collect();
+        let by_content: HashMap<_, _> = self.scenes.iter().map(|scene| (&*scene.fingerprint, scene)).collect();
+        let clash = journal.rows().iter().find_map(|row| match by_name.get(&*row.scene) {
+            _ if row.time_limit != self.time_limit => Some(format!("a time limit of {} s", row.time_limit)),
+            Some(scene) if row.scene_version() != scene.fingerprint => {
+                Some(format!("another version of `{}`, or of a file that it names", row.scene))
             }
-            () => None,
+            Some(scene) => (self.experience.is_some() && row.fingerprint != self.fingerprint(&row.planner, scene))
+                .then(|| "another experience".to_owned()),
+            None => by_content
+                .get(row.scene_version())
+                .map(|scene| format!("`{}` under the name `{}`", scene.name, row.scene)),
         });
         let refusal =
             |clash| InputError::new(format!("it holds results for {clash}; delete it, or write to another file"));
@@ -167,7 +161,7 @@ impl Sweep {
             scene: trial.scene.name.clone(),
             seed: trial.seed,
             time_limit: self.time_limit,
-            fingerprint: trial.scene.fingerprint.clone(),
+            fingerprint: self.fingerprint(trial.planner.name, trial.scene),
             measured,
         })
     }

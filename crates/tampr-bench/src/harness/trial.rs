@@ -3,29 +3,27 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use tampr::{InputError, Scene, Status, Trajectory};
+use tampr::{Experience, InputError, Scene, Status, Trajectory};
 
-use super::{Measurement, Outcome, Variant};
+use super::{Measurement, Outcome, Setup, Variant};
 
-/// Loads a scene, times the planner on it, and checks the plan. No planner is taken at its word.
-pub fn measure(planner: &Variant, scene: &Path, seed: u64, time_limit: Duration) -> Measurement {
-    measure_loaded(planner, Scene::load(scene), seed, time_limit)
-}
-
-/// Like [`measure`], with what came of loading the scene.
-pub fn measure_loaded(
+/// Times a planner on what came of loading a scene, and checks the plan. No planner is taken at its word.
+pub fn measure(
     planner: &Variant,
     scene: Result<Scene, InputError>,
+    experience: Option<&Path>,
     seed: u64,
     time_limit: Duration,
 ) -> Measurement {
-    let scene = match scene {
-        Ok(scene) => scene,
-        Err(error) => return Measurement::failed(Outcome::BadScene, error.message()),
+    let with_experience =
+        |scene: Scene| Ok((experience.map(|file| Experience::load(file, scene.robot())).transpose()?, scene));
+    let (experience, scene) = match scene.and_then(with_experience) {
+        Ok(loaded) => loaded,
+        Err(error) => return Measurement::failed(Outcome::BadScene, error.to_string()),
     };
     let began = Instant::now();
-    let Some(plan) = (planner.plan)(&scene, seed, time_limit) else {
-        return Measurement::failed(Outcome::Unsupported, "");
+    let Some(plan) = (planner.plan)(&scene, Setup { seed, time_limit, experience: experience.as_ref() }) else {
+        return Measurement::failed(Outcome::Unsupported, "the planner is not meant for such a goal or scene");
     };
     let elapsed = began.elapsed();
     let measured = match (plan.status, scene.check(&plan)) {

@@ -41,7 +41,7 @@ pub fn compare(before: &[Row], after: &[Row], tolerance: f64) -> Result<Comparis
                 "the time limits differ: {} s and {} s",
                 old.time_limit, new.time_limit
             )));
-        } else if old.fingerprint != new.fingerprint {
+        } else if old.scene_version() != new.scene_version() {
             return Err(InputError::new(format!("the two files are of different versions of `{}`", old.scene)));
         }
     }

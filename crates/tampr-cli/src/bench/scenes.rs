@@ -3,16 +3,19 @@
 use std::error::Error;
 use std::ffi::OsString;
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
-use tampr_bench::harness::{self, Journal, Outcome as Ending, PLANNERS, Row, SceneFile, Variant, read_results};
+use tampr::Scene;
+use tampr_bench::harness::{
+    self, ExperienceFile, Journal, Outcome as Ending, PLANNERS, Row, SceneFile, Variant, read_results,
+};
 use tampr_bench::report::{Document, compare, summarize};
 
-use crate::options::{save, seconds};
+use crate::options::{check_outputs, save, seconds};
 use crate::{Outcome, say, warn};
 
 /// How long past the time limit a run may take, to load its scene and check its plan, before it is killed.
@@ -26,6 +29,9 @@ pub(crate) struct Sweep {
     /// The planners, with commas between
     #[arg(long, value_name = "NAMES", value_parser = planner(), value_delimiter = ',', default_value = "default")]
     planners: Vec<&'static Variant>,
+    /// Also run the default planner with what `tampr learn` wrote to this file, as the planner `experienced`
+    #[arg(long, value_name = "FILE")]
+    experience: Option<PathBuf>,
     /// Run each with the seeds from 0 to N - 1
     #[arg(long, value_name = "N", default_value = "3")]
     seeds: NonZero<u64>,
@@ -72,6 +78,7 @@ pub(crate) struct Trial {
     #[arg(value_parser = time_limit)]
     time_limit: f64,
     scene: PathBuf,
+    experience: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -106,7 +113,9 @@ impl Sweep {
             time_limit: self.time_limit,
             grace: GRACE,
             jobs: self.jobs.and_then(|jobs| NonZero::new(jobs.into())).unwrap_or_else(cores),
+            experience: self.experience.as_deref().map(ExperienceFile::new).transpose()?,
         };
+        self.report.check(&self.output, &self.experience)?;
         let mut journal = Journal::open(&self.output)?;
         let trials = sweep.pending(&journal)?;
         if !journal.rows().is_empty() {
@@ -119,7 +128,7 @@ impl Sweep {
             let mut command = Command::new(&program);
             command.args(launcher.iter().skip(1));
             command.args(["bench", "trial", "--", trial.planner.name, &trial.seed.to_string()]);
-            command.arg(self.time_limit.to_string()).arg(&trial.scene.path);
+            command.arg(self.time_limit.to_string()).arg(&trial.scene.path).args(trial.experience);
             command
         };
         let style = ProgressStyle::with_template("{bar:40} {pos}/{len} runs, {eta} left  {msg}")?;
@@ -132,8 +141,14 @@ impl Sweep {
         bar.finish_and_clear();
 
         self.report.write(journal.rows(), &self.output)?;
+        let unsupported = journal.rows().iter().filter(|row| row.measured.outcome == Ending::Unsupported).count();
+        if unsupported > 0 {
+            warn(&format!(
+                "{unsupported} runs are left out as unsupported: the planner is not meant for such a goal or scene"
+            ));
+        }
         match journal.rows().iter().find(|row| row.measured.outcome == Ending::BadScene) {
-            Some(Row { scene, measured, .. }) => Err(format!("{scene}: {}", measured.detail).into()),
+            Some(row) => Err(row.measured.detail.as_str().into()),
             None => Ok(!journal.rows().iter().any(Row::is_defect)),
         }
     }
@@ -141,6 +156,7 @@ impl Sweep {
 
 impl Summary {
     pub(crate) fn run(&self) -> Outcome {
+        self.report.check(&self.results, &None)?;
         self.report.write(&read_results(&self.results)?, &self.results)?;
         Ok(true)
     }
@@ -160,27 +176,34 @@ impl Comparison {
 
 impl Trial {
     pub(crate) fn run(&self) -> Outcome {
-        say(
-            &harness::measure(self.planner, &self.scene, self.seed, Duration::from_secs_f64(self.time_limit)).to_json()
-        )?;
+        let (scene, time_limit) = (Scene::load(&self.scene), Duration::from_secs_f64(self.time_limit));
+        say(&harness::measure(self.planner, scene, self.experience.as_deref(), self.seed, time_limit).to_json())?;
         Ok(true)
     }
 }
 
 impl Report {
+    fn page(&self, results: &Path) -> PathBuf {
+        self.html.clone().unwrap_or_else(|| results.with_extension("html"))
+    }
+
+    fn check(&self, results: &PathBuf, experience: &Option<PathBuf>) -> Result<(), String> {
+        match self.markdown.as_ref().filter(|file| file.extension().is_none()) {
+            Some(file) => Err(format!("{}: the name of a Markdown file must end in `.md`", file.display())),
+            None => check_outputs([results, &self.page(results)].into_iter().chain(&self.markdown), experience),
+        }
+    }
+
     fn write(&self, rows: &[Row], results: &PathBuf) -> Result<(), Box<dyn Error>> {
         let document = summarize(rows, self.note.as_deref());
         say(&document.to_text())?;
-        save(&self.html.clone().unwrap_or_else(|| results.with_extension("html")), &document.to_html(), [results])?;
+        save(&self.page(results), &document.to_html(), [results])?;
         self.markdown.as_ref().map_or(Ok(()), |file| write_markdown(&document, file, results))
     }
 }
 
-fn write_markdown(document: &Document, file: &std::path::Path, results: &PathBuf) -> Result<(), Box<dyn Error>> {
+fn write_markdown(document: &Document, file: &Path, results: &PathBuf) -> Result<(), Box<dyn Error>> {
     let folder = file.with_extension("");
-    if folder == file {
-        return Err(format!("{}: the name of a Markdown file must end in `.md`", file.display()).into());
-    }
     std::fs::create_dir_all(&folder).map_err(|error| format!("{}: cannot be made: {error}", folder.display()))?;
     document.figures().try_for_each(|(name, svg)| save(&folder.join(name), svg, [results]))?;
     Ok(save(file, &document.to_markdown(&folder.file_name().unwrap_or_default().to_string_lossy()), [results])?)

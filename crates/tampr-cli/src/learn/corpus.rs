@@ -3,10 +3,10 @@
 use std::error::Error;
 use std::path::PathBuf;
 
-use tampr::{Experience, Plan, Scene};
+use tampr::{Experience, InputError, Plan, Scene};
 use tampr_bench::harness::SceneFile;
 
-use crate::options::{Search, check_output};
+use crate::options::{Experiences, Search, check_output};
 
 /// One in this many problems is held out.
 const FOLDS: u8 = 5;
@@ -26,6 +26,8 @@ pub(super) struct Corpus {
     fold: u8,
     #[command(flatten)]
     pub(super) search: Search,
+    #[command(flatten)]
+    pub(super) experiences: Experiences,
 }
 
 impl Corpus {
@@ -36,6 +38,15 @@ impl Corpus {
         files.first().ok_or("there are no scenes")?;
         check_output(&self.output, &files)?;
         Ok((files.iter().map(Scene::load).collect::<Result<_, _>>()?, files))
+    }
+
+    /// What is known already, which must suit every scene.
+    pub(super) fn known(&self, scenes: &[Scene], files: &[PathBuf]) -> Result<Option<Experience>, InputError> {
+        let known = self.experiences.load(scenes[0].robot())?;
+        for ((scene, file), known) in scenes.iter().zip(files).zip(known.iter().cycle()) {
+            known.check(scene.robot()).map_err(|error| error.in_file(file))?;
+        }
+        Ok(known)
     }
 
     pub(super) fn holds_out(&self, number: usize, count: usize) -> bool {

@@ -40,6 +40,7 @@ impl Arguments {
         if let Some(odd) = scenes.iter().position(|scene| blank.check(scene.robot()).is_err()) {
             return Err(format!("{}: its robot is not that of {}", files[odd].display(), files[0].display()).into());
         }
+        let known = corpus.known(&scenes, &files)?;
         let solve = |(scene, file): (_, &PathBuf)| {
             let skip = |failure| warn(&format!("{}: left out, since {failure}", file.display()));
             Some((scene, corpus.search.planner().plan(scene).map_err(skip).ok()?))
@@ -47,13 +48,14 @@ impl Arguments {
         let ([learned, _], [names, _]) = (corpus.split(&scenes), corpus.split(&files));
         let learned = learned.into_iter().zip(names).progress().with_finish(ProgressFinish::AndClear);
         let solved: Vec<(&Scene, Plan)> = learned.filter_map(solve).collect();
-        if solved.is_empty() {
-            warn("No scene was solved, so there is nothing to learn from.");
+        if solved.iter().all(|(_, plan)| plan.steps.is_empty()) {
+            warn("No scene was solved by moving, so there is nothing to learn from.");
             return Ok(false);
         }
-        let experience = self.learn(&Vec::from_iter(solved.iter().map(|(scene, plan)| Lesson::Plan(scene, plan))))?;
+        let library = self.learn(&Vec::from_iter(solved.iter().map(|(scene, plan)| Lesson::Plan(scene, plan))))?;
+        let experience = known.clone().unwrap_or_default().and(library);
         self.keep(&experience, solved.len(), &files)?;
-        say(&corpus.compare(&scenes, [None, Some(&experience)]))?;
+        say(&corpus.compare(&scenes, [known.as_ref(), Some(&experience)]))?;
         Ok(true)
     }
 
@@ -63,7 +65,8 @@ impl Arguments {
         let robot = problems.prepare(load_robot(urdf, self.srdf.as_ref())?).map_err(in_file)?;
         let [learned, held_out] =
             [false, true].map(|it| problems.select(|number| self.corpus.holds_out(number, problems.count()) == it));
-        let study = |lessons: &[Lesson]| Ok((self.learn(lessons)?, lessons.len()));
+        let known = self.corpus.experiences.load(&robot)?.unwrap_or_default();
+        let study = |lessons: &[Lesson]| Ok((known.and(self.learn(lessons)?), lessons.len()));
         let (experience, solved) = learned.teach(&robot, &self.corpus.search.planner(), study).map_err(in_file)?;
         self.keep(&experience, solved, [file, urdf].into_iter().chain(&self.srdf))?;
         for (label, experience) in

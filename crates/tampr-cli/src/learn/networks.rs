@@ -10,11 +10,11 @@ use tampr::{Experience, InputError, Scene};
 use tampr_bench::report::plot_curves;
 
 use super::corpus::Corpus;
-use crate::options::{Experiences, check_output, save};
+use crate::options::{check_outputs, save};
 use crate::{Outcome, say, warn};
 
-/// The learning curve has a point for each this many steps.
-const STEPS_PER_POINT: usize = 20;
+/// How many points the learning curve has.
+const POINTS: usize = 75;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -27,8 +27,6 @@ pub(crate) struct Arguments {
     /// Draw the learning curve in this file
     #[arg(long, value_name = "SVG")]
     curve: Option<PathBuf>,
-    #[command(flatten)]
-    experiences: Experiences,
 }
 
 #[derive(clap::Args)]
@@ -36,8 +34,13 @@ pub(crate) struct ContextArguments {
     #[command(flatten)]
     common: Arguments,
     /// What a second of planning costs, in seconds of execution
-    #[arg(long, value_name = "SECONDS", default_value_t = Trainer::DEFAULT_PRICE, value_parser = crate::options::seconds)]
+    #[arg(long, value_name = "SECONDS", default_value_t = Trainer::DEFAULT_PRICE, value_parser = price)]
     price: f64,
+}
+
+fn price(text: &str) -> Result<f64, String> {
+    let price = text.parse().ok().filter(|price| (0.0..=Trainer::MAX_PRICE).contains(price));
+    price.ok_or(format!("expected from 0 to {:e} seconds", Trainer::MAX_PRICE))
 }
 
 pub(crate) fn guide(arguments: &Arguments) -> Outcome {
@@ -51,9 +54,11 @@ pub(crate) fn contexts(ContextArguments { common, price }: &ContextArguments) ->
 impl Arguments {
     fn train(&self, train: impl FnOnce(Trainer, &[&Scene]) -> Result<Experience, InputError>) -> Outcome {
         let (corpus, (scenes, files)) = (&self.corpus, self.corpus.load()?);
-        let (known, [learned, _]) = (self.experiences.load(scenes[0].robot())?, corpus.split(&scenes));
-        let inputs = || files.iter().chain(&self.experiences.files);
-        [&corpus.output].into_iter().chain(&self.curve).try_for_each(|file| check_output(file, inputs()))?;
+        let (known, [learned, _], [names, _]) =
+            (corpus.known(&scenes, &files)?, corpus.split(&scenes), corpus.split(&files));
+        // The output may be the experience that it adds to, but the curve may not.
+        check_outputs([&corpus.output].into_iter().chain(&self.curve), &files)?;
+        check_outputs(&self.curve, &corpus.experiences.files)?;
         let bar = ProgressBar::new(learned.len() as u64).with_message("Solving").with_finish(ProgressFinish::AndClear);
         bar.set_style(ProgressStyle::with_template("{msg:12} {wide_bar} {pos}/{len}")?);
         let losses: Mutex<Vec<(&str, Vec<f32>)>> = Mutex::default();
@@ -69,8 +74,14 @@ impl Arguments {
                 losses.last_mut().into_iter().for_each(|(_, losses)| losses.push(loss));
                 bar.inc(1);
             }
+            (Event::LeftOut(scene), _) => {
+                bar.suspend(|| {
+                    warn(&format!("{}: left out; `tampr plan` says why it has no plan", names[scene].display()))
+                });
+                bar.inc(1);
+            }
             _ => {
-                solved.fetch_add(usize::from(event == Event::Tried(true)), Ordering::Relaxed);
+                solved.fetch_add(1, Ordering::Relaxed);
                 bar.inc(1);
             }
         };
@@ -80,7 +91,7 @@ impl Arguments {
         let Ok(trained) = trained.map_err(|error| warn(error.message())) else { return Ok(false) };
 
         let experience = known.clone().unwrap_or_default().and(trained);
-        save(&corpus.output, &experience.to_json(), inputs())?;
+        save(&corpus.output, &experience.to_json(), &files)?;
         let curves = Vec::from_iter(losses.into_inner()?.into_iter().map(|(name, losses)| (name, curve(&losses))));
         let lines =
             curves.iter().map(|(name, it)| format!("\n  {name}: {:.3} to {:.3}", it[0][1], it[it.len() - 1][1]));
@@ -96,11 +107,7 @@ impl Arguments {
                 points.iter().map(|[step, loss]| [*step, 100.0 * loss / points[0][1].max(1e-12)]).collect()
             };
             let curves = Vec::from_iter(curves.iter().map(|(name, points)| (*name, share(points))));
-            save(
-                file,
-                &plot_curves("Training", ["steps", "loss (% of the first)"], &curves),
-                inputs().chain([&corpus.output]),
-            )?;
+            save(file, &plot_curves("Training", ["steps", "loss (% of the first)"], &curves), &files)?;
         }
         say(&corpus.compare(&scenes, [known.as_ref(), Some(&experience)]))?;
         Ok(true)
@@ -109,9 +116,6 @@ impl Arguments {
 
 fn curve(losses: &[f32]) -> Vec<[f64; 2]> {
     let mean = |losses: &[f32]| f64::from(losses.iter().sum::<f32>()) / losses.len() as f64;
-    losses
-        .chunks(STEPS_PER_POINT)
-        .enumerate()
-        .map(|(at, losses)| [(at * STEPS_PER_POINT) as f64, mean(losses)])
-        .collect()
+    let steps = losses.len().div_ceil(POINTS);
+    losses.chunks(steps).enumerate().map(|(at, losses)| [(at * steps) as f64, mean(losses)]).collect()
 }

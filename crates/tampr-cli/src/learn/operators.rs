@@ -4,7 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tampr::operators::{Curve, Explorer, Strategy, load_log, load_simulator};
 use tampr_bench::report::{Curves, learning_curves};
 
-use crate::options::{check_output, save};
+use crate::options::{check_outputs, save};
 use crate::{Outcome, interruption, say, warn};
 
 /// Every transition is kept, so this bounds the memory.
@@ -20,6 +20,9 @@ pub(crate) struct Arguments {
     /// Write the learned domain to this file
     #[arg(short, long, value_name = "LEARNED")]
     output: PathBuf,
+    /// Write plain PDDL even for a chancy world, with the likeliest outcome of each action
+    #[arg(long)]
+    likeliest: bool,
     /// Try this many actions; Ctrl-C keeps what has been learned so far
     #[arg(long, value_name = "N", default_value_t = 200, requires = "problems")]
     #[arg(value_parser = clap::value_parser!(u32).range(..=MAX_STEPS))]
@@ -38,7 +41,7 @@ pub(crate) struct Arguments {
     /// Measure the learning curve on these problems, in place of those that are explored
     #[arg(long, value_name = "PROBLEM", num_args = 1..)]
     test: Vec<PathBuf>,
-    /// Draw the learning curve in this file
+    /// Draw the learning curve in this file; it needs a PROBLEM to explore
     #[arg(long, value_name = "SVG", requires = "problems")]
     curve: Option<PathBuf>,
     /// Learn from the transitions in these files first; with no problem, from them alone
@@ -52,11 +55,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
     let Arguments { domain, problems, output, strategy, test, log, .. } = arguments;
     let inputs = || [domain].into_iter().chain(problems).chain(test).chain(log);
-    [output]
-        .into_iter()
-        .chain(&arguments.record)
-        .chain(&arguments.curve)
-        .try_for_each(|file| check_output(file, inputs()))?;
+    check_outputs([output].into_iter().chain(&arguments.record).chain(&arguments.curve), inputs())?;
     let tests = if test.is_empty() { problems } else { test };
     let (mut simulator, examiner) = (load_simulator(domain, problems)?, load_simulator(domain, tests)?);
     let in_domain = |error| format!("{}: {error}", domain.display());
@@ -75,15 +74,19 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
     let (count, misses) = (learner.transitions(), learner.misses().map_err(in_domain)?);
     // Where nothing is left to chance, what looks like chance is a rule that the learner cannot express.
     let is_certain = simulator.is_deterministic() && !problems.is_empty();
-    let text = if is_certain { learner.model().likeliest().to_owned() } else { learner.model().to_string() };
+    let text = if is_certain || arguments.likeliest {
+        learner.model().likeliest().to_owned()
+    } else {
+        learner.model().to_string()
+    };
     save(output, &text, inputs())?;
     if let Some(file) = &arguments.record {
-        save(file, &learner.log(), inputs().chain([output]))?;
+        save(file, &learner.log(), inputs())?;
     }
     let title = if test.is_empty() { "training problems" } else { "test problems" };
     if let Some(file) = &arguments.curve {
         let panel = Curves { title: title.to_owned(), runs: vec![vec![curve.points.clone()]], end: count - logged };
-        save(file, &learning_curves(&[strategy.name()], &[panel]), inputs().chain([output]).chain(&arguments.record))?;
+        save(file, &learning_curves(&[strategy.name()], &[panel]), inputs())?;
     }
     if !tests.is_empty() {
         say(&table(&curve, title, tests.len()))?;

@@ -35,6 +35,7 @@ fn unlike_results_are_never_mixed() {
     folder.run(SWEEP, 0);
     let results = folder.read("runs.csv");
     assert!(folder.run("bench scenes scenes --output runs.csv", 2).contains("a time limit of 120 s"));
+    assert!(folder.run(&SWEEP.replace("scenes scenes", "scenes scenes/namo"), 2).contains("under the name"));
     folder.run("generate namo --size 3 --output scenes/namo/size2-seed0.toml", 0);
     assert!(folder.run(SWEEP, 2).contains("another version of `namo/size2-seed0.toml`"));
     assert_eq!(folder.read("runs.csv"), results);
@@ -47,12 +48,48 @@ fn unlike_results_are_never_mixed() {
 }
 
 #[test]
-fn a_bad_scene_is_a_row_and_its_name_stays_text() {
+fn a_changed_robot_is_another_scene() {
+    let folder = with_scenes();
+    folder.run("generate shelf --size 2 --write-robot --output scenes/shelf.toml", 0);
+    assert!(folder.run(&format!("{SWEEP} --planners stilman"), 0).contains("3 runs are left out as unsupported"));
+    folder.write("scenes/arm.urdf", &folder.read("scenes/arm.urdf").replace("velocity=\"", "velocity=\"1"));
+    assert!(folder.run(SWEEP, 2).contains("another version of `shelf.toml`"));
+}
+
+#[test]
+fn an_experience_is_measured_beside_the_default() {
+    let folder = with_scenes();
+    folder.run("generate stocking --size 2 --count 2 --output lessons", 0);
+    for (seed, status, words) in [(0, 0, "experienced"), (1, 2, "another experience")] {
+        folder.run(&format!("learn guide lessons --steps 5 --seed {seed} --time-limit 60 --output guide.json"), 0);
+        assert!(folder.run(&format!("{SWEEP} --experience guide.json"), status).contains(words));
+    }
+    assert_eq!(folder.read("runs.csv").matches("\nexperienced,").count(), 6);
+    assert!(folder.run(&format!("{SWEEP} --planners experienced"), 2).contains("needs an experience"));
+}
+
+#[test]
+fn bad_outputs_are_refused_before_any_run() {
+    let folder = with_scenes();
+    for (option, cause) in [
+        ("--html no/page", "does not exist"),
+        ("--html runs.csv", "two outputs"),
+        ("--html scenes", "a folder"),
+        ("--markdown page", "`.md`"),
+    ] {
+        assert!(folder.run(&format!("{SWEEP} {option}"), 2).contains(cause));
+    }
+    assert!(!folder.path("runs.csv").exists());
+}
+
+#[test]
+fn a_bad_scene_runs_once_it_is_mended_and_its_name_stays_text() {
     let folder = with_scenes();
     folder.write("scenes/=1+1&amp.toml", "goal = 3");
     let output = folder.run(&format!("{SWEEP} --seeds 1"), 2);
-    assert!(output.contains("2/2") && output.contains("error: =1+1&amp.toml: "), "{output}");
-    assert!(folder.read("runs.csv").contains(",'=1+1&amp.toml,0,bad-scene,"));
+    assert!(output.contains("2/2") && output.contains("=1+1&amp.toml:1"), "{output}");
     assert!(folder.read("runs.html").contains("=1+1&amp;amp.toml"));
-    assert!(folder.run(&format!("{SWEEP} --seeds 1"), 2).contains("adding 0"));
+    folder.run("generate namo --size 3 --output scenes/=1+1&amp.toml", 0);
+    assert!(folder.run(&format!("{SWEEP} --seeds 1"), 0).contains("adding 1"));
+    assert!(folder.read("runs.csv").contains(",'=1+1&amp.toml,0,solved,"));
 }

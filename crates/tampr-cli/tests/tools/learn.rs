@@ -37,5 +37,10 @@ fn a_guide_and_contexts_are_learned_and_used_together() {
     let scene = "cell/shelf/size6-seed4.toml";
     folder.run(&format!("plan {scene} --experience guide.json --experience contexts.json -o plan.json"), 0);
     folder.run(&format!("check {scene} plan.json"), 0);
+
+    folder.run("learn library cell/shelf --experience guide.json --time-limit 60 --output guide.json", 0);
+    assert!(folder.read("guide.json").contains("\"guide\":{") && folder.read("guide.json").contains("\"robot\":{"));
+    let mixed = folder.run("learn guide cell/shelf cell/rooms --experience guide.json --output mixed.json", 2);
+    assert!(mixed.contains("size2-seed0.toml: this experience belongs to another robot"), "{mixed}");
     assert!(folder.run("learn guide cell --output absent/guide.json", 2).contains("its folder does not exist"));
 }

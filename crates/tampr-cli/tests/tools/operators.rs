@@ -26,11 +26,29 @@ fn what_is_learned_solves_a_larger_problem_and_a_log_teaches_the_same() {
 }
 
 #[test]
+fn actions_keep_their_costs() {
+    let folder = Folder::new();
+    folder.write(
+        "domain",
+        "(define (domain trip) (:predicates (home) (halfway) (there)) (:functions (total-cost) (fare))
+          (:action fly :precondition (home) :effect (and (there) (not (home)) (increase (total-cost) (fare))))
+          (:action walk :precondition (home) :effect (and (halfway) (not (home)) (increase (total-cost) 3)))
+          (:action slide :precondition (halfway) :effect (and (there) (not (halfway)))))",
+    );
+    folder.write("trip", "(define (problem p) (:domain trip) (:init (home) (= (fare) 100)) (:goal (there)) (:metric minimize (total-cost)))");
+    assert!(folder.run("learn operators domain trip --episode-length 4 --output learned", 0).contains("1 of 1"));
+    let plan = folder.run("pddl solve learned trip --optimal", 0);
+    assert!(plan.contains("(slide)") && plan.contains("cost 3"), "{plan}");
+}
+
+#[test]
 fn a_chancy_domain_is_written_as_one_that_can_be_explored_in_turn() {
     let folder = with_domain("triangle-tireworld");
     folder.run("learn operators domain train-1 train-2 --episode-length 8 --output learned", 0);
     assert!(folder.read("learned").contains("(probabilistic 0."));
     folder.run("learn operators learned train-1 --steps 5 --strategy glib-l --output again", 0);
+    folder.run("learn operators domain train-1 train-2 --episode-length 8 --likeliest --output plain", 0);
+    folder.run("pddl solve plain train-1", 0);
 }
 
 #[test]

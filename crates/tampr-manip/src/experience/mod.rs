@@ -52,7 +52,7 @@ impl From<Contexts> for Experience {
 impl Experience {
     /// The usual limit on the paths that [`learn`](Self::learn) keeps, and on each kind of stance.
     pub const DEFAULT_BUDGET: usize = 4096;
-    /// A greater budget counts as this.
+    /// The greatest budget.
     pub const MAX_BUDGET: usize = 16_384;
 
     /// An empty library for a robot.
@@ -75,7 +75,10 @@ impl Experience {
     /// If `is_halted` returns true, it stops soon and keeps what it has.
     pub fn learn(lessons: &[Lesson], budget: usize, is_halted: &(dyn Fn() -> bool + Sync)) -> Result<Self, InputError> {
         let robot = lessons.first().ok_or_else(|| InputError::new("there is no solved problem to learn from"))?.robot();
-        let (mut experience, budget) = (Self::new(robot), budget.min(Self::MAX_BUDGET));
+        if !(1..=Self::MAX_BUDGET).contains(&budget) {
+            return Err(InputError::new(format!("the budget must be from 1 to {}", Self::MAX_BUDGET)));
+        }
+        let mut experience = Self::new(robot);
         lessons.iter().try_for_each(|lesson| experience.check(lesson.robot()))?;
         let notes = lessons.par_iter().enumerate().map(|(number, lesson)| lesson.findings(number));
         let (mut motions, mut stances) = (Vec::new(), [Vec::new(), Vec::new()]);

@@ -27,9 +27,7 @@ impl Operator {
             };
             effects = self.cases.iter().zip(&conditions).map(case).collect();
         }
-        if vocabulary.has_costs() {
-            effects.push("(increase (total-cost) 1)".to_owned());
-        }
+        effects.extend(vocabulary.costs(self.action));
         let [precondition, effect] =
             [joined("or", conditions), joined("and", effects)].map(|text| text.replace('\n', "\n    "));
         let note = if self.cases.is_empty() { "\n  ; This action was never seen to change anything." } else { "" };

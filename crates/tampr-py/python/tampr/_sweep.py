@@ -24,16 +24,19 @@ def sweep(
     planners: Sequence[str] = ("default",),
     seeds: int = 3,
     time_limit: float = 10.0,
+    experience: File | None = None,
     executor: Executor | None = None,
     output: File | None = None,
 ) -> list[Run]:
     """Runs each planner on each scene in a folder, with the seeds from 0 to `seeds - 1`, and checks every plan.
 
+    With the file of an `experience`, the default planner also runs with that, as the planner `experienced`.
     `output` is a file of results, as `tampr bench scenes` writes it. Each run is added as it finishes, and those that
     it holds already are returned but not made again. The runs are sorted by planner, scene and seed.
     """
     with TemporaryDirectory() as scratch:
-        ledger = Ledger(scenes, planners, seeds, time_limit, output or os.path.join(scratch, "results.csv"))
+        names = planners.split(",") if isinstance(planners, str) else planners
+        ledger = Ledger(scenes, names, seeds, time_limit, experience, output or os.path.join(scratch, "results.csv"))
         try:
             with closing(spread(measure, map(ledger.arguments, range(len(ledger))), executor)) as measurements:
                 for index, measurement in measurements:
