@@ -4,6 +4,7 @@
 //! sixteen configurations at once in `f32`, and may only say "surely clear" or "surely hit"; what it cannot decide goes
 //! to `exact`. A [`Checker`] joins the two, and [`audit`] uses the exact layer alone.
 
+mod broad;
 mod checker;
 mod exact;
 mod fast;

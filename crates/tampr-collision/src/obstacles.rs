@@ -2,9 +2,13 @@ use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use fixedbitset::FixedBitSet;
-use tampr_robot::math::{LANES, Lanes, Lift, Mask, Wide, below, lanes_of};
+use smallvec::SmallVec;
+use tampr_robot::math::Wide;
 
-use crate::solid::{Bounds, Placed};
+use crate::broad::BroadPhase;
+use crate::solid::Placed;
+
+const BODIES_PER_RUN: usize = 16;
 
 /// A set of indices into [`Obstacles`].
 pub type BodySet = FixedBitSet;
@@ -12,42 +16,36 @@ pub type BodySet = FixedBitSet;
 /// The bodies at rest, by index.
 #[derive(Clone, Debug)]
 pub struct Obstacles {
-    /// Clones share the chunks that neither has changed.
+    /// Clones share the runs that neither has changed.
     bodies: Vec<Arc<Vec<Placed>>>,
     count: usize,
-    /// The low and high corners of the bodies' bounds, one body to a lane.
-    chunks: Vec<[[Lanes; 3]; 2]>,
+    pub(crate) broad: BroadPhase,
 }
 
 impl Obstacles {
     /// Obstacles with these indices.
     pub fn new(bodies: Vec<Placed>) -> Self {
+        let broad = BroadPhase::new(&Vec::from_iter(bodies.iter().map(|body| body.bounds)));
         let (count, mut bodies) = (bodies.len(), bodies.into_iter());
-        let chunks = vec![Default::default(); count.div_ceil(LANES)];
-        let bodies = chunks.iter().map(|_| Arc::new(bodies.by_ref().take(LANES).collect())).collect();
-        let mut obstacles = Self { bodies, count, chunks };
-        (0..count).for_each(|index| obstacles.index(index));
-        obstacles
+        let runs =
+            (0..count.div_ceil(BODIES_PER_RUN)).map(|_| Arc::new(bodies.by_ref().take(BODIES_PER_RUN).collect()));
+        Self { bodies: runs.collect(), count, broad }
     }
 
     /// Moves a body, or changes its shape.
     pub fn replace(&mut self, index: usize, body: Placed) {
-        Arc::make_mut(&mut self.bodies[index / LANES])[index % LANES] = body;
-        self.index(index);
-    }
-
-    fn index(&mut self, index: usize) {
-        let body = &self.bodies[index / LANES][index % LANES];
-        let [low, high] = &mut self.chunks[index / LANES];
-        for axis in 0..3 {
-            low[axis].0[index % LANES] = body.bounds.low[axis];
-            high[axis].0[index % LANES] = body.bounds.high[axis];
-        }
+        self.broad.replace(index, &body.bounds);
+        Arc::make_mut(&mut self.bodies[index / BODIES_PER_RUN])[index % BODIES_PER_RUN] = body;
     }
 
     /// One body.
     pub fn body(&self, index: usize) -> &Placed {
-        &self.bodies[index / LANES][index % LANES]
+        &self.bodies[index / BODIES_PER_RUN][index % BODIES_PER_RUN]
+    }
+
+    /// How many bodies there are.
+    pub fn count(&self) -> usize {
+        self.count
     }
 
     /// The set of these bodies.
@@ -63,42 +61,15 @@ impl Obstacles {
     }
 
     /// Like [`near`](Self::near), but it compares only the boxes around the bodies.
-    pub fn around<'a>(
-        &'a self,
-        body: &Placed,
-        among: &'a BodySet,
-        distance: f64,
-    ) -> impl Iterator<Item = usize> + use<'a> {
-        let bounds = body.bounds.grown(distance as f32);
-        let overlapping = move |chunk| match members(among, chunk) {
-            0 => 0,
-            members => {
-                members & dispatch!(Level::new(), simd => self.overlapping(Wide::splat(simd, 0.0), chunk, &bounds))
+    pub fn around(&self, body: &Placed, among: &BodySet, distance: f64) -> impl Iterator<Item = usize> + use<> {
+        let (bounds, mut found) = (body.bounds.grown(distance as f32), SmallVec::<[usize; 8]>::new());
+        dispatch!(Level::new(), simd => {
+            let like = Wide::splat(simd, 0.0);
+            for chunk in self.broad.chunks_near(like, || bounds) {
+                found.extend(self.broad.overlapping(like, chunk, &bounds).filter(|&index| among.contains(index)));
             }
-        };
-        (0..self.chunks.len()).flat_map(move |chunk| lanes_of(overlapping(chunk)).map(move |lane| chunk * LANES + lane))
+        });
+        found.sort_unstable();
+        found.into_iter()
     }
-
-    pub(crate) fn chunk_count(&self) -> usize {
-        self.chunks.len()
-    }
-
-    /// The bodies of one chunk whose bounds overlap `bounds`.
-    #[inline(always)]
-    pub(crate) fn overlapping<S: Simd>(&self, like: Wide<S>, chunk: usize, bounds: &Bounds) -> Mask {
-        let [low, high] = &self.chunks[chunk];
-        let mut apart = 0;
-        for axis in 0..3 {
-            apart |= below(like.lift(high[axis]), bounds.low[axis]);
-            apart |= below(like.lift(bounds.high[axis]), like.lift(low[axis]));
-        }
-        !apart
-    }
-}
-
-/// The members of `set` within one chunk.
-#[inline(always)]
-pub(crate) fn members(set: &BodySet, chunk: usize) -> Mask {
-    let (first, bits) = (chunk * LANES, usize::BITS as usize);
-    set.as_slice().get(first / bits).map_or(0, |block| (block >> (first % bits)) as Mask)
 }

@@ -7,7 +7,9 @@ use crate::{MotionPlanner, Path, Rigour, Route, Target, append};
 
 /// Overestimating the distance left makes the search much quicker, and shortcuts repair the detours.
 const GREED: f64 = 1.6;
+/// A search gives up on an open floor after so many stops, and more for each body, since many bodies mean a large floor.
 const MAX_STOPS: usize = 400_000;
+const STOPS_PER_BODY: usize = 500;
 /// A target is approached from stops this many cells away.
 const ARRIVAL_CELLS: f64 = 1.5;
 /// The budget for moving the arm at either end, and how many times it may be spent.
@@ -51,7 +53,7 @@ impl MotionPlanner<'_> {
         let radius = ARRIVAL_CELLS * lattice.spacing();
         let mut arm_tries = ARM_TRIES * self.effort;
         let mut best: Option<(f64, Route)> = None;
-        for count in 0..MAX_STOPS {
+        for count in 0..MAX_STOPS + STOPS_PER_BODY * self.checker.obstacles().count() {
             let Some(stop) = lattice.next(&self.checker, &estimate, toll) else { break };
             let (at, cost) = (lattice.position(stop), lattice.cost(stop));
             let is_beaten = best.as_ref().is_some_and(|(least, _)| cost + estimate(at) >= *least);

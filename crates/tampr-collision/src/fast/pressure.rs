@@ -1,10 +1,9 @@
 //! How far sixteen configurations press into their surroundings, and which way relieves that. It guides an optimiser.
 
 use fearless_simd::{Level, dispatch, prelude::*};
-use tampr_robot::math::{LANES, Lanes, Lift, Real, Vec3, Wide, below, lanes_of};
+use tampr_robot::math::{Lanes, Lift, Real, Vec3, Wide, below};
 
 use super::Batch;
-use crate::obstacles::members;
 use crate::robot::{Group, Movers, Pair, Sphere};
 use crate::solid::Piece;
 use crate::{BodySet, Clearance, Obstacles};
@@ -41,9 +40,8 @@ impl Pressure {
             let margin = zero.lift(margins);
             for (index, group) in movers.groups().enumerate() {
                 let bounds = batch.bounds[index].grown(margin.reduce_max() + clearance.distance as f32);
-                for chunk in 0..obstacles.chunk_count() {
-                    for lane in lanes_of(members(solid, chunk) & obstacles.overlapping(zero, chunk, &bounds)) {
-                        let body = chunk * LANES + lane;
+                for chunk in obstacles.broad.chunks_near(zero, || bounds) {
+                    for body in obstacles.broad.overlapping(zero, chunk, &bounds).filter(|&body| solid.contains(body)) {
                         for piece in obstacles.body(body).pieces.iter().filter(|piece| piece.solid.tree.is_none()) {
                             let centre = batch.centres[index].lift(zero);
                             self.against_piece(batch, group, centre, piece, margin + clearance.from(body) as f32);

@@ -3,12 +3,11 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 use smallvec::SmallVec;
 use tampr_robot::Levers;
-use tampr_robot::math::{Frame, LANES, Mask, Vec3, Wide, below, lanes_of};
+use tampr_robot::math::{Frame, Mask, Vec3, Wide, below, lanes_of};
 
 use super::narrow::judge;
 use super::{Batch, Thresholds, Verdict};
 use crate::exact::Encounter;
-use crate::obstacles::members;
 use crate::robot::{Cluster, Group, Movers, Pair, Strides};
 use crate::solid::Piece;
 use crate::{BodySet, Clearance, Obstacles, Placed};
@@ -100,17 +99,27 @@ impl<'a, 'b> Scan<'a, 'b> {
     }
 
     #[inline(always)]
+    fn group_limits(&self, index: usize) -> Thresholds {
+        let is_load = self.strides.is_some_and(|strides| index == strides[0].groups());
+        self.limits(is_load.into(), |strides| strides.of_group(if is_load { 0 } else { index }))
+    }
+
+    /// The gap beyond which a body is clear of every group.
+    fn widest_gap(&self) -> f32 {
+        let groups = if self.strides.is_some() { self.movers.count() } else { 1 };
+        (0..groups).map(|index| self.group_limits(index).gap()).fold(0.0, f32::max)
+    }
+
+    #[inline(always)]
     fn walk_surroundings<S: Simd>(&mut self, like: Wide<S>, surroundings: Surroundings<'a>) {
-        let mut chunks: SmallVec<[usize; 16]> = SmallVec::new();
-        if let Surroundings::Obstacles { obstacles, solid, soft, clearance } = surroundings {
+        let mut chunks = SmallVec::new();
+        if let Surroundings::Obstacles { obstacles, clearance, .. } = surroundings {
             // Among many bodies, one pass for the whole robot saves one for each group.
-            let is_many = obstacles.chunk_count() > 2 && self.strides.is_none();
-            let total = self.batch.total.grown(self.batch.slack + clearance.distance as f32);
-            for chunk in 0..obstacles.chunk_count() {
-                let members = members(solid, chunk) | members(soft, chunk);
-                if members != 0 && !(is_many && members & obstacles.overlapping(like, chunk, &total) == 0) {
-                    chunks.push(chunk);
-                }
+            chunks = obstacles
+                .broad
+                .chunks_near(like, || self.batch.total.grown(self.widest_gap() + clearance.distance as f32));
+            if chunks.is_empty() {
+                return;
             }
         }
         // The far end of a chain hits things most often.
@@ -121,8 +130,7 @@ impl<'a, 'b> Scan<'a, 'b> {
             } else if bounds.low[0] > bounds.high[0] {
                 continue;
             }
-            let is_load = self.strides.is_some_and(|strides| index == strides[0].groups());
-            let limits = self.limits(is_load.into(), |strides| strides.of_group(if is_load { 0 } else { index }));
+            let limits = self.group_limits(index);
             let meeting = |clearance: f64, soft| {
                 let limits =
                     Thresholds { clear: limits.clear + clearance as f32, hit: limits.hit + clearance as f32, ..limits };
@@ -137,11 +145,12 @@ impl<'a, 'b> Scan<'a, 'b> {
                 Surroundings::Obstacles { obstacles, solid, soft, clearance } => {
                     let bounds = bounds.grown(limits.gap() + clearance.distance as f32);
                     for &chunk in &chunks {
-                        let (solid, soft) = (members(solid, chunk), members(soft, chunk));
-                        for lane in lanes_of((solid | soft) & obstacles.overlapping(like, chunk, &bounds)) {
-                            let body = chunk * LANES + lane;
-                            let meeting = meeting(clearance.from(body), (solid >> lane & 1 == 0).then_some(body));
-                            self.meet_body(like, &meeting, obstacles.body(body));
+                        for body in obstacles.broad.overlapping(like, chunk, &bounds) {
+                            let is_solid = solid.contains(body);
+                            if is_solid || soft.contains(body) {
+                                let meeting = meeting(clearance.from(body), (!is_solid).then_some(body));
+                                self.meet_body(like, &meeting, obstacles.body(body));
+                            }
                         }
                     }
                 }

@@ -1,6 +1,8 @@
 //! A state as a PDDL problem. Only the things that have come to matter are objects in it.
 
+use indexmap::IndexSet;
 use petgraph::{algo::has_path_connecting, graphmap::DiGraphMap};
+use rustc_hash::FxBuildHasher;
 use tampr_pddl::{Action, Cost, Domain, Effect, Fact, Formula, Object, Predicate, Problem, Term};
 
 use super::State;
@@ -13,7 +15,7 @@ use crate::witness::{Destination, Task, World};
 pub(super) struct Model {
     domain: Domain,
     /// What those actions speak of, which every problem therefore starts with.
-    things: Vec<Thing>,
+    things: IndexSet<Thing, FxBuildHasher>,
     /// The indices of the user's first predicate and first action.
     first_fact: usize,
     first_rule: usize,
@@ -26,7 +28,7 @@ pub(super) struct Abstraction {
     pub(super) meanings: Vec<Option<Task>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Thing {
     Body(usize),
     Region(usize),
@@ -39,7 +41,7 @@ enum Thing {
 struct Writer<'a> {
     model: &'a Model,
     scene: &'a Scene,
-    things: Vec<Thing>,
+    things: IndexSet<Thing, FxBuildHasher>,
     facts: Vec<Fact>,
 }
 
@@ -50,9 +52,9 @@ impl Model {
         domain
             .predicates
             .extend(scene.facts.iter().map(|name| Predicate { name: name.clone(), parameters: Vec::new() }));
-        let mut model = Self { domain, things: Vec::new(), first_fact, first_rule };
+        let mut model = Self { domain, things: IndexSet::default(), first_fact, first_rule };
 
-        let mut writer = Writer { model: &model, scene, things: Vec::new(), facts: Vec::new() };
+        let mut writer = Writer { model: &model, scene, things: IndexSet::default(), facts: Vec::new() };
         let set = |Fact { predicate, arguments }, value| {
             Effect::Set(
                 tampr_pddl::Atom { predicate, arguments: arguments.into_iter().map(Term::Object).collect() },
@@ -182,13 +184,7 @@ fn can_stack(scene: &Scene, body: usize, below: usize) -> bool {
 
 impl Writer<'_> {
     fn fact(&mut self, predicate: &str, things: &[Thing]) -> Fact {
-        let mut object = |thing: &Thing| {
-            self.things.iter().position(|known| known == thing).unwrap_or_else(|| {
-                self.things.push(*thing);
-                self.things.len() - 1
-            })
-        };
-        let arguments = things.iter().map(&mut object).collect();
+        let arguments = things.iter().map(|&thing| self.things.insert_full(thing).0).collect();
         Fact {
             predicate: self.model.domain.predicate_named(predicate).expect("the built-in domain has this predicate"),
             arguments,
@@ -316,7 +312,7 @@ impl Writer<'_> {
     /// What rests on the bodies that matter, which then matters too.
     fn stacks(&mut self, state: &State) {
         let mut next = 0;
-        while let Some(&thing) = self.things.get(next) {
+        while let Some(&thing) = self.things.get_index(next) {
             for &[above, _] in state.moment.stacks.iter().filter(|[_, below]| Thing::Body(*below) == thing) {
                 self.assert("on", &[Thing::Body(above), thing]);
             }

@@ -9,6 +9,7 @@ mod layout;
 mod perform;
 mod proof;
 mod prune;
+mod rank;
 mod relations;
 mod search;
 mod sketch;

@@ -15,9 +15,10 @@ impl Manipulation<'_> {
     pub(super) fn prune(&mut self, moves: &[Arc<Move>], sampler: &mut Sampler) -> Option<Vec<Arc<Move>>> {
         let _span = tracing::trace_span!("prune").entered();
         // Each cut makes the later moves anew, so proofs wait for the last. They seldom fail; if one does, an earlier
-        // version serves.
-        let mut versions = self.shorter_versions(moves.to_vec(), sampler).into_iter().rev();
-        versions.find(|version| version.iter().all(|step| self.confirm(step)))
+        // version serves. Long plans have many, so it looks ever further back.
+        let versions = self.shorter_versions(moves.to_vec(), sampler).into_iter().rev().zip(1usize..);
+        let mut tried = versions.filter(|(_, place)| place.is_power_of_two()).map(|(version, _)| version);
+        tried.find(|version| version.iter().all(|step| self.confirm(step)))
     }
 
     /// The plan after each cut.

@@ -81,6 +81,11 @@ impl State {
         self.pending.iter().filter(|other| other.body() == task.body()).count() > 1
     }
 
+    /// Whether a task stacks a body on one that has still to move.
+    pub(super) fn awaits_support(&self, task: Task) -> bool {
+        matches!(task, Task::Put(_, Destination::Body(support)) if self.leaving.contains(&support))
+    }
+
     /// Records a witness, in place of the task's last one.
     pub(super) fn adopt(&mut self, world: &World, witness: Witness) {
         self.forget(|known| known.task == witness.task);

@@ -11,7 +11,7 @@ pub(crate) enum Goal {
 }
 
 /// Its fields are indices into the scene's lists. A body is a movable one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Atom {
     In {
         body: usize,

@@ -40,7 +40,7 @@ pub(crate) use world::World;
 use crate::scene::Atom;
 
 /// An action whose grasp, placement and paths are still open. Its fields are indices into the scene's lists.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Task {
     /// Pick a body up, unless it is held, and put it down.
     Put(usize, Destination),
@@ -61,7 +61,7 @@ pub(crate) enum Task {
 }
 
 /// Where a body is to go.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Destination {
     /// Into a region.
     Region(usize),

@@ -85,7 +85,15 @@ impl<'a> Relaxation<'a> {
         self.prefer_first_alternatives();
         self.extract_goal(None);
         let mut standing = self.standing_goals();
-        while let Some(index) = standing.iter().position(|&goal| self.is_undone(goal)) {
+        let (mut undone, mut heeded) = (FixedBitSet::with_capacity(self.graph.propositions()), 0);
+        while !standing.is_empty() {
+            for &operator in &self.operators[heeded..] {
+                undone.extend(self.task.operators[operator as usize].effects.iter().map(|it| it.negated().index()));
+            }
+            heeded = self.operators.len();
+            let Some(index) = standing.iter().position(|&goal| undone[goal.index()] || self.is_denied(goal)) else {
+                break;
+            };
             let achievers = self.graph.achievers[standing.swap_remove(index).index()].iter().copied();
             let reached = achievers.filter(|&achiever| self.progress[achiever as usize].waiting_for == 0);
             if let Some(achiever) = reached.min_by_key(|&achiever| self.cost_of(achiever)) {
@@ -291,10 +299,9 @@ impl<'a> Relaxation<'a> {
         standing
     }
 
-    fn is_undone(&self, goal: Literal) -> bool {
-        let deletes = |&operator: &u32| self.task.operators[operator as usize].effects.contains(&goal.negated());
-        self.operators.iter().any(deletes)
-            || self.graph.achievers[goal.negated().index()].iter().any(|&deleter| self.used[deleter as usize])
+    /// Whether the relaxed plan has an achiever of the opposite of `goal`.
+    fn is_denied(&self, goal: Literal) -> bool {
+        self.graph.achievers[goal.negated().index()].iter().any(|&deleter| self.used[deleter as usize])
     }
 }
 
