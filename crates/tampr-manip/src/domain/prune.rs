@@ -122,7 +122,7 @@ impl Manipulation<'_> {
             witness.approach.take_if(|route| is_crossed(route));
             witness.carry.take_if(|route| is_crossed(route));
         }
-        if !witness.is_complete(state.moment.standoff()) {
+        if !witness.is_complete(self.world.scene.rig.kinematics(), state.moment.standoff()) {
             witness = self.with_finder(&state, task, true, sampler, |finder| {
                 finder.harden();
                 finder.complete(witness).ok()

@@ -199,8 +199,9 @@ impl<'a> Finder<'a> {
 
     /// Adds the routes that a witness lacks, or that start elsewhere. It stops at the first that is blocked.
     pub(crate) fn complete(&mut self, mut witness: Witness) -> Result<Witness, Snag> {
+        let kinematics = self.scene.rig.kinematics();
         let starts_at =
-            |passage: &Option<Passage>, from: &Config| passage.as_ref().is_some_and(|it| it.path()[0] == *from);
+            |passage: &Option<Passage>, from: &Config| passage.as_ref().is_some_and(|it| it.leaves(kinematics, from));
         let outer_end =
             |passage: &Passage| Target { config: passage.path()[passage.path().len() - 1].clone(), toll: 0.0 };
         let mut from = self.moment.standoff().clone();

@@ -25,8 +25,8 @@ mod trail;
 mod world;
 
 use tampr_collision::Placed;
-use tampr_robot::Config;
 use tampr_robot::math::Pose;
+use tampr_robot::{Config, Kinematics};
 
 pub(crate) use access::STRAIGHT_WAYPOINTS;
 pub(crate) use finder::{Finder, Hint, Outlook};
@@ -143,10 +143,10 @@ impl Witness {
     }
 
     /// Whether it picks a body up and puts it down, by routes that lead all the way from `start`.
-    pub(crate) fn is_complete(&self, start: &Config) -> bool {
-        let begins =
-            |route: &Option<Passage>, at: Option<&Config>| route.as_ref().is_some_and(|it| it.path().first() == at);
-        begins(&self.approach, Some(start)) && begins(&self.carry, self.pick.as_ref().and_then(|it| it.path().last()))
+    pub(crate) fn is_complete(&self, kinematics: &Kinematics, start: &Config) -> bool {
+        let begins = |route: &Option<Passage>, at| route.as_ref().is_some_and(|it| it.leaves(kinematics, at));
+        let lifted = self.pick.as_ref().and_then(|it| it.path().last());
+        begins(&self.approach, start) && lifted.is_some_and(|at| begins(&self.carry, at))
     }
 
     pub(crate) fn passages(&self) -> impl Iterator<Item = &Passage> {

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use tampr_collision::{Load, Placed, Robot, Sweep};
 use tampr_motion::{Path, distance};
-use tampr_robot::interpolate;
 use tampr_robot::math::Vector;
+use tampr_robot::{Config, Kinematics, interpolate};
 
 use super::trail::Stretch;
 use crate::robot::Rig;
@@ -14,6 +14,8 @@ use crate::robot::Rig;
 /// The spacing, in metres or radians, of the points that stand for a passage when judging how far away it is.
 const TRAIL_SPACING: f64 = 0.25;
 const MAX_TRAIL_POINTS_PER_LINE: f64 = 1000.0;
+/// What adding whole turns may leave of a difference.
+const ROUNDING: f64 = 1e-9;
 
 #[derive(Clone)]
 pub(crate) struct Passage {
@@ -48,6 +50,13 @@ impl Passage {
 
     pub(crate) fn path(&self) -> &Path {
         &self.course.path
+    }
+
+    /// Whether it starts at a configuration, but for whole turns.
+    pub(super) fn leaves(&self, kinematics: &Kinematics, from: &Config) -> bool {
+        let mut start = self.path()[0].clone();
+        kinematics.unwind(&mut start, from);
+        distance(&start, from) < ROUNDING
     }
 
     pub(crate) fn is_within(&self, robot: &Robot, body: &Placed, distance: f64) -> bool {
