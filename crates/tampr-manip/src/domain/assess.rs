@@ -7,7 +7,7 @@ use tampr_search::Sampler;
 
 use super::abstraction::Abstraction;
 use super::{Manipulation, State};
-use crate::witness::{Snag, Task};
+use crate::witness::{Snag, Task, Witness};
 
 /// How often bodies are shared out among regions anew, if some region's share cannot be packed.
 const RESHUFFLES: usize = 8;
@@ -19,12 +19,18 @@ impl Manipulation<'_> {
         let (mut failed, is_halted, mut reshuffles) = (Vec::new(), self.is_halted, 0);
         // What has failed here, or often elsewhere, is planned around if it can be.
         let (mut avoided, mut avoids) = ([self.troubles.avoided(), state.full.clone()].concat(), true);
+        let mut has_relented = false;
         loop {
             let excluded = [&self.troubles.ruled_out()[..], if avoids { &avoided } else { &[] }].concat();
             let abstraction = Abstraction::new(&self.model, &self.world, state, &excluded);
             let mut relaxation = Relaxation::new(&abstraction.task);
             let Some(plan) = relaxation.plan(&abstraction.task.initial) else {
-                if std::mem::take(&mut avoids) && !avoided.is_empty() {
+                // The bodies that have found a place keep to it, while the others try what was avoided.
+                if !std::mem::replace(&mut has_relented, true) && !avoided.is_empty() {
+                    let is_rival = |task: &Task, it: &Witness| it.task != *task && it.task.body() == task.body();
+                    avoided.retain(|task| failed.contains(task) || state.witnesses.iter().any(|it| is_rival(task, it)));
+                    continue;
+                } else if std::mem::take(&mut avoids) && !avoided.is_empty() {
                     continue;
                 }
                 // The witnesses lead through something that cannot go, so the next ones should look elsewhere.
