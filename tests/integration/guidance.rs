@@ -80,6 +80,7 @@ fn damaged_networks_are_named() {
     assert!(complaint("/guide/grasps", layer.clone()).contains("`guide.grasps` has the wrong size"));
     assert!(complaint("/guide/ranking", layer.clone()).contains("wrong sizes"));
     assert!(complaint("/contexts/selected/network", layer).contains("`contexts` has the wrong size"));
+    assert!(complaint("/contexts/selected/standards", json!([])).contains("`contexts` has the wrong size"));
     assert!(complaint("/guide/places/0/biases/0", json!(1e9)).contains("beyond"));
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use tampr::Experience;
 use tampr_bench::motion::Problems;
 
-use crate::options::{Search, load_robot, save};
+use crate::options::{Search, check_outputs, load_robot, save};
 use crate::{Outcome, say};
 
 #[derive(clap::Subcommand)]
@@ -57,11 +57,14 @@ pub(crate) fn run(command: &Command, launcher: &[OsString]) -> Outcome {
 fn motion(arguments: &Motion) -> Outcome {
     let Motion { problems: file, urdf, srdf, output, experience, search } = arguments;
     let problems = Problems::load(file)?;
-    let robot = problems.prepare(load_robot(urdf, srdf.as_ref())?).map_err(|error| error.in_file(file))?;
+    let robot = load_robot(urdf, srdf.as_ref())?;
+    let inputs = Vec::from_iter(robot.sources().into_iter().chain([file].into_iter().chain(experience).cloned()));
+    check_outputs(output, &inputs)?;
+    let robot = problems.prepare(robot).map_err(|error| error.in_file(file))?;
     let learned = experience.as_ref().map(|file| Experience::load(file, &robot)).transpose()?;
     let results = problems.run(&robot, &search.planner().experience(&learned)).map_err(|error| error.in_file(file))?;
     if let Some(output) = output {
-        save(output, &results.to_json(), [file, urdf].into_iter().chain(srdf).chain(experience))?;
+        save(output, &results.to_json(), &inputs)?;
     }
     say(&results.to_string())?;
     Ok(results.are_all_solved())

@@ -23,7 +23,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100_000))]
     count: Option<u64>,
     /// Turn the whole scene about the vertical
-    #[arg(long, value_name = "RADIANS", value_parser = angle, default_value_t = 0.0, allow_negative_numbers = true)]
+    #[arg(long, value_name = "RADIANS", default_value_t = 0.0, allow_negative_numbers = true)]
     turn: f64,
     /// Use the robot of this scene, or of a file that holds only a robot's table
     #[arg(long, value_name = "TOML")]
@@ -46,10 +46,6 @@ fn families() -> PossibleValuesParser {
         .chain([PossibleValue::new(SUITE).help("Every family, in three sizes")])
         .collect::<Vec<_>>()
         .into()
-}
-
-fn angle(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|angle: &f64| angle.abs() <= 7.0).ok_or("expected radians, from -7 to 7")
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Outcome {

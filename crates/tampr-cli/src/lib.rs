@@ -12,7 +12,6 @@ mod pddl;
 mod plan;
 mod robot;
 mod run;
-mod status;
 mod view;
 
 use std::ffi::OsString;
@@ -21,7 +20,8 @@ use std::io::Write;
 use clap::{CommandFactory, Parser, Subcommand};
 use tampr::{Cancellation, Scene};
 
-const EXIT_STATUS: &str = "Exit status: 0 done; 1 no plan, or an invalid plan; 2 bad input or usage.";
+const EXIT_STATUS: &str =
+    "Exit status: 0 done; 1 the answer is no, such as no plan or an invalid one; 2 bad input or usage.";
 
 /// A task-and-motion planner that proves every motion clear.
 #[derive(Parser)]

@@ -8,10 +8,10 @@ use tampr::{Experience, InputError, Planner, PreparedRobot, Robot};
 
 #[derive(clap::Args)]
 pub(crate) struct Search {
-    /// The seed of every random choice; the same seed gives the same plan
+    /// The seed of every random choice
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub(crate) seed: u64,
-    /// Give up after this long
+    /// Give each search up after this long
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value_t = Planner::DEFAULT_TIME_LIMIT.as_secs_f64())]
     time_limit: f64,
 }
@@ -22,13 +22,13 @@ impl Search {
     }
 
     pub(crate) fn time_limit(&self) -> Duration {
-        Duration::try_from_secs_f64(self.time_limit).unwrap_or(Duration::MAX)
+        saturating(self.time_limit)
     }
 }
 
 #[derive(clap::Args)]
 pub(crate) struct Experiences {
-    /// Use what `tampr learn` wrote to this file; repeat it to use a library, a guide and contexts together
+    /// What `tampr learn` wrote; repeat it to have a library, a guide and contexts together
     #[arg(long = "experience", value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
 }
@@ -42,6 +42,14 @@ impl Experiences {
 
 pub(crate) fn seconds(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|&seconds: &f64| seconds > 0.0).ok_or("expected a positive number of seconds")
+}
+
+pub(crate) fn duration(text: &str) -> Result<Duration, &'static str> {
+    seconds(text).map(saturating)
+}
+
+fn saturating(seconds: f64) -> Duration {
+    Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
 }
 
 pub(crate) fn load_robot(urdf: &Path, srdf: Option<&PathBuf>) -> Result<Robot, InputError> {

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use tampr::pddl::{Solution, Solver, Violation, load, load_plan};
 
-use crate::options::{save, seconds};
+use crate::options::{check_outputs, duration, save};
 use crate::{Outcome, interruption, say, warn};
 
 #[derive(clap::Subcommand)]
@@ -62,6 +62,8 @@ pub(crate) fn run(command: &Command) -> Outcome {
 fn solve(arguments: &Solve) -> Outcome {
     let Solve { files, output, .. } = arguments;
     let (domain, problem) = load(&files.domain, &files.problem)?;
+    let inputs = [&files.domain, &files.problem];
+    check_outputs(output, inputs)?;
     let cancellation = interruption()?;
     let solver = Solver::new()
         .cancel_when(|| cancellation.is_cancelled())
@@ -76,7 +78,7 @@ fn solve(arguments: &Solve) -> Outcome {
     let measure = if problem.uses_costs { "general" } else { "unit" };
     let text = format!("{}; cost = {} ({measure} cost)", solution.plan, solution.cost);
     match output {
-        Some(output) => save(output, &(text + "\n"), [&files.domain, &files.problem])?,
+        Some(output) => save(output, &(text + "\n"), inputs)?,
         None => say(&text)?,
     }
     warn(&summary(&solution));
@@ -105,8 +107,4 @@ fn validate(Validate { files, plan }: &Validate) -> Outcome {
         Err(violation) => say(&format!("invalid: {violation}"))?,
     }
     Ok(verdict.is_ok())
-}
-
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    Ok(Duration::try_from_secs_f64(seconds(text)?).unwrap_or(Duration::MAX))
 }

@@ -1,14 +1,17 @@
-use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tampr::{NoPlan, Plan, Scene, Status, Step};
+use indicatif::{ProgressBar, ProgressFinish};
+use tampr::{NoPlan, Plan, Progress, Scene, Status, Step};
 use tampr_view::Page;
 use tracing::Level;
 
-use crate::options::{Experiences, Search, save, seconds};
-use crate::status::StatusLine;
+use crate::options::{Experiences, Search, check_outputs, duration, save};
+use crate::view::save_page;
 use crate::{Outcome, interruption, say, warn};
+
+/// A search that ends sooner than this shows no progress.
+const QUIET_TIME: Duration = Duration::from_millis(250);
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -23,8 +26,8 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     search: Search,
     /// After the first plan, spend this long making it quicker to execute; Ctrl-C keeps the best so far
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    improve: Option<f64>,
+    #[arg(long, value_name = "SECONDS", value_parser = duration)]
+    improve: Option<Duration>,
     #[command(flatten)]
     experiences: Experiences,
     /// Use up to this many threads; the first plan is the same on any number
@@ -42,29 +45,23 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
     trace(arguments.verbose);
     let scene = Scene::load(&arguments.scene)?;
     let experience = arguments.experiences.load(scene.robot())?;
+    let inputs = || scene.sources().iter().chain(&arguments.experiences.files);
+    check_outputs(arguments.output.iter().chain(&arguments.html), inputs())?;
     let cancellation = interruption()?;
-    let mut status = StatusLine::new(arguments.verbose == 0 && std::io::stderr().is_terminal());
-    let improvement = Duration::try_from_secs_f64(arguments.improve.unwrap_or(0.0)).unwrap_or(Duration::MAX);
     let planner = arguments
         .search
         .planner()
         .threads(arguments.threads.into())
         .persist(arguments.persist)
-        .improve(improvement)
+        .improve(arguments.improve.unwrap_or_default())
         .experience(&experience);
-    let outcome = planner.cancellation(&cancellation).on_progress(|progress| status.show(progress)).plan(&scene);
-    status.clear();
+    let outcome = planner.cancellation(&cancellation).on_progress(status_line(arguments.verbose == 0)).plan(&scene);
+    let plan = outcome.as_ref().unwrap_or_else(NoPlan::report);
     if let Some(output) = &arguments.output {
-        save(
-            output,
-            &outcome.as_ref().unwrap_or_else(NoPlan::report).to_json(),
-            [&arguments.scene].into_iter().chain(&arguments.experiences.files),
-        )?;
+        save(output, &plan.to_json(), inputs())?;
     }
     if let Some(page) = &arguments.html {
-        let plan = outcome.as_ref().unwrap_or_else(NoPlan::report);
-        let other_files = arguments.output.iter().chain(&arguments.experiences.files);
-        crate::view::save_page(page, |title| Page::new(title, &scene, Some(plan)), &arguments.scene, other_files)?;
+        save_page(page, |title| Page::new(title, &scene, Some(plan)), &arguments.scene, inputs())?;
     }
     match &outcome {
         Ok(plan) => say(&summary(plan))?,
@@ -77,6 +74,19 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
         warn("To search on until the time limit, add `--persist`.");
     }
     Ok(outcome.is_ok())
+}
+
+/// Says on a terminal how far a long search has come, until it is dropped.
+fn status_line(is_wanted: bool) -> impl FnMut(&Progress) {
+    let mut line = None;
+    move |&Progress { elapsed, refinements, restarts, deepest, .. }| {
+        if is_wanted && elapsed >= QUIET_TIME {
+            let line = line.get_or_insert_with(|| ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear));
+            line.set_message(format!(
+                "{elapsed:.1?}: {refinements} attempts, {restarts} restarts, {deepest} moves deep"
+            ));
+        }
+    }
 }
 
 fn listing(steps: &[Step]) -> String {

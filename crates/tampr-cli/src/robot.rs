@@ -21,7 +21,7 @@ pub(crate) fn run(Arguments { urdf, srdf, write_srdf }: &Arguments) -> Outcome {
     let files: Vec<_> = files.into_iter().filter_map(|(key, file)| Some((key, file?.as_path()))).collect();
     let report = robot.report(&files).map_err(|error| error.in_file(urdf))?;
     if let Some(output) = write_srdf {
-        save(output, &robot.to_srdf()?, [urdf].into_iter().chain(srdf))?;
+        save(output, &robot.to_srdf()?, &robot.sources())?;
     }
     say(&report)?;
     Ok(true)

@@ -4,7 +4,7 @@ use tampr::Scene;
 use tampr::acting::{Ending, Episode, Executive, News, Simulation};
 use tampr_view::Page;
 
-use crate::options::Search;
+use crate::options::{Search, check_outputs};
 use crate::{Outcome, interruption, say, warn};
 
 #[derive(clap::Args)]
@@ -29,6 +29,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
     let (scene, cancellation) = (Scene::load(&arguments.scene)?, interruption()?);
+    check_outputs(&arguments.html, scene.sources())?;
     let in_scene = |error: tampr::InputError| error.in_file(&arguments.scene);
     let executive = Executive::new(&scene)
         .map_err(in_scene)?
@@ -46,7 +47,7 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
         let (episode, world) = play(arguments.search.seed)?;
         if let Some(output) = &arguments.html {
             let page = |title: &str| Page::of_episode(title, &world.chronicle(&episode));
-            crate::view::save_page(output, page, &arguments.scene, None)?;
+            crate::view::save_page(output, page, &arguments.scene, scene.sources())?;
         }
         say(&listing(&episode))?;
         return Ok(world.failure(&episode).inspect(|failure| warn(failure)).is_none());

@@ -15,14 +15,15 @@ pub struct Selector {
 }
 
 impl Selector {
-    /// How many features it takes, and how many choices it has.
+    /// How many features it takes, and how many choices it has. A damaged one takes none.
     pub fn shape(&self) -> [usize; 2] {
-        self.network.shape()
+        let [features, choices] = self.network.shape();
+        [if features == self.standards.len() { features } else { 0 }, choices]
     }
 
     /// The index of the best choice. There is none unless there are as many features as in training.
     pub fn select(&self, features: &[f32]) -> Option<usize> {
-        let fits = features.len() == self.shape()[0] && features.len() == self.standards.len();
+        let fits = features.len() == self.shape()[0];
         let scores = self.network.predict(&Vec::from_iter(self.standardised(features).filter(|_| fits)));
         (0..scores.len()).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b]))
     }

@@ -8,6 +8,8 @@ use tampr_pddl::{Domain, Error, Predicate};
 use crate::simulator::ppddl;
 use crate::text::{call, head, parameter_list, plain, sections};
 
+const KEYWORDS: [&str; 9] = ["and", "or", "not", "imply", "forall", "exists", "=", "when", "probabilistic"];
+
 /// The types, constants, predicates and action signatures of a domain, with nothing of what the actions do but
 /// their costs, which no transition shows. Clones are cheap.
 #[derive(Clone, Debug)]
@@ -38,6 +40,10 @@ impl Vocabulary {
         let mut costs = Vec::new();
         for section in sections(&items) {
             let (keyword, items) = section.call()?;
+            let is_keyword = |item: &&Sexpr| keyword == ":predicates" && KEYWORDS.contains(&head(item).as_str());
+            if let Some(item) = items.iter().find(is_keyword) {
+                return Err(item.error(format!("`{}` is a word of PDDL, so it cannot name a predicate", head(item))));
+            }
             match keyword.as_str() {
                 "domain" => title = plain(section),
                 ":requirements" => {}
@@ -138,7 +144,11 @@ pub(crate) fn variable(index: usize) -> String {
 fn cost_effects(items: &[Sexpr]) -> Vec<String> {
     let within = |item: &Sexpr| match item.call() {
         Ok((keyword, parts)) if keyword == "and" => cost_effects(parts),
-        Ok((keyword, [function, _])) if keyword == "increase" && head(function) == "total-cost" => vec![plain(item)],
+        Ok((keyword, [function, amount]))
+            if keyword == "increase" && plain(function).trim_matches(['(', ')']) == "total-cost" =>
+        {
+            vec![format!("(increase (total-cost) {})", plain(amount))]
+        }
         _ => Vec::new(),
     };
     items.iter().flat_map(within).collect()

@@ -25,15 +25,7 @@ pub(super) fn aim(
     rng: &mut Rng,
 ) -> Option<Config> {
     let [nearest, furthest] = [0.1, 0.8].map(|share| eye.range[0] + share * (eye.range[1] - eye.range[0]));
-    let draw = |(joint, (variable, &value)): (usize, (&tampr_robot::Variable, &f64))| {
-        let is_position = kinematics.is_mobile() && joint < 2;
-        let [low, high] = match is_position {
-            true => [-furthest, furthest].map(|offset| variable.clamp(target[joint] + offset)),
-            false => variable.span_around(value),
-        };
-        value + (low + (high - low) * rng.random::<f64>() - value) * wildness
-    };
-    let mut config: Config = kinematics.variables().iter().zip(near).enumerate().map(draw).collect();
+    let mut config = kinematics.scatter((near, wildness), (target, furthest), || rng.random());
 
     // The target's bearing, its elevation, and how far it is out of range.
     let error = |config: &[f64]| {

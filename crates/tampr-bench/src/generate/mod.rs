@@ -28,6 +28,9 @@ use build::Build;
 pub use families::{FAMILIES, Family};
 use robot::RobotTable;
 
+/// A larger turn is likely to be in degrees.
+const MAX_TURN: f64 = 7.0;
+
 /// All that decides a generated scene.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -67,6 +70,12 @@ impl Recipe {
         if !sizes.contains(&self.size) {
             let (least, most) = (sizes.start(), sizes.end());
             return Err(InputError::new(format!("a `{name}` scene has {least} to {most} {counts}, not {}", self.size)));
+        }
+        if !(-MAX_TURN..=MAX_TURN).contains(&self.turn) {
+            return Err(InputError::new(format!(
+                "the turn must be from -{MAX_TURN} to {MAX_TURN} radians, not {}",
+                self.turn
+            )));
         }
         let blame = |error: InputError| self.robot.iter().fold(error, |error, file| error.in_file(file));
         let robot = match &self.robot {

@@ -15,6 +15,7 @@ pub struct SceneFile {
     pub path: PathBuf,
     pub(super) name: String,
     pub(super) fingerprint: String,
+    named: Vec<PathBuf>,
 }
 
 impl SceneFile {
@@ -22,7 +23,7 @@ impl SceneFile {
     pub fn find(root: &Path) -> Result<Vec<Self>, InputError> {
         let is_visible =
             |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        let (mut scenes, mut named) = (Vec::new(), HashMap::new());
+        let (mut scenes, mut hashes) = (Vec::new(), HashMap::new());
         for entry in
             walkdir::WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible)
         {
@@ -34,11 +35,8 @@ impl SceneFile {
             {
                 let parts: Vec<_> = entry.path().iter().map(|part| part.to_string_lossy()).collect();
                 let name = parts[parts.len() - entry.depth().max(1)..].join("/");
-                scenes.push(Self {
-                    name,
-                    fingerprint: fingerprint(entry.path(), &mut named)?,
-                    path: entry.into_path(),
-                });
+                let (fingerprint, named) = fingerprint(entry.path(), &mut hashes)?;
+                scenes.push(Self { name, fingerprint, named, path: entry.into_path() });
             }
         }
         if scenes.is_empty() {
@@ -47,11 +45,17 @@ impl SceneFile {
             Ok(scenes)
         }
     }
+
+    /// Itself, and the files that it names.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> + Clone {
+        [&self.path].into_iter().chain(&self.named)
+    }
 }
 
-/// Of a scene and the files that it names, whose hashes are kept in `named`. The letter keeps a spreadsheet from taking it
-/// for a number.
-fn fingerprint(scene: &Path, named: &mut HashMap<PathBuf, Option<u64>>) -> Result<String, InputError> {
+/// A hash of a scene and the files that it names, and those files. They are found without loading the scene, which takes
+/// far longer. The letter keeps a spreadsheet from taking the hash for a number.
+fn fingerprint(scene: &Path, hashes: &mut HashMap<PathBuf, Option<u64>>) -> Result<(String, Vec<PathBuf>), InputError> {
+    let mut named = Vec::new();
     let (text, mut hasher) = (read_text(scene)?, FxHasher::default());
     text.lines().for_each(|line| hasher.write(line.as_bytes()));
     let mut values = Vec::from_iter(text.parse().ok().map(toml::Value::Table));
@@ -61,13 +65,15 @@ fn fingerprint(scene: &Path, named: &mut HashMap<PathBuf, Option<u64>>) -> Resul
             toml::Value::Array(array) => values.extend(array),
             toml::Value::String(word) if word.contains('.') => {
                 let file = scene.with_file_name(word.replace('\\', "/"));
-                let hash = *named.entry(file).or_insert_with_key(|file| hash_of(file));
-                hash.into_iter().for_each(|hash| hasher.write_u64(hash));
+                if let Some(hash) = *hashes.entry(file.clone()).or_insert_with_key(|file| hash_of(file)) {
+                    hasher.write_u64(hash);
+                    named.push(file);
+                }
             }
             _ => {}
         }
     }
-    Ok(format!("h{:016x}", hasher.finish()))
+    Ok((format!("h{:016x}", hasher.finish()), named))
 }
 
 /// It is the same whichever line endings a checkout has.

@@ -115,7 +115,7 @@ impl Sweep {
             jobs: self.jobs.and_then(|jobs| NonZero::new(jobs.into())).unwrap_or_else(cores),
             experience: self.experience.as_deref().map(ExperienceFile::new).transpose()?,
         };
-        self.report.check(&self.output, &self.experience)?;
+        self.report.check(&self.output, sweep.scenes.iter().flat_map(SceneFile::files).chain(&self.experience))?;
         let mut journal = Journal::open(&self.output)?;
         let trials = sweep.pending(&journal)?;
         if !journal.rows().is_empty() {
@@ -156,7 +156,7 @@ impl Sweep {
 
 impl Summary {
     pub(crate) fn run(&self) -> Outcome {
-        self.report.check(&self.results, &None)?;
+        self.report.check(&self.results, None)?;
         self.report.write(&read_results(&self.results)?, &self.results)?;
         Ok(true)
     }
@@ -187,10 +187,14 @@ impl Report {
         self.html.clone().unwrap_or_else(|| results.with_extension("html"))
     }
 
-    fn check(&self, results: &PathBuf, experience: &Option<PathBuf>) -> Result<(), String> {
-        match self.markdown.as_ref().filter(|file| file.extension().is_none()) {
+    fn check<'a>(
+        &self,
+        results: &PathBuf,
+        inputs: impl IntoIterator<Item = &'a PathBuf> + Clone,
+    ) -> Result<(), String> {
+        match self.markdown.as_ref().filter(|file| !file.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"))) {
             Some(file) => Err(format!("{}: the name of a Markdown file must end in `.md`", file.display())),
-            None => check_outputs([results, &self.page(results)].into_iter().chain(&self.markdown), experience),
+            None => check_outputs([results, &self.page(results)].into_iter().chain(&self.markdown), inputs),
         }
     }
 

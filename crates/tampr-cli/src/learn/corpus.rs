@@ -36,8 +36,9 @@ impl Corpus {
         let found = self.scenes.iter().map(|root| SceneFile::find(root)).collect::<Result<Vec<_>, _>>()?;
         let files: Vec<PathBuf> = found.into_iter().flatten().map(|file| file.path).collect();
         files.first().ok_or("there are no scenes")?;
-        check_output(&self.output, &files)?;
-        Ok((files.iter().map(Scene::load).collect::<Result<_, _>>()?, files))
+        let scenes: Vec<Scene> = files.iter().map(Scene::load).collect::<Result<_, _>>()?;
+        check_output(&self.output, scenes.iter().flat_map(Scene::sources))?;
+        Ok((scenes, files))
     }
 
     /// What is known already, which must suit every scene.
@@ -64,7 +65,9 @@ impl Corpus {
         let [_, held_out] = self.split(scenes);
         let both =
             |(scene, seed)| experiences.map(|it| self.search.planner().seed(seed).experience(it).plan(scene).ok());
-        let runs = held_out.into_iter().flat_map(|scene| (0..SEEDS).map(move |seed| (scene, seed)));
+        let runs = held_out
+            .into_iter()
+            .flat_map(|scene| (0..SEEDS).map(move |seed| (scene, self.search.seed.wrapping_add(seed))));
         comparison(&Vec::from_iter(runs.map(both)))
     }
 }

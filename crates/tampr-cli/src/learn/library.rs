@@ -1,5 +1,5 @@
 use std::error::Error;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressIterator};
 use tampr::{Experience, InputError, Lesson, Plan, Scene};
@@ -59,18 +59,21 @@ impl Arguments {
         Ok(true)
     }
 
-    fn on_motions(&self, file: &PathBuf, urdf: &PathBuf) -> Outcome {
-        check_output(&self.corpus.output, [file, urdf].into_iter().chain(&self.srdf))?;
+    fn on_motions(&self, file: &Path, urdf: &Path) -> Outcome {
         let (problems, in_file) = (Problems::load(file)?, |error: InputError| error.in_file(file));
-        let robot = problems.prepare(load_robot(urdf, self.srdf.as_ref())?).map_err(in_file)?;
+        let robot = load_robot(urdf, self.srdf.as_ref())?;
+        let inputs = [robot.sources(), vec![file.to_owned()]].concat();
+        check_output(&self.corpus.output, &inputs)?;
+        let robot = problems.prepare(robot).map_err(in_file)?;
         let [learned, held_out] =
             [false, true].map(|it| problems.select(|number| self.corpus.holds_out(number, problems.count()) == it));
-        let known = self.corpus.experiences.load(&robot)?.unwrap_or_default();
-        let study = |lessons: &[Lesson]| Ok((known.and(self.learn(lessons)?), lessons.len()));
+        let known = self.corpus.experiences.load(&robot)?;
+        let study =
+            |lessons: &[Lesson]| Ok((known.clone().unwrap_or_default().and(self.learn(lessons)?), lessons.len()));
         let (experience, solved) = learned.teach(&robot, &self.corpus.search.planner(), study).map_err(in_file)?;
-        self.keep(&experience, solved, [file, urdf].into_iter().chain(&self.srdf))?;
+        self.keep(&experience, solved, &inputs)?;
         for (label, experience) in
-            [("without", None), ("with", Some(&experience))].into_iter().filter(|_| held_out.count() > 0)
+            [("without", known.as_ref()), ("with", Some(&experience))].into_iter().filter(|_| held_out.count() > 0)
         {
             let planner = self.corpus.search.planner().experience(experience);
             say(&format!("Held out, {label} it: {}", held_out.run(&robot, &planner).map_err(in_file)?))?;

@@ -57,7 +57,7 @@ impl Arguments {
         let (known, [learned, _], [names, _]) =
             (corpus.known(&scenes, &files)?, corpus.split(&scenes), corpus.split(&files));
         // The output may be the experience that it adds to, but the curve may not.
-        check_outputs([&corpus.output].into_iter().chain(&self.curve), &files)?;
+        check_outputs([&corpus.output].into_iter().chain(&self.curve), scenes.iter().flat_map(Scene::sources))?;
         check_outputs(&self.curve, &corpus.experiences.files)?;
         let bar = ProgressBar::new(learned.len() as u64).with_message("Solving").with_finish(ProgressFinish::AndClear);
         bar.set_style(ProgressStyle::with_template("{msg:12} {wide_bar} {pos}/{len}")?);

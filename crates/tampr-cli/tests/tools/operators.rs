@@ -32,13 +32,21 @@ fn actions_keep_their_costs() {
         "domain",
         "(define (domain trip) (:predicates (home) (halfway) (there)) (:functions (total-cost) (fare))
           (:action fly :precondition (home) :effect (and (there) (not (home)) (increase (total-cost) (fare))))
-          (:action walk :precondition (home) :effect (and (halfway) (not (home)) (increase (total-cost) 3)))
+          (:action walk :precondition (home) :effect (and (halfway) (not (home)) (increase total-cost 3)))
           (:action slide :precondition (halfway) :effect (and (there) (not (halfway)))))",
     );
     folder.write("trip", "(define (problem p) (:domain trip) (:init (home) (= (fare) 100)) (:goal (there)) (:metric minimize (total-cost)))");
     assert!(folder.run("learn operators domain trip --episode-length 4 --output learned", 0).contains("1 of 1"));
     let plan = folder.run("pddl solve learned trip --optimal", 0);
     assert!(plan.contains("(slide)") && plan.contains("cost 3"), "{plan}");
+}
+
+#[test]
+fn a_predicate_may_not_be_a_word_of_pddl() {
+    let folder = Folder::new();
+    folder.write("domain", "(define (domain d) (:predicates (when ?x)) (:action go :parameters (?x)))");
+    folder.write("log", "(:objects a) (:state) (:action (go a)) (:state (when a))");
+    assert!(folder.run("learn operators domain --log log -o learned", 2).contains("`when` is a word of PDDL"));
 }
 
 #[test]

@@ -38,12 +38,14 @@ impl Guide {
 
     /// The same with only its Q-function, to measure that part's share.
     #[must_use]
+    #[doc(hidden)]
     pub fn ranking_only(self) -> Self {
         Self { ranking: self.ranking, ..Self::default() }
     }
 
     /// The same with only its samplers.
     #[must_use]
+    #[doc(hidden)]
     pub fn samplers_only(self) -> Self {
         Self { ranking: None, ..self }
     }

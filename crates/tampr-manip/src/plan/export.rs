@@ -101,5 +101,5 @@ impl Plan {
 
 /// Keeps a spreadsheet from taking a name for a formula.
 fn as_text(name: &str) -> String {
-    if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{name}") } else { name.to_owned() }
+    if name.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name.to_owned() }
 }

@@ -8,7 +8,7 @@ mod report;
 mod rig;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tampr_robot::{BASE_JOINTS, InputError, JointKind, MAX_MAGNITUDE, Model};
 
@@ -69,6 +69,11 @@ impl Robot {
     /// Reads the pairs of links that are never checked against each other from an SRDF file.
     pub fn with_srdf(self, file: impl AsRef<Path>) -> Result<Self, InputError> {
         Ok(Self { model: self.model.load_srdf(file.as_ref())?, ..self })
+    }
+
+    /// The files that it was read from: its URDF, its SRDF and its meshes.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        self.model.sources().cloned().collect()
     }
 
     /// Adds shapes that the URDF lacks, such as a suction cup's, to a link. Each has its pose in the link's frame.

@@ -168,6 +168,7 @@ impl SceneBuilder {
             skins,
             clearance,
             uncertainty: Default::default(),
+            sources: Vec::new(),
         };
         scene.skins = scene.settle_start()?;
         Ok(scene)

@@ -7,6 +7,8 @@ mod language;
 mod start;
 mod uncertainty;
 
+use std::path::PathBuf;
+
 use tampr_collision::{BodySet, Clearance, Form, Load, Obstacles};
 use tampr_robot::Config;
 use tampr_robot::math::{Pose, Vector};
@@ -45,6 +47,7 @@ pub struct Scene {
     /// The distance that every free motion must keep from bodies, if the scene asks for one.
     pub(crate) clearance: Option<f64>,
     pub(crate) uncertainty: Uncertainty,
+    pub(crate) sources: Vec<PathBuf>,
 }
 
 impl Scene {
@@ -61,6 +64,11 @@ impl Scene {
     /// How many bodies the robot may move.
     pub fn movable_count(&self) -> usize {
         self.movable_count
+    }
+
+    /// For a scene that was loaded or parsed: its file, and every one that this names, directly or not.
+    pub fn sources(&self) -> &[PathBuf] {
+        &self.sources
     }
 
     pub(crate) fn movable_named(&self, name: &str) -> Option<usize> {

@@ -37,17 +37,7 @@ impl PreparedRobot {
         let mut batches = (0..BATCHES).map(|batch| {
             let mut configs = config_lanes(|lane| {
                 let wildness = if batch == 0 { (lane as f64 / 8.0).min(1.0) } else { 1.0 };
-                let values = kinematics.variables().iter().zip(&near).enumerate().map(|(joint, (variable, &value))| {
-                    let around =
-                        |centre: f64| [-1.0, 1.0].map(|side| variable.clamp(centre + side * self.shapes.reach()));
-                    let [low, high] = if kinematics.is_mobile() && joint < 2 {
-                        around(pose.translation.vector[joint])
-                    } else {
-                        variable.span_around(value)
-                    };
-                    value + (low + (high - low) * rng.random::<f64>() - value) * wildness
-                });
-                values.collect()
+                kinematics.scatter((&near, wildness), (pose.translation.vector, self.shapes.reach()), || rng.random())
             });
             let mut solutions: Vec<Config> = lanes_of(ik.solve(&targets, &mut configs, wanted, ITERATIONS))
                 .map(|lane| kinematics.config_in(&configs, lane))

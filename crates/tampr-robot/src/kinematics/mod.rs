@@ -305,6 +305,24 @@ impl Kinematics {
         }
     }
 
+    /// A configuration that is `wildness`, from 0 to 1, of the way from `near` to one that `share` draws evenly. For that
+    /// one, a mobile base is within `radius` of `centre`.
+    pub fn scatter(
+        &self,
+        (near, wildness): (&[f64], f64),
+        (centre, radius): (Vector, f64),
+        mut share: impl FnMut() -> f64,
+    ) -> Config {
+        let values = self.variables.iter().zip(near).enumerate().map(|(joint, (variable, &value))| {
+            let [low, high] = match self.is_mobile() && joint < 2 {
+                true => [-radius, radius].map(|offset| variable.clamp(centre[joint] + offset)),
+                false => variable.span_around(value),
+            };
+            value + (low + (high - low) * share() - value) * wildness
+        });
+        values.collect()
+    }
+
     /// Adds whole turns to the periodic joints of `config`, to bring it nearest to `reference`.
     pub fn unwind(&self, config: &mut [f64], reference: &[f64]) {
         for (index, _) in self.variables.iter().enumerate().filter(|(_, variable)| variable.is_periodic) {

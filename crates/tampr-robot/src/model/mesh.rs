@@ -1,5 +1,5 @@
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::MAX_MAGNITUDE;
 use crate::input::read_bytes;
@@ -13,6 +13,7 @@ const MAX_NESTING: i64 = 200;
 pub struct Mesh {
     vertices: Vec<Vector>,
     triangles: Vec<[u32; 3]>,
+    pub(super) source: Option<PathBuf>,
 }
 
 impl Mesh {
@@ -33,13 +34,14 @@ impl Mesh {
         if !vertices.iter().flatten().all(|coordinate| coordinate.abs() <= MAX_MAGNITUDE) {
             return Err("a vertex is huge or not a number".to_owned());
         }
-        Ok(Self { vertices, triangles })
+        Ok(Self { vertices, triangles, source: None })
     }
 
     /// Reads an STL, OBJ or COLLADA file and scales it along each axis. The error is the cause.
     pub fn load(file: &Path, scale: Vector) -> Result<Self, String> {
         let corners = read_patches(file)?.into_iter().flat_map(|patch| patch.triangles);
-        Self::new(corners.map(|triangle| triangle.map(|corner| corner.component_mul(&scale))))
+        let mesh = Self::new(corners.map(|triangle| triangle.map(|corner| corner.component_mul(&scale))))?;
+        Ok(Self { source: Some(file.to_owned()), ..mesh })
     }
 
     /// The corners.

@@ -7,6 +7,8 @@ mod urdf;
 mod visual;
 mod xml;
 
+use std::path::PathBuf;
+
 pub use mesh::{Mesh, Patch, read_patches};
 pub use shape::{Part, Shape};
 pub use visual::{Figure, Visual};
@@ -23,6 +25,8 @@ pub struct Model {
     links: Vec<Link>,
     joints: Vec<Joint>,
     unchecked_pairs: Option<Vec<[usize; 2]>>,
+    /// The URDF and the SRDF, if they were files.
+    files: Vec<PathBuf>,
 }
 
 impl Model {
@@ -44,6 +48,19 @@ impl Model {
     /// The pairs of links that the SRDF exempts from collision checks, if there is an SRDF.
     pub fn unchecked_pairs(&self) -> Option<&[[usize; 2]]> {
         self.unchecked_pairs.as_deref()
+    }
+
+    /// Every file that it was read from or is drawn from.
+    pub fn sources(&self) -> impl Iterator<Item = &PathBuf> {
+        let solids = self.links.iter().flat_map(|link| &link.parts).filter_map(|part| match &part.shape {
+            Shape::Mesh(mesh) => mesh.source.as_ref(),
+            _ => None,
+        });
+        let figures = self.links.iter().flat_map(|link| &link.visuals).filter_map(|visual| match &visual.figure {
+            Figure::File(file, _) => Some(file),
+            Figure::Shape(_) => None,
+        });
+        self.files.iter().chain(solids).chain(figures)
     }
 
     /// Gives a link one more collision shape, which is drawn too.

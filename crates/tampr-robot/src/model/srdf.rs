@@ -6,7 +6,8 @@ use crate::{InputError, read_text};
 
 impl Model {
     /// Adds the SRDF in a file.
-    pub fn load_srdf(self, file: &Path) -> Result<Self, InputError> {
+    pub fn load_srdf(mut self, file: &Path) -> Result<Self, InputError> {
+        self.files.push(file.to_owned());
         self.parse_srdf(&read_text(file)?).map_err(|error| error.in_file(file))
     }
 

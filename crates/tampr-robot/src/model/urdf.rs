@@ -17,7 +17,8 @@ impl Model {
     /// Reads a URDF file and its collision meshes.
     pub fn load_urdf(file: &Path) -> Result<Self, InputError> {
         let folder = file.parent().unwrap_or(Path::new(""));
-        Self::parse_urdf(&read_text(file)?, folder).map_err(|error| error.in_file(file))
+        let model = Self::parse_urdf(&read_text(file)?, folder).map_err(|error| error.in_file(file))?;
+        Ok(Self { files: vec![file.to_owned()], ..model })
     }
 
     /// Reads URDF text. Meshes are looked up from `folder`, and `package://` paths in the folders above it too.
@@ -39,6 +40,7 @@ impl Model {
             joints: joints.iter().map(read_joint).collect::<Result<_, _>>()?,
             links: links.iter().map(|&element| link(element, folder)).collect::<Result<_, _>>()?,
             unchecked_pairs: None,
+            files: Vec::new(),
         })
     }
 }

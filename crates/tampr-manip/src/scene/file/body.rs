@@ -1,12 +1,12 @@
 //! The `[[fixed]]` and `[[movable]]` tables.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use tampr_robot::math::pose;
 
-use super::{color, exactly, existing, optional};
+use super::{color, exactly, optional};
 use crate::fault::{Fault, check_numbers, check_sizes};
 use crate::{Body, Mesh, Part, PointCloud};
 
@@ -126,15 +126,26 @@ struct CloudTable {
     radius: Option<f64>,
 }
 
-/// Reads the files that bodies name. Bodies with the same mesh share it.
+/// Finds and reads the files that a scene names. Bodies with the same mesh share it.
 pub(super) struct Files<'a> {
     folder: &'a Path,
     meshes: HashMap<(PathBuf, [u64; 3]), Mesh>,
+    pub(super) found: BTreeSet<PathBuf>,
 }
 
 impl<'a> Files<'a> {
     pub(super) fn new(folder: &'a Path) -> Self {
-        Self { folder, meshes: HashMap::new() }
+        Self { folder, meshes: HashMap::new(), found: BTreeSet::new() }
+    }
+
+    /// The file that a key names, relative to the scene's folder.
+    pub(super) fn find(&mut self, key: &str, path: &Path) -> Result<PathBuf, Fault> {
+        let file = self.folder.join(path.to_string_lossy().replace('\\', "/"));
+        if !file.is_file() {
+            return Err(Fault::new(format!("there is no file `{}`", file.display())).under(key));
+        }
+        self.found.insert(file.clone());
+        Ok(file)
     }
 
     fn mesh(&mut self, table: &MeshTable) -> Result<Part, Fault> {
@@ -146,16 +157,16 @@ impl<'a> Files<'a> {
         if scale.contains(&0.0) {
             return Err(Fault::new("`scale` must not be zero").under("scale"));
         }
-        let key = (existing(self.folder, "file", &table.file)?, scale.map(f64::to_bits));
+        let key = (self.find("file", &table.file)?, scale.map(f64::to_bits));
         let mesh = self.meshes.get(&key).cloned().map_or_else(|| Mesh::load(&key.0, scale), Ok).map_err(unreadable)?;
         self.meshes.insert(key, mesh.clone());
         Ok(Part::mesh(mesh))
     }
 
-    fn cloud(&self, table: &CloudTable) -> Result<Part, Fault> {
+    fn cloud(&mut self, table: &CloudTable) -> Result<Part, Fault> {
         let radius = table.radius.unwrap_or(PointCloud::DEFAULT_RADIUS);
         check_sizes("radius", &[radius])?;
-        PointCloud::load(existing(self.folder, "file", &table.file)?, radius).map(Part::cloud).map_err(unreadable)
+        PointCloud::load(self.find("file", &table.file)?, radius).map(Part::cloud).map_err(unreadable)
     }
 }
 

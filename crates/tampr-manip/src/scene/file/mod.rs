@@ -6,7 +6,7 @@ mod robot;
 mod uncertainty;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Deserialize;
 use tampr_robot::math::pose;
@@ -23,7 +23,10 @@ impl Scene {
     /// Reads a scene file, and the robot's files that it names.
     pub fn load(file: impl AsRef<Path>) -> Result<Self, InputError> {
         let file = file.as_ref();
-        Self::parse(&read_text(file)?, file.parent().unwrap_or(Path::new(""))).map_err(|error| error.in_file(file))
+        let folder = file.parent().unwrap_or(Path::new(""));
+        let mut scene = Self::parse(&read_text(file)?, folder).map_err(|error| error.in_file(file))?;
+        scene.sources.push(file.to_owned());
+        Ok(scene)
     }
 
     /// A JSON Schema of scene files, for editors. This needs the cargo feature `schema`.
@@ -45,12 +48,13 @@ impl Scene {
         let file =
             SceneFile::deserialize(toml::Deserializer::from(document)).map_err(|error| locate::syntax(text, &error))?;
 
-        let robot = file.robot.robot(folder.as_ref(), &|fault| locate(fault.under("robot")))?;
+        let mut files = Files::new(folder.as_ref());
+        let robot = file.robot.robot(&mut files, &|fault| locate(fault.under("robot")))?;
+        files.found.extend(robot.sources());
         let mut builder = Self::builder(robot).goal(file.goal);
         if let Some(distance) = file.clearance {
             builder = builder.clearance(distance);
         }
-        let mut files = Files::new(folder.as_ref());
         for (key, tables) in [("fixed", file.fixed), ("movable", file.movable)] {
             for (index, table) in tables.into_iter().enumerate() {
                 let body =
@@ -68,7 +72,7 @@ impl Scene {
             None => builder.assemble().map_err(locate),
             Some(text) if text.trim_start().starts_with(['(', ';']) => builder.domain(text).assemble().map_err(locate),
             Some(path) => {
-                let path = existing(folder.as_ref(), "domain", Path::new(&path)).map_err(locate)?;
+                let path = files.find("domain", Path::new(&path)).map_err(locate)?;
                 let text = read_text(&path)?;
                 builder.domain(&text).assemble().map_err(|fault| match fault.offset {
                     Some(offset) if fault.path == ["domain"] => {
@@ -78,7 +82,9 @@ impl Scene {
                 })
             }
         };
-        scene?.allowing_for(file.uncertainty.into()).map_err(locate)
+        Self { sources: files.found.into_iter().collect(), ..scene? }
+            .allowing_for(file.uncertainty.into())
+            .map_err(locate)
     }
 }
 
@@ -174,10 +180,4 @@ fn color<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<[f6
         [r, g, b] | [r, g, b, _] if [r, g, b].iter().all(|it| (0.0..=1.0).contains(it)) => Ok(Some([r, g, b])),
         _ => Err(serde::de::Error::custom("expected red, green and blue, each from 0 to 1")),
     }
-}
-
-/// The file that a key names, relative to the scene's folder.
-fn existing(folder: &Path, key: &str, path: &Path) -> Result<PathBuf, Fault> {
-    let file = folder.join(path.to_string_lossy().replace('\\', "/"));
-    if file.is_file() { Ok(file) } else { Err(Fault::new(format!("there is no file `{}`", file.display())).under(key)) }
 }

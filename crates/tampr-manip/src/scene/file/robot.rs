@@ -1,13 +1,13 @@
 //! The `[robot]` table.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 use tampr_robot::InputError;
 
 use super::body::{Files, PartTable};
-use super::{exactly, existing, optional};
+use super::{exactly, optional};
 use crate::fault::Fault;
 use crate::robot::{Stance, UNBOUNDED};
 use crate::{Axis, Gripper, Robot};
@@ -99,26 +99,25 @@ enum GripperKind {
 }
 
 impl RobotTable {
-    pub(super) fn robot(self, folder: &Path, locate: &dyn Fn(Fault) -> InputError) -> Result<Robot, InputError> {
+    pub(super) fn robot(self, files: &mut Files, locate: &dyn Fn(Fault) -> InputError) -> Result<Robot, InputError> {
         let fault = |key: &str, message: String| locate(Fault::new(message).under(key));
-        let existing = |key: &str, path: &Path| existing(folder, key, path).map_err(locate);
         let mut robot = match (self.builtin, &self.urdf) {
             (Some(builtin), None) => builtin.robot(),
-            (None, Some(urdf)) => Robot::from_urdf(existing("urdf", urdf)?)?,
+            (None, Some(urdf)) => Robot::from_urdf(files.find("urdf", urdf).map_err(locate)?)?,
             _ => return Err(fault("urdf", "the robot needs either `urdf` or `builtin`".to_owned())),
         };
         if let Some(table) = self.gripper {
-            let (in_gripper, mut files) = (|fault: Fault| locate(fault.under("gripper")), Files::new(folder));
+            let in_gripper = |fault: Fault| locate(fault.under("gripper"));
             for (index, part) in table.parts.iter().enumerate() {
                 let in_part = |fault: Fault| in_gripper(fault.under(index).under("parts"));
-                let with_part = robot.with_parts(&table.link, [part.part(&mut files).map_err(in_part)?]);
+                let with_part = robot.with_parts(&table.link, [part.part(files).map_err(in_part)?]);
                 robot = with_part.map_err(|error| in_part(Fault::new(error.message())))?;
             }
             robot = robot.gripper(table.gripper().map_err(in_gripper)?);
         }
         (robot.velocities, robot.accelerations) = (self.velocity, self.acceleration);
         if let Some(srdf) = &self.srdf {
-            robot = robot.with_srdf(existing("srdf", srdf)?)?;
+            robot = robot.with_srdf(files.find("srdf", srdf).map_err(locate)?)?;
         }
         if let Some(BaseTable { x, y, drive }) = self.base {
             robot = robot.mobile(x.unwrap_or(UNBOUNDED), y.unwrap_or(UNBOUNDED));
