@@ -9,6 +9,10 @@ use super::{Thresholds, Verdict};
 use crate::exact::any_point;
 use crate::solid::{Ball, Node, Rounded, Solid, Tree};
 
+/// A lane that is not surely clear may yet be surely hit. In a fine mesh that takes thousands of leaves to rule out, so
+/// after this many it is left in doubt.
+const LEAVES_IN_DOUBT: usize = 24;
+
 /// Judges `solid`, at `pose` in the frame of `tree`, in the lanes `live`.
 #[inline(never)]
 pub(super) fn descend<S: Simd>(
@@ -25,15 +29,17 @@ pub(super) fn descend<S: Simd>(
             let limits = Thresholds { clear: limits.clear + rounding, hit: limits.hit + rounding, ..limits };
             let whole = [Ball { centre: Vec3::default(), outer: solid.radius.fast, inner: inner_radius(solid) }];
             let balls = if solid.balls.is_empty() { &whole[..] } else { &solid.balls };
-            let mut verdict = Verdict::default();
+            let (mut verdict, mut leaves) = (Verdict::default(), 0);
             let mut open: SmallVec<[(u32, Mask); 32]> = smallvec![(0, live)];
             while let Some((index, lanes)) = open.pop() {
-                let (node, lanes) = (&tree.nodes[index as usize], lanes & !verdict.hit);
+                let settled = verdict.hit | if leaves < LEAVES_IN_DOUBT { 0 } else { verdict.unsure };
+                let (node, lanes) = (&tree.nodes[index as usize], lanes & !settled);
                 let lanes = if lanes == 0 { 0 } else { near_box(solid, pose, node, lanes, limits) };
                 match node.children {
                     _ if lanes == 0 => {}
                     Some(children) => open.extend(children.map(|child| (child, lanes))),
                     None => {
+                        leaves += 1;
                         for corners in tree.items(node) {
                             let (near, hit) = test_item(solid, balls, pose, corners, limits);
                             (verdict.unsure, verdict.hit) = (verdict.unsure | near & lanes, verdict.hit | hit & lanes);
