@@ -1,5 +1,6 @@
 //! Canned problems through the public API.
 
+mod arrangements;
 mod bad_input;
 mod checking;
 mod execution;

@@ -178,7 +178,7 @@ impl<'a> Planner<'a> {
         };
         let causes: Vec<&str> = plan.causes.iter().map(|cause| cause.message.as_str()).collect();
         Some(match &causes[..] {
-            [] => format!("{ending}: nothing had failed yet, after {} attempts", plan.stats.refinements),
+            [] => format!("{ending}: no move had failed yet"),
             causes => format!("{ending}: {}", causes.join("; ")),
         })
     }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use petgraph::{algo::has_path_connecting, graphmap::DiGraphMap};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use tampr_pddl::{Action, Cost, Domain, Effect, Fact, Formula, Object, Predicate, Problem, Term};
 
 use super::State;
@@ -103,12 +103,12 @@ impl Model {
 impl Abstraction {
     /// The tasks in `excluded` are left out. To exclude `Hold` is to exclude every pick of its body.
     pub(super) fn new(model: &Model, world: &World, state: &State, excluded: &[Task]) -> Self {
-        Self::toward(&world.scene.goal, model, world, state, excluded)
+        Self::toward(&world.goal, model, world, state, excluded)
     }
 
     /// The same for a part of the goal.
     pub(super) fn toward(goal: &Goal, model: &Model, world: &World, state: &State, excluded: &[Task]) -> Self {
-        let (scene, domain) = (world.scene, &model.domain);
+        let (scene, domain, excluded) = (world.scene, &model.domain, &FxHashSet::from_iter(excluded.iter().copied()));
         let mut writer = Writer { model, scene, things: model.things.clone(), facts: Vec::new() };
         let goal = writer.formula(goal, true);
         writer.goal_facts(world, state, excluded);
@@ -231,7 +231,7 @@ impl Writer<'_> {
     }
 
     /// Which of the atoms that matter hold, and which tasks would help.
-    fn goal_facts(&mut self, world: &World, state: &State, excluded: &[Task]) {
+    fn goal_facts(&mut self, world: &World, state: &State, excluded: &FxHashSet<Task>) {
         let snapshot = state.moment.snapshot(self.scene);
         let own = state.moment.facts.ones().map(|fact| (Atom::Fact(fact), true));
         for (atom, wanted) in world.literals.iter().copied().chain(own) {

@@ -6,79 +6,99 @@ use tampr_robot::math::Vector;
 use tampr_search::Sampler;
 
 use super::abstraction::Abstraction;
+use super::layout::region_kept;
 use super::{Manipulation, State};
+use crate::Scene;
 use crate::witness::{Snag, Task, Witness};
 
 /// How often bodies are shared out among regions anew, if some region's share cannot be packed.
 const RESHUFFLES: usize = 8;
 
+/// The tasks that one assessment plans around while it can: what has failed here, or often elsewhere.
+struct Avoidance {
+    tasks: Vec<Task>,
+    strictness: Strictness,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Strictness {
+    Full,
+    /// The bodies that have found a place keep to it, while the others try what was avoided.
+    Partial,
+    None,
+}
+
 impl Manipulation<'_> {
     pub(super) fn assess(&mut self, state: &mut State, sampler: &mut Sampler) -> Vec<(Task, f64)> {
         let _span = tracing::trace_span!("assess").entered();
         self.world.show(&state.moment);
-        let (mut failed, is_halted, mut reshuffles) = (Vec::new(), self.is_halted, 0);
-        // What has failed here, or often elsewhere, is planned around if it can be.
-        let (mut avoided, mut avoids) = ([self.troubles.avoided(), state.full.clone()].concat(), true);
-        let mut has_relented = false;
+        let (mut failed, mut reshuffles) = (Vec::new(), 0);
+        let tasks = [self.troubles.avoided(), state.full.clone()].concat();
+        let mut avoided = Avoidance { tasks, strictness: Strictness::Full };
         loop {
-            let excluded = [&self.troubles.ruled_out()[..], if avoids { &avoided } else { &[] }].concat();
+            let (mut excluded, avoids) = (self.troubles.ruled_out(), avoided.strictness != Strictness::None);
+            let ruled_out = excluded.len();
+            if avoids {
+                excluded.extend(avoided.tasks.iter().filter(|task| !self.choices.is_required(task)));
+                excluded.extend(self.unmatched(state, &excluded));
+            }
             let abstraction = Abstraction::new(&self.model, &self.world, state, &excluded);
             let mut relaxation = Relaxation::new(&abstraction.task);
             let Some(plan) = relaxation.plan(&abstraction.task.initial) else {
-                // The bodies that have found a place keep to it, while the others try what was avoided.
-                if !std::mem::replace(&mut has_relented, true) && !avoided.is_empty() {
-                    let is_rival = |task: &Task, it: &Witness| it.task != *task && it.task.body() == task.body();
-                    avoided.retain(|task| failed.contains(task) || state.witnesses.iter().any(|it| is_rival(task, it)));
-                    continue;
-                } else if std::mem::take(&mut avoids) && !avoided.is_empty() {
+                if excluded.len() > ruled_out {
+                    avoided.relent(state, &failed);
                     continue;
                 }
                 // The witnesses lead through something that cannot go, so the next ones should look elsewhere.
-                let blockers: Vec<usize> = state.witnesses.iter().flat_map(|witness| witness.blockers()).collect();
-                blockers
-                    .into_iter()
-                    .filter(|&body| body >= self.world.scene.movable_count)
-                    .for_each(|door| self.troubles.meet_shut_door(door));
+                let blockers = state.witnesses.iter().flat_map(|witness| witness.blockers());
+                let doors = blockers.filter(|&body| body >= self.world.scene.movable_count);
+                doors.for_each(|door| self.troubles.meet_shut_door(door));
                 return Vec::new();
             };
-            expect(state, plan.operators.iter().filter_map(|&operator| abstraction.meanings[operator]));
+            let tasks = plan.operators.iter().filter_map(|&operator| abstraction.meanings[operator]);
+            expect(self.world.scene, state, tasks);
             let missing = self.unwitnessed(state, &failed);
             if missing.is_empty() || (self.is_halted)() {
                 return self.rank(state, &abstraction, &mut relaxation, &plan);
             }
-            let overflow = if avoids {
-                self.overflow(state, &missing, (reshuffles > 0).then_some(&mut sampler.rng))
-            } else {
-                Vec::new()
-            };
+            let shuffler = (reshuffles > 0).then_some(&mut sampler.rng);
+            let overflow = if avoids { self.overflow(state, &missing, shuffler) } else { Vec::new() };
             if !overflow.is_empty() {
                 state.full.extend(&overflow);
-                avoided.extend(overflow);
+                avoided.tasks.extend(overflow);
                 continue;
             }
-            let is_laid_out = self.lay_out(state, &missing, sampler);
-            if !is_laid_out
-                && state.witnesses.is_empty()
-                && failed.is_empty()
+            let is_untried = state.witnesses.is_empty() && failed.is_empty();
+            if !self.lay_out(state, &missing, sampler)
+                && is_untried
                 && !state.full.is_empty()
                 && reshuffles < RESHUFFLES
             {
-                (avoided, reshuffles) = (self.troubles.avoided(), reshuffles + 1);
+                (avoided.tasks, reshuffles) = (self.troubles.avoided(), reshuffles + 1);
                 state.full.clear();
                 state.targets.clear();
                 continue;
             }
-            for task in missing.into_iter().take_while(|_| !is_halted()) {
-                match self.find(state, task, false, sampler, |finder| finder.find(None)) {
-                    Ok(witness) => state.adopt(&self.world, witness),
-                    Err(snag) => {
-                        state.full.extend((snag == Snag::NoRoom && !state.full.contains(&task)).then_some(task));
-                        failed.push(task);
-                        avoided.push(task);
-                    }
+            let failures = self.witness_all(state, missing, sampler);
+            avoided.tasks.extend(&failures);
+            failed.extend(failures);
+        }
+    }
+
+    /// Looks for a witness of each task, and returns those that got none.
+    fn witness_all(&mut self, state: &mut State, tasks: Vec<Task>, sampler: &mut Sampler) -> Vec<Task> {
+        let (mut failed, is_halted) = (Vec::new(), self.is_halted);
+        for task in tasks.into_iter().take_while(|_| !is_halted()) {
+            match self.find(state, task, false, sampler, |finder| finder.find(None)) {
+                Ok(witness) => state.adopt(&self.world, witness),
+                Err(Snag::NoRoom) if self.start_layout_over(state, task) => break,
+                Err(snag) => {
+                    state.full.extend((snag == Snag::NoRoom && !state.full.contains(&task)).then_some(task));
+                    failed.push(task);
                 }
             }
         }
+        failed
     }
 
     /// The pending tasks that need a witness and can have one by now, the nearest body first.
@@ -86,7 +106,7 @@ impl Manipulation<'_> {
         let open = state.pending.iter().filter(|&&task| {
             state.witness(task).is_none()
                 && !failed.contains(&task)
-                && !state.awaits_support(task)
+                && !state.awaits_support(&self.world, task)
                 && !matches!(task, Task::Act(_))
         });
         let mut tasks: Vec<Task> = open.copied().collect();
@@ -104,13 +124,26 @@ impl Manipulation<'_> {
     }
 }
 
+impl Avoidance {
+    fn relent(&mut self, state: &State, failed: &[Task]) {
+        let is_rival = |task: &Task, it: &Witness| it.task != *task && it.task.body() == task.body();
+        self.tasks.retain(|task| failed.contains(task) || state.witnesses.iter().any(|it| is_rival(task, it)));
+        self.strictness = if self.strictness == Strictness::Full { Strictness::Partial } else { Strictness::None };
+    }
+}
+
 /// Records what the relaxed plan does, and drops what it has no use for.
-fn expect(state: &mut State, tasks: impl Iterator<Item = Task> + Clone) {
+fn expect(scene: &Scene, state: &mut State, tasks: impl Iterator<Item = Task> + Clone) {
     state.leaving =
         tasks.clone().filter_map(|task| if let Task::Hold(body) = task { Some(body) } else { None }).collect();
     state.pending = tasks.filter(|task| task.is_delivery() || task.body().is_none()).collect();
     let is_idle = |task: Task| !task.is_delivery() && task.body().is_some() && !state.expects(task);
     let idle: Vec<Task> = state.witnesses.iter().map(|witness| witness.task).filter(|&task| is_idle(task)).collect();
     state.forget(|witness| idle.contains(&witness.task));
-    state.targets.retain(|(task, _)| state.pending.contains(task));
+    // A body that is in a region already may yet have to shift to its place in the layout.
+    let (snapshot, pending) = (state.moment.snapshot(scene), &state.pending);
+    let may_shift = |task: Task| {
+        pending.iter().any(|it| it.destination() == task.destination()) && region_kept(snapshot, task).is_some()
+    };
+    state.targets.retain(|&(task, _)| pending.contains(&task) || may_shift(task));
 }

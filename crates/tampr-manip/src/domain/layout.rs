@@ -4,6 +4,7 @@ use rand::seq::SliceRandom;
 use tampr_search::{Rng, Sampler};
 
 use super::{Manipulation, State};
+use crate::rules::Snapshot;
 use crate::scene::{Atom, Goal};
 use crate::witness::{Destination, Task, footprint, pack};
 
@@ -57,6 +58,27 @@ impl Manipulation<'_> {
         others.map(|other| state.full.contains(&Task::Put(body, Destination::Region(other)))).min() == Some(true)
     }
 
+    /// A task has found no room. If its body was pushed out of that very region, this forgets what was planned there,
+    /// once, so that all its bodies are laid out together. It says whether it did.
+    pub(super) fn start_layout_over(&self, state: &mut State, task: Task) -> bool {
+        let region = region_kept(state.moment.snapshot(self.world.scene), task);
+        let Some(region) = region.filter(|region| !state.crowded.contains(region)) else { return false };
+        state.crowded.push(region);
+        state.forget(|witness| witness.task.destination() == task.destination());
+        state.targets.retain(|(other, _)| other.destination() != task.destination());
+        true
+    }
+
+    /// The bodies that are in a region, that the goal has there, and that nothing has yet to move.
+    fn settled_in(&self, state: &State, region: usize) -> Vec<usize> {
+        let snapshot = state.moment.snapshot(self.world.scene);
+        let settled = self.world.goal.conjuncts().into_iter().filter_map(|part| match *part {
+            Goal::Atom(atom @ Atom::In { body, region: own }) if own == region && snapshot.holds(atom) => Some(body),
+            _ => None,
+        });
+        settled.filter(|body| !state.leaving.contains(body)).collect()
+    }
+
     /// Gives targets to the tasks that must share a tight region, and says whether all of those got one.
     pub(super) fn lay_out(&self, state: &mut State, missing: &[Task], sampler: &mut Sampler) -> bool {
         let mut is_complete = true;
@@ -65,9 +87,19 @@ impl Manipulation<'_> {
             let is_into = |task: &Task| task.destination() == Some(destination);
             let bodies: Vec<usize> =
                 missing.iter().filter(|task| is_into(task)).filter_map(|task| task.body()).collect();
-            if bodies.len() > 1 && !state.targets.iter().any(|(task, _)| is_into(task)) {
+            if bodies.is_empty() || state.targets.iter().any(|(task, _)| is_into(task)) {
+                continue;
+            }
+            // Moving what is where it belongs costs moves, so it waits until something has failed without.
+            let is_crowded = sampler.effort > 1 || state.crowded.contains(&region);
+            let settled = if is_crowded { self.settled_in(state, region) } else { Vec::new() };
+            if bodies.len() + settled.len() > 1 {
                 let entry = (region, self.robot_position(state));
-                let poses = pack(&self.world, &state.moment, entry, [&bodies, &state.leaving], sampler);
+                let mut pack = |bodies: &[usize], kept: &[usize]| {
+                    pack(&self.world, &state.moment, entry, [bodies, &state.leaving, kept], sampler)
+                };
+                let together = Some([&bodies[..], &settled].concat()).filter(|_| !settled.is_empty());
+                let poses = pack(&bodies, &settled).or_else(|| pack(&together?, &[]));
                 is_complete &= poses.is_some();
                 state
                     .targets
@@ -76,4 +108,10 @@ impl Manipulation<'_> {
         }
         is_complete
     }
+}
+
+/// The region that a task leads to, if its body is in that already.
+pub(super) fn region_kept(snapshot: Snapshot, task: Task) -> Option<usize> {
+    let Task::Put(body, Destination::Region(region)) = task else { return None };
+    snapshot.holds(Atom::In { body, region }).then_some(region)
 }

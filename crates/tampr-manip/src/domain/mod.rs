@@ -2,6 +2,7 @@
 
 mod abstraction;
 mod assess;
+mod choices;
 mod failure;
 mod floor;
 mod improve;
@@ -29,6 +30,7 @@ pub(crate) use sketch::{Follower, sketch};
 use crate::Scene;
 use crate::witness::{Destination, Finder, Hint, Moment, Outlook, Snag, Task, Witness, World};
 use abstraction::Model;
+use choices::Choices;
 use failure::Troubles;
 use proof::Move;
 use state::State;
@@ -40,6 +42,7 @@ const HASTENING: usize = 60;
 struct Manipulation<'a> {
     world: World<'a>,
     model: Model,
+    choices: Choices,
     initial: State,
     /// Long computations poll this, and fail quickly once it returns true.
     is_halted: &'a dyn Fn() -> bool,
@@ -56,6 +59,7 @@ impl<'a> Manipulation<'a> {
         let world = World::new(scene);
         let (model, initial) = (Model::new(scene), State::new(Moment::start(&world)));
         Self {
+            choices: Choices::new(&world),
             world,
             model,
             initial,

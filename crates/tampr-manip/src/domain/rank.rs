@@ -6,7 +6,7 @@ use tampr_pddl::{Relaxation, RelaxedPlan};
 use super::abstraction::Abstraction;
 use super::{Manipulation, State};
 use crate::scene::Atom;
-use crate::witness::{Destination, Task};
+use crate::witness::{Destination, Task, World};
 
 /// How much worse than standing still an action looks, if the relaxed plan has no use for it.
 const UNHELPFUL: f64 = 1.0;
@@ -38,6 +38,7 @@ struct Candidate {
 
 /// What a state says of each body, for looking up.
 struct Standings<'a> {
+    world: &'a World<'a>,
     state: &'a State,
     /// For a blocker: how many others the robot would meet before it, on the witness where that is fewest.
     ranks: FxHashMap<usize, usize>,
@@ -54,7 +55,8 @@ impl Manipulation<'_> {
         relaxation: &mut Relaxation,
         plan: &RelaxedPlan,
     ) -> Vec<(Task, f64)> {
-        let (standings, mut candidates) = (Standings::new(state), self.candidates(state, abstraction, plan));
+        let (standings, mut candidates) =
+            (Standings::new(&self.world, state), self.candidates(state, abstraction, plan));
         candidates.sort_by_cached_key(|it| standings.targets.get(&it.task).copied());
         let mut order = Vec::from_iter(0..candidates.len());
         order.sort_by_cached_key(|&index| standings.lateness(candidates[index].task));
@@ -132,7 +134,7 @@ impl Manipulation<'_> {
 }
 
 impl<'a> Standings<'a> {
-    fn new(state: &'a State) -> Self {
+    fn new(world: &'a World, state: &'a State) -> Self {
         let mut ranks = FxHashMap::default();
         for witness in state.witnesses.iter().filter(|witness| witness.is_blocked() && state.expects(witness.task)) {
             for (rank, blocker) in witness.blockers().enumerate() {
@@ -140,6 +142,7 @@ impl<'a> Standings<'a> {
             }
         }
         Self {
+            world,
             state,
             ranks,
             targets: state.targets.iter().map(|(task, _)| *task).zip(0..).collect(),
@@ -159,7 +162,7 @@ impl<'a> Standings<'a> {
 
     /// Whether a task is a delivery that the relaxed plan does without, or onto a body that has still to move.
     fn is_untimely(&self, task: Task) -> bool {
-        task.is_delivery() && !self.pending.contains(&task) || self.state.awaits_support(task)
+        task.is_delivery() && !self.pending.contains(&task) || self.state.awaits_support(self.world, task)
     }
 
     /// An order in which to weigh tasks, with those that can be seen to be idle last.
@@ -173,8 +176,7 @@ impl<'a> Standings<'a> {
     fn urgency(&self, task: Task) -> f64 {
         let Some(body) = parked(task) else { return if let Task::Act(_) = task { ACTING_URGENCY } else { 0.0 } };
         let delivery = |body: usize| self.state.pending.iter().copied().find(|pending| pending.body() == Some(body));
-        let support =
-            |&task: &Task| if let Task::Put(_, Destination::Body(below)) = task { delivery(below) } else { None };
+        let support = |&task: &Task| delivery(self.world.supports(task).next()?);
         let supports = std::iter::successors(delivery(body), support).take(MAX_RANK).count();
         let sooner = if self.clears_something(task) { PER_SUPPORT * supports as f64 } else { 0.0 };
         sooner - if self.state.parked.contains(&body) { PARKED_AGAIN } else { 0.0 }

@@ -6,7 +6,7 @@ use tampr_collision::{BodySet, Placed};
 use tampr_robot::math::Pose;
 
 use crate::experience::guide::Relations;
-use crate::witness::{Destination, Moment, Outlook, Passage, Task, Witness, World};
+use crate::witness::{Moment, Outlook, Passage, Task, Witness, World};
 
 /// The tolls of a body that has to move anyway, of one that need not, and of one that is where the goal wants it.
 const LEAVING_TOLL: f64 = 0.3;
@@ -32,6 +32,8 @@ pub(super) struct State {
     pub(super) parked: Vec<usize>,
     /// The deliveries that found no room. More deliveries will not make any.
     pub(super) full: Vec<Task>,
+    /// The regions whose bodies may have to shift, to make room for more.
+    pub(super) crowded: Vec<usize>,
     /// The sets of facts that have held since the robot last moved. To return to one would be to go in a circle.
     pub(super) earlier_facts: Vec<BodySet>,
     /// While a guide is being taught: what it would have been shown here, and the task of each action in that.
@@ -59,6 +61,7 @@ impl State {
             regrasps: Vec::new(),
             parked: Vec::new(),
             full: Vec::new(),
+            crowded: Vec::new(),
             earlier_facts: Vec::new(),
             offer: None,
         }
@@ -82,8 +85,8 @@ impl State {
     }
 
     /// Whether a task stacks a body on one that has still to move.
-    pub(super) fn awaits_support(&self, task: Task) -> bool {
-        matches!(task, Task::Put(_, Destination::Body(support)) if self.leaving.contains(&support))
+    pub(super) fn awaits_support(&self, world: &World, task: Task) -> bool {
+        world.supports(task).any(|support| self.leaving.contains(&support))
     }
 
     /// Records a witness, in place of the task's last one.
@@ -133,7 +136,7 @@ impl State {
         next.regrasps.retain(|&(other, _)| other != body);
         next.regrasps.extend(onward.iter().map(|&grasp| (body, grasp)));
 
-        let is_onto = |task: Task| task.destination() == Some(Destination::Body(body));
+        let is_onto = |task: Task| world.supports(task).any(|support| support == body);
         next.targets.retain(|&(planned, _)| planned != task && !is_onto(planned));
         let placed = task.destination().map(|_| world.placed(body, &next.moment.poses[body]));
         let is_crossed =

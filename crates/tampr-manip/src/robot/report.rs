@@ -135,6 +135,10 @@ impl Robot {
             quote(&prepared.link_names[tool]),
             nearest_axis(outward)
         );
+        if kind == "contact" {
+            table +=
+                "# If it has fingers: kind = \"parallel\", with `closing`, `opening` and a `position` between them.\n";
+        }
         if let Some(contact) = prepared.among(&[])?.contact(&start)? {
             let [first, second] = [contact.link, contact.other].map(|name| quote(&name));
             table += &format!("# {first} touches {second} here. Change these values, or list the pair in the SRDF.\n");

@@ -96,7 +96,7 @@ impl<'a> Finder<'a> {
         checker.soft = world.removable(moment);
         checker.solid.extend(outlook.immovable.iter().copied());
         if let Some(body) = task.body() {
-            checker.solid.extend(unmovable_before(body, task, moment, &outlook));
+            checker.solid.extend(unmovable_before(world, body, task, moment, &outlook));
             moment.above(body).into_iter().for_each(|above| checker.solid.remove(above));
             moment.above(body).into_iter().for_each(|above| checker.soft.remove(above));
         }
@@ -300,18 +300,14 @@ impl<'a> Finder<'a> {
 
 /// The movable bodies that cannot be taken away before the task: what holds its body or its destination up and, for a
 /// body that is itself in the way, those that are waiting for it.
-fn unmovable_before(body: usize, task: Task, moment: &Moment, outlook: &Outlook) -> Vec<usize> {
-    let mut bodies = moment.below(body);
-    match task.destination() {
-        Some(Destination::Body(support)) => bodies.extend(moment.below(support).into_iter().chain([support])),
-        Some(Destination::Region(_) | Destination::Pose(_)) => {}
-        Some(Destination::Aside) | None => {
-            let waiting = outlook.reserved.iter().filter(|witness| !witness.task.is_delivery()).flat_map(|witness| {
-                let blockers = witness.fetching().flat_map(|passage| &passage.blockers);
-                blockers.filter_map(|&blocker| Some([blocker, witness.task.body()?]))
-            });
-            bodies.extend(closure(body, waiting.chain(moment.stacks.iter().copied())));
-        }
+fn unmovable_before(world: &World, body: usize, task: Task, moment: &Moment, outlook: &Outlook) -> Vec<usize> {
+    let mut bodies = [moment.below(body), moment.bearers(world, task)].concat();
+    if !task.is_delivery() {
+        let waiting = outlook.reserved.iter().filter(|witness| !witness.task.is_delivery()).flat_map(|witness| {
+            let blockers = witness.fetching().flat_map(|passage| &passage.blockers);
+            blockers.filter_map(|&blocker| Some([blocker, witness.task.body()?]))
+        });
+        bodies.extend(closure(body, waiting.chain(moment.stacks.iter().copied())));
     }
     bodies
 }

@@ -9,7 +9,7 @@ use tampr_search::Rng;
 
 use crate::geometry::{Geometry, Grasps, Primitive};
 use crate::robot::{Grip, Rig};
-use crate::rules::{CONTACT_PROBE, PINCH_DEPTH, grip};
+use crate::rules::{CONTACT_PROBE, GRASP_GRACE, PINCH_DEPTH, grip};
 use crate::{Body, Mesh};
 
 /// The share of angles that are whole quarter turns, since furniture and goods are mostly square.
@@ -110,6 +110,14 @@ fn pinch(primitive: Primitive, opening: f64, rng: &mut Rng) -> Option<Hold> {
             break;
         }
         point = further;
+    }
+    // The fingers reach past their middle, so they can take a pen off a table only by holding it above its axis.
+    if let Primitive::Cylinder { radius, .. } | Primitive::Capsule { radius, .. } = primitive
+        && radius < 3.0 * PINCH_DEPTH
+        && closing.z == 0.0
+    {
+        let rise = (radius - 1.03 * PINCH_DEPTH).clamp(0.0, 0.95 * GRASP_GRACE);
+        point -= approach.xy().push(0.0) * rise;
     }
     Some(Hold { point, approach, side: closing * sign(rng) })
 }

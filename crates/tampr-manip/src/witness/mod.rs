@@ -15,6 +15,7 @@ mod packing;
 mod parking;
 mod passage;
 mod pick;
+mod pile;
 mod placement;
 mod propose;
 mod recall;

@@ -5,12 +5,12 @@ use tampr_motion::Path;
 use tampr_robot::Config;
 use tampr_robot::math::{Pose, Vector};
 
-use super::World;
+use super::{Task, World};
 use crate::Scene;
 use crate::rules::Snapshot;
 
 /// Bodies whose lowest and highest points are further apart than this do not rest on each other.
-const STACKING_GAP: f64 = 0.004;
+pub(super) const STACKING_GAP: f64 = 0.004;
 /// The cosine of a degree.
 const LEVEL: f64 = 0.99985;
 
@@ -95,6 +95,11 @@ impl Moment {
     /// The bodies that `body` rests on, directly or not.
     pub(crate) fn below(&self, body: usize) -> Vec<usize> {
         closure(body, self.stacks.iter().copied())
+    }
+
+    /// The bodies that a task's own is to rest on, directly or not.
+    pub(super) fn bearers(&self, world: &World, task: Task) -> Vec<usize> {
+        world.supports(task).flat_map(|support| self.below(support).into_iter().chain([support])).collect()
     }
 }
 

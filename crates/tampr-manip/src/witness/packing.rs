@@ -14,7 +14,7 @@ use crate::Scene;
 
 /// Below this share of a region's area, bodies that are placed one at a time leave room for the rest.
 const TIGHT: f64 = 0.4;
-/// The first gap tried would fill this share of the region, gaps included.
+/// The first gap tried would fill this share of the region, gaps included, or half of what the bodies leave.
 const FULLEST: f64 = 0.88;
 const LEAST_GAP: f64 = 6e-4;
 const GAP_DECAY: f64 = 0.7;
@@ -25,12 +25,13 @@ const TRIES: usize = 60;
 type Rectangle = [[f64; 2]; 2];
 
 /// A pose for each of `bodies` in the region, with gaps as wide as could be found, the furthest from `entry` first.
-/// The list is empty if the region is roomy, and there is none if no packing was found. The bodies that are `leaving` are not in the way.
+/// The list is empty if the region is roomy, and there is none if no packing was found. The bodies that are `leaving` are
+/// not in the way, and those that are `kept` are never turned out.
 pub(crate) fn pack(
     world: &World,
     moment: &Moment,
     (region, entry): (usize, Vector),
-    [bodies, leaving]: [&[usize]; 2],
+    [bodies, leaving, kept]: [&[usize]; 3],
     sampler: &mut Sampler,
 ) -> Option<Vec<(usize, Pose)>> {
     let scene = world.scene;
@@ -60,8 +61,11 @@ pub(crate) fn pack(
     let occupants: Vec<(usize, Rectangle)> = staying.filter_map(occupant).collect();
     // Movable occupants are turned out only if there is no packing around them.
     let slots = [0, scene.movable_count].into_iter().find_map(|first| {
-        let taken: Vec<Rectangle> =
-            occupants.iter().filter(|(index, _)| *index >= first).map(|(_, space)| *space).collect();
+        let taken: Vec<Rectangle> = occupants
+            .iter()
+            .filter(|(index, _)| *index >= first || kept.contains(index))
+            .map(|(_, space)| *space)
+            .collect();
         pack_rectangles(half, &taken, &sizes, sampler)
     })?;
 
@@ -97,7 +101,7 @@ fn pack_rectangles(
     let tries = (TRIES * 12usize.pow(3) / sizes.len().max(12).pow(3)).max(1) * sampler.effort;
     let gaps = std::iter::successors(Some(half[0].min(half[1])), |gap| Some(gap * GAP_DECAY))
         .take_while(|&gap| gap >= LEAST_GAP);
-    let mut gaps = gaps.filter(|&gap| fill(gap) <= FULLEST || gap < 3.0 * LEAST_GAP);
+    let mut gaps = gaps.filter(|&gap| fill(gap) <= FULLEST.max(fill(0.0).midpoint(1.0)) || gap < 3.0 * LEAST_GAP);
     gaps.find_map(|gap| (0..tries).find_map(|_| fill_from_corner(half, taken, sizes, gap, &mut sampler.rng)))
 }
 

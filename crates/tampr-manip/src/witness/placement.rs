@@ -10,7 +10,7 @@ use tampr_robot::math::{LANES, Pose, Vector};
 
 use super::access::{Access, Candidate};
 use super::grasp::heading;
-use super::surface::{GAP, HIGH_DROP, Surface, yawed};
+use super::surface::{HIGH_DROP, Surface, yawed};
 use super::trail::Trail;
 use super::{Destination, Finder, Snag, Task};
 use crate::experience::Stance;
@@ -82,11 +82,7 @@ impl<'a> Finder<'a> {
         }
         // What the body rests on now could be gone by the time that it arrives, if it is put down elsewhere first.
         let supports = self.moment.below(body).into_iter().filter(|_| self.task.is_delivery());
-        let bearers = if let Destination::Body(below) = destination {
-            [self.moment.below(below), vec![below]].concat()
-        } else {
-            Vec::new()
-        };
+        let bearers = self.moment.bearers(self.world, self.task);
         for support in supports.filter(|support| !bearers.contains(support)) {
             self.motion.checker.solid.remove(support);
             self.motion.checker.soft.insert(support);
@@ -276,7 +272,7 @@ impl<'a> Finder<'a> {
     /// What a pose would cost the rest of the plan, unless the body cannot rest there.
     pub(super) fn appraise(&self, body: usize, surface: &Surface, pose: &Pose) -> Option<Appraisal> {
         let (world, checker, snapshot) = (self.world, &self.motion.checker, self.moment.snapshot(self.scene));
-        let gap = GAP / self.sampler.effort as f64;
+        let gap = surface.gap() / self.sampler.effort as f64;
         let raised = world.placed(body, &(Pose::translation(0.0, 0.0, 1.1 * gap) * pose));
         let is_crowded = || {
             world.obstacles.near(&raised, &checker.solid, gap).next().is_some()
@@ -394,7 +390,7 @@ impl<'a> Finder<'a> {
 }
 
 /// The index of a surface, and the pose on it, that a point of the unit cube stands for. A lone body stands best in the
-/// middle of another, which `centres` asks for.
+/// middle of another, and no further over its edges than need be, which `centres` asks for.
 pub(super) fn pose_at(
     surfaces: &[Surface],
     [choice, across, along, turn]: [f64; 4],
@@ -406,8 +402,11 @@ pub(super) fn pose_at(
     } else {
         TAU * turn / (1.0 - SQUARE_SHARE)
     };
-    let is_centred = centres && matches!(surfaces[index].destination, Destination::Body(_));
-    (index, surfaces[index].pose_across(if is_centred { [0.5; 2] } else { [across, along] }, yaw))
+    let surface = &surfaces[index];
+    match surface.destination {
+        Destination::Body(_) if centres => (index, surface.pose_across([0.5; 2], surface.least_overhang(yaw))),
+        _ => (index, surface.pose_across([across, along], yaw)),
+    }
 }
 
 fn is_at(snapshot: Snapshot, body: usize, destination: Destination, pose: &Pose) -> bool {

@@ -15,8 +15,9 @@ use crate::{Body, Scene};
 const DROP: f64 = 5e-4;
 /// The same where that fails, in case a region lies a little below the surface that it stands for.
 pub(super) const HIGH_DROP: f64 = 0.0027;
-/// Bodies are put down this far from other things.
-pub(super) const GAP: f64 = 0.003;
+/// Bodies are put down this far from other things, or in a snug place as little as this.
+const GAP: f64 = 0.003;
+const SNUG_GAP: f64 = 2e-4;
 /// Sampling underestimates the tool's range, and a body's origin may be beyond the tool.
 const RANGE_ALLOWANCE: f64 = 1.2;
 
@@ -85,6 +86,24 @@ impl<'a> Surface<'a> {
     pub(super) fn footprint(&self, yaw: f64) -> [[f64; 2]; 2] {
         let turned = Pose::identity() * (yawed(yaw) * self.square);
         [Vector::x(), Vector::y()].map(|axis| self.body.span(&turned, axis))
+    }
+
+    /// How far to keep the body from other things. A pocket that it nearly fills may well have walls.
+    pub(super) fn gap(&self) -> f64 {
+        let [x, y] = self.footprint(0.0).map(|[low, high]| (high - low) / 2.0);
+        let play = |x: f64, y: f64| (self.half[0] - x).min(self.half[1] - y);
+        (play(x, y).max(play(y, x)) / 2.0).clamp(SNUG_GAP, GAP)
+    }
+
+    /// `yaw`, or a square one if the body, when centred, then overhangs less.
+    pub(super) fn least_overhang(&self, yaw: f64) -> f64 {
+        let overhang = |yaw: f64| -> f64 {
+            let sides = self.footprint(yaw).into_iter().zip(self.half);
+            sides.map(|([low, high], half)| (high - low - 2.0 * half).max(0.0)).sum()
+        };
+        let square = (yaw / FRAC_PI_2).floor() * FRAC_PI_2;
+        let better = |best, next| if overhang(next) < overhang(best) - REGION_GRACE { next } else { best };
+        [square, square + FRAC_PI_2].into_iter().fold(yaw, better)
     }
 
     /// The body with its origin over a point of this frame, turned by `yaw` from square.

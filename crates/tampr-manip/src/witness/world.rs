@@ -2,12 +2,14 @@
 
 use std::cell::{OnceCell, RefCell};
 
+use rustc_hash::FxHashMap;
 use tampr_collision::{BodySet, Checker, Clearance, Form, Load, Obstacles, Placed};
 use tampr_robot::math::{Pose, Vector};
 
-use super::Moment;
+use super::pile::Pile;
+use super::{Destination, Moment, Task};
 use crate::geometry::{Grasps, Skin};
-use crate::scene::Atom;
+use crate::scene::{Atom, Goal};
 use crate::{Experience, Notes, Scene};
 
 pub(crate) struct World<'a> {
@@ -24,6 +26,8 @@ pub(crate) struct World<'a> {
     /// In a context: the movable bodies that only proofs heed, and the bounds on a mobile base.
     pub(crate) forgotten: BodySet,
     pub(crate) arena: [[f64; 2]; 2],
+    /// The scene's goal, less the parts that others imply.
+    pub(crate) goal: Goal,
     /// What the goal asks for, and what it and the user's actions do.
     pub(crate) goals: Vec<(Atom, bool)>,
     pub(crate) literals: Vec<(Atom, bool)>,
@@ -35,12 +39,15 @@ pub(crate) struct World<'a> {
     forms: Vec<Form>,
     load_forms: Vec<OnceCell<Form>>,
     subjects: Vec<usize>,
+    supports: FxHashMap<Task, Vec<usize>>,
     pub(super) shown: Vec<Pose>,
 }
 
 impl<'a> World<'a> {
     pub(crate) fn new(scene: &'a Scene) -> Self {
-        let goals = scene.goal.literals();
+        let pile = Pile::new(scene);
+        let goal = pile.goal();
+        let goals = goal.literals();
         let conditions =
             scene.rules.iter().flat_map(|rule| &rule.effects).flat_map(|(.., condition)| condition.literals());
         let mut literals: Vec<(Atom, bool)> =
@@ -66,10 +73,12 @@ impl<'a> World<'a> {
             movable: obstacles.set_of(0..scene.movable_count),
             clearance: scene.clearance_among(&obstacles, 0.0),
             obstacles,
+            goal,
             goals,
             literals,
             has_floor_bodies: false,
             foresight: Default::default(),
+            supports: pile.supports(&forms),
             forms,
             load_forms: vec![OnceCell::new(); scene.movable_count],
             subjects,
@@ -116,6 +125,12 @@ impl<'a> World<'a> {
         bodies.extend(self.scene.doors(&moment.facts, true));
         moment.held_body().into_iter().for_each(|held| bodies.remove(held));
         bodies
+    }
+
+    /// The bodies that a task puts its own on.
+    pub(crate) fn supports(&self, task: Task) -> impl Iterator<Item = usize> {
+        let named = if let Task::Put(_, Destination::Body(below)) = task { Some(below) } else { None };
+        named.into_iter().chain(self.supports.get(&task).into_iter().flatten().copied())
     }
 
     pub(crate) fn checker(&self, solid: BodySet) -> Checker<'_> {

@@ -19,7 +19,7 @@ impl Manipulation<'_> {
         let Some((&(_, snag), &count)) = failures.max_by_key(|(_, count)| **count) else { return };
         let task = culprit(task, snag);
         let is_known = self.troubles.cleared.contains(&task) || self.troubles.ruled_out().contains(&task);
-        if count < FAILURES_TO_INVESTIGATE || is_known || !is_timeless(task) || self.troubles.persists {
+        if count < FAILURES_TO_INVESTIGATE || is_known || !is_timeless(&self.world, task) || self.troubles.persists {
             return;
         }
         let _span = tracing::debug_span!("investigate", ?task).entered();

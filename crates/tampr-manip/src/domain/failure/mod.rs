@@ -14,7 +14,7 @@ use tampr_pddl::Relaxation;
 
 use super::Manipulation;
 use super::abstraction::Abstraction;
-use crate::witness::{Destination, Snag, Task};
+use crate::witness::{Destination, Snag, Task, World};
 use crate::{Cause, Scene};
 
 /// A task that has failed this often is planned around, where that can be done.
@@ -149,6 +149,6 @@ impl Manipulation<'_> {
 }
 
 /// Whether a task's witnesses depend on the fixed bodies alone, so that one look at it answers for every state.
-fn is_timeless(task: Task) -> bool {
-    !matches!(task, Task::Put(_, Destination::Aside | Destination::Body(_)) | Task::Act(_))
+fn is_timeless(world: &World, task: Task) -> bool {
+    !matches!(task, Task::Put(_, Destination::Aside) | Task::Act(_)) && world.supports(task).next().is_none()
 }

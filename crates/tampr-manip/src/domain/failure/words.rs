@@ -3,6 +3,7 @@
 use tampr_robot::math::Vector;
 
 use crate::robot::Grip;
+use crate::rules::{is_in, rests_on};
 use crate::scene::{Atom, Goal};
 use crate::witness::{Destination, Snag, Task};
 use crate::{Cause, Scene};
@@ -54,13 +55,17 @@ pub(super) fn failure(scene: &Scene, task: Task, snag: Snag, obstacles: &[usize]
         (_, None, _) => format!("no route was found to a place {place}"),
         (_, Some(body), Snag::NoGrasp) if matches!(scene.rig.gripper.grip, Grip::Contact) => {
             format!(
-                "no grasp of `{body}` was found: the tool needs a face that it can be square to, 2 cm across on a part 14 mm thick"
+                "no grasp of `{body}` was found: the tool needs a face that it can be square to, 2 cm across on a part 14 mm thick, unless the body lists its `grasps`"
             )
         }
-        (Task::Put(_, Destination::Pose(_)), Some(body), Snag::NoRoom) => {
-            format!("`{body}` {place} would collide, or would rest neither in a region nor on a stackable body")
+        (Task::Put(index, Destination::Pose(pose)), Some(body), Snag::NoRoom) if !can_rest(scene, index, pose) => {
+            format!("`{body}` {place} would rest neither in a region nor, with its origin over it, on a stackable body")
         }
-        (_, Some(body), Snag::NoGrasp) => format!("no grasp of `{body}` was found that suits the gripper"),
+        (_, Some(body), Snag::NoGrasp) => {
+            format!(
+                "no grasp of `{body}` was found: the fingers need two opposite sides, over 8 mm apart and within their opening, unless the body lists its `grasps`"
+            )
+        }
         (_, Some(body), Snag::GraspsObstructed) => {
             format!("the gripper hit something at every grasp of `{body}` that was tried")
         }
@@ -83,6 +88,18 @@ pub(super) fn failure(scene: &Scene, task: Task, snag: Snag, obstacles: &[usize]
     let mut cause = about(scene, super::culprit(task, snag), message);
     cause.bodies.extend(names);
     cause
+}
+
+/// Whether a body at a named pose has a support, with each other body where it starts or at any pose of the goal's.
+fn can_rest(scene: &Scene, body: usize, pose: usize) -> bool {
+    let (Scene { bodies, regions, poses, .. }, pose) = (scene, &scene.poses[pose].1);
+    let posed = scene.goal.literals().into_iter().filter_map(|literal| match literal {
+        (Atom::At { body, pose }, true) => Some((body, poses[pose].1)),
+        _ => None,
+    });
+    let mut others = scene.start_poses().into_iter().enumerate().chain(posed).filter(|&(other, _)| other != body);
+    regions.iter().any(|region| is_in(&bodies[body], pose, region))
+        || others.any(|(other, at)| bodies[other].is_stackable && rests_on(&bodies[body], pose, &bodies[other], &at))
 }
 
 /// A part of the goal that no actions lead to.

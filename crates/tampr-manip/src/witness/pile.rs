@@ -1,0 +1,61 @@
+//! What follows from a goal that gives bodies exact poses: which of them go on which, and which of its parts come free.
+
+use rustc_hash::FxHashMap;
+use tampr_collision::Form;
+use tampr_robot::math::Pose;
+
+use super::moment::STACKING_GAP;
+use super::{Destination, Task};
+use crate::Scene;
+use crate::rules::{is_in, rests_on};
+use crate::scene::{Atom, Goal};
+
+/// For each body that the goal requires at a named pose, that pose's index.
+pub(super) struct Pile<'a> {
+    scene: &'a Scene,
+    poses: FxHashMap<usize, usize>,
+}
+
+impl<'a> Pile<'a> {
+    pub(super) fn new(scene: &'a Scene) -> Self {
+        let posed =
+            |part: &Goal| if let Goal::Atom(Atom::At { body, pose }) = *part { Some((body, pose)) } else { None };
+        Self { scene, poses: scene.goal.conjuncts().into_iter().filter_map(posed).collect() }
+    }
+
+    fn pose(&self, body: usize) -> Option<&Pose> {
+        Some(&self.scene.poses[*self.poses.get(&body)?].1)
+    }
+
+    /// The goal without the places that the poses imply, which would each look like one more move.
+    pub(super) fn goal(&self) -> Goal {
+        let Scene { bodies, regions, goal, .. } = self.scene;
+        let is_implied = |part: &Goal| match *part {
+            Goal::Atom(Atom::In { body, region }) => {
+                self.pose(body).is_some_and(|pose| is_in(&bodies[body], pose, &regions[region]))
+            }
+            Goal::Atom(Atom::On { body, below }) if bodies[below].is_stackable => {
+                let poses = self.pose(body).zip(self.pose(below));
+                poses.is_some_and(|(upper, lower)| rests_on(&bodies[body], upper, &bodies[below], lower))
+            }
+            _ => false,
+        };
+        Goal::And(goal.conjuncts().into_iter().filter(|part| !is_implied(part)).cloned().collect())
+    }
+
+    /// For each delivery to a pose that lies on other bodies' poses, those bodies.
+    pub(super) fn supports(&self, forms: &[Form]) -> FxHashMap<Task, Vec<usize>> {
+        let at = |body: usize, pose: usize, rise| {
+            forms[body].at(&(Pose::translation(0.0, 0.0, rise) * self.scene.poses[pose].1))
+        };
+        let mut placed = Vec::from_iter(self.poses.iter().map(|(&body, &pose)| (body, at(body, pose, 0.0))));
+        placed.sort_unstable_by_key(|(body, _)| *body);
+        let supports = self.poses.iter().map(|(&body, &pose)| {
+            let sunk = at(body, pose, -STACKING_GAP);
+            let under = placed.iter().filter(|(_, it)| it.heights()[1] < sunk.heights()[0] + 2.0 * STACKING_GAP);
+            let bearing = under.filter(|(other, it)| *other != body && sunk.is_within(it, 0.0));
+            (Task::Put(body, Destination::Pose(pose)), Vec::from_iter(bearing.map(|(other, _)| *other)))
+        });
+        supports.filter(|(_, bodies)| !bodies.is_empty()).collect()
+    }
+}
