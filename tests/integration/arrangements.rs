@@ -60,11 +60,23 @@ fn each_slot_gets_a_part_of_its_own() {
 fn a_second_layer_lies_square_on_the_first() {
     let cases = (0..8).map(|it| {
         let start = [0.35 + 0.1 * f64::from(it % 4), -0.4 + 0.15 * f64::from(it / 4), 0.02];
-        thing("movable", &format!("b{it}"), "box = [0.08, 0.12, 0.04]\nstackable = true", start)
+        thing("movable", &format!("b{it}"), "box = [0.08, 0.12, 0.04]\nstackable = true\ntags = ['case']", start)
     });
     let things = cases.chain([thing("region", "pallet", "size = [0.25, 0.17]", [0.5, 0.25, 0.0])]);
     let goal = String::from_iter((0..4).map(|it| format!("(in b{it} pallet) (on b{} b{it})", it + 4)));
-    assert_eq!(moves(&table_with(CUP, &format!("(and {goal})"), things)), [8; 3]);
+    assert_eq!(moves(&table_with(CUP, &format!("(and {goal})"), things.clone())), [8; 3]);
+    let anywhere = "(forall (?b - case) (or (in ?b pallet) (exists (?c - case) (and (on ?b ?c) (in ?c pallet)))))";
+    assert_eq!(moves(&table_with(CUP, anywhere, things)), [8; 3]);
+}
+
+#[test]
+fn cans_nest_in_rows_where_a_grid_would_not_hold_them() {
+    let cans = (0..11).map(|it| {
+        let start = [0.35 + 0.08 * f64::from(it % 4), -0.4 + 0.08 * f64::from(it / 4), 0.02];
+        thing("movable", &format!("c{it}"), "cylinder = { radius = 0.03, length = 0.04 }\ntags = ['can']", start)
+    });
+    let things = cans.chain([thing("region", "tray", "size = [0.25, 0.175]", [0.5, 0.25, 0.0])]);
+    assert_eq!(moves(&table_with(CUP, "(forall (?c - can) (in ?c tray))", things)), [11; 3]);
 }
 
 #[test]

@@ -6,13 +6,10 @@ use tampr_robot::math::Vector;
 use tampr_search::Sampler;
 
 use super::abstraction::Abstraction;
-use super::layout::region_kept;
+use super::layout::{Sharing, region_kept};
 use super::{Manipulation, State};
 use crate::Scene;
 use crate::witness::{Snag, Task, Witness};
-
-/// How often bodies are shared out among regions anew, if some region's share cannot be packed.
-const RESHUFFLES: usize = 8;
 
 /// The tasks that one assessment plans around while it can: what has failed here, or often elsewhere.
 struct Avoidance {
@@ -32,7 +29,7 @@ impl Manipulation<'_> {
     pub(super) fn assess(&mut self, state: &mut State, sampler: &mut Sampler) -> Vec<(Task, f64)> {
         let _span = tracing::trace_span!("assess").entered();
         self.world.show(&state.moment);
-        let (mut failed, mut reshuffles) = (Vec::new(), 0);
+        let (mut failed, mut sharing) = (Vec::new(), Sharing::default());
         let tasks = [self.troubles.avoided(), state.full.clone()].concat();
         let mut avoided = Avoidance { tasks, strictness: Strictness::Full };
         loop {
@@ -44,8 +41,12 @@ impl Manipulation<'_> {
             }
             let abstraction = Abstraction::new(&self.model, &self.world, state, &excluded);
             let mut relaxation = Relaxation::new(&abstraction.task);
+            let is_untried = state.witnesses.is_empty() && failed.is_empty();
             let Some(plan) = relaxation.plan(&abstraction.task.initial) else {
-                if excluded.len() > ruled_out {
+                if is_untried && sharing.retry(state) {
+                    avoided.tasks = self.troubles.avoided();
+                    continue;
+                } else if excluded.len() > ruled_out {
                     avoided.relent(state, &failed);
                     continue;
                 }
@@ -61,22 +62,14 @@ impl Manipulation<'_> {
             if missing.is_empty() || (self.is_halted)() {
                 return self.rank(state, &abstraction, &mut relaxation, &plan);
             }
-            let shuffler = (reshuffles > 0).then_some(&mut sampler.rng);
-            let overflow = if avoids { self.overflow(state, &missing, shuffler) } else { Vec::new() };
+            let overflow = if avoids { self.overflow(state, &sharing, &failed, &mut sampler.rng) } else { Vec::new() };
             if !overflow.is_empty() {
                 state.full.extend(&overflow);
                 avoided.tasks.extend(overflow);
                 continue;
             }
-            let is_untried = state.witnesses.is_empty() && failed.is_empty();
-            if !self.lay_out(state, &missing, sampler)
-                && is_untried
-                && !state.full.is_empty()
-                && reshuffles < RESHUFFLES
-            {
-                (avoided.tasks, reshuffles) = (self.troubles.avoided(), reshuffles + 1);
-                state.full.clear();
-                state.targets.clear();
+            if !self.lay_out(state, &missing, sampler) && is_untried && sharing.retry(state) {
+                avoided.tasks = self.troubles.avoided();
                 continue;
             }
             let failures = self.witness_all(state, missing, sampler);

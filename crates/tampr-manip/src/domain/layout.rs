@@ -1,5 +1,7 @@
 //! Shares bodies out among the regions that the goal allows, and plans the poses of those that must share a tight one.
 
+use std::collections::BTreeSet;
+
 use rand::seq::SliceRandom;
 use tampr_search::{Rng, Sampler};
 
@@ -8,40 +10,60 @@ use crate::rules::Snapshot;
 use crate::scene::{Atom, Goal};
 use crate::witness::{Destination, Task, footprint, pack};
 
-/// Bodies that may go elsewhere are not planned into a region once their rectangles would fill this share of it.
+/// Bodies that may go elsewhere are not planned onto a surface once their rectangles would fill this share of it.
 const CROWDED: f64 = 0.68;
+/// If that leaves some with no place, they are shared out anew this often, and then as often with ever more crowding.
+const RESHUFFLES: usize = 8;
+
+/// How often the bodies have been shared out in one assessment.
+#[derive(Default)]
+pub(super) struct Sharing(usize);
+
+impl Sharing {
+    /// Starts the next try, if any body was turned away and there is one left.
+    pub(super) fn retry(&mut self, state: &mut State) -> bool {
+        let can_retry = !state.full.is_empty() && self.0 < 2 * RESHUFFLES;
+        if can_retry {
+            self.0 += 1;
+            state.full.clear();
+            state.targets.clear();
+        }
+        can_retry
+    }
+
+    fn limit(&self) -> f64 {
+        CROWDED + (1.0 - CROWDED) * self.0.saturating_sub(RESHUFFLES) as f64 / RESHUFFLES as f64
+    }
+}
 
 impl Manipulation<'_> {
-    /// The deliveries that would crowd a region, of those for which the goal allows something else.
-    pub(super) fn overflow(&self, state: &State, missing: &[Task], mut shuffler: Option<&mut Rng>) -> Vec<Task> {
-        let (scene, mut overflow) = (self.world.scene, Vec::new());
-        let required = scene.goal.conjuncts();
-        for (region, shape) in scene.regions.iter().enumerate() {
-            let is_into = |task: &&Task| task.destination() == Some(Destination::Region(region));
-            let is_optional = |task: &&Task| {
-                missing.contains(task)
-                    && task.body().is_some_and(|body| {
-                        !required.contains(&&Goal::Atom(Atom::In { body, region }))
-                            && !self.is_last_resort(state, body, region)
-                    })
+    /// The deliveries that would crowd a region or a body's top, of those for which the goal allows something else.
+    pub(super) fn overflow(&self, state: &State, sharing: &Sharing, failed: &[Task], rng: &mut Rng) -> Vec<Task> {
+        let (scene, snapshot, mut overflow) = (self.world.scene, state.moment.snapshot(self.world.scene), Vec::new());
+        let is_optional = |task: Task| {
+            let is_open = state.witness(task).is_none() && !failed.contains(&task);
+            scene.rules.is_empty() && !self.choices.is_required(&task) && is_open && !self.is_last_resort(state, task)
+        };
+        let (optional, settled): (Vec<Task>, Vec<Task>) = state.pending.iter().partition(|&&task| is_optional(task));
+        for destination in BTreeSet::from_iter(optional.iter().filter_map(|task| task.destination())) {
+            let is_there = |&body: &usize| match destination {
+                Destination::Region(region) => snapshot.holds(Atom::In { body, region }),
+                Destination::Body(below) => snapshot.holds(Atom::On { body, below }),
+                Destination::Pose(_) | Destination::Aside => false,
             };
-            let (mut optional, settled): (Vec<&Task>, Vec<&Task>) =
-                state.pending.iter().filter(is_into).partition(is_optional);
-            if optional.is_empty() || !scene.rules.is_empty() {
-                continue;
-            }
-            let snapshot = state.moment.snapshot(scene);
-            let area = |body: usize| footprint(scene, &state.moment, body, region);
-            let inside = (0..scene.movable_count)
-                .filter(|&body| !state.leaving.contains(&body) && snapshot.holds(Atom::In { body, region }));
-            let mut filled: f64 = settled.iter().filter_map(|task| task.body()).chain(inside).map(area).sum();
+            let bound = |task: &Task| task.body().filter(|_| task.destination() == Some(destination));
+            let share = |body: usize| footprint(scene, &state.moment, body, destination);
+            let staying = (0..scene.movable_count).filter(|body| !state.leaving.contains(body)).filter(is_there);
+            let mut filled: f64 = settled.iter().filter_map(bound).chain(staying).map(share).sum();
             // With the largest first, what is left over is small, and fits best elsewhere.
-            optional.sort_by(|a, b| b.body().map_or(0.0, area).total_cmp(&a.body().map_or(0.0, area)));
-            shuffler.iter_mut().for_each(|rng| optional.shuffle(rng));
-            for &task in optional {
-                let more = task.body().map_or(0.0, area);
-                match filled > 0.0 && filled + more > CROWDED * shape.size[0] * shape.size[1] {
-                    true => overflow.push(task),
+            let mut bodies = Vec::from_iter(optional.iter().filter_map(bound).map(|body| (body, share(body))));
+            bodies.sort_by(|a, b| b.1.total_cmp(&a.1));
+            if sharing.0 > 0 {
+                bodies.shuffle(rng);
+            }
+            for (body, more) in bodies {
+                match filled > 0.0 && filled + more > sharing.limit() {
+                    true => overflow.push(Task::Put(body, destination)),
                     false => filled += more,
                 }
             }
@@ -50,7 +72,8 @@ impl Manipulation<'_> {
     }
 
     /// Whether the goal gives a body a choice of regions, and all but this one are full.
-    fn is_last_resort(&self, state: &State, body: usize, region: usize) -> bool {
+    fn is_last_resort(&self, state: &State, task: Task) -> bool {
+        let Task::Put(body, Destination::Region(region)) = task else { return false };
         let others = self.world.goals.iter().filter_map(|literal| match *literal {
             (Atom::In { body: own, region: other }, true) if own == body && other != region => Some(other),
             _ => None,

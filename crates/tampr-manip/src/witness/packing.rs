@@ -1,4 +1,4 @@
-//! Solves together the poses of bodies that must share a tight region, as rectangles and before any motion.
+//! Solves together the poses of bodies that must share a tight region, as rectangles or discs and before any motion.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -66,7 +66,8 @@ pub(crate) fn pack(
             .filter(|(index, _)| *index >= first || kept.contains(index))
             .map(|(_, space)| *space)
             .collect();
-        pack_rectangles(half, &taken, &sizes, sampler)
+        let are_discs = taken.is_empty() && surfaces.iter().all(|surface| surface.symmetry() == 0.0);
+        pack_rectangles(half, &taken, &sizes, sampler).or_else(|| are_discs.then(|| stagger(half, &sizes))?)
     })?;
 
     let pose = |(surface, (corner, is_turned)): (&Surface, ([f64; 2], bool))| {
@@ -79,10 +80,12 @@ pub(crate) fn pack(
     Some(targets)
 }
 
-/// The area of the rectangle that a body takes up in a region.
-pub(crate) fn footprint(scene: &Scene, moment: &Moment, body: usize, region: usize) -> f64 {
-    let surface = Surface::new(scene, moment, body, Destination::Region(region));
-    surface.map_or(0.0, |surface| surface.footprint(0.0).iter().map(|[low, high]| high - low).product())
+/// The share of a surface that a body's rectangle takes up. A named pose has room for one.
+pub(crate) fn footprint(scene: &Scene, moment: &Moment, body: usize, destination: Destination) -> f64 {
+    Surface::new(scene, moment, body, destination).map_or(0.0, |surface| {
+        let sides = surface.footprint(0.0).into_iter().zip(surface.half);
+        sides.map(|([low, high], half)| (high - low) / (2.0 * half)).product::<f64>().min(1.0)
+    })
 }
 
 /// For each size, its least corner and whether it is turned.
@@ -99,10 +102,29 @@ fn pack_rectangles(
         return (fill(0.0) < TIGHT).then(Vec::new);
     }
     let tries = (TRIES * 12usize.pow(3) / sizes.len().max(12).pow(3)).max(1) * sampler.effort;
-    let gaps = std::iter::successors(Some(half[0].min(half[1])), |gap| Some(gap * GAP_DECAY))
-        .take_while(|&gap| gap >= LEAST_GAP);
-    let mut gaps = gaps.filter(|&gap| fill(gap) <= FULLEST.max(fill(0.0).midpoint(1.0)) || gap < 3.0 * LEAST_GAP);
+    let mut gaps = gaps(half).filter(|&gap| fill(gap) <= FULLEST.max(fill(0.0).midpoint(1.0)) || gap < 3.0 * LEAST_GAP);
     gaps.find_map(|gap| (0..tries).find_map(|_| fill_from_corner(half, taken, sizes, gap, &mut sampler.rng)))
+}
+
+/// The gaps to try, widest first.
+fn gaps(half: [f64; 2]) -> impl Iterator<Item = f64> {
+    std::iter::successors(Some(half[0].min(half[1])), |gap| Some(gap * GAP_DECAY)).take_while(|&gap| gap >= LEAST_GAP)
+}
+
+/// Like `pack_rectangles` for discs, in rows that nest. Each gets the room of the largest.
+fn stagger(half: [f64; 2], sizes: &[[f64; 2]]) -> Option<Vec<([f64; 2], bool)>> {
+    let diameter = sizes.iter().map(|size| size[0]).fold(0.0, f64::max);
+    gaps(half).flat_map(|gap| [(gap, 0), (gap, 1)]).find_map(|(gap, along)| {
+        let (pitch, ends) = (diameter + gap, half.map(|half| half - gap - diameter / 2.0));
+        let steps = |end: f64, offset: f64, step: f64| {
+            (0..).map(move |count| offset - end + step * f64::from(count)).take_while(move |&at| at <= end)
+        };
+        let rows = steps(ends[1 - along], 0.0, pitch * 0.75f64.sqrt()).zip([0.0, pitch / 2.0].into_iter().cycle());
+        let centres = rows.flat_map(|(across, offset)| steps(ends[along], offset, pitch).map(move |at| [at, across]));
+        let corner = |(centre, size): ([f64; 2], &[f64; 2])| [0, 1].map(|axis| centre[axis ^ along] - size[axis] / 2.0);
+        let slots = Vec::from_iter(centres.zip(sizes).map(|slot| (corner(slot), false)));
+        (slots.len() == sizes.len()).then_some(slots)
+    })
 }
 
 /// Pushes each rectangle, roughly the largest first, as far as it goes into one corner.
