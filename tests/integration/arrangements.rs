@@ -44,6 +44,40 @@ fn a_tower_of_poses_is_built_from_the_bottom() {
 }
 
 #[test]
+fn any_tower_will_do() {
+    let cubes = (0..4).map(|it| {
+        let start = [0.5, -0.3 + 0.15 * f64::from(it), 0.025];
+        thing("movable", &format!("c{it}"), "box = [0.05, 0.05, 0.05]\nstackable = true", start)
+    });
+    let goal = "(exists (?a ?b ?c - body) (and (on ?a ?b) (on ?b ?c) (on ?c c0)))";
+    assert_eq!(moves(&table_with(ARM, goal, cubes)), [3; 3]);
+}
+
+#[test]
+fn one_move_reaches_the_overlap_of_two_regions() {
+    let regions =
+        [("left", 0.165), ("right", -0.165)].map(|(name, y)| thing("region", name, "size = [0.4, 0.4]", [0.5, y, 0.0]));
+    let things = regions.into_iter().chain([thing("movable", "a", "box = [0.05, 0.05, 0.05]", [0.5, 0.3, 0.025])]);
+    assert_eq!(moves(&table_with(ARM, "(and (in a left) (in a right))", things)), [1; 3]);
+}
+
+#[test]
+fn cups_take_turns_at_a_sink_and_a_stove() {
+    let domain = "domain = '(define (domain kitchen) (:predicates (clean ?c - cup) (cooked ?c - cup)) \
+        (:action wash :parameters (?c - cup) :precondition (in ?c sink) :effect (clean ?c)) \
+        (:action cook :parameters (?c - cup) :precondition (and (clean ?c) (in ?c stove)) :effect (cooked ?c)))'";
+    let cups = (0..5).map(|it| {
+        let start = [0.45, -0.24 + 0.12 * f64::from(it), 0.05];
+        thing("movable", &format!("c{it}"), "cylinder = { radius = 0.025, length = 0.1 }\ntags = ['cup']", start)
+    });
+    let regions = [("sink", "[0.08, 0.08]", 0.4), ("stove", "[0.08, 0.08]", -0.4), ("top", "[0.5, 1.0]", 0.0)];
+    let things =
+        cups.chain(regions.map(|(name, size, y)| thing("region", name, &format!("size = {size}"), [0.5, y, 0.0])));
+    // Each goes to the sink and the stove, and all but the last make way there.
+    assert_eq!(moves(&table_with(&format!("{domain}\n{ARM}"), "(forall (?c - cup) (cooked ?c))", things)), [14; 3]);
+}
+
+#[test]
 fn each_slot_gets_a_part_of_its_own() {
     let at = |index: u8, y: f64, z| [0.35 + 0.1 * f64::from(index % 4), y + 0.1 * f64::from(index / 4), z];
     let slots =
@@ -111,4 +145,16 @@ fn a_pen_is_taken_off_the_table() {
     );
     let things = [pen, thing("region", "tray", "size = [0.2, 0.2]", [0.5, 0.2, 0.0])];
     assert_eq!(moves(&table_with(robot, "(in pen tray)", things)), [1; 3]);
+}
+
+#[test]
+fn neighbours_at_exactly_the_clearance_fail_no_proof() {
+    let cans = (0..9).map(|it| {
+        let start = [0.43 + 0.07 * f64::from(it % 3), -0.17 + 0.07 * f64::from(it / 3), 0.1];
+        thing("movable", &format!("c{it}"), "cylinder = { radius = 0.025, length = 0.2 }", start)
+    });
+    let things = cans.chain([thing("region", "tray", "size = [0.3, 0.3]", [0.5, 0.35, 0.0])]);
+    for plan in plans(&table_with(&format!("clearance = 0.02\n{ARM}"), "(in c4 tray)", things)) {
+        assert_eq!(plan.stats.refinements, picks(&plan).len());
+    }
 }

@@ -238,3 +238,33 @@ fn opens_a_door_again_and_withdraws_before_it_shuts() {
         assert!(plan.to_csv(1.0).unwrap().contains(",(bake),"));
     }
 }
+
+#[test]
+fn a_load_is_carried_back_through_an_airlock() {
+    for plan in checked(&text("tests/scenes/airlock.toml")) {
+        let actions = actions(&plan);
+        let position = |wanted: &str| actions.iter().rposition(|action| *action == wanted).unwrap();
+        assert!(position("(pick crate)") < position("(open-inner)") || picks(&plan).len() > 1, "{actions:?}");
+    }
+}
+
+#[test]
+fn a_body_goes_where_it_is_in_the_way_if_an_action_needs_it_there() {
+    for plan in checked(&text("tests/scenes/plate.toml")) {
+        assert_eq!(picks(&plan), ["crate", "crate", "prize"]);
+    }
+}
+
+#[test]
+fn a_load_leaves_a_corner_at_a_slant_to_gain_its_clearance() {
+    let corner = r#"goal = "(in crate bay)"
+        clearance = 0.03
+        robot = { builtin = "mobile-base", base = { x = [-1, 4], y = [-1, 4] } }
+        fixed = [
+            { name = "east", box = [0.1, 9, 2], position = [4.05, 0, 1] },
+            { name = "north", box = [9, 0.1, 2], position = [0, 4.05, 1] },
+        ]
+        region = [{ name = "bay", size = [1, 1], position = [2, 2, 0] }]
+        movable = [{ name = "crate", box = [0.4, 0.4, 0.4], position = [3.79, 3.79, 0.2] }]"#;
+    assert!(plans(corner).iter().all(|plan| picks(plan) == ["crate"]));
+}

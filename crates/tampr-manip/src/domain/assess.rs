@@ -49,6 +49,9 @@ impl Manipulation<'_> {
                 } else if excluded.len() > ruled_out {
                     avoided.relent(state, &failed);
                     continue;
+                } else if !std::mem::take(&mut state.orders).is_empty() {
+                    // They came of samples, and the user's actions may need the opposite order.
+                    continue;
                 }
                 // The witnesses lead through something that cannot go, so the next ones should look elsewhere.
                 let blockers = state.witnesses.iter().flat_map(|witness| witness.blockers());

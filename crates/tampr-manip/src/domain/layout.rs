@@ -46,10 +46,10 @@ impl Manipulation<'_> {
         };
         let (optional, settled): (Vec<Task>, Vec<Task>) = state.pending.iter().partition(|&&task| is_optional(task));
         for destination in BTreeSet::from_iter(optional.iter().filter_map(|task| task.destination())) {
-            let is_there = |&body: &usize| match destination {
-                Destination::Region(region) => snapshot.holds(Atom::In { body, region }),
-                Destination::Body(below) => snapshot.holds(Atom::On { body, below }),
-                Destination::Pose(_) | Destination::Aside => false,
+            // After the first try, bodies that the goal has no use for there can be turned out.
+            let is_there = |&body: &usize| {
+                let atom = Task::Put(body, destination).achieves();
+                atom.is_some_and(|it| snapshot.holds(it) && (sharing.0 == 0 || self.world.goals.contains(&(it, true))))
             };
             let bound = |task: &Task| task.body().filter(|_| task.destination() == Some(destination));
             let share = |body: usize| footprint(scene, &state.moment, body, destination);

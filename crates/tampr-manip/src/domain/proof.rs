@@ -15,6 +15,8 @@ use crate::{FreeMotion, Scene, Step};
 
 /// What free motions keep from bodies where there is room, unless the scene says otherwise.
 const DEFAULT_CLEARANCE: f64 = 0.003;
+/// Nothing can be proved from a waypoint that has only just its clearance, and round figures in a scene often make one.
+const SPARE_CLEARANCE: f64 = 5e-4;
 
 /// One task, carried out.
 pub(super) struct Move {
@@ -100,7 +102,10 @@ impl Stage {
 
 /// The waypoint at which free motion may take over from a leg: after its straight part, with the clearance from there on.
 fn departure<'a>(motion: &mut MotionPlanner, length: usize, leg: impl Fn(usize) -> &'a Config) -> Option<usize> {
-    let free =
-        motion.checker.contacts(&config_lanes(|lane| leg(lane.min(length - 1)).clone()), first_lanes(length)).free;
-    (length.min(STRAIGHT_WAYPOINTS) - 1..length).rev().take_while(|waypoint| free >> waypoint & 1 == 1).last()
+    let configs = config_lanes(|lane| leg(lane.min(length - 1)).clone());
+    [SPARE_CLEARANCE, 0.0].into_iter().find_map(|spare| {
+        let clearance = motion.checker.clearance.distance + spare;
+        let free = motion.keeping(clearance, |motion| motion.checker.contacts(&configs, first_lanes(length)).free);
+        (length.min(STRAIGHT_WAYPOINTS) - 1..length).rev().take_while(|waypoint| free >> waypoint & 1 == 1).last()
+    })
 }

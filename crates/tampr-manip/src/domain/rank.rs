@@ -6,7 +6,7 @@ use tampr_pddl::{Relaxation, RelaxedPlan};
 use super::abstraction::Abstraction;
 use super::{Manipulation, State};
 use crate::scene::Atom;
-use crate::witness::{Destination, Task, World};
+use crate::witness::{Destination, Task, Witness, World};
 
 /// How much worse than standing still an action looks, if the relaxed plan has no use for it.
 const UNHELPFUL: f64 = 1.0;
@@ -21,6 +21,7 @@ const ACTS_AHEAD: usize = 3;
 const PER_ACT: f64 = 0.4;
 const EARLY: f64 = 1.5;
 const ACTING_URGENCY: f64 = 0.5;
+const DUE: f64 = 0.1;
 const PER_SUPPORT: f64 = 0.05;
 /// Where room is short, a search could go on shuffling the same few bodies.
 const PARKED_AGAIN: f64 = 0.3;
@@ -70,12 +71,24 @@ impl Manipulation<'_> {
             if *spare > 0 && !(self.is_halted)() {
                 *spare -= 1;
                 estimates[index] = after_acting(abstraction, relaxation, end.clone()).map(|(plan, acts)| {
-                    // A stop on a body's way is of no use until something can be done there.
+                    // A stop on a body's way is of no use until something can be done there. Without actions of the
+                    // user's, the stops are all one place.
+                    let early = if self.world.scene.rules.is_empty() { -EARLY } else { EARLY };
                     let is_early = acts == 0 && task.is_delivery() && state.has_stops(task);
                     let rank = standings.rank(task).unwrap_or(0).min(MAX_RANK);
                     value(abstraction, &plan) + PER_ACT * acts as f64 + per_rank * rank as f64 - standings.urgency(task)
-                        + if is_early { EARLY } else { 0.0 }
+                        + if is_early { early } else { 0.0 }
                 });
+            }
+        }
+        // The estimates of moves count on the actions that are due, so those must really go first.
+        let least = estimates.iter().flatten().fold(f64::INFINITY, |least, &it| least.min(it));
+        for (Candidate { task, end, is_helpful }, estimate) in candidates.iter().zip(&mut estimates) {
+            if let (Task::Act(_), true, Some(estimate)) = (task, is_helpful, estimate)
+                && *estimate < value(abstraction, plan)
+                && relaxation.plan(end).is_some_and(|after| after.operators.len() < plan.operators.len())
+            {
+                *estimate = estimate.min(least - DUE);
             }
         }
         let option = |(Candidate { task, .. }, estimate): (Candidate, Option<f64>)| {
@@ -110,7 +123,11 @@ impl Manipulation<'_> {
                 candidates.push(Candidate { task, end: next, is_helpful });
                 continue;
             };
-            if self.world.literals.contains(&(Atom::Holding { body }, true)) {
+            // A door may open only once the body has been carried part of the way.
+            let is_door = |blocker: &usize| *blocker >= self.world.scene.movable_count;
+            let own = state.witnesses.iter().filter(|witness| witness.task.body() == Some(body));
+            let is_shut_in = own.flat_map(Witness::delivering).any(|passage| passage.blockers.iter().any(is_door));
+            if is_shut_in || self.world.literals.contains(&(Atom::Holding { body }, true)) {
                 candidates.push(Candidate { task, end: next.clone(), is_helpful });
             }
             for &(placement, task) in placements.get(&body).into_iter().flatten() {

@@ -10,6 +10,7 @@ use tampr_robot::{Config, config_lanes};
 
 use super::Finder;
 use super::grasp::heading;
+use super::surface::yawed;
 use crate::experience::Stance;
 use crate::robot::Grip;
 use crate::rules::grip;
@@ -20,6 +21,8 @@ pub(crate) const STRAIGHT_WAYPOINTS: usize = 4;
 pub(super) const LEG_LENGTH: f64 = 0.45;
 /// The same for a base with no arm, whose range is only its own radius.
 const ARMLESS_LEG_LENGTH: f64 = 1.2;
+/// How far a leg may turn aside, in radians.
+const SLANT: f64 = 0.5;
 /// A leg starts by raising the body this much.
 const LIFT: f64 = 0.01;
 /// A leg ends where neighbouring waypoints are further apart than this in joint space.
@@ -229,6 +232,11 @@ impl Finder<'_> {
             let access =
                 direction.filter(|_| is_needed).and_then(|direction| self.leg(body, candidate, config, direction));
             best = best.into_iter().chain(access).min_by(|a, b| a.cost.total_cmp(&b.cost));
+        }
+        // Straight out of a corner, a load never gains its clearance from the wall beside it.
+        if best.is_none() && self.world.required_clearance() > 0.0 {
+            let slants = [-SLANT, SLANT].into_iter().filter_map(|slant| Some(yawed(slant) * level(back)?));
+            best = slants.filter_map(|direction| self.leg(body, candidate, config, direction)).next();
         }
         best.map(|access| Access { cost: access.cost + self.delay(config), ..access })
     }

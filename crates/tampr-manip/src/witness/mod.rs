@@ -117,6 +117,16 @@ impl Task {
         if let Self::Put(_, destination) = self { Some(destination) } else { None }
     }
 
+    /// The atom that a delivery makes true.
+    pub(crate) fn achieves(self) -> Option<Atom> {
+        match self {
+            Self::Put(body, Destination::Region(region)) => Some(Atom::In { body, region }),
+            Self::Put(body, Destination::Body(below)) => Some(Atom::On { body, below }),
+            Self::Put(body, Destination::Pose(pose)) => Some(Atom::At { body, pose }),
+            _ => None,
+        }
+    }
+
     /// Whether it puts a body somewhere that the goal names.
     pub(crate) fn is_delivery(self) -> bool {
         self.destination().is_some_and(|destination| destination != Destination::Aside)

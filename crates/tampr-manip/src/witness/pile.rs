@@ -1,4 +1,4 @@
-//! What follows from a goal that gives bodies exact poses: which of them go on which, and which of its parts come free.
+//! What follows from a goal that piles bodies up: which go on which, and which of its parts come free or cannot hold.
 
 use rustc_hash::FxHashMap;
 use tampr_collision::Form;
@@ -27,7 +27,8 @@ impl<'a> Pile<'a> {
         Some(&self.scene.poses[*self.poses.get(&body)?].1)
     }
 
-    /// The goal without the places that the poses imply, which would each look like one more move.
+    /// The goal without the places that the poses imply, which would each look like one more move, and
+    /// without the towers that cannot stand.
     pub(super) fn goal(&self) -> Goal {
         let Scene { bodies, regions, goal, .. } = self.scene;
         let is_implied = |part: &Goal| match *part {
@@ -40,7 +41,8 @@ impl<'a> Pile<'a> {
             }
             _ => false,
         };
-        Goal::And(goal.conjuncts().into_iter().filter(|part| !is_implied(part)).cloned().collect())
+        let needed = Goal::And(goal.conjuncts().into_iter().filter(|part| !is_implied(part)).cloned().collect());
+        standing(&needed, &[]).unwrap_or(needed)
     }
 
     /// For each delivery to a pose that lies on other bodies' poses, those bodies.
@@ -58,4 +60,27 @@ impl<'a> Pile<'a> {
         });
         supports.filter(|(_, bodies)| !bodies.is_empty()).collect()
     }
+}
+
+/// `goal` less the alternatives that, with the `given` pairs of a body and its support, put a body above itself or on two
+/// others. A quantifier makes many such, and to a relaxed plan they look the easiest.
+fn standing(goal: &Goal, given: &[(usize, usize)]) -> Option<Goal> {
+    if let Goal::Or(options) = goal {
+        let options = Vec::from_iter(options.iter().filter_map(|option| standing(option, given)));
+        return (!options.is_empty()).then_some(Goal::Or(options));
+    }
+    let (parts, mut pairs) = (goal.conjuncts(), given.to_vec());
+    for part in &parts {
+        if let Goal::Atom(Atom::On { body, below }) = **part
+            && !pairs.contains(&(body, below))
+        {
+            let support = |upper: usize| Some(pairs.iter().find(|pair| pair.0 == upper)?.1);
+            if support(body).is_some() || std::iter::successors(Some(below), |&it| support(it)).any(|it| it == body) {
+                return None;
+            }
+            pairs.push((body, below));
+        }
+    }
+    let part = |part: &Goal| if let Goal::Or(_) = part { standing(part, &pairs) } else { Some(part.clone()) };
+    Some(Goal::junction(true, parts.into_iter().map(part).collect::<Option<_>>()?))
 }

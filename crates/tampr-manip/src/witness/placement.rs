@@ -117,10 +117,20 @@ impl<'a> Finder<'a> {
         if destination == Destination::Aside {
             destinations.extend((0..self.scene.regions.len()).map(Destination::Region));
         }
+        // Where the goal wants a body in several regions, only their overlap will do.
+        let region_of = |part: &Goal| match *part {
+            Goal::Atom(Atom::In { body: own, region }) if own == body => Some(region),
+            _ => None,
+        };
+        let is_final = matches!(destination, Destination::Region(_)) && self.scene.rules.is_empty();
+        let parts = if is_final { self.world.goal.conjuncts() } else { Vec::new() };
+        let mut required = Vec::from_iter(parts.into_iter().filter_map(region_of));
+        required.retain(|&region| destination != Destination::Region(region));
         destinations
             .into_iter()
             .filter_map(|destination| Surface::new(self.scene, self.moment, body, destination))
             .map(|mut surface| {
+                required.iter().for_each(|&region| surface.clip(&self.scene.regions[region]));
                 if self.sampler.effort.is_multiple_of(2) && !matches!(surface.destination, Destination::Pose(_)) {
                     surface.drop = self.drop_onto(body, &surface);
                 }
@@ -281,7 +291,9 @@ impl<'a> Finder<'a> {
         if !is_at(snapshot, body, surface.destination, pose) || is_crowded() || self.is_unwise(&raised) {
             return None;
         }
-        let others = self.outlook.targets.iter().filter_map(|(task, _)| task.body()).filter(|&other| other != body);
+        // A body that only visits a place, for one of the user's actions, can take turns there.
+        let lasting = self.outlook.targets.iter().filter(|(task, _)| world.is_lasting(*task));
+        let others = lasting.filter_map(|(task, _)| task.body()).filter(|&other| other != body);
         let mut ghosts = others.filter_map(|other| world.ghost(other));
         let is_on_target = ghosts.any(|ghost| raised.is_within(world.obstacles.body(ghost), gap));
         if is_on_target && !self.outlook.is_due {
@@ -410,11 +422,7 @@ pub(super) fn pose_at(
 }
 
 fn is_at(snapshot: Snapshot, body: usize, destination: Destination, pose: &Pose) -> bool {
-    let can_rest = || snapshot.release_fault(body, pose).is_none();
-    match destination {
-        Destination::Region(region) => snapshot.would_hold(Atom::In { body, region }, pose),
-        Destination::Body(below) => snapshot.would_hold(Atom::On { body, below }, pose),
-        Destination::Pose(wanted) => snapshot.would_hold(Atom::At { body, pose: wanted }, pose) && can_rest(),
-        Destination::Aside => can_rest(),
-    }
+    let is_supported = matches!(destination, Destination::Region(_) | Destination::Body(_));
+    Task::Put(body, destination).achieves().is_none_or(|atom| snapshot.would_hold(atom, pose))
+        && (is_supported || snapshot.release_fault(body, pose).is_none())
 }

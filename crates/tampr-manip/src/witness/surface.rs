@@ -9,7 +9,7 @@ use super::grasp::heading;
 use super::{Destination, Moment};
 use crate::geometry::{Geometry, Primitive};
 use crate::rules::REGION_GRACE;
-use crate::{Body, Scene};
+use crate::{Body, Region, Scene};
 
 /// A body is let go this far above its support, so that rounding never presses it in.
 const DROP: f64 = 5e-4;
@@ -80,6 +80,22 @@ impl<'a> Surface<'a> {
             drop: DROP,
             window: (!scene.rig.kinematics().is_mobile()).then_some(window),
         })
+    }
+
+    /// Shrinks it to the rectangle around its overlap with a region, if it has any.
+    pub(super) fn clip(&mut self, region: &Region) {
+        let other = self.frame.inv_mul(&region.pose());
+        let [x, y] = [0, 1].map(|axis| {
+            let sides = other.rotation.inverse_transform_vector(&Vector::ith(axis, 1.0)).abs();
+            let (centre, half) =
+                (other.translation.vector[axis], (sides.x * region.size[0] + sides.y * region.size[1]) / 2.0);
+            [(centre - half).max(-self.half[axis]), (centre + half).min(self.half[axis])]
+        });
+        if x[0] < x[1] && y[0] < y[1] {
+            let shift = Vector::new(x[0].midpoint(x[1]), y[0].midpoint(y[1]), 0.0);
+            (self.frame, self.half) = (self.frame * Pose::from(shift), [x, y].map(|[low, high]| (high - low) / 2.0));
+            self.window = self.window.map(|(centre, reach)| (centre - shift, reach));
+        }
     }
 
     /// The body's extent along this surface's x and y, about its origin, when it is turned by `yaw` from square.

@@ -127,6 +127,11 @@ impl<'a> World<'a> {
         bodies
     }
 
+    /// Whether the goal itself has a use for a delivery, and not only the user's actions.
+    pub(crate) fn is_lasting(&self, task: Task) -> bool {
+        self.scene.rules.is_empty() || task.achieves().is_some_and(|atom| self.goals.contains(&(atom, true)))
+    }
+
     /// The bodies that a task puts its own on.
     pub(crate) fn supports(&self, task: Task) -> impl Iterator<Item = usize> {
         let named = if let Task::Put(_, Destination::Body(below)) = task { Some(below) } else { None };
