@@ -2,8 +2,9 @@
 
 use tampr::Planner;
 
-use crate::planning::{picks, plans};
+use crate::planning::{actions, picks, plans};
 use crate::scene;
+use crate::tasks::checked;
 
 const ARM: &str = "robot = { builtin = 'arm' }";
 /// A cup on a stalk, which fits wherever its load does.
@@ -156,5 +157,66 @@ fn neighbours_at_exactly_the_clearance_fail_no_proof() {
     let things = cans.chain([thing("region", "tray", "size = [0.3, 0.3]", [0.5, 0.35, 0.0])]);
     for plan in plans(&table_with(&format!("clearance = 0.02\n{ARM}"), "(in c4 tray)", things)) {
         assert_eq!(plan.stats.refinements, picks(&plan).len());
+    }
+}
+
+#[test]
+fn sizes_that_fit_exactly_do_fit() {
+    let cube = |name, y| thing("movable", name, "box = [0.05, 0.05, 0.05]", [0.5, y, 0.025]);
+    let tray = thing("region", "tray", "size = [0.1, 0.1]", [0.5, 0.2, 0.0]);
+    let things = [cube("a", -0.2), cube("b", -0.35), tray];
+    assert_eq!(moves(&table_with(ARM, "(and (in a tray) (in b tray))", things.clone())), [2; 3]);
+
+    let wall = thing("fixed", "wall", "box = [0.02, 0.3, 0.02]", [0.56, 0.2, 0.01]);
+    let flush = thing("pose", "flush", "", [0.525, 0.2, 0.025]);
+    assert_eq!(moves(&table_with(ARM, "(at a flush)", things.into_iter().chain([wall, flush]))), [1; 3]);
+}
+
+#[test]
+fn a_box_is_lifted_straight_out_of_a_pocket_of_its_own_size() {
+    let walls = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]].into_iter().enumerate().map(|(index, [x, y])| {
+        let size = if x == 0.0 { "box = [0.1, 0.02, 0.05]" } else { "box = [0.02, 0.1, 0.05]" };
+        thing("fixed", &format!("wall{index}"), size, [0.5 + 0.06 * x, -0.2 + 0.06 * y, 0.025])
+    });
+    let load = thing("movable", "a", "box = [0.1, 0.1, 0.1]", [0.5, -0.2, 0.05]);
+    let things = walls.chain([load, thing("region", "tray", "size = [0.2, 0.2]", [0.5, 0.2, 0.0])]);
+    assert!(checked(&table_with(CUP, "(in a tray)", things)).iter().all(|plan| plan.stats.refinements == 1));
+}
+
+/// Cubes in a region `source`, with more regions in a row beside it.
+fn cubes_and_bins(head: &str, goal: &str, tags: &[&str], bins: &[(&str, f64)]) -> String {
+    let cubes = tags.iter().zip(0..).map(|(tag, it)| {
+        let entries = format!("box = [0.04, 0.04, 0.04]\ntags = ['{tag}']");
+        thing("movable", &format!("p{it}"), &entries, [0.35 + 0.1 * f64::from(it), -0.4, 0.02])
+    });
+    let bins = bins.iter().zip(0..).map(|((name, side), it)| {
+        let entries = format!("size = [{side}, {side}]\ntags = ['bin']");
+        thing("region", name, &entries, [0.5, -0.1 + 0.25 * f64::from(it), 0.0])
+    });
+    let source = thing("region", "source", "size = [0.4, 0.2]", [0.5, -0.4, 0.0]);
+    table_with(&format!("{head}\n{ARM}"), goal, cubes.chain(bins).chain([source]))
+}
+
+#[test]
+fn choices_that_exclude_each_other_are_made_together() {
+    let bins = [("b0", 0.2), ("b1", 0.2), ("b2", 0.2)];
+    let kits = "(forall (?r - bin) (exists (?a - red ?b - blue) (and (in ?a ?r) (in ?b ?r))))";
+    assert_eq!(moves(&cubes_and_bins("", kits, &["red", "blue", "red", "blue"], &bins[..2])), [4; 3]);
+
+    let apart = "(and (forall (?b - body) (not (or (holding ?b) (in ?b source)))) \
+        (forall (?r - bin ?a ?b - body) (imply (and (in ?a ?r) (in ?b ?r)) (= ?a ?b))))";
+    assert_eq!(moves(&cubes_and_bins("", apart, &["red"; 3], &bins)), [3; 3]);
+}
+
+#[test]
+fn parts_pass_one_at_a_time_through_a_machine_with_a_lid() {
+    let domain = "domain = '(define (domain shop) (:predicates (shut) (done ?b - body)) \
+        (:action close :effect (shut)) (:action open :effect (not (shut))) \
+        (:action run :precondition (shut) :effect (forall (?b - body) (when (in ?b machine) (done ?b)))))'";
+    let goal = "(forall (?b - body) (and (done ?b) (in ?b out)))";
+    let lid = thing("fixed", "lid", "box = [0.2, 0.2, 0.01]\nwhile = '(shut)'", [0.5, -0.1, 0.06]);
+    let text = cubes_and_bins(domain, goal, &["part"; 4], &[("machine", 0.07), ("out", 0.3)]) + &lid;
+    for plan in checked(&text) {
+        assert!(picks(&plan).len() <= 10 && plan.steps.len() <= 36, "{:?}", actions(&plan));
     }
 }

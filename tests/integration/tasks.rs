@@ -10,7 +10,7 @@ use crate::{edited, oracle, repository, scene, solve, text};
 const SWAP: &str = "tests/scenes/swap.toml";
 
 /// For scenes that the oracle cannot replay.
-fn checked(text: &str) -> Vec<Plan> {
+pub fn checked(text: &str) -> Vec<Plan> {
     let scene = scene(text);
     (0..3).map(|seed| solve(&scene, seed)).inspect(|plan| scene.check(plan).unwrap()).collect()
 }

@@ -177,12 +177,13 @@ impl<D: Domain> Round<'_, D> {
         self.assess(0);
         self.queue_all(0);
 
-        let mut spent = 0;
+        let (mut spent, mut lowest, mut stalled) = (0, self.nodes[0].estimate, 0);
         while let Some(Pair { node, option: Reverse(option), lessons, .. }) = self.agenda.pop() {
             if lessons != self.nodes[node].lessons || self.nodes[node].standing == Standing::Void {
                 continue;
             }
-            if spent > self.patience * (16 + 3 * self.peak as usize) || self.domain.is_hopeless() {
+            let budget = self.patience * (16 + 3 * self.peak as usize);
+            if spent > budget || stalled > self.domain.tolerance() || self.domain.is_hopeless() {
                 break;
             }
             monitor(progress)?;
@@ -191,7 +192,9 @@ impl<D: Domain> Round<'_, D> {
             if let Some(steps) = self.attempt(node, option) {
                 return ControlFlow::Continue(Some(steps));
             }
-            progress.deepest = self.nodes.last().map_or(0, |newest| newest.depth).max(progress.deepest);
+            let newest = &self.nodes[self.nodes.len() - 1];
+            (lowest, stalled) = if newest.estimate < lowest { (newest.estimate, 0) } else { (lowest, stalled + 1) };
+            progress.deepest = newest.depth.max(progress.deepest);
         }
         ControlFlow::Continue(None)
     }

@@ -51,6 +51,11 @@ pub trait Domain {
         None
     }
 
+    /// How many refinements in a row may fail to reach a new lowest estimate before the search begins again.
+    fn tolerance(&self) -> usize {
+        usize::MAX
+    }
+
     /// Whether the domain has found that more search is in vain.
     fn is_hopeless(&self) -> bool {
         false

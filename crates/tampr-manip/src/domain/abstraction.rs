@@ -1,15 +1,19 @@
 //! A state as a PDDL problem. Only the things that have come to matter are objects in it.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexSet;
 use petgraph::{algo::has_path_connecting, graphmap::DiGraphMap};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use tampr_pddl::{Action, Cost, Domain, Effect, Fact, Formula, Object, Predicate, Problem, Term};
+use tampr_robot::math::Vector;
 
 use super::State;
 use super::state::crosses;
-use crate::Scene;
+use crate::rules::REGION_GRACE;
 use crate::scene::{Atom, Goal};
 use crate::witness::{Destination, Task, World};
+use crate::{Body, Scene};
 
 /// The built-in domain with one scene's actions added.
 pub(super) struct Model {
@@ -118,7 +122,13 @@ impl Abstraction {
         state.moment.stacks.iter().for_each(|&[above, below]| _ = waits.add(above, below));
         writer.obstructions(state, &mut waits);
         writer.open_doors(world, state);
-        writer.orders(state);
+        if state.script.is_none() || scene.rules.is_empty() {
+            writer.orders(state);
+        }
+        if state.script.is_some() {
+            writer.exclusions(world);
+            writer.choosy_bodies(world, excluded);
+        }
         writer.stacks(state);
         for thing in writer.things.clone() {
             if matches!(thing, Thing::Body(body) if body < scene.movable_count && !excluded.contains(&Task::Hold(body)))
@@ -309,6 +319,35 @@ impl Writer<'_> {
         }
     }
 
+    /// The pairs of bodies that are too wide to stand side by side in a region.
+    fn exclusions(&mut self, world: &World) {
+        let width = |body: &Body| {
+            let spans = [Vector::x(), Vector::y()].map(|axis| body.span(&body.pose(), axis));
+            spans.map(|[low, high]| high - low).into_iter().fold(f64::INFINITY, f64::min)
+        };
+        let visits = presences(&world.literals, true, |body, region| (region, body));
+        for visitors in visits.chunk_by(|a, b| a.0 == b.0) {
+            let region = visitors[0].0;
+            let room = self.scene.regions[region].size.into_iter().fold(0.0, f64::max) + 2.0 * REGION_GRACE;
+            let widths = Vec::from_iter(visitors.iter().map(|&(_, body)| (body, width(&self.scene.bodies[body]))));
+            for (&(first, own), &(second, other)) in widths.iter().flat_map(|a| widths.iter().map(move |b| (a, b))) {
+                if first != second && own + other > room {
+                    self.assert("excludes", &[Thing::Body(first), Thing::Body(second), Thing::Region(region)]);
+                }
+            }
+        }
+    }
+
+    /// A body that could be unwelcome in any region must be told which to go to.
+    fn choosy_bodies(&mut self, world: &World, excluded: &FxHashSet<Task>) {
+        let unwelcome = presences(&world.goals, false, |body, region| (body, region));
+        for places in unwelcome.chunk_by(|a, b| a.0 == b.0).filter(|it| it.len() == self.scene.regions.len()) {
+            self.assert("choosy", &[Thing::Body(places[0].0)]);
+            let tasks = places.iter().map(|&(body, region)| Task::Put(body, Destination::Region(region)));
+            tasks.filter(|task| !excluded.contains(task)).for_each(|task| self.assert("may-put", &operands(task)));
+        }
+    }
+
     /// What rests on the bodies that matter, which then matters too.
     fn stacks(&mut self, state: &State) {
         let mut next = 0;
@@ -319,6 +358,15 @@ impl Writer<'_> {
             next += 1;
         }
     }
+}
+
+/// The sorted, distinct `key`s of the literals that want a body in a region, or out of it.
+fn presences(literals: &[(Atom, bool)], wanted: bool, key: fn(usize, usize) -> (usize, usize)) -> Vec<(usize, usize)> {
+    let keys = literals.iter().filter_map(|literal| match *literal {
+        (Atom::In { body, region }, value) if value == wanted => Some(key(body, region)),
+        _ => None,
+    });
+    Vec::from_iter(BTreeSet::from_iter(keys))
 }
 
 /// The arguments of the operator that ends a task.

@@ -1,12 +1,15 @@
 //! Decides what is worth doing in a state. The relaxed plan says which tasks are to come, their witnesses say what is in
 //! their way, and that changes the relaxed plan, until every task in it has a witness.
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use tampr_pddl::Relaxation;
 use tampr_robot::math::Vector;
 use tampr_search::Sampler;
 
 use super::abstraction::Abstraction;
 use super::layout::{Sharing, region_kept};
+use super::script::split;
 use super::{Manipulation, State};
 use crate::Scene;
 use crate::witness::{Snag, Task, Witness};
@@ -59,11 +62,23 @@ impl Manipulation<'_> {
                 doors.for_each(|door| self.troubles.meet_shut_door(door));
                 return Vec::new();
             };
-            let tasks = plan.operators.iter().filter_map(|&operator| abstraction.meanings[operator]);
-            expect(self.world.scene, state, tasks);
+            if !self.write_script(state, &abstraction, sampler.effort) {
+                if excluded.len() > ruled_out {
+                    avoided.relent(state, &failed);
+                } else if std::mem::take(&mut state.orders).is_empty() {
+                    state.script = None;
+                }
+                continue;
+            }
+            let relaxed = || plan.operators.iter().filter_map(|&operator| abstraction.meanings[operator]).collect();
+            let tasks: IndexSet<Task, FxBuildHasher> = state.script.clone().map_or_else(relaxed, IndexSet::from_iter);
+            expect(self.world.scene, state, tasks.iter().copied());
             let missing = self.unwitnessed(state, &failed);
             if missing.is_empty() || (self.is_halted)() {
-                return self.rank(state, &abstraction, &mut relaxation, &plan);
+                return match state.script.as_deref() {
+                    Some(script) => Vec::from_iter(split(script).map(|(next, rest)| (next, rest.len() as f64))),
+                    None => self.rank(state, &abstraction, &mut relaxation, &plan),
+                };
             }
             let overflow = if avoids { self.overflow(state, &sharing, &failed, &mut sampler.rng) } else { Vec::new() };
             if !overflow.is_empty() {

@@ -25,6 +25,8 @@ pub(super) struct Choices {
     /// The deliveries that other parts of the goal ask for, and those of them that have no alternative.
     asked: FxHashSet<Task>,
     required: FxHashSet<Task>,
+    /// Whether there are actions of the user's, or more to the goal than a list of atoms.
+    pub(super) is_intricate: bool,
 }
 
 impl Choices {
@@ -48,7 +50,9 @@ impl Choices {
             }
         }
         let bodies = fillings.iter().flatten().filter_map(|(_, task)| task.body()).collect();
-        Self { fillings, bodies, asked, required }
+        let is_intricate =
+            !world.scene.rules.is_empty() || world.goal.conjuncts().iter().any(|part| !matches!(part, Goal::Atom(_)));
+        Self { fillings, bodies, asked, required, is_intricate }
     }
 
     pub(super) fn is_required(&self, task: &Task) -> bool {

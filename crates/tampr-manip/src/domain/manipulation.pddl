@@ -23,12 +23,17 @@
     (may-put ?b - body ?where)
     (may-enter ?r - region)
     (may-leave ?r - region)
+    ; The goal has a say on every region that ?b could be parked in.
+    (choosy ?b - body)
 
     ; ?x stands in the way of the best witness known.
     (blocks-pick ?x ?b - body)
     (blocks-put ?x ?b - body ?where)
     (blocks-park ?x ?b - body)
     (blocks-way ?x - body ?r - region)
+
+    ; ?r has no room for both.
+    (excludes ?x ?b - body ?r - region)
 
     ; Once ?b is ?where, it would be in the way of picking up, or of putting down, ?x.
     (shuts-in ?b - body ?where - object ?x - body)
@@ -46,6 +51,7 @@
     :parameters (?b - body ?r - region)
     :precondition (and (may-put ?b ?r) (holding ?b)
                        (forall (?x - body) (and (imply (or (blocks-put ?x ?b ?r) (shuts-in ?b ?r ?x)) (moved ?x))
+                                                (imply (excludes ?x ?b ?r) (not (in ?x ?r)))
                                                 (imply (shuts-out ?b ?r ?x) (delivered ?x)))))
     :effect (and (in ?b ?r) (delivered ?b) (hand-empty) (not (holding ?b))))
 
@@ -58,7 +64,7 @@
 
   (:action park
     :parameters (?b - body)
-    :precondition (and (holding ?b) (forall (?x - body) (imply (blocks-park ?x ?b) (moved ?x))))
+    :precondition (and (holding ?b) (not (choosy ?b)) (forall (?x - body) (imply (blocks-park ?x ?b) (moved ?x))))
     :effect (and (hand-empty) (not (holding ?b))))
 
   (:action enter

@@ -12,6 +12,7 @@ mod proof;
 mod prune;
 mod rank;
 mod relations;
+mod script;
 mod search;
 mod sketch;
 mod state;
@@ -37,6 +38,8 @@ use state::State;
 
 /// How many tries go into making each motion quicker, when a plan is being improved.
 const HASTENING: usize = 60;
+/// Every second round follows a [`script`], if the task is intricate. The first comes sooner if the search stalls this long.
+const STALL_BEFORE_SCRIPT: usize = 10;
 
 /// The search problem of one scene.
 struct Manipulation<'a> {
@@ -50,6 +53,8 @@ struct Manipulation<'a> {
     on_move: &'a dyn Fn(&Arc<Move>),
     troubles: Troubles,
     hint: Option<Hint>,
+    /// How often the search has begun.
+    rounds: usize,
     /// In a context: how many more failures it takes to give that up.
     patience: Option<usize>,
 }
@@ -67,6 +72,7 @@ impl<'a> Manipulation<'a> {
             on_move: &|_| {},
             troubles: Troubles::new(scene),
             hint: None,
+            rounds: 0,
             patience: None,
         }
     }
@@ -80,8 +86,10 @@ impl<'a> Manipulation<'a> {
         sampler: &mut Sampler,
         search: impl FnOnce(&mut Finder) -> T,
     ) -> T {
-        for (body, pose) in state.targets.iter().filter_map(|(task, pose)| Some((task.body()?, pose))) {
-            self.world.show_ghost(body, pose);
+        // A body has one ghost, which shows where it is to stay rather than a place that it visits.
+        let (lasting, passing): (Vec<_>, Vec<_>) = state.targets.iter().partition(|it| self.world.is_lasting(it.0));
+        for (body, pose) in passing.into_iter().chain(lasting).filter_map(|(task, pose)| Some((task.body()?, pose))) {
+            self.world.show_ghost(body, &pose);
         }
         let outlook = state.outlook(&self.world, task, &self.troubles.stuck, is_due);
         let outlook = Outlook { immovable: &self.troubles.immovable, hint: self.hint.filter(|_| is_due), ..outlook };
@@ -157,7 +165,9 @@ impl Domain for Manipulation<'_> {
     type Step = Arc<Move>;
 
     fn start(&mut self) -> State {
-        self.initial.clone()
+        self.rounds += 1;
+        let is_scripted = self.choices.is_intricate && self.rounds.is_multiple_of(2);
+        State { script: is_scripted.then(Vec::new), ..self.initial.clone() }
     }
 
     fn is_goal(&self, state: &State) -> bool {
@@ -215,6 +225,10 @@ impl Domain for Manipulation<'_> {
     fn abridge(&mut self, steps: &[Arc<Move>], sampler: &mut Sampler) -> Option<Vec<Arc<Move>>> {
         (sampler.effort, sampler.is_retry) = (1, false);
         self.prune(steps, sampler)
+    }
+
+    fn tolerance(&self) -> usize {
+        if self.choices.is_intricate && self.rounds == 1 { STALL_BEFORE_SCRIPT } else { usize::MAX }
     }
 
     fn is_hopeless(&self) -> bool {

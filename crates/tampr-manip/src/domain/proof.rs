@@ -10,7 +10,7 @@ use tampr_robot::{Config, config_lanes};
 use tampr_search::Rng;
 
 use crate::experience::guide::Relations;
-use crate::witness::{Moment, STRAIGHT_WAYPOINTS, Snag, Task, Witness, World};
+use crate::witness::{Moment, STRAIGHT_WAYPOINTS, Snag, Task, Witness, World, straightened};
 use crate::{FreeMotion, Scene, Step};
 
 /// What free motions keep from bodies where there is room, unless the scene says otherwise.
@@ -91,7 +91,11 @@ impl Stage {
                 Some((clearance, [first, last], motion.hasten(free, robot.rate_limits(), hastening)))
             })
         })?;
-        let (retreat, approach) = (motion.follow(&guess[..=first])?, motion.follow(&guess[last..])?);
+        let mut follow = |leg: &[Config]| {
+            let leg = if self.load.is_some() { straightened(&scene.rig, motion, leg) } else { leg.to_vec() };
+            motion.follow(&leg)
+        };
+        let (retreat, approach) = (follow(&guess[..=first])?, follow(&guess[last..])?);
         let waypoints = [retreat.len() - 1, retreat.len() + free.len() - 2];
         let path: Vec<Vec<f64>> =
             retreat.iter().chain(&free[1..]).chain(&approach[1..]).map(|config| robot.outward(config)).collect();

@@ -36,6 +36,8 @@ pub(super) struct State {
     pub(super) crowded: Vec<usize>,
     /// The sets of facts that have held since the robot last moved. To return to one would be to go in a circle.
     pub(super) earlier_facts: Vec<BodySet>,
+    /// The tasks to come, if the search follows a [script](super::script).
+    pub(super) script: Option<Vec<Task>>,
     /// While a guide is being taught: what it would have been shown here, and the task of each action in that.
     pub(super) offer: Option<Arc<(Relations, Vec<Task>)>>,
 }
@@ -63,6 +65,7 @@ impl State {
             full: Vec::new(),
             crowded: Vec::new(),
             earlier_facts: Vec::new(),
+            script: None,
             offer: None,
         }
     }
@@ -115,6 +118,7 @@ impl State {
     pub(super) fn after(&self, world: &World, &Witness { task, ref onward, .. }: &Witness, moment: Moment) -> Self {
         let is_load_changed = moment.held_body() != self.moment.held_body();
         let mut next = Self { moment, offer: None, ..self.clone() };
+        next.script = self.script.as_deref().map(|it| super::script::split(it).map_or(Vec::new(), |it| it.1.to_vec()));
         next.forget(|witness| witness.task == task || is_load_changed && witness.task.body().is_none());
         next.full.retain(|_| task.is_delivery() && world.scene.rules.is_empty());
         match task {

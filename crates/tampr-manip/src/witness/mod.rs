@@ -21,6 +21,7 @@ mod propose;
 mod recall;
 mod regrasp;
 mod replay;
+mod straight;
 mod surface;
 mod trail;
 mod world;
@@ -36,6 +37,7 @@ pub(crate) use moment::Moment;
 pub(crate) use packing::{footprint, pack};
 pub(crate) use passage::Passage;
 pub(crate) use replay::replay;
+pub(crate) use straight::straightened;
 pub(crate) use world::World;
 
 use crate::scene::Atom;

@@ -8,7 +8,7 @@ use tampr_robot::Shape;
 use tampr_robot::math::{Pose, Vector};
 use tampr_search::{Rng, Sampler};
 
-use super::surface::Surface;
+use super::surface::{OVERHANG, SNUG_GAP, Surface};
 use super::{Destination, Moment, World};
 use crate::Scene;
 
@@ -67,7 +67,9 @@ pub(crate) fn pack(
             .map(|(_, space)| *space)
             .collect();
         let are_discs = taken.is_empty() && surfaces.iter().all(|surface| surface.symmetry() == 0.0);
-        pack_rectangles(half, &taken, &sizes, sampler).or_else(|| are_discs.then(|| stagger(half, &sizes))?)
+        pack_rectangles(half, &taken, &sizes, sampler)
+            .or_else(|| are_discs.then(|| stagger(half, &sizes))?)
+            .or_else(|| squeeze(half, &taken, &sizes, sampler))
     })?;
 
     let pose = |(surface, (corner, is_turned)): (&Surface, ([f64; 2], bool))| {
@@ -101,9 +103,26 @@ fn pack_rectangles(
     if !(TIGHT..=1.0).contains(&fill(0.0)) {
         return (fill(0.0) < TIGHT).then(Vec::new);
     }
-    let tries = (TRIES * 12usize.pow(3) / sizes.len().max(12).pow(3)).max(1) * sampler.effort;
+    let tries = tries(sizes, sampler);
     let mut gaps = gaps(half).filter(|&gap| fill(gap) <= FULLEST.max(fill(0.0).midpoint(1.0)) || gap < 3.0 * LEAST_GAP);
     gaps.find_map(|gap| (0..tries).find_map(|_| fill_from_corner(half, taken, sizes, gap, &mut sampler.rng)))
+}
+
+/// Like `pack_rectangles`, for sizes that add up to a side exactly. The overhang that the rules allow pays for the gaps.
+fn squeeze(
+    half: [f64; 2],
+    taken: &[Rectangle],
+    sizes: &[[f64; 2]],
+    sampler: &mut Sampler,
+) -> Option<Vec<([f64; 2], bool)>> {
+    let half = half.map(|half| half + OVERHANG + SNUG_GAP);
+    let fits = sizes.iter().map(|[x, y]| x * y).sum::<f64>() <= 4.0 * half[0] * half[1];
+    let tries = if fits { tries(sizes, sampler) } else { 0 };
+    (0..tries).find_map(|_| fill_from_corner(half, taken, sizes, SNUG_GAP, &mut sampler.rng))
+}
+
+fn tries(sizes: &[[f64; 2]], sampler: &Sampler) -> usize {
+    (TRIES * 12usize.pow(3) / sizes.len().max(12).pow(3)).max(1) * sampler.effort
 }
 
 /// The gaps to try, widest first.

@@ -227,7 +227,8 @@ impl<'a> Finder<'a> {
             let known = recalled.next();
             let suggested = known.map(|place| (place.surface, place.pose)).or(proposed.get(draw).copied());
             let centres = !(is_contested && self.task.is_delivery()) && draw < draws;
-            let (surface, pose) = suggested.map_or_else(|| pose_at(surfaces, point, centres), |it| (it.0, Some(it.1)));
+            let (surface, pose) =
+                suggested.map_or_else(|| pose_at(surfaces, point, [centres, draw >= draws]), |it| (it.0, Some(it.1)));
             let surface = &surfaces[surface];
             let mut value = f64::NEG_INFINITY;
             if let Some(pose) = pose
@@ -406,7 +407,7 @@ impl<'a> Finder<'a> {
 pub(super) fn pose_at(
     surfaces: &[Surface],
     [choice, across, along, turn]: [f64; 4],
-    centres: bool,
+    [centres, strays]: [bool; 2],
 ) -> (usize, Option<Pose>) {
     let index = ((choice * surfaces.len() as f64) as usize).min(surfaces.len() - 1);
     let yaw = if turn < SQUARE_SHARE {
@@ -416,8 +417,8 @@ pub(super) fn pose_at(
     };
     let surface = &surfaces[index];
     match surface.destination {
-        Destination::Body(_) if centres => (index, surface.pose_across([0.5; 2], surface.least_overhang(yaw))),
-        _ => (index, surface.pose_across([across, along], yaw)),
+        Destination::Body(_) if centres => (index, surface.pose_across([0.5; 2], surface.least_overhang(yaw), false)),
+        _ => (index, surface.pose_across([across, along], yaw, strays)),
     }
 }
 

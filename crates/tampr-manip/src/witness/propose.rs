@@ -143,7 +143,7 @@ impl<'a> Finder<'a> {
         let targets: Vec<Vector> = targets.map(|(_, pose)| pose.translation.vector).collect();
         let describe = |_| {
             let point: [f64; 4] = self.sampler.rng.random();
-            let (index, pose) = pose_at(surfaces, point, false);
+            let (index, pose) = pose_at(surfaces, point, [false; 2]);
             let (surface, position) = (&surfaces[index], pose?.translation.vector);
             let (seen, local) =
                 (self.seen_from_root(&position), surface.frame.inverse_transform_point(&position.into()));

@@ -37,7 +37,7 @@ impl Finder<'_> {
         for surface in self.surfaces(body, destination) {
             for _ in 0..ENDINGS * effort {
                 let rng = &mut self.sampler.rng;
-                let pose = surface.pose_across(rng.random(), FRAC_PI_2 * f64::from(rng.random_range(0..4u8)));
+                let pose = surface.pose_across(rng.random(), FRAC_PI_2 * f64::from(rng.random_range(0..4u8)), false);
                 if let Some(pose) = pose.filter(|pose| {
                     grasps.len() < 4 * LANES
                         && !(self.motion.is_halted)()

@@ -17,7 +17,9 @@ const DROP: f64 = 5e-4;
 pub(super) const HIGH_DROP: f64 = 0.0027;
 /// Bodies are put down this far from other things, or in a snug place as little as this.
 const GAP: f64 = 0.003;
-const SNUG_GAP: f64 = 2e-4;
+pub(super) const SNUG_GAP: f64 = 2e-4;
+/// How far a body that has no other room is put over a region's edge, or off a named pose along each axis.
+pub(super) const OVERHANG: f64 = 0.8 * REGION_GRACE;
 /// Sampling underestimates the tool's range, and a body's origin may be beyond the tool.
 const RANGE_ALLOWANCE: f64 = 1.2;
 
@@ -142,10 +144,11 @@ impl<'a> Surface<'a> {
         pose
     }
 
-    /// The pose at `shares` of the way across the room that the body has. A body may overhang another, but no region.
-    pub(super) fn pose_across(&self, shares: [f64; 2], yaw: f64) -> Option<Pose> {
+    /// The pose at `shares` of the way across the room that the body has. A body may overhang another. If it
+    /// `strays`, it may be a hair off a named pose, or over the edge of a region that it fills.
+    pub(super) fn pose_across(&self, shares: [f64; 2], yaw: f64, strays: bool) -> Option<Pose> {
         if let Destination::Pose(_) = self.destination {
-            return Some(self.pose_at([0.0; 2], 0.0));
+            return Some(self.pose_at(shares.map(|share| f64::from(strays) * OVERHANG * (2.0 * share - 1.0)), 0.0));
         }
         let footprint = self.footprint(yaw);
         let coordinate = |axis: usize| {
@@ -153,7 +156,8 @@ impl<'a> Surface<'a> {
             if low > high + REGION_GRACE {
                 return matches!(self.destination, Destination::Body(_)).then_some(0.0);
             }
-            let inset = (1.1 * GAP).min((high - low) / 2.0);
+            let is_exact = (high - low).abs() < SNUG_GAP;
+            let inset = if strays && is_exact { -OVERHANG } else { (1.1 * GAP).min((high - low) / 2.0) };
             let (mut low, mut high) = (low + inset, (high - inset).max(low + inset));
             if let Some((centre, reach)) = self.window {
                 (low, high) = (low.max(centre[axis] - reach), high.min(centre[axis] + reach));

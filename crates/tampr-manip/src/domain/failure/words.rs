@@ -63,7 +63,7 @@ pub(super) fn failure(scene: &Scene, task: Task, snag: Snag, obstacles: &[usize]
         }
         (_, Some(body), Snag::NoGrasp) => {
             format!(
-                "no grasp of `{body}` was found: the fingers need two opposite sides, over 8 mm apart and within their opening, unless the body lists its `grasps`"
+                "no grasp of `{body}` was found: the fingers need two opposite sides, over 8 mm apart and less than their opening, unless the body lists its `grasps`"
             )
         }
         (_, Some(body), Snag::GraspsObstructed) => {
