@@ -45,15 +45,16 @@ impl Manipulation<'_> {
             let abstraction = Abstraction::new(&self.model, &self.world, state, &excluded);
             let mut relaxation = Relaxation::new(&abstraction.task);
             let is_untried = state.witnesses.is_empty() && failed.is_empty();
-            let Some(plan) = relaxation.plan(&abstraction.task.initial) else {
+            let plan = relaxation.plan(&abstraction.task.initial);
+            let Some(plan) = plan.filter(|_| self.write_script(state, &abstraction, sampler.effort)) else {
                 if is_untried && sharing.retry(state) {
                     avoided.tasks = self.troubles.avoided();
                     continue;
                 } else if excluded.len() > ruled_out {
                     avoided.relent(state, &failed);
                     continue;
-                } else if !std::mem::take(&mut state.orders).is_empty() {
-                    // They came of samples, and the user's actions may need the opposite order.
+                } else if !std::mem::take(&mut state.orders).is_empty() || state.script.take().is_some() {
+                    // Orders come of samples, and the user's actions may need the opposite.
                     continue;
                 }
                 // The witnesses lead through something that cannot go, so the next ones should look elsewhere.
@@ -62,14 +63,6 @@ impl Manipulation<'_> {
                 doors.for_each(|door| self.troubles.meet_shut_door(door));
                 return Vec::new();
             };
-            if !self.write_script(state, &abstraction, sampler.effort) {
-                if excluded.len() > ruled_out {
-                    avoided.relent(state, &failed);
-                } else if std::mem::take(&mut state.orders).is_empty() {
-                    state.script = None;
-                }
-                continue;
-            }
             let relaxed = || plan.operators.iter().filter_map(|&operator| abstraction.meanings[operator]).collect();
             let tasks: IndexSet<Task, FxBuildHasher> = state.script.clone().map_or_else(relaxed, IndexSet::from_iter);
             expect(self.world.scene, state, tasks.iter().copied());

@@ -6,6 +6,7 @@
 
 mod access;
 mod adapt;
+mod appraisal;
 mod drive;
 mod finder;
 mod foresight;

@@ -4,7 +4,8 @@ use rand::RngExt;
 use tampr_robot::math::{LANES, Pose, Vector, first_lanes};
 
 use super::access::{Access, Candidate, LEG_LENGTH, pose_lanes};
-use super::placement::{SQUARE_SHARE, UNTROUBLED, pose_at};
+use super::appraisal::UNTROUBLED;
+use super::placement::{SQUARE_SHARE, pose_at};
 use super::surface::Surface;
 use super::trail::{Trail, remoteness};
 use super::{Destination, Finder};
