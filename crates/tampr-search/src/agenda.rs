@@ -16,6 +16,8 @@ const PLATEAU: f64 = 0.5;
 const STALL_PENALTY: f64 = 0.3;
 const RETRY_PENALTY: f64 = 0.7;
 const LESSON_PENALTY: f64 = 0.1;
+/// A round that is past half way ends once this part of its budget has gone by without progress.
+const CORNERED: usize = 6;
 const MAX_EFFORT: usize = 64;
 /// A step is confirmed once this many more follow it, so that one which the goal turns out not to need seldom is. After
 /// a step has failed to stand, the lag is short.
@@ -183,7 +185,9 @@ impl<D: Domain> Round<'_, D> {
                 continue;
             }
             let budget = self.patience * (16 + 3 * self.peak as usize);
-            if spent > budget || stalled > self.domain.tolerance() || self.domain.is_hopeless() {
+            // A dead end near the goal comes of early choices, which a new round makes anew sooner than this one would.
+            let is_cornered = lowest < self.peak / 2.0 && stalled > budget / CORNERED;
+            if spent > budget || is_cornered || stalled > self.domain.tolerance() || self.domain.is_hopeless() {
                 break;
             }
             monitor(progress)?;
