@@ -76,10 +76,16 @@ pub(crate) fn check_outputs<'a, 'b>(
     inputs: impl IntoIterator<Item = &'a PathBuf> + Clone,
 ) -> Result<(), String> {
     let mut seen = HashSet::new();
-    files.into_iter().try_for_each(|file| match seen.insert(std::path::absolute(file).ok()) {
+    files.into_iter().try_for_each(|file| match seen.insert(resolved(file)) {
         true => check_output(file, inputs.clone()),
         false => Err(format!("{}: two outputs have this name", file.display())),
     })
+}
+
+/// The same path however a file is spelled, whether it exists yet or not.
+fn resolved(file: &Path) -> PathBuf {
+    let in_folder = || Some(std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?.join(file.file_name()?));
+    file.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| file.to_owned())
 }
 
 /// Writes a whole file, if [`check_output`] allows it.

@@ -40,5 +40,7 @@ fn no_output_replaces_a_file_that_a_scene_names() {
         assert!(folder.run(&format!("bench scenes . --html {file}"), 2).contains("this is an input"));
     }
     assert!(folder.run("plan scene.toml -o same --html same", 2).contains("two outputs"));
+    std::fs::create_dir(folder.path("below")).unwrap();
+    assert!(folder.run("plan scene.toml -o same --html below/../same", 2).contains("two outputs"));
     assert!(!folder.path("same").exists());
 }

@@ -101,5 +101,6 @@ impl Plan {
 
 /// Keeps a spreadsheet from taking a name for a formula.
 fn as_text(name: &str) -> String {
-    if name.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name.to_owned() }
+    let is_live = name.starts_with(['\t', '\r']) || name.trim_start().starts_with(['=', '+', '-', '@']);
+    if is_live { format!("'{name}") } else { name.to_owned() }
 }
