@@ -35,10 +35,9 @@ impl Choices {
             let tasks = part.literals().into_iter().filter_map(|it| Some((it.0, achiever(world.scene, it)?)));
             Vec::from_iter(tasks.filter(|(_, task)| task.is_delivery()))
         };
-        let (mut fillings, mut asked, mut required) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
+        let (mut fillings, mut asked) = (Vec::new(), FxHashSet::default());
         for part in world.goal.conjuncts() {
             let ways = deliveries(part);
-            required.extend(ways.iter().filter(|_| matches!(part, Goal::Atom(_))).map(|(_, task)| task));
             match part {
                 Goal::Or(options)
                     if options.iter().all(|option| deliveries(option).len() <= 1)
@@ -49,6 +48,8 @@ impl Choices {
                 _ => asked.extend(ways.into_iter().map(|(_, task)| task)),
             }
         }
+        let required = world.goal.required().filter_map(|atom| achiever(world.scene, (atom, true)));
+        let required = required.filter(|task| task.is_delivery()).collect();
         let bodies = fillings.iter().flatten().filter_map(|(_, task)| task.body()).collect();
         let is_intricate =
             !world.scene.rules.is_empty() || world.goal.conjuncts().iter().any(|part| !matches!(part, Goal::Atom(_)));

@@ -7,7 +7,7 @@ use tampr_search::{Rng, Sampler};
 
 use super::{Manipulation, State};
 use crate::rules::Snapshot;
-use crate::scene::{Atom, Goal};
+use crate::scene::Atom;
 use crate::witness::{Destination, Task, footprint, pack};
 
 /// Bodies that may go elsewhere are not planned onto a surface once their rectangles would fill this share of it.
@@ -95,8 +95,8 @@ impl Manipulation<'_> {
     /// The bodies that are in a region, that the goal has there, and that nothing has yet to move.
     fn settled_in(&self, state: &State, region: usize) -> Vec<usize> {
         let snapshot = state.moment.snapshot(self.world.scene);
-        let settled = self.world.goal.conjuncts().into_iter().filter_map(|part| match *part {
-            Goal::Atom(atom @ Atom::In { body, region: own }) if own == region && snapshot.holds(atom) => Some(body),
+        let settled = self.world.goal.required().filter_map(|atom| match atom {
+            Atom::In { body, region: own } if own == region && snapshot.holds(atom) => Some(body),
             _ => None,
         });
         settled.filter(|body| !state.leaving.contains(body)).collect()

@@ -87,9 +87,12 @@ impl<'a> Manipulation<'a> {
         search: impl FnOnce(&mut Finder) -> T,
     ) -> T {
         // A body has one ghost, which shows where it is to stay rather than a place that it visits.
-        let (lasting, passing): (Vec<_>, Vec<_>) = state.targets.iter().partition(|it| self.world.is_lasting(it.0));
-        for (body, pose) in passing.into_iter().chain(lasting).filter_map(|(task, pose)| Some((task.body()?, pose))) {
-            self.world.show_ghost(body, &pose);
+        for is_lasting in [false, true] {
+            for (task, pose) in &state.targets {
+                if let Some(body) = task.body().filter(|_| self.world.is_lasting(*task) == is_lasting) {
+                    self.world.show_ghost(body, pose);
+                }
+            }
         }
         let outlook = state.outlook(&self.world, task, &self.troubles.stuck, is_due);
         let outlook = Outlook { immovable: &self.troubles.immovable, hint: self.hint.filter(|_| is_due), ..outlook };

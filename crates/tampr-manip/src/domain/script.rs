@@ -28,9 +28,10 @@ impl Manipulation<'_> {
         };
         let (mut faithful, mut meanings) = (abstraction.task.clone(), abstraction.meanings.iter());
         faithful.operators.retain(|_| !meanings.next().copied().flatten().is_some_and(is_rival));
-        let free = (faithful.operators.len() < abstraction.meanings.len()).then(|| abstraction.task.clone());
+        let is_narrowed = faithful.operators.len() < abstraction.meanings.len();
         let search = |task: tampr_pddl::Task| task.search(&quest, &budget, &Cell::new(0)).ok();
-        let Some(steps) = search(faithful).or_else(|| search(free?)) else { return false };
+        let freely = || is_narrowed.then(|| search(abstraction.task.clone()))?;
+        let Some(steps) = search(faithful).or_else(freely) else { return false };
         let meaning = |step: &Operator| {
             let is_same = |it: &Operator| it.action == step.action && it.arguments == step.arguments;
             abstraction.meanings[abstraction.task.operators.iter().position(is_same)?]

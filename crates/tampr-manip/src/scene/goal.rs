@@ -102,6 +102,11 @@ impl Goal {
         if let Self::And(parts) = self { parts.iter().flat_map(Self::conjuncts).collect() } else { vec![self] }
     }
 
+    /// Those of the conjuncts that are atoms.
+    pub(crate) fn required(&self) -> impl Iterator<Item = Atom> {
+        self.conjuncts().into_iter().filter_map(|part| if let Self::Atom(atom) = part { Some(*atom) } else { None })
+    }
+
     /// The formula as a scene would write it.
     pub(crate) fn text(&self, scene: &Scene) -> String {
         let list = |parts: &[Self]| parts.iter().map(|part| format!(" {}", part.text(scene))).collect::<String>();

@@ -6,7 +6,7 @@ use super::surface::Surface;
 use super::trail::Trail;
 use super::{Destination, Finder, Task};
 use crate::rules::Snapshot;
-use crate::scene::{Atom, Goal};
+use crate::scene::Atom;
 
 /// Scores are in moves: 1 is the cost of having to move one more body.
 const UNWANTED_FACT: f64 = 4.0;
@@ -89,7 +89,7 @@ impl<'a> Finder<'a> {
         let unwanted = unwanted.filter(|&&(atom, wanted)| snapshot.would_hold(atom, pose) != wanted);
         let facts = unwanted.map(|&(atom, wanted)| match wanted {
             // It may be one of many places in an `or`, but a place that is required must not be missed.
-            true if !self.scene.goal.conjuncts().contains(&&Goal::Atom(atom)) => 0.0,
+            true if !self.scene.goal.required().any(|it| it == atom) => 0.0,
             true => -2.0 * UNTROUBLED,
             false => UNWANTED_FACT,
         });

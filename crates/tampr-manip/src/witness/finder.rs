@@ -9,6 +9,7 @@ use tampr_search::{Rng, Sampler};
 
 use super::access::Access;
 use super::moment::closure;
+use super::passage::starts_at;
 use super::{Destination, Moment, Passage, Snag, Task, Witness, World};
 use crate::Scene;
 
@@ -200,19 +201,17 @@ impl<'a> Finder<'a> {
     /// Adds the routes that a witness lacks, or that start elsewhere. It stops at the first that is blocked.
     pub(crate) fn complete(&mut self, mut witness: Witness) -> Result<Witness, Snag> {
         let kinematics = self.scene.rig.kinematics();
-        let starts_at =
-            |passage: &Option<Passage>, from: &Config| passage.as_ref().is_some_and(|it| it.leaves(kinematics, from));
         let outer_end =
             |passage: &Passage| Target { config: passage.path()[passage.path().len() - 1].clone(), toll: 0.0 };
         let mut from = self.moment.standoff().clone();
         if let Some(pick) = witness.pick.as_ref().map(outer_end) {
-            if !starts_at(&witness.approach, &from) {
+            if !starts_at(kinematics, &witness.approach, &from) {
                 witness.approach =
                     Some(self.route(&from, std::slice::from_ref(&pick), None).ok_or(Snag::NoApproach)?.0);
             }
             from = pick.config;
         }
-        if !witness.is_blocked() && !starts_at(&witness.carry, &from) {
+        if !witness.is_blocked() && !starts_at(kinematics, &witness.carry, &from) {
             match witness.place.as_ref().map(outer_end) {
                 Some(place) => {
                     witness.carry = Some(self.route(&from, &[place], Some(witness.grasp)).ok_or(Snag::NoCarry)?.0)

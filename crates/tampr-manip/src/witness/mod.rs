@@ -42,6 +42,7 @@ pub(crate) use straight::straightened;
 pub(crate) use world::World;
 
 use crate::scene::Atom;
+use passage::starts_at;
 
 /// An action whose grasp, placement and paths are still open. Its fields are indices into the scene's lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -158,9 +159,8 @@ impl Witness {
 
     /// Whether it picks a body up and puts it down, by routes that lead all the way from `start`.
     pub(crate) fn is_complete(&self, kinematics: &Kinematics, start: &Config) -> bool {
-        let begins = |route: &Option<Passage>, at| route.as_ref().is_some_and(|it| it.leaves(kinematics, at));
         let lifted = self.pick.as_ref().and_then(|it| it.path().last());
-        begins(&self.approach, start) && lifted.is_some_and(|at| begins(&self.carry, at))
+        starts_at(kinematics, &self.approach, start) && lifted.is_some_and(|at| starts_at(kinematics, &self.carry, at))
     }
 
     pub(crate) fn passages(&self) -> impl Iterator<Item = &Passage> {

@@ -52,13 +52,6 @@ impl Passage {
         &self.course.path
     }
 
-    /// Whether it starts at a configuration, but for whole turns.
-    pub(super) fn leaves(&self, kinematics: &Kinematics, from: &Config) -> bool {
-        let mut start = self.path()[0].clone();
-        kinematics.unwind(&mut start, from);
-        distance(&start, from) < ROUNDING
-    }
-
     pub(crate) fn is_within(&self, robot: &Robot, body: &Placed, distance: f64) -> bool {
         !self.is_deferred() && self.sweep(robot).is_within(robot, body, distance)
     }
@@ -75,6 +68,15 @@ impl Passage {
             self.course.trail.get_or_init(|| Stretch::through(&tool_points(rig, self.path())))
         }
     }
+}
+
+/// Whether there is a route, and it starts at a configuration but for whole turns.
+pub(super) fn starts_at(kinematics: &Kinematics, route: &Option<Passage>, from: &Config) -> bool {
+    route.as_ref().is_some_and(|route| {
+        let mut start = route.path()[0].clone();
+        kinematics.unwind(&mut start, from);
+        distance(&start, from) < ROUNDING
+    })
 }
 
 fn tool_points(rig: &Rig, path: &Path) -> Vec<Vector> {

@@ -18,9 +18,8 @@ pub(super) struct Pile<'a> {
 
 impl<'a> Pile<'a> {
     pub(super) fn new(scene: &'a Scene) -> Self {
-        let posed =
-            |part: &Goal| if let Goal::Atom(Atom::At { body, pose }) = *part { Some((body, pose)) } else { None };
-        Self { scene, poses: scene.goal.conjuncts().into_iter().filter_map(posed).collect() }
+        let posed = |atom| if let Atom::At { body, pose } = atom { Some((body, pose)) } else { None };
+        Self { scene, poses: scene.goal.required().filter_map(posed).collect() }
     }
 
     fn pose(&self, body: usize) -> Option<&Pose> {

@@ -14,7 +14,7 @@ use super::grasp::heading;
 use super::surface::{HIGH_DROP, Surface, yawed};
 use super::{Destination, Finder, Snag};
 use crate::experience::Stance;
-use crate::scene::{Atom, Goal};
+use crate::scene::Atom;
 
 /// A pose must promise this much more than the best so far to be tested.
 const LEAST_GAIN: f64 = 0.012;
@@ -91,14 +91,13 @@ impl<'a> Finder<'a> {
             destinations.extend((0..self.scene.regions.len()).map(Destination::Region));
         }
         // Where the goal wants a body in several regions, only their overlap will do.
-        let region_of = |part: &Goal| match *part {
-            Goal::Atom(Atom::In { body: own, region }) if own == body => Some(region),
+        let other_region = |atom| match atom {
+            Atom::In { body: own, region } if own == body && destination != Destination::Region(region) => Some(region),
             _ => None,
         };
         let is_final = matches!(destination, Destination::Region(_)) && self.scene.rules.is_empty();
-        let parts = if is_final { self.world.goal.conjuncts() } else { Vec::new() };
-        let mut required = Vec::from_iter(parts.into_iter().filter_map(region_of));
-        required.retain(|&region| destination != Destination::Region(region));
+        let required =
+            if is_final { self.world.goal.required().filter_map(other_region).collect() } else { Vec::new() };
         destinations
             .into_iter()
             .filter_map(|destination| Surface::new(self.scene, self.moment, body, destination))

@@ -22,8 +22,7 @@ pub(super) fn has_no_false_part(scene: &Scene) -> bool {
 /// Parts of the goal that cannot hold together.
 pub(super) fn find(scene: &Scene) -> Option<Cause> {
     let parts = scene.goal.conjuncts();
-    let atoms: Vec<Atom> =
-        parts.iter().filter_map(|part| if let Goal::Atom(atom) = part { Some(*atom) } else { None }).collect();
+    let atoms: Vec<Atom> = scene.goal.required().collect();
     let clash = |first: Atom, second: &Goal| Cause {
         message: format!("{} and {} cannot both hold", Goal::Atom(first).text(scene), second.text(scene)),
         ..Cause::default()
