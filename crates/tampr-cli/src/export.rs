@@ -1,9 +1,10 @@
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use tampr::Plan;
+use tampr::{InputError, Plan};
 
-use crate::options::{save, seconds};
-use crate::{Outcome, say};
+use crate::options::{save_with, seconds};
+use crate::{Outcome, say_with};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -30,14 +31,25 @@ enum Format {
 
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
     let plan = Plan::load(&arguments.plan)?;
-    let text = match arguments.format {
-        Format::Csv => plan.to_csv(arguments.period),
-        Format::Ros => plan.to_ros(),
-    };
-    let text = text.map_err(|error| error.in_file(&arguments.plan))?;
-    match &arguments.output {
-        Some(output) => save(output, &text, [&arguments.plan])?,
-        None => say(text.trim_end())?,
+    let in_plan = |error: InputError| error.in_file(&arguments.plan);
+    match arguments.format {
+        Format::Csv => {
+            let csv = plan.csv(arguments.period).map_err(in_plan)?;
+            arguments.deliver(|writer| csv.write_to(writer))
+        }
+        Format::Ros => {
+            let text = plan.to_ros().map_err(in_plan)?;
+            arguments.deliver(|writer| writer.write_all(text.as_bytes()))
+        }
     }
-    Ok(true)
+}
+
+impl Arguments {
+    fn deliver(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
+        match &self.output {
+            Some(output) => save_with(output, write, [&self.plan])?,
+            None => say_with(write)?,
+        }
+        Ok(true)
+    }
 }

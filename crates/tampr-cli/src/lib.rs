@@ -119,9 +119,14 @@ fn interruption() -> Result<Cancellation, ctrlc::Error> {
     Ok(cancellation)
 }
 
-/// Writes a result. A reader that has closed the pipe has seen all that it wants.
+/// Writes a result, and ends its line.
 fn say(text: &str) -> std::io::Result<()> {
-    match writeln!(std::io::stdout(), "{text}") {
+    say_with(|output| writeln!(output, "{text}"))
+}
+
+/// Writes a result bit by bit. A reader that has closed the pipe has seen all that it wants.
+fn say_with(write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> std::io::Result<()> {
+    match write(&mut std::io::stdout().lock()) {
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
         written => written,
     }

@@ -1,6 +1,7 @@
 //! Options and files that several commands share.
 
 use std::collections::HashSet;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -90,7 +91,16 @@ fn resolved(file: &Path) -> PathBuf {
 
 /// Writes a whole file, if [`check_output`] allows it.
 pub(crate) fn save<'a>(file: &Path, text: &str, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), String> {
+    save_with(file, |writer| writer.write_all(text.as_bytes()), inputs)
+}
+
+/// Like [`save`], for contents that `write` makes bit by bit.
+pub(crate) fn save_with<'a>(
+    file: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<(), String> {
     check_output(file, inputs)?;
-    tampr::write_atomically(file, text)
+    tampr::stream_atomically(file, write)
         .map_err(|error| format!("{}: cannot be written: {}", file.display(), error.kind()))
 }

@@ -99,3 +99,24 @@ fn exports_a_plan() {
     assert!(tampr(folder.path(), "export plan.json").1.starts_with("time,step,action"));
     assert!(tampr(folder.path(), "export plan.json --format ros").1.contains("time_from_start"));
 }
+
+#[test]
+fn a_long_export_starts_at_once_and_ends_when_its_reader_leaves() {
+    use std::io::{BufRead, BufReader};
+
+    let folder = folder_with("");
+    let point = |time: u32| format!(r#"{{"time": {time}, "positions": [0], "velocities": [0]}}"#);
+    let step = format!(r#"{{"action": "\tgo", "path": [[0], [0]], "trajectory": [{}, {}]}}"#, point(0), point(10));
+    let plan = format!(r#"{{"status": "solved", "joints": ["\rj"], "steps": [{step}]}}"#);
+    std::fs::write(folder.path().join("plan.json"), plan).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tampr"));
+    command.current_dir(&folder).args(["export", "plan.json", "--period", "1e-6"]);
+    let mut child = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let lines: Vec<_> = BufReader::new(child.stdout.take().unwrap()).lines().take(3).map(Result::unwrap).collect();
+    assert_eq!(lines[0], "time,step,action,attach,release,width,\"'\rj\",\"'\rj_velocity\"");
+    assert_eq!(lines[2], "0.000001000,1,'\tgo,,,,0,0");
+    assert!(child.wait().unwrap().success());
+
+    let (status, _, err) = tampr(folder.path(), "export plan.json --period 1e-9 --output rows.csv");
+    assert!(status == 2 && err.contains("at most 20000000 rows") && !folder.path().join("rows.csv").exists(), "{err}");
+}

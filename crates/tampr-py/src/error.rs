@@ -36,10 +36,15 @@ pub(crate) fn argument(message: impl Into<String>) -> PyErr {
 
 /// Writes a whole file, or raises the `OSError` that `open` would.
 pub(crate) fn save(file: &Path, text: &str) -> PyResult<()> {
-    tampr::write_atomically(file, text).map_err(|error| match error.raw_os_error() {
+    tampr::write_atomically(file, text).map_err(|error| unwritable(file, error))
+}
+
+/// The `OSError` that `open` or `write` would raise.
+pub(crate) fn unwritable(file: &Path, error: std::io::Error) -> PyErr {
+    match error.raw_os_error() {
         Some(code) if cfg!(unix) => PyOSError::new_err((code, error.kind().to_string(), file.as_os_str().to_owned())),
         _ => std::io::Error::new(error.kind(), format!("{}: cannot be written: {error}", file.display())).into(),
-    })
+    }
 }
 
 /// Says that `name` is no known `kind` of thing, and lists those that are.

@@ -3,6 +3,7 @@
 //! Python runs its signal handlers only when the main thread asks it to. So the work stays on the calling thread, and
 //! the check for cancellation that it makes anyway asks now and then. A short call never pays for that.
 
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
@@ -58,6 +59,11 @@ impl Watch {
         Cancellation::when(move || watch.is_interrupted() || other.as_ref().is_some_and(Cancellation::is_cancelled))
     }
 
+    /// A writer that fails once this is interrupted.
+    pub(crate) fn writer(&self, inner: impl Write) -> impl Write {
+        WatchedWriter { watch: self.clone(), inner }
+    }
+
     /// The next message, unless the sender goes away or the work is interrupted first.
     pub(crate) fn receive<T>(&self, receiver: &Receiver<T>) -> Option<T> {
         loop {
@@ -85,5 +91,21 @@ impl Watch {
             return None;
         }
         Python::try_attach(|py| callback(py).map_err(|exception| drop(self.0.raised.set(exception))).ok())?
+    }
+}
+
+struct WatchedWriter<W> {
+    watch: Watch,
+    inner: W,
+}
+
+impl<W: Write> Write for WatchedWriter<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        // The kind `Interrupted` would only make the caller try again.
+        if self.watch.is_interrupted() { Err(io::Error::other("interrupted")) } else { self.inner.write(bytes) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.inner.flush()
     }
 }

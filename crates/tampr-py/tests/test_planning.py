@@ -20,7 +20,8 @@ def test_a_plan_is_the_one_that_the_command_finds(shelf, root, command, tmp_path
             assert getattr(step.trajectory, key).tolist() == [point[key] for point in stored["trajectory"]]
         assert step.trajectory.times.tolist() == [point["time"] for point in stored["trajectory"]]
     assert command("export", "plan.json", "--period", 0.5, "--output", "plan.csv").returncode == 0
-    assert plan.to_csv(0.5) == (tmp_path / "plan.csv").read_text()
+    plan.save_csv(tmp_path / "saved.csv", 0.5)
+    assert plan.to_csv(0.5) == (tmp_path / "plan.csv").read_text() == (tmp_path / "saved.csv").read_text()
 
 
 def test_an_invalid_plan_names_its_step(shelf):

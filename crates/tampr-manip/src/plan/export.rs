@@ -1,61 +1,41 @@
 //! A plan's trajectories in the forms that controllers and spreadsheets take.
 
+use std::io::{self, Write};
+use std::path::Path;
+
 use serde_json::json;
 use tampr_motion::TimedPoint;
 use tampr_robot::InputError;
 
 use super::{Plan, Status};
+use crate::spreadsheet::escape;
+use crate::stream_atomically;
 
-const MAX_CSV_ROWS: f64 = 2e6;
+/// A mistyped period must not fill the disk. This is over five hours of motion at 1 kHz.
+const MAX_ROWS: f64 = 2e7;
+/// A row of a seven-joint arm takes about 300 bytes.
+const MAX_ROWS_IN_MEMORY: f64 = 2e6;
 
 impl Plan {
-    /// One row every `period` seconds and one at the end of each step, with each joint's position and velocity. The time
-    /// that a gripper takes to close or open is not included.
+    /// A table with one row every `period` seconds and one at the end of each step, with each joint's position and
+    /// velocity. The time that a gripper takes to close or open is not included.
+    pub fn csv(&self, period: f64) -> Result<CsvExport<'_>, InputError> {
+        self.csv_within(period, MAX_ROWS)
+    }
+
+    /// The text of the table that [`csv`](Self::csv) gives. That can write a longer table, and in constant memory.
     pub fn to_csv(&self, period: f64) -> Result<String, InputError> {
+        let mut bytes = Vec::new();
+        self.csv_within(period, MAX_ROWS_IN_MEMORY)?.write_to(&mut bytes).expect("writing to memory cannot fail");
+        Ok(String::from_utf8(bytes).expect("every cell is text"))
+    }
+
+    fn csv_within(&self, period: f64, max_rows: f64) -> Result<CsvExport<'_>, InputError> {
         self.check_timed()?;
-        if !(period > 0.0 && self.duration() / period <= MAX_CSV_ROWS) {
-            return Err(InputError::new(format!("the period must be positive, and give at most {MAX_CSV_ROWS} rows")));
+        if !(period > 0.0 && self.duration() / period <= max_rows) {
+            return Err(InputError::new(format!("the period must be positive, and give at most {max_rows} rows")));
         }
-        let speeds = self.joints.iter().map(|joint| format!("{joint}_velocity"));
-        let titles = ["time", "step", "action", "attach", "release", "width"].map(String::from).into_iter();
-        let mut rows = vec![
-            titles.chain(self.joints.iter().cloned()).chain(speeds).map(|title| as_text(&title)).collect::<Vec<_>>(),
-        ];
-        let mut clock = 0.0;
-        let mut still = self.steps.iter().find_map(|step| step.trajectory.at(0.0));
-        for (number, step) in (1..).zip(&self.steps) {
-            let duration = step.trajectory.duration();
-            // A step's first instant is the last of the one before it.
-            let ticks = (u32::from(number > 1)..)
-                .map(|tick| f64::from(tick) * period)
-                .take_while(|time| *time < duration - 1e-9);
-            for point in ticks
-                .chain([duration])
-                .filter_map(|time| step.trajectory.at(time).or(still.clone().map(|point| TimedPoint { time, ..point })))
-            {
-                let at_end = |value: Option<String>| value.filter(|_| point.time >= duration).unwrap_or_default();
-                let [attach, release] = [&step.attach, &step.release].map(|name| at_end(name.as_deref().map(as_text)));
-                let width = at_end(step.width.map(|width| width.to_string()));
-                let labels = [
-                    format!("{:.9}", clock + point.time),
-                    number.to_string(),
-                    as_text(&step.action),
-                    attach,
-                    release,
-                    width,
-                ];
-                rows.push(
-                    labels
-                        .into_iter()
-                        .chain(point.positions.iter().chain(&point.velocities).map(f64::to_string))
-                        .collect(),
-                );
-            }
-            (clock, still) = (clock + duration, step.trajectory.at(duration).or(still));
-        }
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        rows.iter().try_for_each(|row| writer.write_record(row)).map_err(|error| InputError::new(error.to_string()))?;
-        Ok(String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned())
+        Ok(CsvExport { plan: self, period })
     }
 
     /// JSON with one entry for each step, whose `trajectory` has the fields of a ROS 2 `trajectory_msgs/JointTrajectory`.
@@ -99,8 +79,60 @@ impl Plan {
     }
 }
 
-/// Keeps a spreadsheet from taking a name for a formula.
-fn as_text(name: &str) -> String {
-    let is_live = name.starts_with(['\t', '\r']) || name.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_live { format!("'{name}") } else { name.to_owned() }
+/// A plan's trajectories as CSV, from [`Plan::csv`]. Each row is made as it is written.
+#[derive(Clone, Copy, Debug)]
+pub struct CsvExport<'a> {
+    plan: &'a Plan,
+    period: f64,
+}
+
+impl CsvExport<'_> {
+    /// Writes the table to a file. A reader sees the old file or the whole new one, never a part.
+    pub fn save(&self, file: impl AsRef<Path>) -> io::Result<()> {
+        stream_atomically(file, |writer| self.write_to(writer))
+    }
+
+    /// Writes the table, through a buffer of its own.
+    pub fn write_to(&self, writer: impl Write) -> io::Result<()> {
+        let mut writer = csv::Writer::from_writer(writer);
+        // The conversion that `csv` offers would hide the kind of the error, such as a closed pipe.
+        self.write_rows(&mut writer).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error,
+            other => io::Error::other(format!("{other:?}")),
+        })?;
+        writer.flush()
+    }
+
+    fn write_rows(&self, writer: &mut csv::Writer<impl Write>) -> csv::Result<()> {
+        let Plan { joints, steps, .. } = self.plan;
+        let speeds = joints.iter().map(|joint| format!("{joint}_velocity"));
+        let titles = ["time", "step", "action", "attach", "release", "width"].map(String::from).into_iter();
+        let titles = titles.chain(joints.iter().cloned()).chain(speeds);
+        writer.write_record(titles.map(|title| escape(&title).into_owned()))?;
+
+        let mut clock = 0.0;
+        // A step without a trajectory stays where the step before it ended.
+        let mut still = steps.iter().find_map(|step| step.trajectory.at(0.0));
+        for (number, step) in (1..).zip(steps) {
+            let duration = step.trajectory.duration();
+            let [attach, release] = [&step.attach, &step.release].map(|name| escape(name.as_deref().unwrap_or("")));
+            let width = step.width.map(|width| width.to_string()).unwrap_or_default();
+            let (label, action) = (number.to_string(), escape(&step.action));
+            // A step's first instant is the last of the one before it.
+            let ticks = (u32::from(number > 1)..)
+                .map(|tick| f64::from(tick) * self.period)
+                .take_while(|time| *time < duration - 1e-9);
+            for time in ticks.chain([duration]) {
+                let resting = || still.clone().map(|point| TimedPoint { time, ..point });
+                let Some(point) = step.trajectory.at(time).or_else(resting) else { continue };
+                let events = if point.time >= duration { [&*attach, &release, &width] } else { [""; 3] };
+                for cell in [&*format!("{:.9}", clock + point.time), &label, &action].into_iter().chain(events) {
+                    writer.write_field(cell)?;
+                }
+                writer.write_record(point.positions.iter().chain(&point.velocities).map(f64::to_string))?;
+            }
+            (clock, still) = (clock + duration, step.trajectory.at(duration).or(still));
+        }
+        Ok(())
+    }
 }

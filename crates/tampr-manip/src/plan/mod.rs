@@ -7,6 +7,7 @@ mod file;
 use tampr_motion::Trajectory;
 
 pub use check::Violation;
+pub use export::CsvExport;
 pub use file::parse_json;
 
 /// What a robot should do, or why that is not known.

@@ -7,7 +7,8 @@ use pyo3::types::PyType;
 
 use super::{Replay, Step};
 use crate::convert::{Recipe, class, recipe, without_mark};
-use crate::error::{argument, input, save};
+use crate::error::{argument, input, save, unwritable};
+use crate::interrupt::interruptible;
 use crate::scene::Scene;
 
 /// What a robot should do, or why that is not known. Plans are equal if all but their `stats` are.
@@ -99,6 +100,14 @@ impl Plan {
     /// One row every `period` seconds, with each joint's position and velocity.
     fn to_csv(&self, py: Python<'_>, period: f64) -> PyResult<String> {
         py.detach(|| self.inner.to_csv(period)).map_err(input)
+    }
+
+    /// Writes the rows of `to_csv` to a file, without holding them in memory. The file is replaced whole or not at all.
+    fn save_csv(&self, py: Python<'_>, file: PathBuf, period: f64) -> PyResult<()> {
+        let csv = self.inner.csv(period).map_err(input)?;
+        let written =
+            interruptible(py, |watch| tampr::stream_atomically(&file, |writer| csv.write_to(watch.writer(writer))))?;
+        written.map_err(|error| unwritable(&file, error))
     }
 
     /// JSON with the fields of a ROS 2 `JointTrajectory` for each step.

@@ -1,16 +1,14 @@
 //! Scores as spreadsheets spell them.
 
+use tampr_manip::spreadsheet::Decimals;
 use tampr_seeds::Table;
 
 /// Reads the cells of one file, which must agree on their decimal mark.
-pub(super) struct Scores {
-    separator: u8,
-    decimal_mark: Option<char>,
-}
+pub(super) struct Scores(Decimals);
 
 impl Scores {
     pub(super) fn new(separator: u8) -> Self {
-        Self { separator, decimal_mark: None }
+        Self(Decimals::new(separator))
     }
 
     /// The score in a cell, or what is wrong with it.
@@ -23,21 +21,6 @@ impl Scores {
     }
 
     fn read_long(&mut self, cell: &str) -> Result<f32, &'static str> {
-        let score = match cell.parse() {
-            Ok(score) => score,
-            Err(_) => self.read_formatted(cell)?,
-        };
-        if let Some(mark) = cell.chars().find(|&it| it == '.' || it == ',')
-            && *self.decimal_mark.get_or_insert(mark) != mark
-        {
-            return Err(
-                "has another decimal mark than the scores before it; use one mark, and no thousands separators",
-            );
-        }
-        if score.abs() <= Table::MAX_SCORE { Ok(score) } else { Err("is not a number within ±1e15") }
-    }
-
-    fn read_formatted(&self, cell: &str) -> Result<f32, &'static str> {
         let is_any = |words: [&str; 2]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
         if is_any(["true", "yes"]) || is_any(["false", "no"]) {
             return Ok(is_any(["true", "yes"]).into());
@@ -45,18 +28,12 @@ impl Scores {
         if cell.is_empty() {
             return Err("is empty; write 0 for a failure");
         }
-        let (number, exponent) = cell.strip_suffix('%').map_or((cell, ""), |number| (number.trim_end(), "e-2"));
-        let could_be_thousands = number.split_once(',').is_some_and(|(whole, rest)| {
-            let whole = whole.trim_start_matches(['-', '−', '+']);
-            rest.len() == 3 && whole.len() <= 3 && whole.parse().is_ok_and(|whole: u16| whole > 0)
-        });
-        // Spreadsheets separate cells by semicolons just where the comma is the decimal mark.
-        if could_be_thousands && self.separator != b';' {
-            return Err("could have a decimal comma or a thousands separator; write it with a point or with neither");
-        }
-        (number.replace(',', ".").replace('−', "-") + exponent)
-            .parse()
-            .map_err(|_| "is not a score; write a plain number, a percentage, true or false")
+        let score = match cell.strip_suffix('%') {
+            Some(number) => format!("{}e-2", self.0.normalise(number.trim_end())?).parse::<f32>(),
+            None => self.0.normalise(cell)?.parse(),
+        };
+        let score = score.map_err(|_| "is not a score; write a plain number, a percentage, true or false")?;
+        if score.abs() <= Table::MAX_SCORE { Ok(score) } else { Err("is not a number within ±1e15") }
     }
 }
 

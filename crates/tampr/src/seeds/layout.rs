@@ -1,6 +1,7 @@
 //! Where the table is in a CSV file: its separator, its header and its column of row names.
 
 use csv::StringRecord;
+use tampr_manip::spreadsheet::{SEPARATORS, rows, width};
 
 use super::cell::is_score;
 
@@ -30,27 +31,13 @@ const NAME_WORDS: [&str; 19] = [
     "trial",
 ];
 
-/// The rows that are not blank.
-pub(super) fn rows(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
-    let reader =
-        csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    // Nothing can go wrong in reading rows of any length from a string.
-    reader.into_records().flatten().filter(|row| width(row) > 0)
-}
-
-/// How many cells there are up to the last that is filled.
-pub(super) fn width(row: &StringRecord) -> usize {
-    row.len() - row.iter().rev().take_while(|cell| cell.trim().is_empty()).count()
-}
-
 /// The first separator that gives a row with a score in it, below another row that it splits.
 pub(super) fn separator(text: &str) -> u8 {
     let fits = |&separator: &u8| {
         let sample: Vec<StringRecord> = rows(text, separator).take(SAMPLE_ROWS).collect();
         sample.windows(2).any(|pair| pair.iter().all(|row| width(row) > 1) && pair[1].iter().any(is_score))
     };
-    // The comma is last, since it may be a decimal mark.
-    [b'\t', b';', b'|'].into_iter().find(fits).unwrap_or(b',')
+    SEPARATORS.into_iter().find(fits).unwrap_or(b',')
 }
 
 /// The header is the first row that is more than half as wide as the table. Those above it are titles.

@@ -2,10 +2,11 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use csv::StringRecord;
+use tampr_manip::spreadsheet::{self, cell_offset, width};
 use tampr_seeds::Table;
 
 use super::cell::{Scores, is_score, tidy};
-use super::layout::{self, SAMPLE_ROWS, width};
+use super::layout::{self, SAMPLE_ROWS};
 use crate::InputError;
 
 const MAX_CANDIDATES: usize = 100_000;
@@ -39,7 +40,7 @@ impl Sheet {
             return Err(InputError::new("this is not text in UTF-8; save the table as CSV"));
         }
         let separator = layout::separator(text);
-        let (source, mut rows) = (Source { text, separator }, layout::rows(text, separator));
+        let (source, mut rows) = (Source { text, separator }, spreadsheet::rows(text, separator));
         let sample: Vec<StringRecord> = rows.by_ref().take(SAMPLE_ROWS).collect();
         let (header, below) = layout::header(&sample)
             .and_then(|at| sample[at..].split_first())
@@ -148,17 +149,7 @@ impl Source<'_> {
 
     /// An error that points at a cell, or at the end of a row that is too short to have it.
     fn error(&self, row: &StringRecord, column: usize, cause: String) -> InputError {
-        // A row's position is the end of the one before it.
-        let rest = self.text.get(row.position().map_or(0, |it| it.byte() as usize)..).unwrap_or_default();
-        let rest = rest.trim_start_matches(['\r', '\n']);
-        let (mut is_quoted, mut passed) = (false, 0);
-        let within = rest.bytes().position(|byte| {
-            let has_arrived = passed == column || !is_quoted && matches!(byte, b'\r' | b'\n');
-            is_quoted ^= byte == b'"';
-            passed += usize::from(byte == self.separator && !is_quoted);
-            has_arrived
-        });
-        InputError::new(cause).at(self.text, self.text.len() - rest.len() + within.unwrap_or(rest.len()))
+        InputError::new(cause).at(self.text, cell_offset(self.text, self.separator, row, column))
     }
 }
 
