@@ -5,9 +5,10 @@ use crate::Perceptron;
 /// A standardised feature is cut to this size, so that a task unlike any in training gets the answer for the nearest.
 const MAX_DEVIATIONS: f32 = 4.0;
 
-/// Predicts, from a task's features, which of a fixed list of choices will score highest. It is plain data.
+/// Predicts, from a task's features, which of a fixed list of choices will score highest. It is plain data, and is
+/// checked as it is deserialised.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a selector object")]
+#[serde(try_from = "StoredSelector")]
 pub struct Selector {
     /// For each feature: what to take off it, and what to multiply it by then.
     pub(crate) standards: Vec<[f32; 2]>,
@@ -15,10 +16,9 @@ pub struct Selector {
 }
 
 impl Selector {
-    /// How many features it takes, and how many choices it has. A damaged one takes none.
+    /// How many features it takes, and how many choices it has.
     pub fn shape(&self) -> [usize; 2] {
-        let [features, choices] = self.network.shape();
-        [if features == self.standards.len() { features } else { 0 }, choices]
+        self.network.shape()
     }
 
     /// The index of the best choice. There is none unless there are as many features as in training.
@@ -32,5 +32,27 @@ impl Selector {
         let standardised =
             features.iter().zip(&self.standards).map(|(feature, [centre, scale])| (feature - centre) * scale);
         standardised.map(|feature| feature.clamp(-MAX_DEVIATIONS, MAX_DEVIATIONS))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a selector object")]
+struct StoredSelector {
+    standards: Vec<[f32; 2]>,
+    network: Perceptron,
+}
+
+impl TryFrom<StoredSelector> for Selector {
+    type Error = String;
+
+    fn try_from(StoredSelector { standards, network }: StoredSelector) -> Result<Self, Self::Error> {
+        let (count, [features, _]) = (standards.len(), network.shape());
+        if count != features {
+            Err(format!("a selector has {count} `standards`, but its network takes {features} features"))
+        } else if !standards.as_flattened().iter().all(|number| number.is_finite()) {
+            Err("a selector's `standards` have a number that is too large".to_owned())
+        } else {
+            Ok(Self { standards, network })
+        }
     }
 }

@@ -71,3 +71,14 @@ fn stored_weights_come_back_and_damaged_ones_do_not() {
     }
     assert!(serde_json::from_str::<QFunction<1, 1, 1>>(&serde_json::to_string(&network).unwrap()).is_err());
 }
+
+#[test]
+fn a_damaged_selector_is_refused_as_it_is_read() {
+    let read = |standards: &str| {
+        let text = format!(r#"{{"standards": {standards}, "network": [{{"weights": [1, 2], "biases": [0]}}]}}"#);
+        serde_json::from_str::<Selector>(&text).map_err(|error| error.to_string())
+    };
+    assert_eq!(read("[[0, 1], [0, 1]]").unwrap().shape(), [2, 1]);
+    assert!(read("[[0, 1]]").unwrap_err().contains("1 `standards`, but its network takes 2"));
+    assert!(read("[[0, 1], [0, 1e39]]").is_err());
+}
