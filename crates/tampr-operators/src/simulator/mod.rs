@@ -1,5 +1,6 @@
 //! The worlds that actions are tried in.
 
+mod initial;
 mod pddl;
 pub(crate) mod ppddl;
 

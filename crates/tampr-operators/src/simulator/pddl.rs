@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rand::{RngExt, SeedableRng};
 use tampr_pddl::{Domain, Fact, Formula, Step};
 
-use super::ppddl::{self, Lottery};
+use super::initial::Initial;
+use super::ppddl::{self, Lottery, outcome_at};
 use crate::world::{State, World};
 use crate::{Error, Fault, Model, Rng, Simulator, Skills, Vocabulary};
 
@@ -26,7 +27,9 @@ pub struct PddlSimulator {
 
 struct Start {
     world: Arc<World>,
-    state: State,
+    /// Every fact that may hold at the start.
+    facts: Vec<Fact>,
+    initial: Initial,
     goal: Formula,
 }
 
@@ -37,13 +40,15 @@ impl PddlSimulator {
         Ok(Self { vocabulary, rules, problems: Vec::new(), episode: None, rng: Rng::seed_from_u64(0) })
     }
 
-    /// Reads the text of a problem.
+    /// Reads the text of a problem. What its `:init` leaves to chance is drawn anew for each episode.
     pub fn add_problem(&mut self, text: &str) -> Result<(), tampr_pddl::Error> {
-        let problem = ppddl::problem(self.vocabulary.domain(), text)?;
+        let (problem, initial) = ppddl::problem(self.vocabulary.domain(), text)?;
         let world = World::new(&self.vocabulary, problem.objects);
-        let state = world.state(problem.initial);
-        let state = state.map_err(|error| tampr_pddl::Error { message: error.to_string(), offset: 0 })?;
-        self.problems.push(Arc::new(Start { world, state, goal: problem.goal }));
+        // Rules that are too large to evaluate are refused now, and not in the middle of learning.
+        world
+            .state(problem.initial.clone())
+            .map_err(|error| tampr_pddl::Error { message: error.to_string(), offset: 0 })?;
+        self.problems.push(Arc::new(Start { world, facts: problem.initial, initial, goal: problem.goal }));
         Ok(())
     }
 
@@ -93,7 +98,10 @@ impl Simulator for PddlSimulator {
     fn reset(&mut self, seed: u64) -> Result<(), Fault> {
         let number = seed.checked_rem(self.problems.len() as u64).ok_or("the simulator has no problem")?;
         let start = &self.problems[number as usize];
-        (self.episode, self.rng) = (Some((start.world.clone(), start.state.clone())), Rng::seed_from_u64(seed));
+        let mut facts = Vec::new();
+        self.rng = Rng::seed_from_u64(seed);
+        start.initial.draw(&start.facts, &mut self.rng, &mut facts);
+        self.episode = Some((start.world.clone(), start.world.state(facts)?));
         Ok(())
     }
 
@@ -112,12 +120,8 @@ impl Simulator for PddlSimulator {
         for Lottery { outcomes, .. } in lotteries.iter().filter(|lottery| lottery.action == call.action) {
             let Some(&(first, _)) = outcomes.first() else { continue };
             for binding in world.bindings(&domain.predicates[first].parameters) {
-                let mut left: f64 = self.rng.random();
-                let drawn = outcomes.iter().find(|(_, chance)| {
-                    left -= chance;
-                    left < 0.0
-                });
-                problem.initial.extend(drawn.map(|&(predicate, _)| Fact::new(predicate, &binding)));
+                let drawn = outcome_at(outcomes, self.rng.random());
+                problem.initial.extend(drawn.map(|&predicate| Fact::new(predicate, &binding)));
             }
         }
         if let Some(mut facts) = problem.after(domain, call.action, &call.arguments).map_err(Error::from)? {

@@ -4,6 +4,7 @@
 use tampr_pddl::sexpr::Sexpr;
 use tampr_pddl::{Domain, Error, Problem};
 
+use super::initial::{Flattener, Initial};
 use crate::text::{Edits, call, head, plain, sections, span, variables};
 
 /// A `probabilistic` effect. It is drawn once for each binding of the quantifiers around it.
@@ -33,15 +34,19 @@ pub(crate) fn domain(text: &str) -> Result<(Domain, Vec<Lottery>), Error> {
     Ok((domain, lotteries))
 }
 
-pub(crate) fn problem(domain: &Domain, text: &str) -> Result<Problem, Error> {
-    let (items, mut edits) = (Sexpr::read_all(text)?, Edits::default());
-    let is_reward = |section: &&Sexpr| match head(section).as_str() {
-        ":goal-reward" => true,
-        ":metric" => plain(section).contains("maximize"),
-        _ => false,
-    };
-    sections(&items).filter(is_reward).for_each(|section| edits.replace(span(text, section), " "));
-    edits.parse(text, |text| Problem::parse(domain, text))
+/// The problem lists every fact that may hold at the start, and the [`Initial`] says which do.
+pub(super) fn problem(domain: &Domain, text: &str) -> Result<(Problem, Initial), Error> {
+    let items = Sexpr::read_all(text)?;
+    let (mut flattener, mut parts) = (Flattener { text, edits: Edits::default(), facts: 0 }, Vec::new());
+    for section in sections(&items) {
+        match head(section).as_str() {
+            ":init" => parts.push(flattener.read(section.call()?.1, true)?),
+            ":metric" if !plain(section).contains("maximize") => {}
+            ":metric" | ":goal-reward" => flattener.edits.replace(span(text, section), " "),
+            _ => {}
+        }
+    }
+    Ok((flattener.edits.parse(text, |text| Problem::parse(domain, text))?, Initial::All(parts)))
 }
 
 struct Reader<'a> {
@@ -60,7 +65,7 @@ impl Reader<'_> {
             ("and", parts) => parts.iter().try_for_each(|part| self.effect(part, action, quantified)),
             ("when", [_, effect]) => self.effect(effect, action, quantified),
             ("forall", [list, effect]) => self.effect(effect, action, &[quantified, &variables(list)].concat()),
-            ("increase" | "decrease", [what, _]) if plain(what).trim_matches(['(', ')']) == "reward" => {
+            ("increase" | "decrease", [what, _]) if is_reward(what) => {
                 self.edits.replace(span(self.text, item), "(and)");
                 Ok(())
             }
@@ -74,26 +79,56 @@ impl Reader<'_> {
         if quantified.len() > MAX_QUANTIFIED {
             return Err(item.error(format!("`probabilistic` is under more than {MAX_QUANTIFIED} quantified variables")));
         }
-        let (items, mut outcomes) = (item.list()?, Vec::new());
-        self.edits.replace(span(self.text, &items[0]), "and");
-        for pair in items[1..].chunks(2) {
-            let chance = probability(&pair[0])?;
-            let effect = pair.get(1).ok_or_else(|| pair[0].error("this probability has no effect after it"))?;
+        self.edits.replace(span(self.text, &item.list()?[0]), "and");
+        let mut lottery = Lottery { action, outcomes: Vec::new() };
+        for Outcome { probability, label, body } in outcomes(item)? {
             // No PDDL name starts with this character.
             let fact = call(&format!("#outcome{}", self.hidden.len()), quantified);
-            outcomes.push((self.hidden.len(), chance));
-            self.edits.replace(span(self.text, &pair[0]), format!("(when {fact} "));
+            lottery.outcomes.push((self.hidden.len(), probability));
+            self.edits.replace(span(self.text, label), format!("(when {fact} "));
             self.hidden.push(fact);
-            self.effect(effect, action, quantified)?;
-            let end = span(self.text, effect).end;
+            self.effect(body, action, quantified)?;
+            let end = span(self.text, body).end;
             self.edits.replace(end..end, ")");
         }
-        if outcomes.iter().map(|(_, chance)| chance).sum::<f64>() > 1.0 + 1e-6 {
-            return Err(item.error("these probabilities add up to more than 1"));
-        }
-        self.lotteries.push(Lottery { action, outcomes });
+        self.lotteries.push(lottery);
         Ok(())
     }
+}
+
+/// One branch of a `(probabilistic …)`.
+pub(super) struct Outcome<'a, 'text> {
+    pub(super) probability: f64,
+    /// The probability as it was written.
+    pub(super) label: &'a Sexpr<'text>,
+    pub(super) body: &'a Sexpr<'text>,
+}
+
+/// The branches of a `(probabilistic …)`.
+pub(super) fn outcomes<'a, 'text>(item: &'a Sexpr<'text>) -> Result<Vec<Outcome<'a, 'text>>, Error> {
+    let mut outcomes = Vec::new();
+    for pair in item.call()?.1.chunks(2) {
+        let (label, probability) = (&pair[0], probability(&pair[0])?);
+        let body = pair.get(1).ok_or_else(|| label.error("this probability has no effect after it"))?;
+        outcomes.push(Outcome { probability, label, body });
+    }
+    if outcomes.iter().map(|outcome| outcome.probability).sum::<f64>() > 1.0 + 1e-6 {
+        return Err(item.error("these probabilities add up to more than 1"));
+    }
+    Ok(outcomes)
+}
+
+/// The outcome that a uniform draw from 0 to 1 picks. There may be none if the probabilities add up to less than 1.
+pub(super) fn outcome_at<T>(outcomes: &[(T, f64)], mut draw: f64) -> Option<&T> {
+    let picked = outcomes.iter().find(|(_, probability)| {
+        draw -= probability;
+        draw < 0.0
+    });
+    picked.map(|(outcome, _)| outcome)
+}
+
+pub(super) fn is_reward(function: &Sexpr) -> bool {
+    plain(function).trim_matches(['(', ')']) == "reward"
 }
 
 fn probability(item: &Sexpr) -> Result<f64, Error> {
