@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use tampr::pddl::{Solution, Solver, Violation, load, load_plan};
+use tampr::pddl::{NoPlan, Solution, Solver, TimedPlan, Violation, load, load_timed_plan};
 
-use crate::options::{check_outputs, duration, save};
+use crate::options::{check_outputs, duration, save, seconds};
 use crate::{Outcome, interruption, say, warn};
 
 #[derive(clap::Subcommand)]
@@ -50,6 +50,9 @@ pub(crate) struct Validate {
     files: Files,
     /// The plan file, with one `(action object …)` for each step
     plan: PathBuf,
+    /// Steps whose times differ by no more than a tenth of this are simultaneous, as with VAL's -t
+    #[arg(short, long, value_name = "TIME", value_parser = seconds, default_value_t = TimedPlan::DEFAULT_TOLERANCE)]
+    tolerance: f64,
 }
 
 pub(crate) fn run(command: &Command) -> Outcome {
@@ -71,9 +74,13 @@ fn solve(arguments: &Solve) -> Outcome {
         .improve(arguments.improve.unwrap_or_default())
         .time_limit(arguments.time_limit.unwrap_or(Duration::MAX))
         .memory_limit((arguments.memory_limit as usize).saturating_mul(1 << 20));
-    let Ok(solution) = solver.solve(&domain, &problem).inspect_err(|failure| warn(&format!("no plan: {failure}")))
-    else {
-        return Ok(false);
+    let solution = match solver.solve(&domain, &problem) {
+        Ok(solution) => solution,
+        Err(NoPlan::Malformed(cause)) => return Err(format!("{}: {cause}", files.problem.display()).into()),
+        Err(failure) => {
+            warn(&format!("no plan: {failure}"));
+            return Ok(false);
+        }
     };
     let measure = if problem.uses_costs { "general" } else { "unit" };
     let text = format!("{}; cost = {} ({measure} cost)", solution.plan, solution.cost);
@@ -98,9 +105,11 @@ fn summary(Solution { plan, cost, is_optimal, statistics, .. }: &Solution) -> St
     )
 }
 
-fn validate(Validate { files, plan }: &Validate) -> Outcome {
+fn validate(Validate { files, plan, tolerance }: &Validate) -> Outcome {
     let (domain, problem) = load(&files.domain, &files.problem)?;
-    let verdict = load_plan(plan)?.validate(&domain, &problem);
+    let mut plan = load_timed_plan(plan)?;
+    plan.tolerance = *tolerance;
+    let verdict = plan.validate(&domain, &problem);
     match &verdict {
         Ok(cost) => say(&format!("valid, cost {cost}"))?,
         Err(Violation::Unchecked(cause)) => return Err(format!("{}: {cause}", files.problem.display()).into()),

@@ -94,3 +94,11 @@ fn bad_input_names_the_file_and_the_place() {
         assert!(status == 2 && err.starts_with(start), "{err}");
     }
 }
+
+#[test]
+fn steps_at_one_time_are_simultaneous() {
+    let folder = Folder::with(DOMAIN, PROBLEM);
+    folder.write("plan", "0: (climb a b) [ 1 ]\n0.001: (climb b c) [ 1 ]");
+    assert_eq!(folder.run("validate", &["plan"]).0, 1);
+    assert_eq!(folder.run("validate", &["plan", "--tolerance", "0.001"]).0, 0);
+}

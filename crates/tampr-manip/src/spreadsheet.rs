@@ -75,15 +75,20 @@ impl Decimals {
         if could_be_thousands && self.separator != b';' && !self.has_commas() {
             return Err("could have a decimal comma or a thousands separator; write it with a point or with neither");
         }
-        let plain: Cow<str> =
-            if number.contains([',', '−']) { number.replace(',', ".").replace('−', "-").into() } else { number.into() };
+        let plain: Cow<str> = if number.contains([',', '−']) {
+            number.replace(',', ".").replace('−', "-").into()
+        } else {
+            number.into()
+        };
         // Text that is no number says nothing about the file's mark.
         if let Some(mark) = number.chars().find(|&it| it == '.' || it == ',')
             && self.mark != Some(mark)
             && plain.parse::<f64>().is_ok()
             && *self.mark.get_or_insert(mark) != mark
         {
-            return Err("has another decimal mark than the numbers before it; use one mark, and no thousands separators");
+            return Err(
+                "has another decimal mark than the numbers before it; use one mark, and no thousands separators",
+            );
         }
         Ok(plain)
     }

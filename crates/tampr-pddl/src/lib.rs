@@ -40,7 +40,7 @@ pub use budget::Budget;
 pub use ground::Grounder;
 pub use heuristic::{Relaxation, RelaxedPlan};
 pub use model::{Action, Atom, Cost, Domain, Effect, Fact, Formula, Object, Predicate, Problem, Role, Rule, Term};
-pub use plan::{Plan, Step};
+pub use plan::{Plan, Step, TimedPlan};
 pub use search::Quest;
 pub use solver::{NoPlan, Solution, Solver, Statistics};
 pub use task::{Operator, State, Task};

@@ -4,7 +4,10 @@ use std::time::{Duration, Instant};
 
 use crate::budget::Budget;
 use crate::search::{self, Searchable};
-use crate::{Domain, Plan, Problem, Step, Task};
+use crate::{Domain, Operator, Plan, Problem, Step, Task};
+
+/// A difference of equal costs can fall this far below 0.
+const ROUNDING: f64 = 1e-9;
 
 /// Finds plans. The same problem gives the same first plan; the clock only decides when to stop.
 #[must_use]
@@ -22,7 +25,7 @@ pub struct Solver<'a> {
 pub struct Solution {
     /// The steps.
     pub plan: Plan,
-    /// The sum of their costs.
+    /// The sum of their costs, and of any that the problem starts with.
     pub cost: f64,
     /// Whether it is proved that no plan is cheaper.
     pub is_optimal: bool,
@@ -60,7 +63,7 @@ pub enum NoPlan {
     /// The caller asked to stop. A plan may exist.
     #[error("cancelled: a plan may still exist")]
     Cancelled,
-    /// The problem does not pass [`Problem::check`], for this reason.
+    /// The problem does not pass [`Problem::check`], or an action has a negative cost. This is the reason.
     #[error("the problem is malformed: {0}")]
     Malformed(String),
 }
@@ -110,7 +113,26 @@ impl<'a> Solver<'a> {
         let start = Instant::now();
         problem.check(domain).map_err(NoPlan::Malformed)?;
         let budget = Budget::new(start.checked_add(self.time_limit), self.memory_limit, &self.is_cancelled);
-        let task = Task::ground_within(domain, problem, &budget)?.pruned();
+        let step = |operator: &Operator| Step {
+            action: domain.actions[operator.action].name.clone(),
+            arguments: operator.arguments.iter().map(|&object| problem.objects[object].name.clone()).collect(),
+        };
+        let check_costs = |task: &Task| match task.operators.iter().find(|operator| operator.cost < -ROUNDING) {
+            Some(operator) => Err(NoPlan::Malformed(format!(
+                "{} costs {}, and a search cannot use a negative cost",
+                step(operator),
+                operator.cost
+            ))),
+            None => Ok(()),
+        };
+        let task = Task::ground_within(domain, problem, &budget)?;
+        // A negative cost that has no bearing on the goal does not hinder the search, but no plan is then the cheapest.
+        let has_optimum = match check_costs(&task) {
+            Err(fault) if self.is_optimal => return Err(fault),
+            checked => checked.is_ok(),
+        };
+        let task = task.pruned();
+        check_costs(&task)?;
         let grounding = start.elapsed();
 
         let budget = budget.less(task.bytes());
@@ -122,17 +144,13 @@ impl<'a> Solver<'a> {
                 search::without_needless_steps(&searchable, search::any_plan(&searchable, &budget)?, &budget);
             let budget = budget.until(Instant::now().checked_add(self.improvement));
             let is_optimal = search::improve(&searchable, &mut best, &budget).is_ok();
-            (best, is_optimal)
+            (best, is_optimal && has_optimum)
         };
 
         let operators = || path.iter().map(|&operator| &task.operators[operator as usize]);
-        let steps = operators().map(|operator| Step {
-            action: domain.actions[operator.action].name.clone(),
-            arguments: operator.arguments.iter().map(|&object| problem.objects[object].name.clone()).collect(),
-        });
         Ok(Solution {
-            plan: Plan { steps: steps.collect() },
-            cost: crate::plan::total(operators().map(|operator| operator.cost)),
+            plan: Plan { steps: operators().map(step).collect() },
+            cost: crate::plan::total(problem.initial_cost(domain), operators().map(|operator| operator.cost)),
             is_optimal,
             statistics: Statistics {
                 operators: task.operators.len(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 use tampr::InputError;
-use tampr::pddl::{Domain, NoPlan, Plan, Problem, Solver, Violation};
+use tampr::pddl::{Domain, NoPlan, Problem, Solver, TimedPlan, Violation};
 
 use crate::convert::{Recipe, class, duration, recipe, without_mark};
 use crate::error::{argument, exception, input};
@@ -70,10 +70,16 @@ impl Task {
     }
 
     /// The cost of a plan, given as its text or as one `(action object …)` for each step. Raises `tampr.Violation` if it
-    /// does not solve the problem.
-    fn validate(&self, py: Python<'_>, plan: &Bound<PyAny>) -> PyResult<f64> {
+    /// does not solve the problem. Steps whose times differ by no more than a tenth of `tolerance` are simultaneous.
+    #[pyo3(signature = (plan, *, tolerance = TimedPlan::DEFAULT_TOLERANCE))]
+    fn validate(&self, py: Python<'_>, plan: &Bound<PyAny>, tolerance: f64) -> PyResult<f64> {
+        if tolerance.is_nan() || tolerance <= 0.0 {
+            return Err(argument(format!("`tolerance` must be positive, but is {tolerance}")));
+        }
         let text = plan.extract().or_else(|_| plan.extract::<Vec<String>>().map(|steps| steps.join("\n")))?;
-        let plan = Plan::parse(without_mark(&text)).map_err(|error| input(placed(error, without_mark(&text))))?;
+        let mut plan =
+            TimedPlan::parse(without_mark(&text)).map_err(|error| input(placed(error, without_mark(&text))))?;
+        plan.tolerance = tolerance;
         py.detach(|| plan.validate(&self.domain, &self.problem)).map_err(|violation| {
             let step = match &violation {
                 Violation::Unchecked(cause) => return argument(cause),

@@ -37,9 +37,9 @@ pub mod streams;
 pub use cancellation::Cancellation;
 pub use planner::{NoPlan, Planner, Progress};
 pub use tampr_manip::{
-    Axis, Body, Cause, Contact, Contexts, CsvExport, Experience, FreeMotion, Gripper, Guide, Lesson, Mesh, NoPath, Part, Plan,
-    PointCloud, PreparedRobot, Region, Robot, Scene, SceneBuilder, Stats, Status, Step, Violation, Workspace,
-    stream_atomically, write_atomically,
+    Axis, Body, Cause, Contact, Contexts, CsvExport, Experience, FreeMotion, Gripper, Guide, Lesson, Mesh, NoPath,
+    Part, Plan, PointCloud, PreparedRobot, Region, Robot, Scene, SceneBuilder, Stats, Status, Step, Violation,
+    Workspace, stream_atomically, write_atomically,
 };
 pub use tampr_motion::{RateLimits, TimedPoint, Trajectory};
 pub use tampr_robot::InputError;

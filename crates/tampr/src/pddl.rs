@@ -21,7 +21,12 @@ pub fn load(domain: impl AsRef<Path>, problem: impl AsRef<Path>) -> Result<(Doma
     Ok((domain, problem))
 }
 
-/// Reads a plan file in the competition's format.
+/// Reads a plan file in the competition's format, with the times of its steps.
+pub fn load_timed_plan(file: impl AsRef<Path>) -> Result<TimedPlan, InputError> {
+    read(file.as_ref(), TimedPlan::parse)
+}
+
+/// Reads a plan file as a sequence. To validate one that may have simultaneous steps, use [`load_timed_plan`].
 pub fn load_plan(file: impl AsRef<Path>) -> Result<Plan, InputError> {
     read(file.as_ref(), Plan::parse)
 }

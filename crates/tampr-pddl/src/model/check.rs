@@ -31,7 +31,9 @@ impl Problem {
         }
         scope.formula(&self.goal).map_err(|cause| format!("the goal: {cause}"))?;
         self.initial.iter().try_for_each(|fact| scope.fact(&domain.predicates, fact))?;
-        self.values.iter().try_for_each(|(fact, &value)| scope.fact(&domain.functions, fact).and(number(value)))?;
+        self.values
+            .iter()
+            .try_for_each(|(fact, &value)| scope.fact(&domain.functions, fact).and(number(value.abs())))?;
 
         let roles = domain.roles();
         let mut set: Vec<usize> = self.initial.iter().map(|fact| fact.predicate).collect();
@@ -112,6 +114,8 @@ impl Scope<'_> {
             Cost::Number(value) => number(*value),
             Cost::Function(atom) => self.atom(&self.domain.functions, atom),
             Cost::Sum(parts) | Cost::Product(parts) => self.all(parts, Self::cost),
+            Cost::Quotient(parts) => self.all(&parts[..], Self::cost),
+            Cost::Negated(inner) => self.within(&[], |scope| scope.cost(inner)),
         }
     }
 

@@ -45,6 +45,10 @@ pub enum Cost {
     Sum(Vec<Cost>),
     /// The product of these.
     Product(Vec<Cost>),
+    /// The first divided by the second. It has no value if the second is 0.
+    Quotient(Box<[Cost; 2]>),
+    /// The negative of this. In a sum, it is subtracted.
+    Negated(Box<Cost>),
 }
 
 /// A predicate applied to terms.
@@ -137,18 +141,39 @@ impl Cost {
         (0.0..=Self::MAX).contains(&number)
     }
 
-    /// The price with these objects for the variables, if `function` has a value wherever one is needed.
+    /// The price with these objects for the variables, if `function` has a value wherever one is needed and no divisor
+    /// is 0.
     pub fn value(&self, bindings: &[usize], function: &mut impl FnMut(Fact) -> Option<f64>) -> Option<f64> {
         let mut value = |part: &Self| part.value(bindings, function);
         match self {
             Self::Number(number) => Some(*number),
             Self::Function(atom) => function(atom.bind(bindings)),
             Self::Sum(parts) => parts.iter().try_fold(0.0, |sum, part| Some(sum + value(part)?)),
-            Self::Product(parts) => parts
-                .iter()
-                .try_fold(1.0, |product, part| Some(f64::min(product * value(part)?, Self::MAX * Self::MAX))),
+            Self::Product(parts) => parts.iter().try_fold(1.0, |product, part| Some(bounded(product * value(part)?))),
+            Self::Quotient(parts) => {
+                let (dividend, divisor) = (value(&parts[0])?, value(&parts[1])?);
+                (divisor != 0.0).then(|| bounded(dividend / divisor))
+            }
+            Self::Negated(inner) => Some(-value(inner)?),
         }
     }
+
+    /// Whether it never falls as a function's value grows from 0. Then lower bounds of the functions bound it too.
+    pub fn is_monotone(&self) -> bool {
+        match self {
+            Self::Number(_) | Self::Function(_) => true,
+            Self::Sum(parts) | Self::Product(parts) => parts.iter().all(Self::is_monotone),
+            Self::Quotient(parts) => {
+                parts[0].is_monotone() && matches!(parts[1], Self::Number(divisor) if divisor > 0.0)
+            }
+            Self::Negated(_) => false,
+        }
+    }
+}
+
+/// Keeps products and quotients finite, so that sums of them are too. Zero times infinity counts as the largest cost.
+fn bounded(number: f64) -> f64 {
+    f64::min(number.abs(), Cost::MAX * Cost::MAX) * if number < 0.0 { -1.0 } else { 1.0 }
 }
 
 impl Atom {

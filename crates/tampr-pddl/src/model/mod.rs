@@ -96,7 +96,8 @@ pub struct Problem {
     pub initial: Vec<Fact>,
     /// What must be true at the end.
     pub goal: Formula,
-    /// The values of the domain's functions. An action whose cost needs a value that is missing does not apply.
+    /// The values of the domain's functions. An action whose cost needs a value that is missing does not apply. The value
+    /// of `total-cost` is what a plan has cost before its first step.
     pub values: HashMap<Fact, f64>,
     /// Whether actions cost what the domain says, as under `(:metric minimize (total-cost))`. If not, each costs 1.
     pub uses_costs: bool,
@@ -123,6 +124,13 @@ impl Problem {
     pub(crate) fn cost(&self, action: &Action, arguments: &[usize]) -> Option<f64> {
         let mut value = |function| self.values.get(&function).copied();
         if self.uses_costs { action.cost.value(arguments, &mut value) } else { Some(1.0) }
+    }
+
+    /// What the empty plan costs.
+    pub(crate) fn initial_cost(&self, domain: &Domain) -> f64 {
+        let total = domain.functions.iter().position(|function| function.name == "total-cost");
+        let value = total.and_then(|total| self.values.get(&Fact::new(total, &[])));
+        value.filter(|_| self.uses_costs).copied().unwrap_or(0.0)
     }
 }
 

@@ -61,7 +61,11 @@ impl<'a> Scope<'a> {
             "forall" => self.quantified(item, |scope, body| scope.effect(body, None), Effect::Forall, Effect::And)?,
             "increase" if arguments.first().is_some_and(is_total_cost) => {
                 let costs = costs.ok_or_else(|| item.error("a cost inside `when` or `forall` is not supported"))?;
-                costs.push(self.cost(&item.arguments::<2>()?[1])?);
+                let [_, amount] = item.arguments()?;
+                if number(amount).is_ok_and(|amount| amount < 0.0) {
+                    return Err(amount.error("a negative cost is not supported"));
+                }
+                costs.push(self.cost(amount)?);
                 Effect::And(Vec::new())
             }
             _ => Effect::Set(self.basic_atom(item)?, true),
@@ -69,21 +73,31 @@ impl<'a> Scope<'a> {
     }
 
     fn cost(&self, item: &Sexpr) -> Result<Cost, Error> {
-        if !item.is_list() {
-            return number(item).map(Cost::Number);
+        if let Ok(word) = item.word() {
+            if self.names.functions.contains_key(&word.to_lowercase()) && !is_total_cost(item) {
+                return self.function(item).map(Cost::Function);
+            }
+            let number = number(item)?;
+            let size = Cost::Number(number.abs());
+            return Ok(if number < 0.0 { Cost::Negated(Box::new(size)) } else { size });
         }
         let (head, arguments) = item.call()?;
         let parts = || arguments.iter().map(|part| self.cost(part)).collect::<Result<_, _>>();
+        let pair = || item.arguments().and_then(|[left, right]| Ok([self.cost(left)?, self.cost(right)?]));
         match head.as_str() {
             "+" => parts().map(Cost::Sum),
             "*" => parts().map(Cost::Product),
-            "-" | "/" | "total-cost" => Err(item.error(format!("`{head}` is not supported in a cost"))),
+            "-" if arguments.len() == 1 => Ok(Cost::Negated(Box::new(self.cost(&arguments[0])?))),
+            "-" => pair().map(|[left, right]| Cost::Sum(vec![left, Cost::Negated(Box::new(right))])),
+            "/" => pair().map(|parts| Cost::Quotient(Box::new(parts))),
+            "total-cost" => Err(item.error("`total-cost` is not supported in a cost")),
             _ => self.function(item).map(Cost::Function),
         }
     }
 
+    /// A function with its arguments. One that takes none may be written without brackets.
     pub(super) fn function(&self, item: &Sexpr) -> Result<Atom, Error> {
-        let (name, _) = item.call()?;
+        let name = if item.is_list() { item.call()?.0 } else { item.word()?.to_lowercase() };
         let function = self.names.functions.get(&name);
         let &function = function.ok_or_else(|| item.error(format!("the function `{name}` is not declared")))?;
         Ok(Atom { predicate: function, arguments: self.arguments(item, &self.domain.functions[function])? })
@@ -111,7 +125,7 @@ impl<'a> Scope<'a> {
     }
 
     fn arguments(&self, item: &Sexpr, Predicate { name, parameters }: &Predicate) -> Result<Vec<Term>, Error> {
-        let items = &item.list()?[1..];
+        let items = item.list().map_or(&[][..], |items| &items[1..]);
         if items.len() != parameters.len() {
             return Err(item.error(wrong_arity(name, parameters.len(), items.len())));
         }

@@ -60,9 +60,9 @@ fn unsupported(item: &Sexpr, keyword: &str) -> Option<Error> {
 
 /// A number that may be part of a cost.
 fn number(item: &Sexpr) -> Result<f64, Error> {
-    let word = item.word()?;
-    let number = word.parse().ok().filter(|&number| crate::Cost::is_allowed(number));
-    number.ok_or_else(|| item.error(format!("expected a cost from 0 to {:e}, but found `{word}`", crate::Cost::MAX)))
+    let (word, limit) = (item.word()?, crate::Cost::MAX);
+    let number = word.parse().ok().filter(|number: &f64| number.abs() <= limit);
+    number.ok_or_else(|| item.error(format!("expected a number within ±{limit:e}, but found `{word}`")))
 }
 
 fn is_total_cost(item: &Sexpr) -> bool {

@@ -64,10 +64,8 @@ fn conjuncts<'a, 'text>(items: &'a [Sexpr<'text>]) -> Result<&'a [Sexpr<'text>],
 
 fn entry(scope: &Scope, item: &Sexpr) -> Result<Entry, Error> {
     Ok(match item.list()? {
-        [head, function, value] if head.is("=") && is_total_cost(function) => match number(value)? {
-            0.0 => Entry::NoCostYet,
-            _ => return Err(value.error("`total-cost` must start at 0")),
-        },
+        // Many domains leave `total-cost` undeclared.
+        [head, function, value] if head.is("=") && is_total_cost(function) && number(value)? == 0.0 => Entry::NoCostYet,
         [head, function, value] if head.is("=") => Entry::Value(scope.function(function)?.bind(&[]), number(value)?),
         [head, atom] if head.is("not") => Entry::False(scope.basic_atom(atom)?.bind(&[])),
         [head, _, literal] if head.is("at") && literal.is_list() => {

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{MAX_CHECKS, World};
+use super::{Call, MAX_CHECKS, World};
 use crate::budget::Budget;
 use crate::{Domain, Fact, NoPlan, Problem, Solver, Task, Violation};
 
@@ -13,12 +13,12 @@ impl Problem {
     /// # Panics
     /// If the problem does not pass [`Problem::check`], or the arguments are not objects for the action's parameters.
     pub fn after(&self, domain: &Domain, action: usize, arguments: &[usize]) -> Result<Option<Vec<Fact>>, Violation> {
-        let (action, mut bindings) = (&domain.actions[action], arguments.to_vec());
+        let mut call = Call { action: &domain.actions[action], arguments: arguments.to_vec() };
         self.at_start(domain, |mut world| {
-            if !world.holds(&action.precondition, &mut bindings)? {
+            if !world.holds(&call.action.precondition, &mut call.arguments)? {
                 return Ok(None);
             }
-            world.apply(&action.effect, &mut bindings)?;
+            world.apply(&[call])?;
             Ok(Some(world.basic.into_iter().collect()))
         })
     }

@@ -1,10 +1,11 @@
 //! A state as a set of facts, in which formulas are evaluated by their definition.
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::budget::Budget;
 use crate::plan::bracketed;
-use crate::{Domain, Effect, Fact, Formula, NoPlan, Problem, Term, ground::derived_facts, lists::Lists};
+use crate::{Action, Domain, Effect, Fact, Formula, NoPlan, Problem, Term, ground::derived_facts, lists::Lists};
 
 pub(super) struct World<'a> {
     domain: &'a Domain,
@@ -15,6 +16,20 @@ pub(super) struct World<'a> {
     pub(super) derived: FxHashSet<Fact>,
 }
 
+/// An action, with an object for each of its parameters.
+pub(super) struct Call<'a> {
+    pub(super) action: &'a Action,
+    pub(super) arguments: Vec<usize>,
+}
+
+/// Something that an effect does in a given state.
+pub(super) enum Event<'a> {
+    /// It makes a fact true or false.
+    Set(Fact, bool),
+    /// It relies on the condition of a `when`, which holds with these bindings.
+    Condition(&'a Formula, &'a mut Vec<usize>),
+}
+
 impl<'a> World<'a> {
     pub(super) fn new(domain: &'a Domain, problem: &'a Problem, budget: &'a Budget<'a>) -> Result<Self, NoPlan> {
         let (members, basic) = (domain.types.members(&problem.objects), problem.initial.iter().cloned().collect());
@@ -23,11 +38,17 @@ impl<'a> World<'a> {
         Ok(world)
     }
 
-    pub(super) fn apply(&mut self, effect: &Effect, bindings: &mut Vec<usize>) -> Result<(), NoPlan> {
+    /// Makes all the calls at once.
+    pub(super) fn apply(&mut self, calls: &[Call]) -> Result<(), NoPlan> {
         let [mut deleted, mut added] = [(); 2].map(|()| FxHashSet::default());
-        self.changes(effect, bindings, &mut |fact, value| {
-            _ = if value { &mut added } else { &mut deleted }.insert(fact)
-        })?;
+        for call in calls {
+            self.visit_effect(call, &mut |event| {
+                if let Event::Set(fact, value) = event {
+                    if value { &mut added } else { &mut deleted }.insert(fact);
+                }
+                Ok(())
+            })?;
+        }
         deleted.iter().for_each(|fact| _ = self.basic.remove(fact));
         self.basic.extend(added);
         self.derive()
@@ -41,22 +62,80 @@ impl<'a> World<'a> {
         Ok(())
     }
 
-    fn changes(
+    /// Visits all that a call's effect does in this state.
+    pub(super) fn visit_effect(
+        &self,
+        call: &Call,
+        visit: &mut impl FnMut(Event) -> Result<(), NoPlan>,
+    ) -> Result<(), NoPlan> {
+        self.events(&call.action.effect, &mut call.arguments.clone(), visit)
+    }
+
+    fn events(
         &self,
         effect: &Effect,
         bindings: &mut Vec<usize>,
-        set: &mut impl FnMut(Fact, bool),
+        visit: &mut impl FnMut(Event) -> Result<(), NoPlan>,
     ) -> Result<(), NoPlan> {
         match effect {
-            Effect::Set(atom, value) => set(atom.bind(bindings), *value),
-            Effect::And(parts) => parts.iter().try_for_each(|part| self.changes(part, bindings, set))?,
-            Effect::When(condition, inner) if self.holds(condition, bindings)? => self.changes(inner, bindings, set)?,
-            Effect::When(..) => {}
+            Effect::Set(atom, value) => visit(Event::Set(atom.bind(bindings), *value)),
+            Effect::And(parts) => parts.iter().try_for_each(|part| self.events(part, bindings, visit)),
+            Effect::When(condition, inner) if self.holds(condition, bindings)? => {
+                visit(Event::Condition(condition, bindings))?;
+                self.events(inner, bindings, visit)
+            }
+            Effect::When(..) => Ok(()),
             Effect::Forall(kind, inner) => {
-                self.find(*kind, bindings, |bindings| self.changes(inner, bindings, set).map(|()| None::<()>))?;
+                self.for_each(*kind, bindings, |bindings| self.events(inner, bindings, visit))
+            }
+        }
+    }
+
+    /// Visits each fact that a call's precondition names, or the condition of one of its effects that takes place. A
+    /// derived fact brings in those that its rules name.
+    pub(super) fn visit_tested_facts(&self, call: &Call, visit: &mut impl FnMut(&Fact)) -> Result<(), NoPlan> {
+        let mut tested = IndexSet::default();
+        self.collect_facts(&call.action.precondition, &mut call.arguments.clone(), &mut tested)?;
+        self.visit_effect(call, &mut |event| match event {
+            Event::Condition(condition, bindings) => self.collect_facts(condition, bindings, &mut tested),
+            Event::Set(..) => Ok(()),
+        })?;
+        // The set grows at its end while it is read, so chains of rules need no recursion.
+        let mut next = 0;
+        while let Some(fact) = tested.get_index(next).cloned() {
+            next += 1;
+            visit(&fact);
+            for rule in self.domain.rules.iter().filter(|rule| rule.predicate == fact.predicate) {
+                let fits =
+                    |(&object, &kind): (&usize, _)| self.domain.is_subtype(self.problem.objects[object].kind, kind);
+                if fact.arguments.iter().zip(&rule.parameters).all(fits) {
+                    self.collect_facts(&rule.body, &mut fact.arguments.to_vec(), &mut tested)?;
+                }
             }
         }
         Ok(())
+    }
+
+    fn collect_facts(
+        &self,
+        formula: &Formula,
+        bindings: &mut Vec<usize>,
+        facts: &mut IndexSet<Fact, FxBuildHasher>,
+    ) -> Result<(), NoPlan> {
+        match formula {
+            Formula::Atom(atom) => {
+                facts.insert(atom.bind(bindings));
+                self.budget.step(|| facts.len() * 2 * size_of::<Fact>())
+            }
+            Formula::Equal(..) => Ok(()),
+            Formula::Not(inner) => self.collect_facts(inner, bindings, facts),
+            Formula::And(parts) | Formula::Or(parts) => {
+                parts.iter().try_for_each(|part| self.collect_facts(part, bindings, facts))
+            }
+            Formula::Forall(kind, inner) | Formula::Exists(kind, inner) => {
+                self.for_each(*kind, bindings, |bindings| self.collect_facts(inner, bindings, facts))
+            }
+        }
     }
 
     pub(super) fn holds(&self, formula: &Formula, bindings: &mut Vec<usize>) -> Result<bool, NoPlan> {
@@ -89,6 +168,16 @@ impl<'a> World<'a> {
         }
     }
 
+    /// Calls `visit` with one more variable bound to each object of a type in turn.
+    fn for_each(
+        &self,
+        kind: usize,
+        bindings: &mut Vec<usize>,
+        mut visit: impl FnMut(&mut Vec<usize>) -> Result<(), NoPlan>,
+    ) -> Result<(), NoPlan> {
+        self.find(kind, bindings, |bindings| visit(bindings).map(|()| None::<()>)).map(drop)
+    }
+
     /// The first answer of `test`, with one more variable bound to each object of a type in turn.
     fn find<T>(
         &self,
@@ -106,7 +195,7 @@ impl<'a> World<'a> {
     }
 
     /// The formula in PDDL, with objects for its bound variables. `depth` variables are in scope.
-    fn text(&self, formula: &Formula, bindings: &[usize], depth: usize) -> String {
+    pub(super) fn text(&self, formula: &Formula, bindings: &[usize], depth: usize) -> String {
         let term = |term: &Term| match *term {
             Term::Variable(variable) if variable >= bindings.len() => format!("?x{}", variable - bindings.len() + 1),
             bound => self.problem.objects[bound.bind(bindings)].name.clone(),

@@ -94,7 +94,9 @@ fn errors_point_at_the_source() {
         ("(and (at ?p ?t) (not", "(and (increase (total-cost) 1) (not", "(increase (total-cost) 1", "a cost inside"),
         ("(at b port)", "(at 10 (at b port))", "(at 10", "timed initial literals are not supported"),
         ("minimize", "maximize", "(:metric", "this metric is not supported"),
-        ("hill) 2)", "hill) -2)", "-2", "expected a cost from 0"),
+        ("hill) 2)", "hill) -2e13)", "-2e13", "expected a number within"),
+        ("(total-cost) 0.1", "(total-cost) -0.1", "-0.1", "a negative cost is not supported"),
+        ("(total-cost) 0.1", "(total-cost) (/ 1)", "(/ 1)", "`/` takes 2 arguments"),
         ("(at b port)", "(idle b)", "(idle b)", "`idle` is a derived predicate"),
         ("(and (in ?p ?v)", "(and (idle ?v)", "(idle ?v)", "`idle` is a derived predicate"),
         (
@@ -148,5 +150,5 @@ fn reads_plans_with_comments_and_times() {
     assert_eq!(plain.to_string(), "(load p v depot)\n(tip v depot)\n");
     assert_eq!(Plan::parse("; found\r\n0.0: (LOAD p v depot) [1]\r\n1: ( tip v depot ) [1.0] ; end").unwrap(), plain);
     assert_eq!(Plan::parse("(tip v depot)\nload p").unwrap_err().offset, 14);
-    assert_eq!(Plan::parse("2: (a) 1: (b)").unwrap_err().offset, 7);
+    assert_eq!(Plan::parse("2: (tip v depot) 1: (load p v depot)").unwrap(), plain);
 }

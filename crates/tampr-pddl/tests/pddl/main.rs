@@ -1,10 +1,12 @@
 //! The PDDL layer through its public API.
 
 mod brute_force;
+mod costs;
 mod language;
 mod oracle;
 mod relaxation;
 mod solving;
+mod times;
 
 use tampr_pddl::{Domain, Problem};
 

@@ -164,9 +164,9 @@ impl Declarations {
     }
 }
 
-const KEYWORDS: [&str; 17] = [
+const KEYWORDS: [&str; 19] = [
     "and", "or", "not", "imply", "when", "exists", "forall", "increase", "decrease", "assign", "=", "<", "<=", ">",
-    ">=", "+", "*",
+    ">=", "+", "*", "-", "/",
 ];
 /// No stream has more inputs and outputs than this, which bounds the depth of a join.
 const MAX_VARIABLES: usize = 200;

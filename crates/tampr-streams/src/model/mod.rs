@@ -127,6 +127,11 @@ impl Model {
         if solver.has_unit_costs {
             domain.actions.iter_mut().for_each(|action| action.cost = Cost::Number(1.0));
         }
+        // The search prices a plan with lower bounds of the functions that it has not called yet.
+        if let Some(Action { name, .. }) = domain.actions.iter().find(|action| !action.cost.is_monotone()) {
+            let cause = "with streams, a cost cannot subtract, and can divide only by a positive number";
+            return Err(Error::Problem(format!("the action `{name}`: {cause}")));
+        }
         let mut by_function = vec![None; domain.functions.len()];
         functions.into_iter().for_each(|(function, atoms)| by_function[function] = Some(atoms));
         let mut model = Self {

@@ -188,6 +188,8 @@ impl Rewriter<'_> {
             Cost::Number(_) => {}
             Cost::Function(atom) => renumber(atom, self.named),
             Cost::Sum(parts) | Cost::Product(parts) => parts.iter_mut().for_each(|part| self.cost(part)),
+            Cost::Quotient(parts) => parts.iter_mut().for_each(|part| self.cost(part)),
+            Cost::Negated(inner) => self.cost(inner),
         }
     }
 }

@@ -208,3 +208,18 @@ fn the_facts_behind_a_goal_stop_at_ignored_predicates() {
     assert_eq!(behind(&[]), [Tuple::new("at", numbers([0]))]);
     assert_eq!(behind(&["At"]), []);
 }
+
+#[test]
+fn a_cost_must_not_fall_as_a_function_grows() {
+    for (cost, expected) in [("(/ (fare) 4)", Some(2.0)), ("(/ 4 (fare))", None), ("(- 9 (fare))", None)] {
+        let domain =
+            format!("(define (domain bus) (:action ride :effect (and (home) (increase (total-cost) {cost}))))");
+        let mut problem = Problem::parse(&domain, &["(define (stream fares) (:function (fare) (and)))"]).unwrap();
+        problem.goal("(home)", []);
+        problem.function("fare", |_| Ok(8.0));
+        match Solver::new().solve(problem) {
+            Ok(outcome) => assert_eq!(outcome.plan.ok().map(|plan| plan.cost), expected, "{cost}"),
+            Err(error) => assert!(expected.is_none() && error.to_string().contains("cannot subtract"), "{error}"),
+        }
+    }
+}
