@@ -59,6 +59,11 @@ fn a_crash_or_a_hang_is_one_row() {
     let outcomes: Vec<Outcome> = rows.iter().map(|row| row.measured.outcome).collect();
     assert_eq!(outcomes, [Outcome::Timeout, Outcome::Crashed, Outcome::Crashed, Outcome::Solved]);
     assert_eq!(rows[1].measured.detail, "exit status: 101: oh no");
+
+    sweep.seeds = 0..5;
+    let foreign = Measurement { build: Some("v9".to_owned()), ..Measurement::default() };
+    let refusal = sweep.record(&sweep.pending(&journal).unwrap()[0], foreign, &mut journal).unwrap_err();
+    assert!(refusal.message().contains("made by the build v9") && read_results(&file).unwrap().len() == 4);
 }
 
 #[test]
@@ -76,9 +81,29 @@ fn results_survive_a_spreadsheet() {
     let resaved =
         format!("\u{feff}{}", clean.replace(",4,", ",4.0,").replace(',', ";").replace('\n', "\r\n;;;\r\n\r\n"));
     assert_eq!(read(&resaved).unwrap(), rows);
+    let with_commas = clean.replace(',', ";").replace("0.25", "0,25").replace("3.5", "3,5");
+    for text in [
+        format!("sep=;\n{with_commas}"),
+        format!("Runs of May; planner, scene and seed\n\n{clean}"),
+        with_commas.replace(';', "\t"),
+        clean.replace("0.25", "\"0,25\"").replace("3.5", "\"3,5\""),
+        clean.lines().map(|line| format!(",{},\n", line.replacen(',', ",,", 1))).collect(),
+        clean.replacen("default", "Default", 1).replace("time_limit", "Time limit"),
+    ] {
+        assert_eq!(read(&text).unwrap(), rows, "{text}");
+    }
+    let unmarked = read(&clean.replace("h1", "")).unwrap();
+    assert!(compare(&rows, &unmarked, 0.1).unwrap().document.to_text().contains("cannot be shown to be unchanged"));
+    assert!(compare(&rows, &read(&clean.replace("h1", "h2")).unwrap(), 0.1).is_err());
+    let late_mark = with_commas.replace(';', "\t").replace("0,25", "1,250");
+    assert_eq!(read(&late_mark).unwrap()[0].solved_in(), Some(1.25));
+    let own = read(&clean.replacen("default", "Mine", 1).replace("default", "MINE")).unwrap();
+    assert_eq!([&own[0].planner, &own[1].planner], ["Mine"; 2]);
+    assert!(compare(&own, &read(&clean.replace("default", "mine")).unwrap(), 0.1).is_ok());
 
     for (text, line, cause) in [
-        (resaved.replace("0.25", "0,25"), 4, "decimal point"),
+        (resaved.replace("0.25", "0,25"), 4, "another decimal mark"),
+        (clean.replace("0.25", "\"1,250\"").replace("3.5", "3"), 2, "thousands separator"),
         (clean.replace("0.25", "NaN"), 2, "`seconds` cannot be `NaN`"),
         (clean.replace("0.25", ""), 2, "no `seconds`"),
         (clean.replace(",1,timeout", ",0,timeout"), 3, "an earlier row"),

@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use tampr_bench::generate::{FAMILIES, Family, Recipe};
+use tampr_bench::generate::{FAMILIES, Family, Recipe, is_generated};
 
-use crate::options::save;
+use crate::options::{check_implied_output, save};
 use crate::{Outcome, say};
 
 const SUITE: &str = "suite";
@@ -61,13 +61,19 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
     }
     let root = output.as_ref().ok_or("--count needs a folder as --output")?;
     let count = count.unwrap_or(1);
-    for &(family, size) in &problems {
+    let scenes = || {
+        problems.iter().flat_map(|&(family, size)| {
+            let seeds = (0..count).map(|index| seed.wrapping_add(index));
+            seeds.map(move |seed| {
+                (family, size, seed, root.join(family.name).join(format!("size{size}-seed{seed}.toml")))
+            })
+        })
+    };
+    scenes().try_for_each(|(.., file)| check_implied_output(&file, is_generated, "give another --output"))?;
+    for (family, size, seed, file) in scenes() {
         let folder = root.join(family.name);
         std::fs::create_dir_all(&folder).map_err(|error| format!("{}: cannot be made: {error}", folder.display()))?;
-        for seed in (0..count).map(|index| seed.wrapping_add(index)) {
-            arguments
-                .write(Recipe::new(family, size, seed), Some(&folder.join(format!("size{size}-seed{seed}.toml"))))?;
-        }
+        arguments.write(Recipe::new(family, size, seed), Some(&file))?;
     }
     say(&format!("{} scenes in {}", problems.len() as u64 * count, root.display()))?;
     Ok(true)

@@ -1,7 +1,8 @@
 //! Options and files that several commands share.
 
 use std::collections::HashSet;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -83,8 +84,21 @@ pub(crate) fn check_outputs<'a, 'b>(
     })
 }
 
+/// Fails if a file whose name the user did not give exists already, unless `is_ours` knows it by its first lines as one
+/// that this command wrote before. `remedy` says what to do instead.
+pub(crate) fn check_implied_output(file: &Path, is_ours: fn(&str) -> bool, remedy: &str) -> Result<(), String> {
+    const KNOWN_BY_BYTES: u64 = 1024;
+    let mut start = Vec::new();
+    let is_read =
+        file.is_file() && File::open(file).and_then(|it| it.take(KNOWN_BY_BYTES).read_to_end(&mut start)).is_ok();
+    if file.symlink_metadata().is_err() || is_read && is_ours(&String::from_utf8_lossy(&start)) {
+        return Ok(());
+    }
+    Err(format!("{}: an output would replace this unrelated file; move it away, or {remedy}", file.display()))
+}
+
 /// The same path however a file is spelled, whether it exists yet or not.
-fn resolved(file: &Path) -> PathBuf {
+pub(crate) fn resolved(file: &Path) -> PathBuf {
     let in_folder = || Some(std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?.join(file.file_name()?));
     file.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| file.to_owned())
 }

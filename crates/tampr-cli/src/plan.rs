@@ -1,4 +1,6 @@
-use std::path::PathBuf;
+mod keep;
+
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish};
@@ -6,7 +8,7 @@ use tampr::{NoPlan, Plan, Progress, Scene, Status, Step};
 use tampr_view::Page;
 use tracing::Level;
 
-use crate::options::{Experiences, Search, check_outputs, duration, save};
+use crate::options::{Experiences, Search, check_outputs, duration, resolved, save};
 use crate::view::save_page;
 use crate::{Outcome, interruption, say, warn};
 
@@ -17,7 +19,7 @@ const QUIET_TIME: Duration = Duration::from_millis(250);
 pub(crate) struct Arguments {
     /// The scene file (TOML)
     scene: PathBuf,
-    /// Write the plan, or the reason that there is none, to this file (JSON)
+    /// Write the plan, or the reason that there is none, to this file (JSON); a failure keeps a solved plan beside it
     #[arg(short, long, value_name = "PLAN")]
     output: Option<PathBuf>,
     /// Write a web page that replays the plan in 3D, or shows why there is none
@@ -58,6 +60,9 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
     let outcome = planner.cancellation(&cancellation).on_progress(status_line(arguments.verbose == 0)).plan(&scene);
     let plan = outcome.as_ref().unwrap_or_else(NoPlan::report);
     if let Some(output) = &arguments.output {
+        if outcome.is_err() {
+            arguments.keep_solved_plan(output)?;
+        }
         save(output, &plan.to_json(), inputs())?;
     }
     if let Some(page) = &arguments.html {
@@ -74,6 +79,19 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
         warn("To search on until the time limit, add `--persist`.");
     }
     Ok(outcome.is_ok())
+}
+
+impl Arguments {
+    /// The failure must replace the old plan, or a stale plan might be executed. But that may have been hard to find.
+    fn keep_solved_plan(&self, output: &Path) -> Result<(), String> {
+        let is_page = |name: &Path| self.html.as_ref().is_some_and(|page| resolved(page) == resolved(name));
+        let file = output.display();
+        let kept = keep::keep_solved_plan(output, is_page).map_err(|error| {
+            format!("{file}: no plan was found, and this earlier one is left here since it cannot be moved: {error}")
+        })?;
+        kept.inspect(|kept| warn(&format!("The solved plan that was in {file} is kept in {}.", kept.display())));
+        Ok(())
+    }
 }
 
 /// Says on a terminal how far a long search has come, until it is dropped.

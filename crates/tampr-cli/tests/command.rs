@@ -120,3 +120,22 @@ fn a_long_export_starts_at_once_and_ends_when_its_reader_leaves() {
     let (status, _, err) = tampr(folder.path(), "export plan.json --period 1e-9 --output rows.csv");
     assert!(status == 2 && err.contains("at most 20000000 rows") && !folder.path().join("rows.csv").exists(), "{err}");
 }
+
+#[test]
+fn a_failure_keeps_each_solved_plan_beside_it() {
+    let folder = folder_with(SHELF);
+    let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();
+    std::fs::write(folder.path().join("small.toml"), SHELF.replace("[0.16, 0.16]", "[0.01, 0.01]")).unwrap();
+    std::fs::write(folder.path().join("plan.solved.json"), "my notes").unwrap();
+    let mut solved = Vec::new();
+    for (seed, name) in [(0, "plan.solved-2.json"), (1, "plan.solved-3.json")] {
+        assert_eq!(tampr(folder.path(), &format!("plan scene.toml -o plan.json --time-limit 60 --seed {seed}")).0, 0);
+        solved.push((name, read("plan.json")));
+        let (status, _, err) = tampr(folder.path(), "plan small.toml -o plan.json");
+        assert!(status == 1 && err.contains(&format!("is kept in {name}")), "{err}");
+        assert!(read("plan.json").contains("impossible"));
+        assert!(!tampr(folder.path(), "plan small.toml -o plan.json").2.contains("is kept"));
+    }
+    assert!(solved.iter().all(|(name, text)| read(name) == *text));
+    assert_eq!((&*read("plan.solved.json"), folder.path().read_dir().unwrap().count()), ("my notes", 6));
+}

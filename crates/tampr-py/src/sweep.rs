@@ -94,7 +94,7 @@ impl Ledger {
     fn close<'py>(&mut self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let (journal, record) = (self.journal.take(), class(py, "tampr._records", "Run")?);
         let run = |Row { planner, scene, seed, measured, .. }: &Row| {
-            let Measurement { outcome, bodies, seconds, steps, length, duration, detail } = measured;
+            let Measurement { outcome, bodies, seconds, steps, length, duration, detail, .. } = measured;
             record.call1((planner, scene, seed, outcome.to_string(), seconds, steps, length, duration, bodies, detail))
         };
         journal.iter().flat_map(Journal::rows).map(run).collect()

@@ -99,3 +99,8 @@ impl Recipe {
         Ok(Generated { scene: text(&robot), companions })
     }
 }
+
+/// Whether `text` starts with the two lines of comment that a generated scene has.
+pub fn is_generated(text: &str) -> bool {
+    text.starts_with("# ") && text.lines().nth(1).is_some_and(|line| line.starts_with("# Family "))
+}

@@ -1,12 +1,16 @@
 //! The scenes of a sweep, and how to tell that one has changed.
 
 use std::collections::HashMap;
-use std::hash::Hasher;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use rustc_hash::FxHasher;
-use tampr::InputError;
+use tampr::{InputError, Scene};
 use tampr_robot::{read_bytes, read_text};
+
+/// The first letter of the fingerprint of a scene that names other files.
+const WITH_SOURCES: char = 's';
 
 /// A scene on disk.
 #[derive(Clone, Debug)]
@@ -23,7 +27,7 @@ impl SceneFile {
     pub fn find(root: &Path) -> Result<Vec<Self>, InputError> {
         let is_visible =
             |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        let (mut scenes, mut hashes) = (Vec::new(), HashMap::new());
+        let mut found = Vec::new();
         for entry in
             walkdir::WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible)
         {
@@ -35,45 +39,54 @@ impl SceneFile {
             {
                 let parts: Vec<_> = entry.path().iter().map(|part| part.to_string_lossy()).collect();
                 let name = parts[parts.len() - entry.depth().max(1)..].join("/");
-                let (fingerprint, named) = fingerprint(entry.path(), &mut hashes)?;
-                scenes.push(Self { name, fingerprint, named, path: entry.into_path() });
+                found.push((name, entry.into_path()));
             }
         }
-        if scenes.is_empty() {
-            Err(InputError::new("there is no `.toml` scene here").in_file(root))
-        } else {
-            Ok(scenes)
+        if found.is_empty() {
+            return Err(InputError::new("there is no `.toml` scene here").in_file(root));
         }
+        // The global pool's threads would outlive this call, and a Python caller may go on to fork.
+        let pool = rayon::ThreadPoolBuilder::new().build().map_err(|error| InputError::new(error.to_string()))?;
+        let named: Vec<_> = pool.install(|| found.par_iter().map(|(_, path)| files_named_by(path)).collect());
+        let mut hashes = HashMap::new();
+        let scenes = found.into_iter().zip(named).map(|((name, path), named)| {
+            Ok(Self { fingerprint: fingerprint(&path, &named, &mut hashes)?, name, named, path })
+        });
+        scenes.collect()
     }
 
-    /// Itself, and the files that it names.
+    /// Itself, and the files that it names, directly or not.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> + Clone {
         [&self.path].into_iter().chain(&self.named)
     }
 }
 
-/// A hash of a scene and the files that it names, and those files. They are found without loading the scene, which takes
-/// far longer. The letter keeps a spreadsheet from taking the hash for a number.
-fn fingerprint(scene: &Path, hashes: &mut HashMap<PathBuf, Option<u64>>) -> Result<(String, Vec<PathBuf>), InputError> {
-    let mut named = Vec::new();
-    let (text, mut hasher) = (read_text(scene)?, FxHasher::default());
-    text.lines().for_each(|line| hasher.write(line.as_bytes()));
-    let mut values = Vec::from_iter(text.parse().ok().map(toml::Value::Table));
-    while let Some(value) = values.pop() {
-        match value {
-            toml::Value::Table(table) => values.extend(table.into_iter().map(|(_, value)| value)),
-            toml::Value::Array(array) => values.extend(array),
-            toml::Value::String(word) if word.contains('.') => {
-                let file = scene.with_file_name(word.replace('\\', "/"));
-                if let Some(hash) = *hashes.entry(file.clone()).or_insert_with_key(|file| hash_of(file)) {
-                    hasher.write_u64(hash);
-                    named.push(file);
-                }
-            }
-            _ => {}
-        }
-    }
-    Ok((format!("h{:016x}", hasher.finish()), named))
+/// A scene that cannot be loaded names none. Its runs will say what is wrong with it.
+fn files_named_by(scene: &Path) -> Vec<PathBuf> {
+    let others = |loaded: Scene| loaded.sources().iter().filter(|file| *file != scene).cloned().collect();
+    Scene::load(scene).map(others).unwrap_or_default()
+}
+
+/// A hash of a scene and the files that it names. The letter in front keeps a spreadsheet from taking it for a number.
+fn fingerprint(
+    scene: &Path,
+    named: &[PathBuf],
+    hashes: &mut HashMap<PathBuf, Option<u64>>,
+) -> Result<String, InputError> {
+    let mut hasher = FxHasher::default();
+    read_text(scene)?.lines().for_each(|line| hasher.write(line.as_bytes()));
+    let mut hash = |file: &PathBuf| *hashes.entry(file.clone()).or_insert_with_key(|file| hash_of(file));
+    // Neither the folders nor the order that they give count, so that a suite can be moved.
+    let mut contents = Vec::from_iter(named.iter().map(|file| (file.file_name(), hash(file))));
+    contents.sort_unstable();
+    contents.iter().for_each(|content| content.hash(&mut hasher));
+    Ok(format!("{}{:016x}", if named.is_empty() { 'h' } else { WITH_SOURCES }, hasher.finish()))
+}
+
+/// Whether a fingerprint covers other files than the scene's own. Earlier releases hashed those files in another way, and
+/// never wrote this letter.
+pub(super) fn has_sources(fingerprint: &str) -> bool {
+    fingerprint.starts_with(WITH_SOURCES)
 }
 
 /// It is the same whichever line endings a checkout has.

@@ -13,7 +13,9 @@ const MOST_DETAIL: usize = 300;
 /// Runs a command whose last line of output is a measurement, and kills it once `patience` is over.
 pub(super) fn isolated(mut command: Command, patience: Duration) -> io::Result<Measurement> {
     let (mut reader, writer) = io::pipe()?;
-    let mut child = command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
+    let mut child = command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
+    // Nothing is written to this pipe. It closes when this process ends, even by a kill, and `when_abandoned` sees that.
+    let _lifeline = child.stdin.take();
     // The command holds the pipe open.
     drop(command);
     let (sender, receiver) = mpsc::channel();
@@ -33,4 +35,13 @@ pub(super) fn isolated(mut command: Command, patience: Duration) -> io::Result<M
         let words: String = output.trim().chars().take(MOST_DETAIL).collect();
         Measurement::failed(Outcome::Crashed, format!("{status}: {words}"))
     }))
+}
+
+/// In the process of one run, calls `stop` on another thread if the sweep that started it goes away.
+pub fn when_abandoned(stop: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let watch = || {
+        _ = io::copy(&mut io::stdin(), &mut io::sink());
+        stop();
+    };
+    std::thread::Builder::new().spawn(watch).map(drop)
 }

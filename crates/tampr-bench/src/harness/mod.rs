@@ -7,13 +7,19 @@ mod files;
 mod isolation;
 mod journal;
 mod planners;
+mod results;
 mod row;
 mod sweep;
 mod trial;
 
 pub use files::SceneFile;
-pub use journal::{Journal, read_results};
+pub use isolation::when_abandoned;
+pub use journal::Journal;
 pub use planners::{PLANNERS, Setup, Variant};
+pub use results::read_results;
 pub use row::{Measurement, Outcome, Row};
 pub use sweep::{ExperienceFile, Sweep, Trial};
 pub use trial::measure;
+
+/// The name of this build of the planner: its version, and a hash of its sources and of how they were optimised.
+pub const BUILD: &str = env!("TAMPR_BUILD");

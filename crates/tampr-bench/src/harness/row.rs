@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::BUILD;
+use super::files::has_sources;
+
 /// One planner on one scene with one seed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
@@ -13,7 +16,8 @@ pub struct Row {
     pub seed: u64,
     /// The seconds that it was allowed.
     pub time_limit: f64,
-    /// A hash of the scene's files, and after a `+` one of any experience, to tell when they have changed.
+    /// A hash of the scene's files, and after a `+` one of any experience, to tell when they have changed. It is
+    /// empty if the file has none.
     pub fingerprint: String,
     /// What came of it.
     pub measured: Measurement,
@@ -36,6 +40,8 @@ pub struct Measurement {
     pub duration: Option<f64>,
     /// Why it was not solved.
     pub detail: String,
+    /// The [`BUILD`] that made the run. Earlier releases did not record it.
+    pub build: Option<String>,
 }
 
 /// How a run ended.
@@ -83,6 +89,21 @@ impl Row {
     /// Whether it shows a defect in the planner.
     pub fn is_defect(&self) -> bool {
         matches!(self.measured.outcome, Outcome::Invalid | Outcome::Crashed)
+    }
+
+    /// Whether it was made by this very build of the planner.
+    pub fn is_of_this_build(&self) -> bool {
+        self.measured.build.as_deref() == Some(BUILD)
+    }
+
+    /// Whether both are of the same version of a scene, if their fingerprints can tell.
+    pub(crate) fn has_scene_of(&self, other: &Self) -> Option<bool> {
+        let is_incomparable = |old: &Self, new: &Self| {
+            let is_from_earlier_release = old.measured.build.is_none() && !has_sources(&old.fingerprint);
+            old.fingerprint.is_empty() || is_from_earlier_release && has_sources(&new.fingerprint)
+        };
+        (!is_incomparable(self, other) && !is_incomparable(other, self))
+            .then(|| self.scene_version() == other.scene_version())
     }
 
     pub(crate) fn scene_version(&self) -> &str {

@@ -10,9 +10,9 @@ use std::time::Duration;
 
 use tampr::InputError;
 
-use super::files::hash_of;
+use super::files::{has_sources, hash_of};
 use super::isolation::isolated;
-use super::{Journal, Measurement, Row, SceneFile, Variant};
+use super::{BUILD, Journal, Measurement, Row, SceneFile, Variant};
 
 const MOST_TRIALS: u128 = 10_000_000;
 
@@ -74,7 +74,6 @@ impl Sweep {
         } else if experienced.is_none() && planners.iter().any(|it| it.name == Variant::EXPERIENCED) {
             return Err(InputError::new(format!("the planner `{}` needs an experience", Variant::EXPERIENCED)));
         }
-        self.refuse_to_mix(journal)?;
         let mut known: HashSet<_> = journal.rows().iter().map(Row::key).collect();
         let problems = self.seeds.clone().flat_map(|seed| self.scenes.iter().map(move |scene| (seed, scene)));
         let trials = problems.flat_map(|(seed, scene)| {
@@ -85,7 +84,10 @@ impl Sweep {
                 experience: self.experience_of(planner.name).map(|it| &*it.path),
             })
         });
-        Ok(trials.filter(|trial| known.insert((trial.planner.name, &trial.scene.name, trial.seed))).collect())
+        let trials =
+            Vec::from_iter(trials.filter(|trial| known.insert((trial.planner.name, &trial.scene.name, trial.seed))));
+        self.refuse_to_mix(journal, !trials.is_empty())?;
+        Ok(trials)
     }
 
     fn experience_of(&self, planner: &str) -> Option<&ExperienceFile> {
@@ -98,11 +100,20 @@ impl Sweep {
         format!("{}{}", scene.fingerprint, experience.unwrap_or_default())
     }
 
-    fn refuse_to_mix(&self, journal: &Journal) -> Result<(), InputError> {
+    fn refuse_to_mix(&self, journal: &Journal, will_add: bool) -> Result<(), InputError> {
         let by_name: HashMap<_, _> = self.scenes.iter().map(|scene| (&*scene.name, scene)).collect();
         let by_content: HashMap<_, _> = self.scenes.iter().map(|scene| (&*scene.fingerprint, scene)).collect();
         let clash = journal.rows().iter().find_map(|row| match by_name.get(&*row.scene) {
+            // A finished file from before builds were recorded can still be reported.
+            _ if !row.is_of_this_build() && (will_add || row.measured.build.is_some()) => Some(format!(
+                "another build of the planner ({})",
+                row.measured.build.as_deref().unwrap_or("unrecorded")
+            )),
             _ if row.time_limit != self.time_limit => Some(format!("a time limit of {} s", row.time_limit)),
+            Some(_) if row.fingerprint.is_empty() => Some(format!("`{}` with no fingerprint", row.scene)),
+            Some(scene) if row.measured.build.is_none() && has_sources(&scene.fingerprint) => {
+                Some(format!("`{}` from an earlier release, which did not cover all of its files", row.scene))
+            }
             Some(scene) if row.scene_version() != scene.fingerprint => {
                 Some(format!("another version of `{}`, or of a file that it names", row.scene))
             }
@@ -117,7 +128,8 @@ impl Sweep {
         clash.map_or(Ok(()), |clash| Err(refusal(clash).in_file(journal.file())))
     }
 
-    /// Makes each run with the process that `command` gives, which must print a [`Measurement`].
+    /// Makes each run with the process that `command` gives, which must print a [`Measurement`]. Its standard input
+    /// stays open for as long as the sweep lives; see [`when_abandoned`](super::when_abandoned).
     /// Each row goes to the journal as it comes, and then to `on_row`.
     pub fn run(
         &self,
@@ -149,13 +161,18 @@ impl Sweep {
         })
     }
 
-    /// Adds a run to the journal, wherever it was made.
+    /// Adds a run to the journal, wherever it was made, unless another build made it.
     pub fn record<'a>(
         &self,
         trial: &Trial,
-        measured: Measurement,
+        mut measured: Measurement,
         journal: &'a mut Journal,
     ) -> Result<&'a Row, InputError> {
+        // The program may have been built again since the sweep began, or a remote worker may have another.
+        let build = measured.build.get_or_insert_with(|| BUILD.to_owned());
+        if build != BUILD {
+            return Err(InputError::new(format!("a run was made by the build {build}, but this sweep is of {BUILD}")));
+        }
         journal.append(Row {
             planner: trial.planner.name.to_owned(),
             scene: trial.scene.name.clone(),

@@ -5,10 +5,20 @@ use std::time::{Duration, Instant};
 
 use tampr::{Experience, InputError, Scene, Status, Trajectory};
 
-use super::{Measurement, Outcome, Setup, Variant};
+use super::{BUILD, Measurement, Outcome, Setup, Variant};
 
 /// Times a planner on what came of loading a scene, and checks the plan. No planner is taken at its word.
 pub fn measure(
+    planner: &Variant,
+    scene: Result<Scene, InputError>,
+    experience: Option<&Path>,
+    seed: u64,
+    time_limit: Duration,
+) -> Measurement {
+    Measurement { build: Some(BUILD.to_owned()), ..run(planner, scene, experience, seed, time_limit) }
+}
+
+fn run(
     planner: &Variant,
     scene: Result<Scene, InputError>,
     experience: Option<&Path>,

@@ -59,6 +59,14 @@ impl Point {
     }
 }
 
+const FONTS: &str = "Inter, system-ui, sans-serif";
+
+/// Whether `text` starts as the SVG of a chart does.
+pub fn is_chart(text: &str) -> bool {
+    let tag = text.split('>').next().unwrap_or_default();
+    tag.starts_with("<svg xmlns=") && tag.contains(&format!(r#"role="img" font-family="{FONTS}""#))
+}
+
 impl Chart {
     pub(super) fn to_svg(&self) -> String {
         let plot = if self.panels.len() == 1 { LONE_PLOT } else { PLOT };
@@ -70,7 +78,7 @@ impl Chart {
         let corner = |index: usize| [index % COLUMNS, index / COLUMNS].map(|count| count as f64);
         let svg = html! {
             svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) } width=(width) role="img"
-                font-family="Inter, system-ui, sans-serif" font-size="11" fill="#4a5565" {
+                font-family=(FONTS) font-size="11" fill="#4a5565" {
                 title { (self.title) }
                 rect width="100%" height="100%" fill="#fff" {}
                 @for (index, name) in self.names.iter().enumerate() {

@@ -30,8 +30,9 @@ pub struct Comparison {
 
 /// Compares the runs that both sets have. Times and costs may grow by the share `tolerance`.
 pub fn compare(before: &[Row], after: &[Row], tolerance: f64) -> Result<Comparison, InputError> {
-    let earlier: HashMap<_, &Row> = before.iter().map(|row| (row.key(), row)).collect();
-    let pairs: Vec<Pair> = after.iter().filter_map(|row| Some([*earlier.get(&row.key())?, row])).collect();
+    let key = |row: &Row| (row.planner.to_lowercase(), row.scene.clone(), row.seed);
+    let earlier: HashMap<_, &Row> = before.iter().map(|row| (key(row), row)).collect();
+    let pairs: Vec<Pair> = after.iter().filter_map(|row| Some([*earlier.get(&key(row))?, row])).collect();
     if pairs.is_empty() {
         return Err(InputError::new("the two files have no planner, scene and seed in common"));
     }
@@ -41,7 +42,7 @@ pub fn compare(before: &[Row], after: &[Row], tolerance: f64) -> Result<Comparis
                 "the time limits differ: {} s and {} s",
                 old.time_limit, new.time_limit
             )));
-        } else if old.scene_version() != new.scene_version() {
+        } else if old.has_scene_of(new) == Some(false) {
             return Err(InputError::new(format!("the two files are of different versions of `{}`", old.scene)));
         }
     }
@@ -51,6 +52,11 @@ pub fn compare(before: &[Row], after: &[Row], tolerance: f64) -> Result<Comparis
         pairs.len(),
         before.len() + after.len() - 2 * pairs.len()
     ))];
+    if pairs.iter().any(|[old, new]| old.has_scene_of(new).is_none()) {
+        let text =
+            "Some scenes cannot be shown to be unchanged: a fingerprint is missing, or is from an earlier release.";
+        blocks.push(Block::Text(text.to_owned()));
+    }
     let mut has_regression = false;
     for (planner, pairs) in grouped(pairs, |[row, _]| &row.planner) {
         let mut table =

@@ -12,11 +12,12 @@ mod summary;
 
 use std::collections::BTreeMap;
 
+pub use chart::is_chart;
 pub use comparison::{Comparison, compare};
 pub use curves::plot_curves;
 pub use document::Document;
 pub use learning::{Curves, learning_curves};
-pub use summary::summarize;
+pub use summary::{is_summary_page, summarize};
 
 /// The items under each key, in the order of the keys.
 fn grouped<T, K: Ord>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> BTreeMap<K, Vec<T>> {

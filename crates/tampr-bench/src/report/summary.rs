@@ -9,6 +9,7 @@ use super::statistics::{Estimate, median};
 use super::{by_family, figure, grouped};
 use crate::harness::{Outcome, Row};
 
+const TITLE: &str = "Benchmarks";
 const MOST_FAILURES_LISTED: usize = 20;
 /// A curve of success has no more corners than this.
 const MOST_CORNERS: usize = 200;
@@ -28,11 +29,21 @@ pub fn summarize(rows: &[Row], note: Option<&str>) -> Document {
         grouped(rows, |row| row.seed).len(),
         rows.iter().map(|row| row.time_limit).fold(0.0, f64::max),
     )));
+    let builds = grouped(rows, |row| row.measured.build.as_deref().unwrap_or("one that was not recorded"));
+    if builds.len() > 1 {
+        let names = Vec::from_iter(builds.into_keys()).join(", ");
+        blocks.push(Block::Text(format!("These results mix different builds of the planner: {names}.")));
+    }
     blocks.extend(results.medians());
     blocks.extend(results.contrasts());
     blocks.extend([results.success(), results.cost(), results.scaling()].into_iter().flatten());
     blocks.extend(failures(rows));
-    Document { title: "Benchmarks".to_owned(), blocks }
+    Document { title: TITLE.to_owned(), blocks }
+}
+
+/// Whether `text` starts as the web page of a summary does.
+pub fn is_summary_page(text: &str) -> bool {
+    text.starts_with("<!DOCTYPE html>") && text.contains(&format!("<title>{TITLE} · tampr</title>"))
 }
 
 struct Results<'a> {

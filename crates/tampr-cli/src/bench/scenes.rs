@@ -13,13 +13,15 @@ use tampr::Scene;
 use tampr_bench::harness::{
     self, ExperienceFile, Journal, Outcome as Ending, PLANNERS, Row, SceneFile, Variant, read_results,
 };
-use tampr_bench::report::{Document, compare, summarize};
+use tampr_bench::report::{Document, compare, is_chart, is_summary_page, summarize};
 
-use crate::options::{check_outputs, save, seconds};
+use crate::options::{check_implied_output, check_outputs, save, seconds};
 use crate::{Outcome, say, warn};
 
 /// How long past the time limit a run may take, to load its scene and check its plan, before it is killed.
 const GRACE: Duration = Duration::from_secs(30);
+
+const OTHER_MARKDOWN: &str = "give --markdown another name";
 
 #[derive(clap::Args)]
 pub(crate) struct Sweep {
@@ -72,6 +74,9 @@ pub(crate) struct Comparison {
 
 #[derive(clap::Args)]
 pub(crate) struct Trial {
+    /// Stop when standard input closes, as it does when the sweep is killed
+    #[arg(long)]
+    supervised: bool,
     #[arg(value_parser = planner())]
     planner: &'static Variant,
     seed: u64,
@@ -121,13 +126,16 @@ impl Sweep {
         if !journal.rows().is_empty() {
             let (file, kept) = (self.output.display(), journal.rows().len());
             warn(&format!("{file}: keeping its {kept} runs, and adding {}", trials.len()));
+            if !journal.rows().iter().all(Row::is_of_this_build) {
+                warn(&format!("warning: {file}: these runs were made by an earlier release of the planner"));
+            }
         }
 
         let program = launcher.first().map_or_else(std::env::current_exe, |program| Ok(program.into()))?;
         let command = |trial: &harness::Trial| {
             let mut command = Command::new(&program);
             command.args(launcher.iter().skip(1));
-            command.args(["bench", "trial", "--", trial.planner.name, &trial.seed.to_string()]);
+            command.args(["bench", "trial", "--supervised", "--", trial.planner.name, &trial.seed.to_string()]);
             command.arg(self.time_limit.to_string()).arg(&trial.scene.path).args(trial.experience);
             command
         };
@@ -176,6 +184,9 @@ impl Comparison {
 
 impl Trial {
     pub(crate) fn run(&self) -> Outcome {
+        if self.supervised {
+            harness::when_abandoned(|| std::process::exit(2))?;
+        }
         let (scene, time_limit) = (Scene::load(&self.scene), Duration::from_secs_f64(self.time_limit));
         say(&harness::measure(self.planner, scene, self.experience.as_deref(), self.seed, time_limit).to_json())?;
         Ok(true)
@@ -192,15 +203,31 @@ impl Report {
         results: &PathBuf,
         inputs: impl IntoIterator<Item = &'a PathBuf> + Clone,
     ) -> Result<(), String> {
-        match self.markdown.as_ref().filter(|file| !file.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"))) {
-            Some(file) => Err(format!("{}: the name of a Markdown file must end in `.md`", file.display())),
-            None => check_outputs([results, &self.page(results)].into_iter().chain(&self.markdown), inputs),
+        if let Some(file) = &self.markdown {
+            if !file.extension().is_some_and(|it| it.eq_ignore_ascii_case("md")) {
+                return Err(format!("{}: the name of a Markdown file must end in `.md`", file.display()));
+            }
+            let folder = file.with_extension("");
+            if folder.exists() && !folder.is_dir() {
+                return Err(format!("{}: the plots need a folder of this name; {OTHER_MARKDOWN}", folder.display()));
+            }
+        }
+        check_outputs([results, &self.page(results)].into_iter().chain(&self.markdown), inputs)?;
+        self.check_page(results)
+    }
+
+    fn check_page(&self, results: &Path) -> Result<(), String> {
+        match self.html {
+            Some(_) => Ok(()),
+            None => check_implied_output(&self.page(results), is_summary_page, "name the report with --html"),
         }
     }
 
     fn write(&self, rows: &[Row], results: &PathBuf) -> Result<(), Box<dyn Error>> {
         let document = summarize(rows, self.note.as_deref());
         say(&document.to_text())?;
+        // A file may have appeared during a long sweep.
+        self.check_page(results)?;
         save(&self.page(results), &document.to_html(), [results])?;
         self.markdown.as_ref().map_or(Ok(()), |file| write_markdown(&document, file, results))
     }
@@ -208,6 +235,7 @@ impl Report {
 
 fn write_markdown(document: &Document, file: &Path, results: &PathBuf) -> Result<(), Box<dyn Error>> {
     let folder = file.with_extension("");
+    document.figures().try_for_each(|(name, _)| check_implied_output(&folder.join(name), is_chart, OTHER_MARKDOWN))?;
     std::fs::create_dir_all(&folder).map_err(|error| format!("{}: cannot be made: {error}", folder.display()))?;
     document.figures().try_for_each(|(name, svg)| save(&folder.join(name), svg, [results]))?;
     Ok(save(file, &document.to_markdown(&folder.file_name().unwrap_or_default().to_string_lossy()), [results])?)
