@@ -101,8 +101,10 @@ fn robots() {
 fn meshes_and_clouds() {
     let robot = Robot::arm().prepare().unwrap();
     let touch = |body: Body| drop(robot.among(&[body]).map(|workspace| workspace.contact(&robot.start())));
-    for (name, sample) in [("mesh.obj", "tests/scenes/bridge.obj"), ("mesh.stl", "tests/scenes/wedge.stl")] {
-        fuzz(name, &text(sample), |file, _| Mesh::load(file, [1.0; 3]).map(|it| touch(Body::mesh("it", it))).is_ok());
+    for name in ["bridge.obj", "wedge.stl", "tents.dae", "spikes.gltf", "arrow.ply"] {
+        fuzz(name, &text(&format!("tests/scenes/{name}")), |file, _| {
+            Mesh::load(file, [1.0; 3]).map(|it| touch(Body::mesh("it", it))).is_ok()
+        });
     }
     let ply =
         "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\nproperty float z\nend_header\n";

@@ -193,3 +193,12 @@ fn meshes_that_are_cut_short_or_nest_without_end_are_refused() {
         assert!(Mesh::load(folder.path().join(name), [1.0; 3]).unwrap_err().message().contains(cause));
     }
 }
+
+#[test]
+fn the_files_that_a_mesh_names_are_among_the_scenes_sources() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("sign.obj"), "mtllib paints.mtl\nv 5 0 0\nv 5 1 0\nv 5 0 1\nf 1 2 3\n").unwrap();
+    std::fs::write(folder.path().join("paints.mtl"), "newmtl red\nKd 1 0 0\n").unwrap();
+    let text = crate::text("tests/stored/scene-1.toml") + "\n[[fixed]]\nname = 'sign'\nmesh = { file = 'sign.obj' }\n";
+    assert!(Scene::parse(&text, folder.path()).unwrap().sources().contains(&folder.path().join("paints.mtl")));
+}

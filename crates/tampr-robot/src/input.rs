@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 /// No input file may be larger than this.
-const MAX_FILE_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 256 << 20;
 /// A quoted line is cut to this many characters on either side of the fault.
 const QUOTE_MARGIN: usize = 60;
 

@@ -7,6 +7,8 @@ mod input;
 mod kinematics;
 pub mod math;
 mod model;
+mod number;
+mod points;
 
 pub use input::{InputError, read_bytes, read_text};
 pub use kinematics::{
@@ -16,3 +18,4 @@ pub use kinematics::{
 pub use model::{
     Figure, Joint, JointKind, Link, MAX_MAGNITUDE, Mesh, Mimic, Model, Part, Patch, Shape, Visual, read_patches,
 };
+pub use points::{MAX_POINTS, read_points};

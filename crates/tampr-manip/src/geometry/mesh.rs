@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use tampr_collision::{Form, Surface};
@@ -21,7 +21,7 @@ struct Shared {
 }
 
 impl Mesh {
-    /// Reads an STL, OBJ or COLLADA file, and scales it along each axis.
+    /// Reads an STL, OBJ, COLLADA, glTF, GLB or PLY file, and scales it along each axis.
     pub fn load(file: impl AsRef<Path>, scale: [f64; 3]) -> Result<Self, InputError> {
         Self::of(tampr_robot::Mesh::load(file.as_ref(), scale.into())).map_err(|error| error.in_file(file.as_ref()))
     }
@@ -34,6 +34,11 @@ impl Mesh {
     fn of(mesh: Result<tampr_robot::Mesh, String>) -> Result<Self, InputError> {
         let mesh = Arc::new(mesh.map_err(|why| InputError::new(format!("the mesh is unusable: {why}")))?);
         Ok(Self(Arc::new(Shared { mesh, forms: Default::default(), surface: OnceLock::new(), areas: OnceLock::new() })))
+    }
+
+    /// The files that it was read from.
+    pub(crate) fn sources(&self) -> &[PathBuf] {
+        self.0.mesh.sources()
     }
 
     pub(crate) fn shape(&self) -> Shape {

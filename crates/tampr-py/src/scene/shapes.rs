@@ -27,7 +27,7 @@ impl Mesh {
         Ok(Self { inner, recipe: recipe(cls, (array,))? })
     }
 
-    /// Reads an STL, OBJ or COLLADA file, and scales it along each axis.
+    /// Reads an STL, OBJ, COLLADA, glTF, GLB or PLY file, and scales it along each axis.
     #[classmethod]
     #[pyo3(signature = (file, scale = [1.0; 3]))]
     fn load(cls: &Bound<PyType>, file: PathBuf, scale: [f64; 3]) -> PyResult<Self> {

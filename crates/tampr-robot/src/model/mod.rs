@@ -52,9 +52,9 @@ impl Model {
 
     /// Every file that it was read from or is drawn from.
     pub fn sources(&self) -> impl Iterator<Item = &PathBuf> {
-        let solids = self.links.iter().flat_map(|link| &link.parts).filter_map(|part| match &part.shape {
-            Shape::Mesh(mesh) => mesh.source.as_ref(),
-            _ => None,
+        let solids = self.links.iter().flat_map(|link| &link.parts).flat_map(|part| match &part.shape {
+            Shape::Mesh(mesh) => mesh.sources(),
+            _ => &[],
         });
         let figures = self.links.iter().flat_map(|link| &link.visuals).filter_map(|visual| match &visual.figure {
             Figure::File(file, _) => Some(file),

@@ -7,13 +7,18 @@ use crate::InputError;
 
 /// Parses a document whose root is `<robot>`.
 pub(super) fn robot_document(text: &str) -> Result<Document<'_>, InputError> {
+    document(text, "robot")
+}
+
+/// Parses a document whose root has this tag.
+pub(super) fn document<'a>(text: &'a str, root: &str) -> Result<Document<'a>, InputError> {
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document = Document::parse_with_options(text, options).map_err(|error| {
         let place = error.pos();
         InputError::new(format!("this is not valid XML: {error}")).at_line(text, place.row as usize, place.col as usize)
     })?;
-    if !document.root_element().has_tag_name("robot") {
-        return Err(Element(document.root_element()).error("expected the root element `<robot>`"));
+    if !document.root_element().has_tag_name(root) {
+        return Err(Element(document.root_element()).error(format!("expected the root element `<{root}>`")));
     }
     Ok(document)
 }
@@ -28,6 +33,10 @@ impl<'a> Element<'a> {
 
     pub(super) fn tag(self) -> &'a str {
         self.0.tag_name().name()
+    }
+
+    pub(super) fn elements(self) -> impl Iterator<Item = Self> {
+        self.0.children().filter(Node::is_element).map(Self)
     }
 
     pub(super) fn children(self, tag: &'a str) -> impl Iterator<Item = Self> {

@@ -159,6 +159,7 @@ impl<'a> Files<'a> {
         }
         let key = (self.find("file", &table.file)?, scale.map(f64::to_bits));
         let mesh = self.meshes.get(&key).cloned().map_or_else(|| Mesh::load(&key.0, scale), Ok).map_err(unreadable)?;
+        self.found.extend(mesh.sources().iter().cloned());
         self.meshes.insert(key, mesh.clone());
         Ok(Part::mesh(mesh))
     }

@@ -1,19 +1,13 @@
-//! Point clouds, and their files.
-
-mod pcd;
-mod ply;
-mod table;
+//! Point clouds.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use tampr_collision::Form;
 use tampr_robot::math::Vector;
-use tampr_robot::{InputError, read_bytes};
+use tampr_robot::{InputError, MAX_POINTS, read_points};
 
 use crate::fault::{check_numbers, check_sizes};
-
-const MAX_POINTS: usize = 10_000_000;
 
 /// An obstacle that is a small ball about each of many points. Clones share the points.
 #[derive(Clone, Debug)]
@@ -30,12 +24,7 @@ impl PointCloud {
 
     /// Reads a PLY or PCD file, as text or binary.
     pub fn load(file: impl AsRef<Path>, radius: f64) -> Result<Self, InputError> {
-        let bytes = read_bytes(file.as_ref()).map_err(|error| InputError::new(format!("cannot be read: {error}")));
-        let points = bytes.and_then(|bytes| {
-            let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-            if bytes.starts_with(b"ply") { ply::points(bytes) } else { pcd::points(bytes) }
-        });
-        points.and_then(|points| Self::new(points, radius)).map_err(|error| error.in_file(file.as_ref()))
+        Self::new(read_points(file.as_ref())?, radius).map_err(|error| error.in_file(file.as_ref()))
     }
 
     /// Balls about these points. Points that are not finite, which is how sensors mark a gap, are left out.

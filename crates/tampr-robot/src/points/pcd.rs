@@ -1,6 +1,8 @@
-use tampr_robot::InputError;
+//! PCD files, as the Point Cloud Library writes them.
 
-use super::table::{Column, Header, Kind, Layout};
+use super::table::{Column, Count, Header, Rows, axes};
+use crate::InputError;
+use crate::number::{ByteOrder, Scalar};
 
 const MAX_UNPACKED_BYTES: usize = 512 << 20;
 
@@ -21,16 +23,17 @@ pub(super) fn points(bytes: &[u8]) -> Result<Vec<[f64; 3]>, InputError> {
     };
 
     let (line, types) = entry("TYPE")?;
-    let mut columns = Vec::new();
+    let (mut columns, mut widths) = (Vec::new(), Vec::new());
     for (index, name) in entry("FIELDS")?.1.into_iter().enumerate() {
         let (bytes, count) = (number("SIZE", index)?, if entry("COUNT").is_ok() { number("COUNT", index)? } else { 1 });
-        let kind = match (types.get(index).copied(), bytes, count) {
-            (Some("F"), 4 | 8, 1..) => Kind::Float,
-            (Some("I"), 1 | 2 | 4 | 8, 1..) => Kind::Signed,
-            (Some("U"), 1 | 2 | 4 | 8, 1..) => Kind::Unsigned,
+        let scalar = match (types.get(index).copied(), bytes, count) {
+            (Some("F"), 4 | 8, 1..) => Scalar::Float(bytes),
+            (Some("I"), 1 | 2 | 4 | 8, 1..) => Scalar::Signed(bytes),
+            (Some("U"), 1 | 2 | 4 | 8, 1..) => Scalar::Unsigned(bytes),
             _ => return Err(header.error(line, format!("the field `{name}` has no valid type, size and count"))),
         };
-        columns.push(Column { name, bytes, kind, count });
+        columns.push(Column { name, scalar, count: Count::Fixed(count) });
+        widths.push(bytes * count);
     }
     let rows = if entry("POINTS").is_ok() {
         number("POINTS", 0)?
@@ -39,15 +42,33 @@ pub(super) fn points(bytes: &[u8]) -> Result<Vec<[f64; 3]>, InputError> {
     };
     let (line, encoding) = entry("DATA")?;
     match encoding[..] {
-        ["ascii"] => header.points(header.body, &columns, rows, Layout::Text),
-        ["binary"] => header.points(header.body, &columns, rows, Layout::LittleEndian),
+        ["ascii"] => header.text_rows().points(&columns, rows),
+        ["binary"] => Rows::Binary { rest: header.body, order: ByteOrder::Little }.points(&columns, rows),
         ["binary_compressed"] => {
             let body =
                 unpack(header.body).ok_or_else(|| InputError::new("its compressed data is damaged or too large"))?;
-            header.points(&body, &columns, rows, Layout::ByColumn)
+            points_by_column(&body, &columns, &widths, rows)
         }
         _ => Err(header.error(line, "`DATA` must be `ascii`, `binary` or `binary_compressed`")),
     }
+}
+
+/// Compressed data holds one whole column after another. `widths` gives the bytes that each has for one point.
+fn points_by_column(
+    body: &[u8],
+    columns: &[Column],
+    widths: &[usize],
+    rows: usize,
+) -> Result<Vec<[f64; 3]>, InputError> {
+    let axes = axes(columns, rows)?;
+    if body.len() < widths.iter().sum::<usize>().saturating_mul(rows) {
+        return Err(InputError::new(format!("it ends before its {rows} points do")));
+    }
+    let starts = axes.map(|axis| (axis, widths[..axis].iter().sum::<usize>() * rows));
+    let point = |row: usize| {
+        starts.map(|(axis, start)| columns[axis].scalar.read(&body[start + row * widths[axis]..], ByteOrder::Little))
+    };
+    Ok((0..rows).map(point).collect())
 }
 
 fn unpack(body: &[u8]) -> Option<Vec<u8>> {
