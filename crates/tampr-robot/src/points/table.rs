@@ -1,7 +1,5 @@
 //! What PLY and PCD share: a header of lines, and then tables of numbers in text or binary.
 
-use std::borrow::Cow;
-
 use super::MAX_POINTS;
 use crate::InputError;
 use crate::number::{ByteOrder, Scalar, parse_number};
@@ -9,8 +7,10 @@ use crate::number::{ByteOrder, Scalar, parse_number};
 const MAX_HEADER_BYTES: usize = 1 << 16;
 
 pub(super) struct Header<'a> {
-    text: Cow<'a, str>,
+    text: String,
     file: &'a [u8],
+    /// The byte that ends a line.
+    newline: u8,
     pub(super) body: &'a [u8],
 }
 
@@ -18,12 +18,15 @@ impl<'a> Header<'a> {
     /// Splits a file after the first line that starts with `last`.
     pub(super) fn split(file: &'a [u8], last: &str) -> Result<Self, InputError> {
         let file = without_byte_order_mark(file);
+        // PLY was first specified with carriage returns alone, and a few programs still write it so.
+        let newline =
+            if file.starts_with(b"ply\r") && file.get(4).is_some_and(u8::is_ascii_alphabetic) { b'\r' } else { b'\n' };
         let mut end = 0;
-        for line in file[..file.len().min(MAX_HEADER_BYTES)].split_inclusive(|&byte| byte == b'\n') {
+        for line in file[..file.len().min(MAX_HEADER_BYTES)].split_inclusive(|&byte| byte == newline) {
             end += line.len();
             let start = line.trim_ascii_start().get(..last.len());
             if start.is_some_and(|start| start.eq_ignore_ascii_case(last.as_bytes())) {
-                return Ok(Self { text: String::from_utf8_lossy(&file[..end]), file, body: &file[end..] });
+                return Ok(Self { text: as_text(&file[..end], newline), file, newline, body: &file[end..] });
             }
         }
         Err(InputError::new(format!("this is not a PLY or PCD file: its header has no `{last}` line")))
@@ -39,8 +42,12 @@ impl<'a> Header<'a> {
     }
 
     pub(super) fn text_rows(&self) -> Rows<'a> {
-        Rows::Text { file: self.file, line: self.text.lines().count(), rest: self.body }
+        Rows::Text { file: self.file, newline: self.newline, line: self.text.lines().count(), rest: self.body }
     }
+}
+
+fn as_text(bytes: &[u8], newline: u8) -> String {
+    String::from_utf8_lossy(bytes).replace(char::from(newline), "\n")
 }
 
 pub(super) fn without_byte_order_mark(file: &[u8]) -> &[u8] {
@@ -77,6 +84,7 @@ pub(super) enum Rows<'a> {
     /// One row to a line. `line` is the number of the last line that was read.
     Text {
         file: &'a [u8],
+        newline: u8,
         line: usize,
         rest: &'a [u8],
     },
@@ -107,8 +115,8 @@ impl Rows<'_> {
         take: impl FnMut(usize, f64),
     ) -> Result<(), InputError> {
         let outcome = match self {
-            Self::Text { line, rest, .. } => {
-                let mut lines = rest.split_inclusive(|&byte| byte == b'\n').inspect(|text| {
+            Self::Text { newline, line, rest, .. } => {
+                let mut lines = rest.split_inclusive(|byte| byte == newline).inspect(|text| {
                     *line += 1;
                     *rest = &rest[text.len()..];
                 });
@@ -124,7 +132,9 @@ impl Rows<'_> {
     /// An error in the last row that was read.
     pub(super) fn error(&self, message: impl Into<String>) -> InputError {
         match self {
-            Self::Text { file, line, .. } => InputError::new(message).at_line(&String::from_utf8_lossy(file), *line, 1),
+            Self::Text { file, newline, line, .. } => {
+                InputError::new(message).at_line(&as_text(file, *newline), *line, 1)
+            }
             Self::Binary { .. } => InputError::new(message),
         }
     }

@@ -80,6 +80,7 @@ fn text_as_exporters_write_it() {
         ("<node>", r#"<node id="part">"#),
         ("0 1 3 0", "0 1 3 <!-- half --> 0"),
         (INSTANCE, ""),
+        ("<node>", "<node><lookat>0 0 0 0 0 0 0 0 0</lookat><instance_camera/></node><node>"),
         ("</mesh>", "<lines><p>0 1</p></lines><triangles count='0'/></mesh>"),
     ] {
         check_tetrahedron("a.dae", edited(&text, from, to));
@@ -114,6 +115,12 @@ fn each_kind_of_primitive() {
     ] {
         check_flat(&load("a.dae", document(&positions, faces, "<node>HERE</node>")).unwrap(), area);
     }
+}
+
+#[test]
+fn a_flat_mesh_may_leave_out_z() {
+    let text = document("0 0 2 0 0 3", "<triangles>INPUT<p>0 1 2</p></triangles>", "<node>HERE</node>");
+    check_flat(&load("a.dae", edited(&text, r#"stride="3""#, r#"stride="2""#)).unwrap(), 3.0);
 }
 
 #[test]
@@ -153,6 +160,8 @@ fn errors_give_the_line() {
         ("#part", "#absent", "line 10: there is no `<geometry>` with the id `absent`"),
         ("#part", "other.dae#part", "line 10: `other.dae#part` is in another file"),
         ("<node>", "<node><translate>1 2</translate>", "line 10: `<translate>` needs 3 numbers, but has 2"),
+        ("<node>", "<node><lookat>0 0 0 0 5 0 0 1 0</lookat>", "line 10: this `<lookat>` is degenerate"),
+        ("<node>", "<node><skew>45 1 1 0 1 0 0</skew>", "line 10: this `<skew>` is degenerate"),
         ("</mesh>", "</mush>", "line 9: this is not valid XML"),
     ] {
         check_refused("a.dae", edited(&placed("<node>HERE</node>"), from, to), cause);

@@ -34,7 +34,14 @@ pub fn binary(order: &str) -> Vec<u8> {
 fn one_file_is_both_a_mesh_and_a_cloud() {
     let windows = format!("\u{feff}{}", edited(&text(), "\n", " \r\n"));
     let latin = [b"ply\ncomment caf\xe9", &text().as_bytes()[3..]].concat();
-    for bytes in [text().into_bytes(), windows.into_bytes(), latin, binary("little"), binary("big")] {
+    for bytes in [
+        text().into_bytes(),
+        windows.into_bytes(),
+        edited(&text(), "\n", "\r").into_bytes(),
+        latin,
+        binary("little"),
+        binary("big"),
+    ] {
         check_tetrahedron("a.ply", &bytes);
         let points = read_points(&folder_with(&[("a.ply", &bytes)]).path().join("a.ply")).unwrap();
         assert_eq!(points, CORNERS.map(|corner| corner.map(f64::from)));

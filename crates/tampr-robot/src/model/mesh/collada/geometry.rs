@@ -85,20 +85,19 @@ impl<'a> Geometries<'a> {
         // A parameter with no name stands for a number that is skipped.
         let names = Vec::from_iter(accessor.children("param").map(|param| param.0.attribute("name").unwrap_or("")));
         let named = Vec::from_iter((0..names.len()).filter(|&place| !names[place].is_empty()));
-        let axes = match ["X", "Y", "Z"].map(|axis| names.iter().position(|name| name.eq_ignore_ascii_case(axis))) {
-            [Some(x), Some(y), Some(z)] => [x, y, z],
-            _ => named.first_chunk().copied().unwrap_or([0, 1, 2]),
-        };
         let stride = whole_attribute(accessor, "stride")?.unwrap_or(names.len().max(3));
-        if stride < 3 {
-            return Err(accessor.error("positions need a `stride` of at least 3"));
-        }
+        let axes = match ["X", "Y", "Z"].map(|axis| names.iter().position(|name| name.eq_ignore_ascii_case(axis))) {
+            _ if stride < 2 => return Err(accessor.error("positions need a `stride` of at least 2")),
+            _ if stride == 2 => [Some(0), Some(1), None],
+            axes @ [Some(_), Some(_), Some(_)] => axes,
+            _ => named.first_chunk().copied().unwrap_or([0, 1, 2]).map(Some),
+        };
         let first = offset(accessor)?;
         Ok(Corners {
             width: 1 + primitive.children("input").try_fold(0, |most, input| offset(input).map(|it| it.max(most)))?,
             offset: offset(vertex)?,
             values,
-            axes: axes.map(|axis| first + axis),
+            axes: axes.map(|axis| Some(first + axis?)),
             stride,
         })
     }
@@ -111,7 +110,8 @@ struct Corners {
     offset: usize,
     values: Rc<[f64]>,
     /// Where the first vertex's coordinates are in `values`. Each next vertex is `stride` further on.
-    axes: [usize; 3],
+    /// A flat mesh may have no z.
+    axes: [Option<usize>; 3],
     stride: usize,
 }
 
@@ -124,9 +124,9 @@ impl Corners {
             for word in words(list) {
                 if count % self.width == self.offset {
                     let index = whole_number(list, word)?;
-                    let position =
-                        self.axes.map(|axis| self.values.get(axis.saturating_add(index.saturating_mul(self.stride))));
-                    let [Some(&x), Some(&y), Some(&z)] = position else {
+                    let value =
+                        |axis: usize| self.values.get(axis.saturating_add(index.saturating_mul(self.stride))).copied();
+                    let [Some(x), Some(y), Some(z)] = self.axes.map(|axis| axis.map_or(Some(0.0), value)) else {
                         return Err(list.error(format!("a face names vertex {index}, which does not exist")));
                     };
                     corners.push(Vector::new(x, y, z));

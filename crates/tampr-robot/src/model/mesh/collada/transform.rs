@@ -8,8 +8,15 @@ use crate::math::Vector;
 use crate::model::mesh::assembly::{Transform, affine};
 use crate::model::xml::Element;
 
+/// The children of a node that may hold surfaces.
+const CONTENTS: [&str; 4] = ["node", "instance_node", "instance_geometry", "instance_controller"];
+/// A skew of a right angle has no value, but rounding makes it one beyond this.
+const MAX_ENTRY: f64 = 1e15;
+
 /// A node's frame in its parent's. Of its transforms, the last that is written applies first.
 pub(super) fn of_node(node: Element) -> Result<Transform, InputError> {
+    // Exporters give cameras and lights degenerate transforms, which do no harm.
+    let has_contents = node.elements().any(|child| CONTENTS.contains(&child.tag()));
     let mut product = Transform::identity();
     for element in node.elements() {
         product *= match element.tag() {
@@ -32,6 +39,9 @@ pub(super) fn of_node(node: Element) -> Result<Transform, InputError> {
             }
             _ => continue,
         };
+        if has_contents && !product.iter().all(|number| number.abs() <= MAX_ENTRY) {
+            return Err(element.error(format!("this `<{}>` is degenerate, huge or not a number", element.tag())));
+        }
     }
     Ok(product)
 }
