@@ -14,6 +14,7 @@ mod library;
 mod oracle;
 mod planning;
 mod queries;
+mod robots;
 mod stored;
 mod surroundings;
 mod tasks;

@@ -46,6 +46,15 @@ pub(crate) fn robot(description: &Object) -> PyResult<Robot> {
         };
     robot =
         field::<Option<PathBuf>>(description, "srdf")?.into_iter().try_fold(robot, Robot::with_srdf).map_err(input)?;
+    if let Some(file) = field::<Option<PathBuf>>(description, "joint_limits")? {
+        robot = robot.with_joint_limits(file).map_err(input)?;
+    }
+    for (joint, range) in field::<BTreeMap<String, [f64; 2]>>(description, "limits")? {
+        robot = robot.with_limits(&joint, range).map_err(input)?;
+    }
+    for link in field::<Vec<String>>(description, "ignore_visuals")? {
+        robot = robot.ignore_visuals(&link).map_err(input)?;
+    }
     if let Some(description) = field::<Option<Object>>(description, "gripper")? {
         let parts = field::<Vec<Object>>(&description, "parts")?.iter().map(part).collect::<PyResult<Vec<_>>>()?;
         robot = robot.gripper(gripper(&description)?);
@@ -63,8 +72,8 @@ pub(crate) fn robot(description: &Object) -> PyResult<Robot> {
     if field(description, "differential_drive")? {
         robot = robot.differential_drive();
     }
-    let setters = [Robot::start, Robot::lock, Robot::velocity, Robot::acceleration];
-    for (key, set) in ["start", "locked", "velocity", "acceleration"].into_iter().zip(setters) {
+    let setters = [Robot::start, Robot::lock, Robot::velocity, Robot::acceleration, Robot::jerk];
+    for (key, set) in ["start", "locked", "velocity", "acceleration", "jerk"].into_iter().zip(setters) {
         robot =
             field::<Joints>(description, key)?.iter().fold(robot, |robot, (joint, &value)| set(robot, joint, value));
     }

@@ -16,6 +16,7 @@ pub use kinematics::{
     distance, interpolate,
 };
 pub use model::{
-    Figure, Joint, JointKind, Link, MAX_MAGNITUDE, Mesh, Mimic, Model, Part, Patch, Shape, Visual, read_patches,
+    ABSURD_SIZE_RATIO, Figure, Joint, JointKind, Link, MAX_MAGNITUDE, Mesh, Mimic, Model, Part, Patch, Rates, Shape,
+    Visual, read_patches,
 };
 pub use points::{MAX_POINTS, read_points};

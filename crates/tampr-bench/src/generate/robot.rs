@@ -22,7 +22,7 @@ impl RobotTable {
             let missing = |error| InputError::new(format!("`{}` cannot be opened: {error}", path.display()));
             Path::new(".").join(path).canonicalize().map_err(missing)
         };
-        for key in ["urdf", "srdf"] {
+        for key in ["urdf", "srdf", "joint_limits"] {
             if let Some(Value::String(path)) = robot.0.get_mut(key) {
                 let target = file.with_file_name(path.replace('\\', "/"));
                 let target = resolve(&target).map_err(|error| error.in_file(file))?;

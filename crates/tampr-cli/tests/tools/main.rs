@@ -5,6 +5,7 @@ mod generate;
 mod learn;
 mod library;
 mod operators;
+mod packages;
 mod run;
 mod setup;
 mod view;

@@ -28,6 +28,9 @@ pub(crate) struct Group {
     pub(crate) radius: Constant,
     /// As seen from the world.
     pub(crate) levers: Levers,
+    /// Set if the group repeats the part of a link that is away from a joint: the link across that joint, which is the
+    /// only one that it is paired with.
+    pub(super) neighbour: Option<Party>,
     beads: OnceLock<Vec<Vec<Sphere>>>,
 }
 
@@ -85,6 +88,7 @@ impl Group {
             centre: centre.into(),
             radius: radius.into(),
             levers,
+            neighbour: None,
             beads: OnceLock::new(),
         }
     }

@@ -3,7 +3,9 @@
 mod beads;
 mod exemptions;
 mod group;
+mod neighbours;
 mod rates;
+mod trim;
 mod upright;
 
 use std::f64::consts::PI;
@@ -15,6 +17,7 @@ use tampr_robot::{Kinematics, Model, Mounting};
 pub(crate) use group::{Cluster, Group, Pair, Sphere};
 pub(crate) use rates::{Rates, Strides};
 
+use exemptions::Exemptions;
 use upright::Upright;
 
 use crate::exact::Encounter;
@@ -47,17 +50,17 @@ pub struct Load {
 
 impl Robot {
     /// Fits the links' shapes. Every pair of links is checked, unless they are fixed to each other or the SRDF exempts
-    /// them. Without an SRDF, neighbours and pairs that always touch are exempt instead.
+    /// them. Without an SRDF, neighbours are exempt near their joint, and so are other pairs that always touch.
     pub fn new(model: &Model, kinematics: Kinematics) -> Self {
         let links = model.links().iter().enumerate().filter(|(_, link)| !link.parts.is_empty());
         let link = |(index, link): (usize, &tampr_robot::Link)| {
             Group::new(&kinematics, Party::Link(index), &Form::of_parts(&link.parts), &kinematics.link(index))
         };
         let links: Vec<Group> = links.map(link).collect();
-        let unchecked = exemptions::unchecked_pairs(model, &kinematics, &links);
+        let Exemptions { whole, unchecked, outskirts } = Exemptions::new(model, &kinematics, &links);
         let is_checked = |first, second| match (first, second) {
             (Party::Link(first), Party::Link(second)) => {
-                unchecked.binary_search(&[first.min(second), first.max(second)]).is_err()
+                whole.binary_search(&[first.min(second), first.max(second)]).is_err()
             }
             _ => true,
         };
@@ -66,10 +69,19 @@ impl Robot {
             .filter(|link| link.frame == 0)
             .map(|link| (link.party(), Placed::new(link.pieces.iter().cloned().collect())))
             .collect();
-        let groups = group::merge(&kinematics, links);
+        let mut groups = group::merge(&kinematics, links);
+        groups.extend(outskirts);
+        groups.sort_by_key(|group| group.frame);
         let indices = (0..groups.len()).flat_map(|first| (0..=first).map(move |second| [first, second]));
-        let pairs = indices
-            .filter_map(|indices| Pair::new(&kinematics, indices, indices.map(|index| &groups[index]), is_checked));
+        let pairs = indices.filter_map(|indices| {
+            let both = indices.map(|index| &groups[index]);
+            Pair::new(&kinematics, indices, both, |first, second| match both.map(|group| group.neighbour) {
+                [None, None] => is_checked(first, second),
+                [Some(neighbour), None] => second == neighbour,
+                [None, Some(neighbour)] => first == neighbour,
+                [Some(_), Some(_)] => false,
+            })
+        });
         let mut pairs: Vec<Pair> = pairs.collect();
         let is_rigid = |pair: &Pair| groups[pair.groups[0]].frame == groups[pair.groups[1]].frame;
         let world = [Frame::from(&Pose::identity()); 2];
@@ -97,7 +109,8 @@ impl Robot {
         &self.kinematics
     }
 
-    /// The pairs of links with shapes that are never checked against each other, the lower index first.
+    /// The pairs of links with shapes that an SRDF for this robot must exempt, the lower index first. Neighbours that
+    /// touch near their joint are among them, though the rest of them is checked.
     pub fn unchecked_pairs(&self) -> &[[usize; 2]] {
         &self.unchecked
     }
@@ -117,10 +130,24 @@ impl Robot {
 
     /// The centres and radii of the balls that hold a link, in its own frame.
     pub fn balls(&self, link: usize) -> Vec<(Vector, f64)> {
-        let pieces = self.groups.iter().flat_map(|group| group.owned_pieces(0..group.clusters.len()));
+        let pieces = self.whole_groups().flat_map(|group| group.owned_pieces(0..group.clusters.len()));
         let balls = pieces.filter(|(_, party)| *party == Party::Link(link)).flat_map(|(piece, _)| piece.balls());
         let offset = self.kinematics.link(link).offset;
         balls.map(|(centre, radius)| (offset.inverse_transform_point(&centre.into()).coords, radius)).collect()
+    }
+
+    /// The links that move with `frame` or beyond it, where they are in a configuration.
+    pub fn links_from(&self, frame: usize, config: &[f64]) -> Placed {
+        let frames = &self.kinematics.frames(config);
+        let groups = self.whole_groups().filter(|group| self.kinematics.ancestry(group.frame).any(|it| it == frame));
+        Placed::new(
+            groups.flat_map(|group| group.pieces.iter().map(|piece| piece.moved(&frames[group.frame]))).collect(),
+        )
+    }
+
+    /// The groups without those that only repeat a part of a link.
+    fn whole_groups(&self) -> impl Iterator<Item = &Group> {
+        self.groups.iter().filter(|group| group.neighbour.is_none())
     }
 
     /// The far end of the longest arm, with z pointing out along it. This is what leads the way into narrow places.
@@ -157,7 +184,8 @@ impl Robot {
     /// A body with this form, held at this mounting. It is checked against each link that moves relative to it.
     pub fn load(&self, form: &Form, mounting: &Mounting) -> Load {
         let group = Group::new(&self.kinematics, Party::Load, form, mounting);
-        let others = self.groups.iter().enumerate().filter(|(_, other)| other.frame != group.frame);
+        let others =
+            self.groups.iter().enumerate().filter(|(_, other)| other.frame != group.frame && other.neighbour.is_none());
         let pairs = others.filter_map(|(index, other)| {
             Pair::new(&self.kinematics, [self.groups.len(), index], [&group, other], |_, _| true)
         });

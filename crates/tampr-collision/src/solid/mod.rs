@@ -76,7 +76,7 @@ impl Solid {
 }
 
 impl Piece {
-    fn moved(&self, by: &Frame<f64>) -> Self {
+    pub(crate) fn moved(&self, by: &Frame<f64>) -> Self {
         Self { solid: self.solid.clone(), pose: by.compose(&self.pose.exact()).map(Constant::from) }
     }
 

@@ -14,6 +14,8 @@ pub struct Mesh(Arc<Shared>);
 #[derive(Debug)]
 struct Shared {
     mesh: Arc<tampr_robot::Mesh>,
+    /// Whether it was taken to be in metres only because no scale was given.
+    is_unit_assumed: bool,
     forms: [OnceLock<Form>; 4],
     surface: OnceLock<Surface>,
     /// The area of each triangle and all before it.
@@ -23,17 +25,35 @@ struct Shared {
 impl Mesh {
     /// Reads an STL, OBJ, COLLADA, glTF, GLB or PLY file, and scales it along each axis.
     pub fn load(file: impl AsRef<Path>, scale: [f64; 3]) -> Result<Self, InputError> {
-        Self::of(tampr_robot::Mesh::load(file.as_ref(), scale.into())).map_err(|error| error.in_file(file.as_ref()))
+        Self::of(tampr_robot::Mesh::load(file.as_ref(), scale.into()), false)
+            .map_err(|error| error.in_file(file.as_ref()))
+    }
+
+    /// Like [`load`](Self::load) with no scale. A scene refuses such a mesh if it is absurdly large for the robot, since
+    /// it was then drawn in millimetres.
+    pub fn open(file: impl AsRef<Path>) -> Result<Self, InputError> {
+        let mesh = tampr_robot::Mesh::load(file.as_ref(), Vector::repeat(1.0));
+        Self::of(mesh, true).map_err(|error| error.in_file(file.as_ref()))
     }
 
     /// A mesh of these triangles. Corners that are equal are joined.
     pub fn new(triangles: impl IntoIterator<Item = [[f64; 3]; 3]>) -> Result<Self, InputError> {
-        Self::of(tampr_robot::Mesh::new(triangles.into_iter().map(|corners| corners.map(Vector::from))))
+        Self::of(tampr_robot::Mesh::new(triangles.into_iter().map(|corners| corners.map(Vector::from))), false)
     }
 
-    fn of(mesh: Result<tampr_robot::Mesh, String>) -> Result<Self, InputError> {
+    fn of(mesh: Result<tampr_robot::Mesh, String>, is_unit_assumed: bool) -> Result<Self, InputError> {
         let mesh = Arc::new(mesh.map_err(|why| InputError::new(format!("the mesh is unusable: {why}")))?);
-        Ok(Self(Arc::new(Shared { mesh, forms: Default::default(), surface: OnceLock::new(), areas: OnceLock::new() })))
+        Ok(Self(Arc::new(Shared {
+            mesh,
+            is_unit_assumed,
+            forms: Default::default(),
+            surface: OnceLock::new(),
+            areas: OnceLock::new(),
+        })))
+    }
+
+    pub(crate) fn is_unit_assumed(&self) -> bool {
+        self.0.is_unit_assumed
     }
 
     /// The files that it was read from.

@@ -2,12 +2,15 @@
 
 mod gripper;
 mod identity;
+mod joints;
 mod portable;
 mod prepared;
 mod report;
 mod rig;
+mod stem;
+mod units;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use tampr_robot::{BASE_JOINTS, InputError, JointKind, MAX_MAGNITUDE, Model};
@@ -19,7 +22,7 @@ pub use portable::PortableRobot;
 pub use prepared::PreparedRobot;
 pub(crate) use rig::Rig;
 
-use crate::fault::unknown;
+use crate::fault::{Fault, unknown};
 use crate::{Body, Part};
 
 pub(crate) const UNBOUNDED: [f64; 2] = [-MAX_MAGNITUDE, MAX_MAGNITUDE];
@@ -35,6 +38,10 @@ pub struct Robot {
     pub(crate) locked: BTreeMap<String, f64>,
     pub(crate) velocities: BTreeMap<String, f64>,
     pub(crate) accelerations: BTreeMap<String, f64>,
+    pub(crate) jerks: BTreeMap<String, f64>,
+    /// The links that [`Robot::with_parts`] gave shapes to.
+    links_with_parts: BTreeSet<usize>,
+    ignored_visuals: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -71,18 +78,43 @@ impl Robot {
         Ok(Self { model: self.model.load_srdf(file.as_ref())?, ..self })
     }
 
-    /// The files that it was read from: its URDF, its SRDF and its meshes.
+    /// Reads MoveIt's `joint_limits.yaml`. Its speeds, accelerations and jerks replace the URDF's, and its positions
+    /// narrow the URDF's.
+    pub fn with_joint_limits(self, file: impl AsRef<Path>) -> Result<Self, InputError> {
+        Ok(Self { model: self.model.load_joint_limits(file.as_ref())?, ..self })
+    }
+
+    /// Keeps a joint from `least` to `greatest`, as well as within the limits that it has already.
+    pub fn with_limits(mut self, joint: &str, [least, greatest]: [f64; 2]) -> Result<Self, InputError> {
+        let index = self.moving_joint(joint)?;
+        if least.is_nan() || greatest.is_nan() || least > greatest {
+            return Err(InputError::new(format!("the limits of `{joint}` must be [least, greatest]")));
+        }
+        self.model.narrow(index, [least, greatest]).map_err(InputError::new)?;
+        Ok(self)
+    }
+
+    /// Leaves a link that has no `<collision>` unchecked, instead of checking it by its `<visual>`.
+    pub fn ignore_visuals(mut self, link: &str) -> Result<Self, InputError> {
+        self.model.ignore_visuals(self.link_named(link)?);
+        self.ignored_visuals.push(link.to_owned());
+        Ok(self)
+    }
+
+    /// The files that it was read from: its URDF, its SRDF, its joint limits and its meshes.
     pub fn sources(&self) -> Vec<PathBuf> {
         self.model.sources().cloned().collect()
     }
 
     /// Adds shapes that the URDF lacks, such as a suction cup's, to a link. Each has its pose in the link's frame.
     pub fn with_parts(mut self, link: &str, parts: impl IntoIterator<Item = Part>) -> Result<Self, InputError> {
-        let names = self.model.links().iter().map(|link| link.name.as_str());
-        let index = self.model.link_named(link).ok_or_else(|| InputError::new(unknown("link", link, names)))?;
+        let index = self.link_named(link)?;
         for part in parts {
-            Body::new(link, [part.clone()]).validate()?;
+            let body = Body::new(link, [part.clone()]);
+            self.check_units(&body, false)?;
+            body.validate()?;
             self.model.add_part(index, part.solid().ok_or_else(|| InputError::new("a link cannot have a cloud"))?);
+            self.links_with_parts.insert(index);
         }
         Ok(self)
     }
@@ -114,7 +146,8 @@ impl Robot {
         self
     }
 
-    /// Holds this joint at `value`. A joint that is neither planned nor locked is held at zero.
+    /// Holds this joint at `value`. A joint that is neither planned nor locked is held as near to zero as its limits
+    /// allow. A floating or planar joint must be locked at zero.
     pub fn lock(mut self, joint: &str, value: f64) -> Self {
         self.start.remove(joint);
         self.locked.insert(joint.to_owned(), value);
@@ -127,9 +160,15 @@ impl Robot {
         self
     }
 
-    /// Limits a planned joint's acceleration, in place of the cautious default.
+    /// Limits a planned joint's acceleration, in place of the URDF's limit or the cautious default.
     pub fn acceleration(mut self, joint: &str, limit: f64) -> Self {
         self.accelerations.insert(joint.to_owned(), limit);
+        self
+    }
+
+    /// States a planned joint's greatest jerk, in place of the URDF's. Timing does not use it yet.
+    pub fn jerk(mut self, joint: &str, limit: f64) -> Self {
+        self.jerks.insert(joint.to_owned(), limit);
         self
     }
 
@@ -157,12 +196,38 @@ impl Robot {
             )
         };
         Self { locked: self.joints().into_iter().map(rest).collect(), start: BTreeMap::new(), ..self }
+            .lock_unsupported()
+    }
+
+    /// Locks the floating and planar joints at their origins.
+    fn lock_unsupported(mut self) -> Self {
+        let unsupported = self.model.joints().iter().filter(|joint| joint.unsupported_type.is_some());
+        self.locked.extend(unsupported.map(|joint| (joint.name.clone(), 0.0)));
+        self
+    }
+
+    fn link_named(&self, name: &str) -> Result<usize, Fault> {
+        let names = self.model.links().iter().map(|link| link.name.as_str());
+        self.model.link_named(name).ok_or_else(|| Fault::new(unknown("link", name, names)))
     }
 
     fn new(model: Model) -> Self {
         let stance = Stance::Mounted { position: [0.0; 3], rpy: [0.0; 3] };
-        let [start, locked, velocities, accelerations] = Default::default();
-        Self { model, stance, rolls: false, gripper: None, start, locked, velocities, accelerations }
+        let [start, locked, velocities, accelerations, jerks] = Default::default();
+        let (links_with_parts, ignored_visuals) = Default::default();
+        Self {
+            model,
+            stance,
+            rolls: false,
+            gripper: None,
+            start,
+            locked,
+            velocities,
+            accelerations,
+            jerks,
+            links_with_parts,
+            ignored_visuals,
+        }
     }
 
     fn built_in(urdf: &str, gripper: Gripper) -> Self {

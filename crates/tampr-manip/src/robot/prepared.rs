@@ -1,28 +1,28 @@
 //! A robot made ready for queries: names resolved, joints chosen and shapes fitted.
 
+use std::sync::Arc;
+
 use tampr_motion::{RateLimits, Trajectory};
 use tampr_robot::math::{Pose, Vector, pose};
-use tampr_robot::{BASE_JOINTS, Base, Config, InputError, JointKind, Kinematics, Model, Mounting};
+use tampr_robot::{BASE_JOINTS, Base, Config, InputError, Kinematics, Model, Mounting, Variable};
 
-use super::{Identity, Robot, Stance};
-use crate::fault::{Fault, check_numbers, check_sizes, unknown};
-use crate::rules::LIMIT_GRACE;
+use super::joints::within_limits;
+use super::{Identity, Robot, Stance, stem};
+use crate::fault::{Fault, check_numbers, unknown};
 
 const MAX_PLANNED_JOINTS: usize = 256;
 /// Positions within half of this from the origin are not shifted.
 const ORIGIN_GRID: f64 = 64.0;
 /// How far a configuration in a query may be past a limit. Published data is often rounded by this much.
 const QUERY_GRACE: f64 = 1e-5;
-/// Cautious rates for what the URDF does not say.
-const TURNING: RateLimits = RateLimits { velocity: 0.5, acceleration: 1.0 };
-const SLIDING: RateLimits = RateLimits { velocity: 0.1, acceleration: 0.25 };
-const DRIVING: RateLimits = RateLimits { velocity: 0.5, acceleration: 0.25 };
 
 /// A robot that is ready for kinematics, collision and motion queries. A configuration has one value for each of its
 /// [`joints`](Self::joints).
 #[derive(Clone, Debug)]
 pub struct PreparedRobot {
     pub(crate) shapes: tampr_collision::Robot,
+    /// The model that `shapes` were fitted to. It has a link for the stem of the tool, if that needs one.
+    pub(super) model: Arc<Model>,
     pub(crate) identity: Identity,
     pub(crate) link_names: Vec<String>,
     pub(crate) start: Config,
@@ -30,6 +30,7 @@ pub struct PreparedRobot {
     /// Subtracted from every position, so that `f32` stays precise in map coordinates.
     pub(crate) origin: Vector,
     rates: Vec<RateLimits>,
+    jerks: Vec<Option<f64>>,
 }
 
 impl Robot {
@@ -51,30 +52,50 @@ impl Robot {
     }
 
     pub(crate) fn resolve(&self) -> Result<PreparedRobot, Fault> {
-        let model = &self.model;
+        self.check_visuals()?;
         let (base, mut start, origin) = self.base()?;
-        let mut values = vec![0.0; model.joints().len()];
-        let mut planned = Vec::new();
-        for (key, entries) in [("start", &self.start), ("locked", &self.locked)] {
-            let is_base = |name: &str| key == "start" && !start.is_empty() && BASE_JOINTS.contains(&name);
-            for (name, &value) in entries.iter().filter(|(name, _)| !is_base(name)) {
-                let joint = self.settable_joint(name, value).map_err(|fault| fault.under(key))?;
-                values[joint] = value;
-                planned.extend((key == "start").then_some(joint));
-            }
-        }
-        planned.sort_unstable();
+        let (planned, mut values) = self.joint_values()?;
         start.extend(planned.iter().map(|&joint| values[joint]));
-        let kinematics = Kinematics::new(model, base, &planned, &values);
+        let fit = |model: &Model, values: &[f64]| {
+            tampr_collision::Robot::new(model, Kinematics::new(model, base, &planned, values))
+        };
+        let mut model = self.model.clone();
+        let mut shapes = fit(&model, &values);
+        if let Some(gripper) = &self.gripper
+            && let Some(link) = model.link_named(&gripper.link).filter(|link| !self.links_with_parts.contains(link))
+            && let Some(parts) = stem::parts(&model, &shapes, &start, gripper, link)
+        {
+            model.add_inferred_link(link, gripper.link.clone() + stem::SUFFIX, parts);
+            values.push(0.0);
+            shapes = fit(&model, &values);
+        }
+        let (rates, jerks) = self.rates(shapes.kinematics(), &planned)?;
         Ok(PreparedRobot {
-            rates: self.rates(&kinematics, &planned)?,
-            identity: Identity::new(model.name(), &kinematics),
-            shapes: tampr_collision::Robot::new(model, kinematics),
+            rates,
+            jerks,
+            identity: Identity::new(model.name(), shapes.kinematics()),
+            shapes,
             link_names: model.links().iter().map(|link| link.name.clone()).collect(),
             start,
             has_srdf: model.unchecked_pairs().is_some(),
             origin,
+            model: Arc::new(model),
         })
+    }
+
+    /// Refuses a robot with a link that has neither a `<collision>` nor a `<visual>` that can be read.
+    fn check_visuals(&self) -> Result<(), Fault> {
+        let links = self.model.links().iter().enumerate().filter(|(index, _)| !self.links_with_parts.contains(index));
+        let unreadable: Vec<_> =
+            links.filter_map(|(_, link)| Some((&link.name, link.unreadable_visual.as_ref()?))).collect();
+        let Some((name, error)) = unreadable.first() else { return Ok(()) };
+        let (cause, names) = (error.to_string(), unreadable.iter().map(|(name, _)| name).collect::<Vec<_>>());
+        let message = format!(
+            "the link `{name}` has no `<collision>`, and its `<visual>` cannot stand in for one: {}. To plan without \
+             checking it, write `ignore_visuals = {names:?}`",
+            cause.lines().next().unwrap_or_default()
+        );
+        Err(Fault::new(message).under("urdf"))
     }
 
     /// The base and its start, both relative to the origin, and that origin.
@@ -113,51 +134,6 @@ impl Robot {
         });
         Ok((Base::Mobile { x, y, rolls: self.rolls }, start, origin))
     }
-
-    fn settable_joint(&self, name: &str, value: f64) -> Result<usize, Fault> {
-        let fault = |message: String| Err(Fault::new(message).under(name));
-        let Some(index) = self.model.joint_named(name) else {
-            if BASE_JOINTS.contains(&name) {
-                return fault(format!("`{name}` belongs in `start`, and only on a robot with a mobile `base`"));
-            }
-            return fault(unknown("joint", name, self.joints().iter().map(|(name, _)| name.as_str())));
-        };
-        let joint = &self.model.joints()[index];
-        match joint.mimic.map(|mimic| &self.model.joints()[mimic.joint].name) {
-            _ if joint.kind == JointKind::Fixed => fault(format!("`{name}` is a fixed joint")),
-            // Locking both fingers is harmless: the leader decides where the follower is.
-            Some(leader) if self.start.contains_key(name) || !self.locked.contains_key(leader) => {
-                fault(format!("`{name}` mimics `{leader}`; set that instead"))
-            }
-            _ => within_limits(name, value, joint.limits).map(|_| index),
-        }
-    }
-
-    fn rates(&self, kinematics: &Kinematics, planned: &[usize]) -> Result<Vec<RateLimits>, Fault> {
-        let base = [DRIVING, DRIVING, TURNING].into_iter().take(kinematics.base_joints());
-        let mut rates: Vec<RateLimits> =
-            base.chain(planned.iter().map(|&joint| stated_rates(&self.model, joint))).collect();
-        let names = || kinematics.variables().iter().map(|variable| variable.name.as_str());
-        for (key, entries) in [("velocity", &self.velocities), ("acceleration", &self.accelerations)] {
-            for (name, &limit) in entries {
-                let joint = names()
-                    .position(|planned| planned == name)
-                    .ok_or_else(|| Fault::new(unknown("planned joint", name, names())).under(name));
-                let joint = joint
-                    .and_then(|joint| {
-                        check_sizes(name, &[limit])
-                            .map_err(|fault| Fault {
-                                message: format!("the {key} of `{name}` must be a positive number"),
-                                ..fault
-                            })
-                            .map(|()| joint)
-                    })
-                    .map_err(|fault| fault.under(key))?;
-                *(if key == "velocity" { &mut rates[joint].velocity } else { &mut rates[joint].acceleration }) = limit;
-            }
-        }
-        Ok(rates)
-    }
 }
 
 /// Refuses a robot that there is no sense in planning for.
@@ -171,27 +147,6 @@ pub(crate) fn usable(robot: PreparedRobot) -> Result<PreparedRobot, Fault> {
         );
     }
     Ok(robot)
-}
-
-/// A joint's speed is also limited by the joints that mimic it.
-fn stated_rates(model: &Model, joint: usize) -> RateLimits {
-    let default = if model.joints()[joint].kind == JointKind::Prismatic { SLIDING } else { TURNING };
-    let followers = model
-        .joints()
-        .iter()
-        .filter_map(|it| Some(it.speed? / it.mimic.filter(|mimic| mimic.joint == joint)?.multiplier.abs()));
-    RateLimits {
-        velocity: followers.fold(model.joints()[joint].speed.unwrap_or(default.velocity), f64::min),
-        ..default
-    }
-}
-
-fn within_limits(name: &str, value: f64, [lower, upper]: [f64; 2]) -> Result<f64, Fault> {
-    check_numbers(name, &[value])?;
-    if value < lower - LIMIT_GRACE || value > upper + LIMIT_GRACE {
-        return Err(Fault::new(format!("`{name}` is {value}, outside its limits of {lower} to {upper}")).under(name));
-    }
-    Ok(value)
 }
 
 impl PreparedRobot {
@@ -211,6 +166,11 @@ impl PreparedRobot {
         &self.rates
     }
 
+    /// The greatest jerk of each joint, where one is stated. Timing does not use it yet.
+    pub fn jerk_limits(&self) -> &[Option<f64>] {
+        &self.jerks
+    }
+
     /// The configuration that the robot starts in.
     pub fn start(&self) -> Vec<f64> {
         self.outward(&self.start)
@@ -225,6 +185,17 @@ impl PreparedRobot {
     pub fn time(&self, path: &[Vec<f64>]) -> Result<Trajectory, InputError> {
         path.iter().try_for_each(|waypoint| self.inward(waypoint).map(drop))?;
         Ok(Trajectory::along(path, &self.rates))
+    }
+
+    /// Advice for a link that collides at the start, if its shapes are not the URDF's `<collision>` ones.
+    pub(crate) fn inferred_shape_hint(&self, link: usize) -> Option<String> {
+        let link = Some(&self.model.links()[link]).filter(|link| link.inferred_parts > 0)?;
+        Some(match link.name.ends_with(stem::SUFFIX) {
+            true => {
+                "; the stem joins the tool point to its link, and the gripper's `parts` would replace it".to_owned()
+            }
+            false => format!("; `{}` is checked by its `<visual>`, unless `ignore_visuals` lists it", link.name),
+        })
     }
 
     pub(crate) fn kinematics(&self) -> &Kinematics {
@@ -248,6 +219,30 @@ impl PreparedRobot {
     }
 
     pub(crate) fn inward(&self, config: &[f64]) -> Result<Config, InputError> {
+        self.inward_within(config, |variable| variable.limits)
+    }
+
+    /// Like `inward`, for a posture. That may be anywhere in the URDF's own `<limit>`s, so that narrowing a joint leaves
+    /// the scene readable and only makes the posture unreachable.
+    pub(crate) fn posture(&self, config: &[f64]) -> Result<Config, InputError> {
+        let mut config = self.inward_within(config, |variable| {
+            self.model.joint_named(&variable.name).map_or(variable.limits, |it| self.model.joints()[it].urdf_limits)
+        })?;
+        for (value, variable) in config.iter_mut().zip(self.kinematics().variables()) {
+            if (variable.clamp(*value) - *value).abs() <= QUERY_GRACE {
+                *value = variable.clamp(*value);
+            }
+        }
+        Ok(config)
+    }
+
+    /// Why the robot may not assume a [`posture`](Self::posture), if a joint would be outside its limits.
+    pub(crate) fn posture_fault(&self, posture: &[f64]) -> Option<String> {
+        let mut joints = self.kinematics().variables().iter().zip(posture);
+        joints.find_map(|(variable, &value)| Some(within_limits(&variable.name, value, variable.limits).err()?.message))
+    }
+
+    fn inward_within(&self, config: &[f64], limits: impl Fn(&Variable) -> [f64; 2]) -> Result<Config, InputError> {
         let variables = self.kinematics().variables();
         if config.len() != variables.len() {
             return Err(InputError::new(format!(
@@ -259,8 +254,9 @@ impl PreparedRobot {
         let values = variables.iter().zip(config).enumerate().map(|(joint, (variable, &given))| {
             let value = given - self.offset(joint);
             check_numbers(&variable.name, &[given])?;
-            let is_within = (variable.clamp(value) - value).abs() <= QUERY_GRACE;
-            is_within
+            let [lower, upper] = limits(variable);
+            (lower - QUERY_GRACE..=upper + QUERY_GRACE)
+                .contains(&value)
                 .then_some(value)
                 .ok_or_else(|| InputError::new(format!("`{}` is {given}, outside its limits", variable.name)))
         });

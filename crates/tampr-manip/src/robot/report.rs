@@ -18,7 +18,7 @@ impl Robot {
     /// The joints and their limits, the links and the spheres fitted to them, and a `[robot]` table for a scene.
     /// `files` are the table's `urdf` and `srdf` entries.
     pub fn report(&self, files: &[(&str, &Path)]) -> Result<String, InputError> {
-        let prepared = self.clone().with_every_joint().resolve()?;
+        let prepared = self.clone().lock_unsupported().with_every_joint().resolve()?;
         let mut text = String::new();
         // Writing to a string cannot fail.
         _ = self.write_report(&prepared, &mut text);
@@ -27,7 +27,7 @@ impl Robot {
 
     /// An SRDF of the pairs of links that are never checked against each other, with every joint free to move.
     pub fn to_srdf(&self) -> Result<String, InputError> {
-        let prepared = self.clone().with_every_joint().resolve()?;
+        let prepared = self.clone().lock_unsupported().with_every_joint().resolve()?;
         let escape = |name: &str| name.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;");
         let pairs = prepared.shapes.unchecked_pairs().iter().map(|pair| {
             let [first, second] = pair.map(|link| escape(&prepared.link_names[link]));
@@ -62,7 +62,7 @@ impl Robot {
             } else {
                 "continuous"
             };
-            let speed = joint.speed.map_or("none".to_owned(), |speed| format!("{speed:.3}"));
+            let speed = joint.rates.velocity.map_or("none".to_owned(), |speed| format!("{speed:.3}"));
             let leader = joint
                 .mimic
                 .map(|mimic| format!("  mimics {}", joints[mimic.joint].name.escape_debug()))
@@ -70,6 +70,13 @@ impl Robot {
             writeln!(
                 text,
                 "{:width$}  {kind:10} {lower:9.4} {upper:9.4} {speed:>9}{leader}",
+                joint.name.escape_debug().to_string()
+            )?;
+        }
+        for (joint, kind) in joints.iter().filter_map(|joint| Some((joint, joint.unsupported_type?))) {
+            writeln!(
+                text,
+                "{:width$}  {kind:10} cannot be planned, only locked",
                 joint.name.escape_debug().to_string()
             )?;
         }
@@ -87,15 +94,17 @@ impl Robot {
                 format!("{:width$}  {:6}  {balls}", link.name.escape_debug().to_string(), link.parts.len()).trim_end()
             )?;
         }
+        let by_visuals: Vec<_> = links.iter().filter(|link| link.inferred_parts > 0).map(|link| &link.name).collect();
+        if !by_visuals.is_empty() {
+            writeln!(text, "\nThese links have no <collision>, and are checked by their <visual>: {by_visuals:?}")?;
+        }
         Ok(())
     }
 
     fn scene_table(&self, files: &[(&str, &Path)]) -> Result<String, InputError> {
         let (joints, chain) = (self.model.joints(), self.arm_chain());
         let planned = chain.iter().map(|&joint| &joints[joint]).filter(|joint| joint.mimic.is_none());
-        let arm = planned.fold(self.clone().lock_all(), |arm, joint| {
-            arm.start(&joint.name, joint.limits[0].max(joint.limits[1].min(0.0)))
-        });
+        let arm = planned.fold(self.clone().lock_all(), |arm, joint| arm.start(&joint.name, joint.rest()));
         let prepared = arm.resolve()?;
         let kinematics = prepared.kinematics();
         let frame = chain.last().map_or(0, |&joint| kinematics.link(joint + 1).frame);
@@ -130,6 +139,9 @@ impl Robot {
         let mut table =
             "\n# The gripper and the choice of joints are guesses from the shape of the tree.\n[robot]\n".to_owned();
         table.extend(files.iter().map(|(key, file)| format!("{key} = {}\n", quote(&file.to_string_lossy()))));
+        if !self.ignored_visuals.is_empty() {
+            table += &format!("ignore_visuals = {}\n", serde_json::Value::from(self.ignored_visuals.clone()));
+        }
         table += &format!(
             "gripper = {{ kind = \"{kind}\", link = {}, approach = \"{}\"{fingers} }}\n",
             quote(&prepared.link_names[tool]),
@@ -144,8 +156,10 @@ impl Robot {
             table += &format!("# {first} touches {second} here. Change these values, or list the pair in the SRDF.\n");
         }
         table += &format!("start = {{ {} }}", entries(prepared.joints().iter().zip(start.clone()).collect()));
-        let locked: Vec<(&String, f64)> =
-            arm.locked.iter().map(|(name, &value)| (name, value)).filter(|(_, value)| *value != 0.0).collect();
+        let is_needed = |&(name, value): &(&String, f64)| {
+            value != 0.0 || self.model.joint_named(name).is_some_and(|joint| joints[joint].unsupported_type.is_some())
+        };
+        let locked: Vec<_> = arm.locked.iter().map(|(name, &value)| (name, value)).filter(is_needed).collect();
         Ok(if locked.is_empty() { table } else { format!("{table}\nlocked = {{ {} }}", entries(locked)) })
     }
 

@@ -50,8 +50,8 @@ impl Rig {
         }
         Ok(Self {
             range: ToolRange::measure(robot.kinematics(), &tool),
+            model: robot.model.as_ref().clone(),
             robot,
-            model: described.model.clone(),
             gripper,
             tool,
         })

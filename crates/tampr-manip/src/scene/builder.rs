@@ -218,16 +218,17 @@ impl SceneBuilder {
         if parts + self.regions.len() > MAX_PARTS {
             return Err(Fault::new(format!("the scene has more than the limit of {MAX_PARTS} shapes and regions")));
         }
-        let fixed =
-            self.fixed.iter().enumerate().map(|(index, body)| ("fixed", index, &body.name, validate_fixed(body)));
+        let fixed = self.fixed.iter().enumerate().map(|(index, body)| {
+            ("fixed", index, &body.name, self.robot.check_units(body, true).and_then(|()| validate_fixed(body)))
+        });
         let regions =
             self.regions.iter().enumerate().map(|(index, region)| ("region", index, &region.name, region.validate()));
         let held = self.movable.iter().position(|body| body.is_held);
-        let movable = self
-            .movable
-            .iter()
-            .enumerate()
-            .map(|(index, body)| ("movable", index, &body.name, validate_movable(body, held == Some(index))));
+        let movable = self.movable.iter().enumerate().map(|(index, body)| {
+            let validity =
+                self.robot.check_units(body, false).and_then(|()| validate_movable(body, held == Some(index)));
+            ("movable", index, &body.name, validity)
+        });
         let poses =
             self.poses.iter().enumerate().map(|(index, (name, pose))| {
                 ("pose", index, name, check_numbers("position", pose.to_matrix().as_slice()))
@@ -273,6 +274,5 @@ fn posture(robot: &PreparedRobot, values: &BTreeMap<String, f64>) -> Result<Conf
         let missing = || Fault::new(unknown("planned joint", name, joints.iter().map(String::as_str))).under(name);
         config[joints.iter().position(|joint| joint == name).ok_or_else(missing)?] = value;
     }
-    let config = robot.inward(&config).map_err(|error| Fault::new(error.message()))?;
-    Ok(robot.kinematics().variables().iter().zip(config).map(|(variable, value)| variable.clamp(value)).collect())
+    robot.posture(&config).map_err(|error| Fault::new(error.message()))
 }

@@ -88,6 +88,11 @@ impl Scene {
             }
             _ => String::new(),
         };
+        let inferred = parties.iter().find_map(|party| match *party {
+            Party::Link(link) => self.rig.robot.inferred_shape_hint(link),
+            _ => None,
+        });
+        let hint = hint + &inferred.unwrap_or_default();
         let fault = Fault::new(format!("{first} and {second} collide at the start{hint}"));
         match parties[1] {
             Party::Body(body) if body < self.movable_count => fault.under("position").under(body).under("movable"),

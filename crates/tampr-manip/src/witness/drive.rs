@@ -22,6 +22,9 @@ impl Finder<'_> {
         self.motion.checker.load = self.moment.held.map(|(body, grasp)| self.world.load(body, &grasp));
         let targets = match self.task {
             Task::Reach(pose) => return self.find_reach(self.scene.poses[pose].1),
+            Task::Assume(posture) if self.scene.rig.robot.posture_fault(&self.scene.postures[posture].1).is_some() => {
+                Vec::new()
+            }
             Task::Assume(posture) => self.target(self.scene.postures[posture].1.clone()).into_iter().collect(),
             Task::Enter(_) | Task::Leave(_) => self.drive_targets(),
             Task::Vacate(atom) => {

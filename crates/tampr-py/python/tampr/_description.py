@@ -140,7 +140,7 @@ class Robot(_Value):
     """A URDF or a built-in robot, with how it stands, what it grips with, and which joints are planned.
 
     It is mounted at `position` and `rpy`, or has a mobile `base` with the bounds `[[x, x], [y, y]]`. The joints in
-    `start` are planned, and those in `locked` are held still.
+    `start` are planned, and those in `locked` are held still. The other keywords are those of a scene file's `[robot]`.
     """
 
     urdf: File | None = None
@@ -156,11 +156,16 @@ class Robot(_Value):
     locked: Mapping[str, float] = field(default_factory=dict)
     velocity: Mapping[str, float] = field(default_factory=dict)
     acceleration: Mapping[str, float] = field(default_factory=dict)
+    jerk: Mapping[str, float] = field(default_factory=dict)
+    limits: Mapping[str, Numbers] = field(default_factory=dict)
+    joint_limits: File | None = None
+    ignore_visuals: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
         # A pickle may be read in another working directory.
-        vars(self).update({key: os.path.abspath(vars(self)[key]) for key in ("urdf", "srdf") if vars(self)[key]})
+        files = ("urdf", "srdf", "joint_limits")
+        vars(self).update({key: os.path.abspath(vars(self)[key]) for key in files if vars(self)[key]})
 
     def prepare(self) -> PreparedRobot:
         """Checks the description and fits the shapes. If `start` is empty, all joints are planned but the locked."""

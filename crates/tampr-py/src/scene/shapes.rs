@@ -28,10 +28,12 @@ impl Mesh {
     }
 
     /// Reads an STL, OBJ, COLLADA, glTF, GLB or PLY file, and scales it along each axis.
+    /// With no `scale`, a scene refuses a mesh that is absurdly large for its robot.
     #[classmethod]
-    #[pyo3(signature = (file, scale = [1.0; 3]))]
-    fn load(cls: &Bound<PyType>, file: PathBuf, scale: [f64; 3]) -> PyResult<Self> {
-        let inner = cls.py().detach(|| tampr::Mesh::load(&file, scale)).map_err(input)?;
+    #[pyo3(signature = (file, scale = None))]
+    fn load(cls: &Bound<PyType>, file: PathBuf, scale: Option<[f64; 3]>) -> PyResult<Self> {
+        let read = || scale.map_or_else(|| tampr::Mesh::open(&file), |scale| tampr::Mesh::load(&file, scale));
+        let inner = cls.py().detach(read).map_err(input)?;
         Ok(Self { inner, recipe: recipe(&cls.getattr("load")?, (std::path::absolute(file)?, scale))? })
     }
 

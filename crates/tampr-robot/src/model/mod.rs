@@ -1,18 +1,26 @@
 //! A robot as its files describe it.
 
+mod geometry;
+mod joint_limits;
+mod limits;
 mod mesh;
+mod package;
 mod shape;
 mod srdf;
+mod tidy;
 mod urdf;
 mod visual;
 mod xml;
 
 use std::path::PathBuf;
 
+pub use geometry::ABSURD_SIZE_RATIO;
+pub use limits::Rates;
 pub use mesh::{Mesh, Patch, read_patches};
 pub use shape::{Part, Shape};
 pub use visual::{Figure, Visual};
 
+use crate::InputError;
 use crate::math::{Pose, Vector};
 
 /// No length, coordinate or angle in an input may be further from zero than this.
@@ -25,7 +33,7 @@ pub struct Model {
     links: Vec<Link>,
     joints: Vec<Joint>,
     unchecked_pairs: Option<Vec<[usize; 2]>>,
-    /// The URDF and the SRDF, if they were files.
+    /// The URDF, the SRDF and the joint limits, if they were files.
     files: Vec<PathBuf>,
 }
 
@@ -72,6 +80,42 @@ impl Model {
         parts.push(part);
     }
 
+    /// Stops checking a link by its `<visual>` tags.
+    pub fn ignore_visuals(&mut self, link: usize) {
+        let link = &mut self.links[link];
+        link.parts.drain(..std::mem::take(&mut link.inferred_parts));
+        link.unreadable_visual = None;
+    }
+
+    /// Fixes a new link to `parent`, in the same frame, with shapes that the URDF implies but does not state.
+    pub fn add_inferred_link(&mut self, parent: usize, name: String, parts: Vec<Part>) {
+        self.joints.push(Joint {
+            name: name.clone(),
+            kind: JointKind::Fixed,
+            parent,
+            origin: Pose::identity(),
+            axis: Vector::x(),
+            limits: [0.0; 2],
+            hard_limits: [0.0; 2],
+            urdf_limits: [0.0; 2],
+            rates: Rates::default(),
+            mimic: None,
+            unsupported_type: None,
+        });
+        self.links.push(Link {
+            name,
+            inferred_parts: parts.len(),
+            parts,
+            visuals: Vec::new(),
+            unreadable_visual: None,
+        });
+    }
+
+    /// A rough size of the robot, for judging whether a mesh is in metres. It is at least a metre.
+    pub fn size(&self) -> f64 {
+        geometry::skeleton_size(&self.joints)
+    }
+
     /// The index of a link.
     pub fn link_named(&self, name: &str) -> Option<usize> {
         self.links.iter().position(|link| link.name == name)
@@ -92,6 +136,10 @@ pub struct Link {
     pub parts: Vec<Part>,
     /// What it looks like. There are none unless all can be found.
     pub visuals: Vec<Visual>,
+    /// How many of its first `parts` stand in for a missing `<collision>`. An SRDF says nothing reliable about these.
+    pub inferred_parts: usize,
+    /// Why its `<visual>` cannot stand in for its missing `<collision>`.
+    pub unreadable_visual: Option<InputError>,
 }
 
 /// What holds a link to its parent.
@@ -107,12 +155,26 @@ pub struct Joint {
     pub origin: Pose,
     /// The unit axis of motion in the child's frame.
     pub axis: Vector,
-    /// The least and greatest value. A continuous joint's are infinite.
+    /// The least and greatest value to plan with. A continuous joint's are infinite. Soft limits, and the limits of
+    /// the joints that mimic this one, are taken into account.
     pub limits: [f64; 2],
-    /// The greatest speed, if the file gives a positive one.
-    pub speed: Option<f64>,
+    /// The same without the soft limits. A joint that is not planned may rest anywhere within these.
+    pub hard_limits: [f64; 2],
+    /// The range in its own `<limit>` tag, before anything narrowed it.
+    pub urdf_limits: [f64; 2],
+    /// Its own limits on speed, acceleration and jerk. See also [`Model::rates`].
+    pub rates: Rates,
     /// The joint that this one follows, which follows no other.
     pub mimic: Option<Mimic>,
+    /// `floating` or `planar`, if the URDF says so. Such a joint cannot be planned, so its `kind` is `Fixed`.
+    pub unsupported_type: Option<&'static str>,
+}
+
+impl Joint {
+    /// The value within its limits that is nearest to zero.
+    pub fn rest(&self) -> f64 {
+        0f64.clamp(self.limits[0], self.limits[1])
+    }
 }
 
 /// How a joint moves.

@@ -1,13 +1,17 @@
-//! URDF to a [`Model`]. Only what planning needs is read, so visual meshes may be missing and unknown tags are fine.
+//! URDF to a [`Model`]. Only what planning needs is read, so unknown tags are fine.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
+use nalgebra::{Quaternion, UnitQuaternion};
 use petgraph::{graphmap::DiGraphMap, visit::Dfs, visit::Walker};
 
+use super::geometry::{Reader, excuse_covers, skeleton_size};
+use super::limits::hard_and_soft;
+use super::package::Locator;
+use super::tidy::well_formed;
 use super::xml::{Element, robot_document};
-use super::{Joint, JointKind, Link, MAX_MAGNITUDE, Mesh, Mimic, Model, Part, Shape};
+use super::{Joint, JointKind, Link, Mimic, Model, Rates};
 use crate::math::{Pose, Vector, pose};
 use crate::{InputError, read_text};
 
@@ -17,31 +21,44 @@ impl Model {
     /// Reads a URDF file and its collision meshes.
     pub fn load_urdf(file: &Path) -> Result<Self, InputError> {
         let folder = file.parent().unwrap_or(Path::new(""));
-        let model = Self::parse_urdf(&read_text(file)?, folder).map_err(|error| error.in_file(file))?;
+        let mut model = Self::parse_urdf(&read_text(file)?, folder).map_err(|error| error.in_file(file))?;
+        for link in &mut model.links {
+            link.unreadable_visual = link.unreadable_visual.take().map(|error| error.in_file(file));
+        }
         Ok(Self { files: vec![file.to_owned()], ..model })
     }
 
-    /// Reads URDF text. Meshes are looked up from `folder`, and `package://` paths in the folders above it too.
+    /// Reads URDF text. Meshes are looked up from `folder`, and `package://` paths as ROS looks them up.
     pub fn parse_urdf(text: &str, folder: &Path) -> Result<Self, InputError> {
-        let document = robot_document(text)?;
+        let text = well_formed(text, "robot")?;
+        let document = robot_document(&text)?;
         let robot = Element(document.root_element());
         let is_macro = |node: &roxmltree::Node| node.tag_name().namespace().is_some_and(|uri| uri.contains("xacro"));
         if let Some(node) = document.descendants().find(is_macro) {
             return Err(Element(node).error("this is a xacro file; expand it first with `xacro FILE > robot.urdf`"));
         }
-        let (root, joints) = tree(robot)?;
-        let links: Vec<Element> = std::iter::once(root).chain(joints.iter().map(|&(_, child)| child)).collect();
-        let joints: Vec<Element> = joints.into_iter().map(|(joint, _)| joint).collect();
-        let link_numbers = numbered(&links)?;
-        let joint_numbers = numbered(&joints)?;
-        let read_joint = |&element| joint(element, &link_numbers, mimic(element, &joints, &joint_numbers)?);
-        Ok(Self {
-            name: robot.text("name").unwrap_or("robot").to_owned(),
-            joints: joints.iter().map(read_joint).collect::<Result<_, _>>()?,
-            links: links.iter().map(|&element| link(element, folder)).collect::<Result<_, _>>()?,
-            unchecked_pairs: None,
-            files: Vec::new(),
-        })
+        robot.urdf_version()?;
+        let (root, tree) = tree(robot)?;
+        let link_tags: Vec<Element> = std::iter::once(root).chain(tree.iter().map(|&(_, child)| child)).collect();
+        let joint_tags: Vec<Element> = tree.into_iter().map(|(joint, _)| joint).collect();
+        let (link_numbers, joint_numbers) = (numbered(&link_tags)?, numbered(&joint_tags)?);
+        let read_joint = |&element| joint(element, &link_numbers, mimic(element, &joint_tags, &joint_numbers)?);
+        let joints: Vec<Joint> = joint_tags.iter().map(read_joint).collect::<Result<_, _>>()?;
+
+        let meshes = document.descendants().filter(|node| node.has_tag_name("mesh"));
+        let files = Locator::new(folder, meshes.filter_map(|mesh| mesh.attribute("filename")));
+        let reader = Reader { files, robot_size: skeleton_size(&joints) };
+        let mut links: Vec<Link> = link_tags.iter().map(|&element| reader.link(element)).collect::<Result<_, _>>()?;
+        if reader.lacks_visual_meshes(&link_tags) {
+            excuse_covers(&mut links, &joints);
+        }
+
+        let name = robot.text("name").unwrap_or("robot").to_owned();
+        let mut model = Self { name, joints, links, unchecked_pairs: None, files: Vec::new() };
+        for (joint, tag) in joint_tags.iter().enumerate() {
+            model.heed_follower(joint).map_err(|cause| tag.error(cause))?;
+        }
+        Ok(model)
     }
 }
 
@@ -92,11 +109,12 @@ fn tree(robot: Element<'_>) -> Result<(Element<'_>, Vec<(Element<'_>, Element<'_
 }
 
 fn joint(element: Element, links: &Numbers, mimic: Option<Mimic>) -> Result<Joint, InputError> {
-    let (kind, limits) = match element.text("type")? {
-        "revolute" => (JointKind::Revolute, limits(element.required_child("limit")?)?),
-        "prismatic" => (JointKind::Prismatic, limits(element.required_child("limit")?)?),
-        "continuous" => (JointKind::Revolute, [f64::NEG_INFINITY, f64::INFINITY]),
-        "fixed" | "floating" | "planar" => (JointKind::Fixed, [0.0; 2]),
+    let type_name = element.text("type")?;
+    let (kind, [hard_limits, limits]) = match type_name {
+        "revolute" => (JointKind::Revolute, hard_and_soft(element)?),
+        "prismatic" => (JointKind::Prismatic, hard_and_soft(element)?),
+        "continuous" => (JointKind::Revolute, [[f64::NEG_INFINITY, f64::INFINITY]; 2]),
+        "fixed" | "floating" | "planar" => (JointKind::Fixed, [[0.0; 2]; 2]),
         other => return Err(element.error(format!("`{other}` is not a type of joint"))),
     };
     let moves = kind != JointKind::Fixed;
@@ -112,26 +130,12 @@ fn joint(element: Element, links: &Numbers, mimic: Option<Mimic>) -> Result<Join
         origin: origin(element)?,
         axis,
         limits,
-        speed: element
-            .child("limit")
-            .and_then(|limit| limit.numbers("velocity").ok())
-            .map(|[speed]| speed)
-            .filter(|&speed| speed > 0.0),
+        hard_limits,
+        urdf_limits: hard_limits,
+        rates: element.child("limit").filter(|_| moves).map(Rates::read).transpose()?.unwrap_or_default(),
         mimic: mimic.filter(|_| moves),
+        unsupported_type: ["floating", "planar"].into_iter().find(|&name| name == type_name),
     })
-}
-
-fn limits(element: Element) -> Result<[f64; 2], InputError> {
-    // Some files write a huge number for "no limit".
-    let bound = |attribute| match element.text(attribute) {
-        Ok(_) => element.numbers(attribute).map(|[bound]| bound.clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE)),
-        Err(_) => Ok(0.0),
-    };
-    let (lower, upper) = (bound("lower")?, bound("upper")?);
-    if lower > upper {
-        return Err(element.error("`lower` is above `upper`"));
-    }
-    Ok([lower, upper])
 }
 
 /// Follows a chain of `<mimic>` tags to the joint that drives it.
@@ -149,51 +153,22 @@ fn mimic(joint: Element, joints: &[Element], numbers: &Numbers) -> Result<Option
     Err(joint.error("this joint's `<mimic>` leads into a cycle"))
 }
 
-fn link(element: Element, folder: &Path) -> Result<Link, InputError> {
-    let part = |collision: Element| {
-        Ok(Part { shape: shape(collision.required_child("geometry")?, folder)?, pose: origin(collision)? })
-    };
-    let parts = element.children("collision").map(part).collect::<Result<_, InputError>>()?;
-    Ok(Link { name: element.text("name")?.to_owned(), parts, visuals: super::visual::of_link(element, folder) })
-}
-
 pub(super) fn origin(element: Element) -> Result<Pose, InputError> {
     let Some(origin) = element.child("origin") else { return Ok(Pose::identity()) };
-    Ok(pose(origin.numbers_or("xyz", [0.0; 3])?, origin.numbers_or("rpy", [0.0; 3])?))
-}
-
-pub(super) fn shape(geometry: Element, folder: &Path) -> Result<Shape, InputError> {
-    let shape = Element(geometry.0.first_element_child().ok_or_else(|| geometry.error("`<geometry>` is empty"))?);
-    Ok(match shape.tag() {
-        "box" => Shape::Box(shape.lengths("size")?),
-        "sphere" => Shape::Sphere(shape.lengths::<1>("radius")?[0]),
-        "cylinder" => {
-            let ([radius], [length]) = (shape.lengths("radius")?, shape.lengths("length")?);
-            Shape::Cylinder { radius, length }
-        }
-        "capsule" => {
-            let ([radius], [length]) = (shape.lengths("radius")?, shape.lengths("length")?);
-            Shape::Capsule { radius, length }
-        }
-        "mesh" => {
-            let name = shape.text("filename")?;
-            let file =
-                find_mesh(name, folder).ok_or_else(|| shape.error(format!("the mesh `{name}` was not found")))?;
-            let mesh = Mesh::load(&file, shape.numbers_or("scale", [1.0; 3])?.into());
-            Shape::Mesh(Arc::new(mesh.map_err(|why| shape.error(format!("the mesh `{name}` is unusable: {why}")))?))
-        }
-        other => return Err(shape.error(format!("`<{other}>` is not a box, cylinder, sphere, capsule or mesh"))),
-    })
-}
-
-pub(super) fn find_mesh(name: &str, folder: &Path) -> Option<PathBuf> {
-    let name = name.trim().replace('\\', "/");
-    let Some(packaged) = name.strip_prefix("package://") else {
-        return Some(folder.join(name.strip_prefix("file://").unwrap_or(&name))).filter(|file| file.is_file());
-    };
-    let folder = Path::new(".").join(folder).canonicalize().ok()?;
-    // A checkout's folder is not always named after its package.
-    let within_package = packaged.split_once('/').map(|(_, rest)| rest);
-    let mut candidates = [Some(packaged), within_package].into_iter().flatten();
-    candidates.find_map(|path| folder.ancestors().map(|above| above.join(path)).find(|file| file.is_file()))
+    let by_angles = pose(origin.numbers_or("xyz", [0.0; 3])?, origin.numbers_or("rpy", [0.0; 3])?);
+    if !origin.0.has_attribute("quat_xyzw") {
+        return Ok(by_angles);
+    }
+    let quaternion = Quaternion::from(origin.numbers_or("quat_xyzw", [0.0; 4])?);
+    let rotation =
+        UnitQuaternion::try_new(quaternion, 1e-9).ok_or_else(|| origin.error("`quat_xyzw` must not be zero"));
+    match (origin.urdf_version()? >= [1, 1], origin.0.has_attribute("rpy")) {
+        (true, false) => Ok(Pose::from_parts(by_angles.translation, rotation?)),
+        (true, true) => Err(origin.error("an origin may have `rpy` or `quat_xyzw`, but not both")),
+        // In URDF 1.0 ROS passes over the quaternion. With no `rpy` beside it, that is hardly what was meant.
+        (false, false) if rotation?.angle() != 0.0 => Err(origin.error(
+            "ROS ignores `quat_xyzw` in URDF 1.0; write `version=\"1.1\"` in `<robot>`, or remove the quaternion",
+        )),
+        (false, _) => Ok(by_angles),
+    }
 }

@@ -1,9 +1,10 @@
-//! A link's `<visual>` tags. Planning needs none of them, so no fault in one is an error, and no mesh is read here.
+//! A link's `<visual>` tags. These are only for drawing, so no fault in one is an error, and no mesh is read here.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::Shape;
-use super::urdf::{find_mesh, origin, shape};
+use super::geometry::Reader;
+use super::urdf::origin;
 use super::xml::Element;
 use crate::math::{Pose, Vector};
 
@@ -27,18 +28,18 @@ pub enum Figure {
     File(PathBuf, Vector),
 }
 
-pub(super) fn of_link(link: Element, folder: &Path) -> Vec<Visual> {
-    link.children("visual").map(|element| visual(element, folder)).collect::<Option<_>>().unwrap_or_default()
+pub(super) fn of_link(link: Element, reader: &Reader) -> Vec<Visual> {
+    link.children("visual").map(|element| visual(element, reader)).collect::<Option<_>>().unwrap_or_default()
 }
 
-fn visual(element: Element, folder: &Path) -> Option<Visual> {
+fn visual(element: Element, reader: &Reader) -> Option<Visual> {
     let geometry = element.child("geometry")?;
     let figure = match geometry.child("mesh") {
         Some(mesh) => Figure::File(
-            find_mesh(mesh.text("filename").ok()?, folder)?,
+            reader.files.find(mesh.text("filename").ok()?).ok()?,
             mesh.numbers_or("scale", [1.0; 3]).ok()?.into(),
         ),
-        None => Figure::Shape(shape(geometry, folder).ok()?),
+        None => Figure::Shape(reader.shape(geometry).ok()?),
     };
     Some(Visual { figure, pose: origin(element).ok()?, color: element.child("material").and_then(color) })
 }

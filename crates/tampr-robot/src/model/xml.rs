@@ -5,6 +5,13 @@ use roxmltree::{Document, Node, ParsingOptions};
 use super::MAX_MAGNITUDE;
 use crate::InputError;
 
+/// The newest version of URDF that is understood.
+const NEWEST_URDF: [u32; 2] = [1, 2];
+
+pub(super) fn parse(text: &str) -> Result<Document<'_>, roxmltree::Error> {
+    Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() })
+}
+
 /// Parses a document whose root is `<robot>`.
 pub(super) fn robot_document(text: &str) -> Result<Document<'_>, InputError> {
     document(text, "robot")
@@ -12,8 +19,7 @@ pub(super) fn robot_document(text: &str) -> Result<Document<'_>, InputError> {
 
 /// Parses a document whose root has this tag.
 pub(super) fn document<'a>(text: &'a str, root: &str) -> Result<Document<'a>, InputError> {
-    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(text, options).map_err(|error| {
+    let document = parse(text).map_err(|error| {
         let place = error.pos();
         InputError::new(format!("this is not valid XML: {error}")).at_line(text, place.row as usize, place.col as usize)
     })?;
@@ -29,6 +35,17 @@ pub(super) struct Element<'a>(pub(super) Node<'a, 'a>);
 impl<'a> Element<'a> {
     pub(super) fn error(self, message: impl Into<String>) -> InputError {
         InputError::new(message).at(self.0.document().input_text(), self.0.range().start)
+    }
+
+    /// The major and minor version of the URDF that this element is in.
+    pub(super) fn urdf_version(self) -> Result<[u32; 2], InputError> {
+        let robot = Element(self.0.document().root_element());
+        let Some(text) = robot.0.attribute("version") else { return Ok([1, 0]) };
+        let mut numbers = text.trim().split('.').map(str::parse);
+        match (numbers.next(), numbers.next().unwrap_or(Ok(0))) {
+            (Some(Ok(major)), Ok(minor)) if [major, minor] <= NEWEST_URDF => Ok([major, minor]),
+            _ => Err(robot.error(format!("this release reads URDF 1.0 to 1.2, but the `version` is `{text}`"))),
+        }
     }
 
     pub(super) fn tag(self) -> &'a str {

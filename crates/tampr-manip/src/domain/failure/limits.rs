@@ -68,6 +68,10 @@ fn obstacle_to(world: &World, range: &ToolRange, task: Task) -> Option<String> {
             format!("`{}`", scene.poses[pose].0),
             range.excess(scene.poses[pose].1.translation.vector, Vector::zeros()) - 0.005,
         ),
+        Task::Assume(posture) => {
+            let (name, config) = &scene.postures[posture];
+            scene.rig.robot.posture_fault(config).map(|cause| format!("in `{name}`, {cause}"))
+        }
         _ => None,
     }
 }

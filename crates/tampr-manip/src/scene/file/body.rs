@@ -129,7 +129,7 @@ struct CloudTable {
 /// Finds and reads the files that a scene names. Bodies with the same mesh share it.
 pub(super) struct Files<'a> {
     folder: &'a Path,
-    meshes: HashMap<(PathBuf, [u64; 3]), Mesh>,
+    meshes: HashMap<(PathBuf, Option<[u64; 3]>), Mesh>,
     pub(super) found: BTreeSet<PathBuf>,
 }
 
@@ -157,8 +157,9 @@ impl<'a> Files<'a> {
         if scale.contains(&0.0) {
             return Err(Fault::new("`scale` must not be zero").under("scale"));
         }
-        let key = (self.find("file", &table.file)?, scale.map(f64::to_bits));
-        let mesh = self.meshes.get(&key).cloned().map_or_else(|| Mesh::load(&key.0, scale), Ok).map_err(unreadable)?;
+        let key = (self.find("file", &table.file)?, table.scale.map(|_| scale.map(f64::to_bits)));
+        let read = || if table.scale.is_some() { Mesh::load(&key.0, scale) } else { Mesh::open(&key.0) };
+        let mesh = self.meshes.get(&key).cloned().map_or_else(read, Ok).map_err(unreadable)?;
         self.found.extend(mesh.sources().iter().cloned());
         self.meshes.insert(key, mesh.clone());
         Ok(Part::mesh(mesh))

@@ -19,8 +19,13 @@ pub(super) struct RobotTable {
     /// A built-in robot, in place of `urdf`.
     builtin: Option<Builtin>,
     urdf: Option<PathBuf>,
-    /// A file whose `<disable_collisions>` pairs are never checked.
+    /// An SRDF, which says which pairs of links are never checked.
     srdf: Option<PathBuf>,
+    /// MoveIt's `joint_limits.yaml`.
+    joint_limits: Option<PathBuf>,
+    /// Links with no `<collision>` to leave unchecked, instead of checking them by their `<visual>`.
+    #[serde(default)]
+    ignore_visuals: Vec<String>,
     #[serde(default, deserialize_with = "optional")]
     position: Option<[f64; 3]>,
     #[serde(default, deserialize_with = "optional")]
@@ -31,14 +36,27 @@ pub(super) struct RobotTable {
     /// The joints to plan, each with its first value.
     #[serde(default)]
     start: BTreeMap<String, f64>,
-    /// Values for other joints, which otherwise stay at 0. Lock fingers open.
+    /// Values for other joints, which otherwise stay as near to 0 as their limits allow. Lock fingers open.
     #[serde(default)]
     locked: BTreeMap<String, f64>,
+    /// Narrower ranges for joints, each as [least, greatest].
+    #[serde(default)]
+    limits: BTreeMap<String, Range>,
+    /// The greatest speed of planned joints.
     #[serde(default)]
     velocity: BTreeMap<String, f64>,
+    /// The greatest acceleration of planned joints.
     #[serde(default)]
     acceleration: BTreeMap<String, f64>,
+    /// The greatest jerk of planned joints. Timing does not use it yet.
+    #[serde(default)]
+    jerk: BTreeMap<String, f64>,
 }
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(transparent)]
+struct Range(#[serde(deserialize_with = "exactly")] [f64; 2]);
 
 #[derive(Clone, Copy, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -115,7 +133,19 @@ impl RobotTable {
             }
             robot = robot.gripper(table.gripper().map_err(in_gripper)?);
         }
-        (robot.velocities, robot.accelerations) = (self.velocity, self.acceleration);
+        (robot.velocities, robot.accelerations, robot.jerks) = (self.velocity, self.acceleration, self.jerk);
+        let in_entry =
+            |key: &str, entry: &str, error: InputError| locate(Fault::new(error.message()).under(entry).under(key));
+        for (index, link) in self.ignore_visuals.iter().enumerate() {
+            robot =
+                robot.ignore_visuals(link).map_err(|error| in_entry("ignore_visuals", &index.to_string(), error))?;
+        }
+        if let Some(file) = &self.joint_limits {
+            robot = robot.with_joint_limits(files.find("joint_limits", file).map_err(locate)?)?;
+        }
+        for (joint, Range(range)) in &self.limits {
+            robot = robot.with_limits(joint, *range).map_err(|error| in_entry("limits", joint, error))?;
+        }
         if let Some(srdf) = &self.srdf {
             robot = robot.with_srdf(files.find("srdf", srdf).map_err(locate)?)?;
         }
