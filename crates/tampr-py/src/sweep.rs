@@ -116,13 +116,13 @@ fn measure(
     // A sweep's planners stop only at their time limit, so on Ctrl-C this thread is left to reach it alone.
     let (sender, receiver) = mpsc::channel();
     std::thread::Builder::new().spawn(move || {
-        sender.send(harness::measure(
+        _ = sender.send(harness::measure(
             planner,
             tampr::Scene::parse(&text, folder),
             experience.as_deref(),
             seed,
             time_limit,
-        ))
+        ));
     })?;
     // With no answer, the default is a crash.
     interruptible(py, move |watch| watch.receive(&receiver).unwrap_or_default().to_json())
