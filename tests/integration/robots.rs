@@ -122,6 +122,19 @@ fn a_link_with_no_collision_is_checked_by_its_visual() {
 }
 
 #[test]
+fn a_link_may_sink_into_a_drawn_cover_but_not_pass_through_a_drawn_post() {
+    let with_visual = |size, position| {
+        let files = Files::new(&cuboid([0.1, 0.1, 0.4], [0.0, 0.0, 0.2]), TURNS, &beam());
+        let visual = cuboid(size, position).replace("collision", "visual");
+        let joint = r#"<joint name="c" type="fixed"><parent link="base"/><child link="extra"/></joint>"#;
+        files.extend(&format!(r#"<link name="extra">{visual}</link>{joint}"#));
+        files.robot().prepare().unwrap()
+    };
+    assert!(!hits(&with_visual([0.1, 0.4, 0.1], [0.1, 0.0, 0.2]), &[], -1.0, 1.0));
+    assert!(hits(&with_visual([0.03, 0.03, 0.4], [0.3, 0.0, 0.2]), &[], -1.0, 1.0));
+}
+
+#[test]
 fn a_copy_with_no_visual_meshes_may_lack_a_cover_of_its_trunk_but_not_of_its_arm() {
     let with_cover = |base_visual: &str, parent: &str| {
         let files = Files::new(&(cuboid([0.1; 3], [0.0; 3]) + base_visual), TURNS, &beam());

@@ -123,6 +123,8 @@ fn reads_xml_that_is_not_well_formed_and_keeps_its_lines() {
 <old:link name="not a link"/>
 </robot>
 left over"#;
+    let declared = r#"<robot xmlns:old="x"><link name="a"/><old:link name="not a link"/></robot>"#;
+    assert_eq!(Model::parse_urdf(declared, Path::new("")).unwrap().links().len(), 1);
     let model = Model::parse_urdf(urdf, Path::new("")).unwrap();
     assert_eq!((model.name(), model.links().len(), &model.links()[0].name[..]), ("nuts & bolts", 1, "a&b"));
     for (to, cause) in [("<link name=\"stray\"/>", "no chain"), ("<xacro:arm/>", "expand it"), ("</link>", "not valid")]

@@ -12,8 +12,9 @@ use crate::exact::Encounter;
 
 /// Links that touch in this many spread-out configurations are taken to touch always.
 const ALWAYS_TOUCHING_SAMPLES: usize = 64;
-/// Shapes that touch in this share of the samples overlap by design, where the evidence need not be complete.
-const NEARLY_ALWAYS: f64 = 0.875;
+/// A visual that touches a link across one joint in this share of the samples is a cover that the link sinks into.
+/// Visuals are drawn with no thought of collisions, and the link's own shape is often coarser than the real part.
+const COVER_SHARE: f64 = 0.25;
 /// Joints this close together, in metres, turn about one point.
 const PIVOT_TOLERANCE: f64 = 1e-3;
 
@@ -36,8 +37,6 @@ impl Exemptions {
     pub(super) fn new(model: &Model, kinematics: &Kinematics, links: &[Group]) -> Self {
         let listed: HashSet<_> =
             model.unchecked_pairs().into_iter().flatten().flat_map(|&[a, b]| [[a, b], [b, a]]).collect();
-        // An SRDF is written for the URDF's `<collision>` shapes, so it has no say about any others.
-        let is_inferred = |link: usize| model.links()[link].inferred_parts > 0;
         let (weld, samples) = (weld_roots(model), spread_out(kinematics));
         let mut exemptions = Self::default();
         let pairs = links
@@ -46,27 +45,11 @@ impl Exemptions {
             .flat_map(|(index, first)| links[index + 1..].iter().map(move |second| [first, second]));
         for groups in pairs {
             let [Party::Link(a), Party::Link(b)] = groups.map(Group::party) else { continue };
-            let mut outskirts = Vec::new();
-            if weld[a] != weld[b] && !listed.contains(&[a, b]) {
-                let is_neighbour = neighbour_above(model, b) == Some(a);
-                let is_exempt = match is_inferred(a) || is_inferred(b) {
-                    // Visuals are drawn with no thought of collisions, and covers often sink into each other.
-                    true => is_neighbour || nearly_always(touch(kinematics, groups, &samples, 0.0)),
-                    false if model.unchecked_pairs().is_some() => false,
-                    false => is_neighbour || touch(kinematics, groups, &samples, 0.0).all(|touches| touches),
-                };
-                if !is_exempt {
-                    continue;
-                }
-                let carries =
-                    |side: usize| kinematics.ancestry(groups[1 - side].frame).nth(1) == Some(groups[side].frame);
-                let neighbours = |links, groups| Neighbours { model, kinematics, links, groups, samples: &samples };
-                if carries(0) || is_neighbour && groups[0].frame != groups[1].frame {
-                    outskirts = neighbours([a, b], groups).outskirts();
-                } else if carries(1) {
-                    outskirts = neighbours([b, a], [groups[1], groups[0]]).outskirts();
-                }
-            }
+            let outskirts = match weld[a] == weld[b] || listed.contains(&[a, b]) {
+                true => Some(Vec::new()),
+                false => unlisted(Neighbours { model, kinematics, links: [a, b], groups, samples: &samples }),
+            };
+            let Some(outskirts) = outskirts else { continue };
             exemptions.whole.push([a, b]);
             if outskirts.is_empty() || touch_at_joint(kinematics, groups, &outskirts, &samples) {
                 exemptions.unchecked.push([a, b]);
@@ -74,6 +57,29 @@ impl Exemptions {
             exemptions.outskirts.extend(outskirts);
         }
         exemptions
+    }
+}
+
+/// What to check in place of a pair of links that no SRDF lists, or `None` if they are checked whole.
+fn unlisted(pair: Neighbours) -> Option<Vec<Group>> {
+    let Neighbours { model, kinematics, links: [a, b], groups, samples } = pair;
+    // An SRDF is written for the URDF's `<collision>` shapes, so it has no say about any others.
+    let is_inferred = [a, b].iter().any(|&link| model.links()[link].inferred_parts > 0);
+    if model.unchecked_pairs().is_some() && !is_inferred {
+        return None;
+    }
+    let touches = || touch(kinematics, groups, samples, 0.0);
+    let carries = |side: usize| kinematics.ancestry(groups[1 - side].frame).nth(1) == Some(groups[side].frame);
+    if neighbour_above(model, b) == Some(a) {
+        Some(if groups[0].frame == groups[1].frame { Vec::new() } else { pair.outskirts() })
+    } else if !at_least(1.0, touches()) {
+        (is_inferred && (carries(0) || carries(1)) && at_least(COVER_SHARE, touches())).then(Vec::new)
+    } else if carries(0) {
+        Some(pair.outskirts())
+    } else if carries(1) {
+        Some(Neighbours { links: [b, a], groups: [groups[1], groups[0]], ..pair }.outskirts())
+    } else {
+        Some(Vec::new())
     }
 }
 
@@ -91,9 +97,9 @@ pub(super) fn touch<'a>(
     })
 }
 
-/// Whether nearly all of the answers of [`touch`] are yes.
-pub(super) fn nearly_always(touches: impl ExactSizeIterator<Item = bool>) -> bool {
-    let allowed_misses = ((1.0 - NEARLY_ALWAYS) * touches.len() as f64) as usize;
+/// Whether at least this share of the answers of [`touch`] are yes.
+pub(super) fn at_least(share: f64, touches: impl ExactSizeIterator<Item = bool>) -> bool {
+    let allowed_misses = ((1.0 - share) * touches.len() as f64) as usize;
     touches.filter(|touches| !touches).nth(allowed_misses).is_none()
 }
 

@@ -9,7 +9,7 @@ use std::f64::consts::PI;
 use tampr_robot::math::{Frame, Pose, Vector};
 use tampr_robot::{Config, JointKind, Kinematics, Model, Part, Variable};
 
-use super::exemptions::{Sample, nearly_always, touch};
+use super::exemptions::{Sample, at_least, touch};
 use super::trim::Pivot;
 use super::{Group, Pair};
 use crate::{Form, Party};
@@ -20,6 +20,8 @@ const ZONE_RATIO: f64 = 4.0;
 const HUB_RATIO: f64 = 2.0;
 /// A zone that does not hold the overlap at the joint grows by this factor at a time.
 const GROWTH: f64 = 1.3;
+/// An overlap in this share of the samples is there by design.
+const NEARLY_ALWAYS: f64 = 0.875;
 /// Faces that stay this close, in metres, run on each other as a bearing's do. Proving them apart would be very slow.
 const RUNNING_GAP: f64 = 0.001;
 /// The least half-thickness, in metres, so that the zone of a flat link can grow.
@@ -63,7 +65,6 @@ impl Neighbours<'_> {
             let outskirts = parts[side].iter().filter_map(|part| {
                 let is_hub = !slides && pivot.distance_to(part) <= HUB_RATIO * thickness;
                 let mut radius = if is_hub { ZONE_RATIO * thickness } else { 0.0 };
-                // An overlap that lasts through nearly all of the joint's range is there by design.
                 let samples = if slides { &drawn_in } else { self.samples };
                 let rest = |radius: f64| {
                     let parts = Some(pivot.trim(part, radius)).filter(|parts| !parts.is_empty())?;
@@ -72,7 +73,7 @@ impl Neighbours<'_> {
                 };
                 let (mut group, mut form) = rest(radius)?;
                 let mut has_grown = false;
-                while nearly_always(touch(self.kinematics, [&group, other], samples, RUNNING_GAP)) {
+                while at_least(NEARLY_ALWAYS, touch(self.kinematics, [&group, other], samples, RUNNING_GAP)) {
                     (radius, has_grown) = ((radius * GROWTH).max(thickness), true);
                     (group, form) = rest(radius)?;
                 }

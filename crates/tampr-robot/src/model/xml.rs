@@ -57,7 +57,15 @@ impl<'a> Element<'a> {
     }
 
     pub(super) fn children(self, tag: &'a str) -> impl Iterator<Item = Self> {
-        self.0.children().filter(move |child| child.has_tag_name(tag)).map(Self)
+        // A tag with another vocabulary's prefix, such as `<drake:joint>`, is not the one that is meant.
+        let is_foreign = move |child: &Node| {
+            child.tag_name().namespace() != self.0.tag_name().namespace()
+                && child.document().input_text()[child.range()]
+                    .split([' ', '>', '/'])
+                    .next()
+                    .is_some_and(|name| name.contains(':'))
+        };
+        self.0.children().filter(move |child| child.has_tag_name(tag) && !is_foreign(child)).map(Self)
     }
 
     pub(super) fn child(self, tag: &'a str) -> Option<Self> {
