@@ -135,6 +135,22 @@ fn a_link_may_sink_into_a_drawn_cover_but_not_pass_through_a_drawn_post() {
 }
 
 #[test]
+fn a_coarse_envelope_is_checked_against_the_robot_but_not_against_bodies() {
+    let with_extra = |position| {
+        let files = Files::new(&cuboid([0.02, 0.02, 1.0], [0.0, -0.5, 0.0]), TURNS, &beam());
+        let joint = r#"<joint name="e" type="fixed"><parent link="arm"/><child link="extra"/></joint>"#;
+        files.extend(&format!(r#"<link name="extra">{}</link>{joint}"#, cuboid([0.7, 0.2, 0.1], position)));
+        let tags = r#"<disable_default_collisions link="extra"/><enable_collisions link1="base" link2="extra"/>"#;
+        files.write("r.srdf", &format!("<robot>{tags}</robot>"));
+        files.robot().with_srdf(files.0.path().join("r.srdf")).unwrap().prepare().unwrap()
+    };
+    let post = [Body::cuboid("post", [0.02, 0.02, 1.0]).at([0.4, 0.08, 0.0])];
+    let (envelope, bracket) = (with_extra([0.27, 0.0, 0.0]), with_extra([0.27, 0.0, 0.1]));
+    assert!(!hits(&envelope, &post, -1.0, 0.0) && hits(&envelope, &post, 0.0, 0.3) && hits(&envelope, &[], 0.0, -1.4));
+    assert!(hits(&bracket, &post, -1.0, 0.0));
+}
+
+#[test]
 fn a_copy_with_no_visual_meshes_may_lack_a_cover_of_its_trunk_but_not_of_its_arm() {
     let with_cover = |base_visual: &str, parent: &str| {
         let files = Files::new(&(cuboid([0.1; 3], [0.0; 3]) + base_visual), TURNS, &beam());

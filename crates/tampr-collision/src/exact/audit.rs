@@ -18,7 +18,7 @@ pub fn motion(
         let fraction = encounter.contact(robot.kinematics(), line, [0.0, 1.0], [&ends[0], &ends[1]])?;
         Some(Collision { parties, fraction })
     };
-    let with_bodies = movers.groups().filter(|group| group.frame != 0).find_map(|group| {
+    let with_bodies = movers.groups().filter(|group| group.meets_bodies()).find_map(|group| {
         // No point of the group leaves this ball.
         let centre = ends[0][group.frame].apply(group.centre.lift(0.0));
         let range = group.radius.exact + group.levers.travel(line[0], line[1]).length + clearance.distance;

@@ -54,7 +54,7 @@ impl Batch {
         dispatch!(Level::new(), simd => {
             let like = Wide::splat(simd, 0.0);
             let mut total = like.lift(f32::INFINITY);
-            for (index, group) in movers.groups().enumerate().filter(|(_, group)| group.frame != 0) {
+            for (index, group) in movers.groups().enumerate().filter(|(_, group)| group.meets_bodies()) {
                 let mut corners = like.lift(f32::INFINITY);
                 for piece in &group.pieces {
                     let (pose, bound) = (self.frames[group.frame].lift(like).compose(&piece.pose.lift(like)), &piece.solid.bound);
@@ -97,7 +97,7 @@ impl Batch {
             let centre = self.frames[group.frame].lift(like).apply(group.centre.lift(like));
             self.centres[index] = centre.store();
             self.bounds[index] = Bounds::default();
-            if frames.contains(&group.frame) {
+            if frames.contains(&group.frame) && !group.is_self_only {
                 let corners = least_and_negated_greatest(centre, centre) - group.radius.fast;
                 (self.bounds[index], total) = (as_bounds(corners), total.min(corners));
             }

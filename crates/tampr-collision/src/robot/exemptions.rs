@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use tampr_robot::math::Frame;
-use tampr_robot::{JointKind, Kinematics, Model};
+use tampr_robot::math::{Frame, Pose, Vector};
+use tampr_robot::{JointKind, Kinematics, Model, Shape};
 
 use super::neighbours::Neighbours;
 use super::{Group, Pair};
-use crate::Party;
 use crate::exact::Encounter;
+use crate::{Form, Party, Placed};
 
 /// Links that touch in this many spread-out configurations are taken to touch always.
 const ALWAYS_TOUCHING_SAMPLES: usize = 64;
@@ -58,6 +58,25 @@ impl Exemptions {
         }
         exemptions
     }
+}
+
+/// Splits off the *envelopes*: coarse shapes around other links, which some vendors add for self-collision alone.
+///
+/// MoveIt checks no link that has `<disable_default_collisions>` against bodies. Here that holds only for a link that
+/// wraps the middle of an ordinary link that it is fixed to, so that no part of the robot goes unchecked altogether.
+pub(super) fn split_envelopes(model: &Model, links: Vec<Group>) -> (Vec<Group>, Vec<Group>) {
+    let weld = weld_roots(model);
+    let index = |group: &Group| if let Party::Link(link) = group.party() { link } else { 0 };
+    let is_exempt = |group: &Group| model.exempt_by_default().contains(&index(group));
+    let middles: Vec<(usize, Vector)> =
+        links.iter().filter(|it| !is_exempt(it)).map(|it| (weld[index(it)], it.centre.lift(0.0).into())).collect();
+    let point = Form::new(&Shape::Sphere(0.0), 0.0);
+    links.into_iter().partition(|link| {
+        let wraps = |middle: Vector| {
+            Placed::new(link.pieces.iter().cloned().collect()).is_within(&point.at(&Pose::from(middle)), 0.0)
+        };
+        is_exempt(link) && middles.iter().any(|&(root, middle)| root == weld[index(link)] && wraps(middle))
+    })
 }
 
 /// What to check in place of a pair of links that no SRDF lists, or `None` if they are checked whole.

@@ -31,6 +31,8 @@ pub(crate) struct Group {
     /// Set if the group repeats the part of a link that is away from a joint: the link across that joint, which is the
     /// only one that it is paired with.
     pub(super) neighbour: Option<Party>,
+    /// Whether it is checked only against the robot's links, because other groups hold the true shapes that it stands for.
+    pub(crate) is_self_only: bool,
     beads: OnceLock<Vec<Vec<Sphere>>>,
 }
 
@@ -89,8 +91,15 @@ impl Group {
             radius: radius.into(),
             levers,
             neighbour: None,
+            is_self_only: false,
             beads: OnceLock::new(),
         }
+    }
+
+    /// Whether it moves, and must stay clear of bodies.
+    #[inline(always)]
+    pub(crate) fn meets_bodies(&self) -> bool {
+        self.frame != 0 && !self.is_self_only
     }
 
     /// For each cluster, balls that roughly fill it.

@@ -64,13 +64,15 @@ impl Robot {
             }
             _ => true,
         };
+        let (mut envelopes, links) = exemptions::split_envelopes(model, links);
+        envelopes.iter_mut().for_each(|envelope| envelope.is_self_only = true);
         let stationary = links
             .iter()
             .filter(|link| link.frame == 0)
             .map(|link| (link.party(), Placed::new(link.pieces.iter().cloned().collect())))
             .collect();
         let mut groups = group::merge(&kinematics, links);
-        groups.extend(outskirts);
+        groups.extend(envelopes.into_iter().chain(outskirts));
         groups.sort_by_key(|group| group.frame);
         let indices = (0..groups.len()).flat_map(|first| (0..=first).map(move |second| [first, second]));
         let pairs = indices.filter_map(|indices| {
@@ -130,7 +132,8 @@ impl Robot {
 
     /// The centres and radii of the balls that hold a link, in its own frame.
     pub fn balls(&self, link: usize) -> Vec<(Vector, f64)> {
-        let pieces = self.whole_groups().flat_map(|group| group.owned_pieces(0..group.clusters.len()));
+        let whole = self.groups.iter().filter(|group| group.neighbour.is_none());
+        let pieces = whole.flat_map(|group| group.owned_pieces(0..group.clusters.len()));
         let balls = pieces.filter(|(_, party)| *party == Party::Link(link)).flat_map(|(piece, _)| piece.balls());
         let offset = self.kinematics.link(link).offset;
         balls.map(|(centre, radius)| (offset.inverse_transform_point(&centre.into()).coords, radius)).collect()
@@ -139,15 +142,13 @@ impl Robot {
     /// The links that move with `frame` or beyond it, where they are in a configuration.
     pub fn links_from(&self, frame: usize, config: &[f64]) -> Placed {
         let frames = &self.kinematics.frames(config);
-        let groups = self.whole_groups().filter(|group| self.kinematics.ancestry(group.frame).any(|it| it == frame));
+        let groups = self
+            .groups
+            .iter()
+            .filter(|group| !group.is_self_only && self.kinematics.ancestry(group.frame).any(|it| it == frame));
         Placed::new(
             groups.flat_map(|group| group.pieces.iter().map(|piece| piece.moved(&frames[group.frame]))).collect(),
         )
-    }
-
-    /// The groups without those that only repeat a part of a link.
-    fn whole_groups(&self) -> impl Iterator<Item = &Group> {
-        self.groups.iter().filter(|group| group.neighbour.is_none())
     }
 
     /// The far end of the longest arm, with z pointing out along it. This is what leads the way into narrow places.
@@ -177,7 +178,8 @@ impl Robot {
 
     /// How far the links that are fixed to a mobile base extend from its axis.
     pub fn base_radius(&self) -> f64 {
-        let base = self.groups.iter().filter(|group| group.frame == self.kinematics.base_joints());
+        let base =
+            self.groups.iter().filter(|group| group.frame == self.kinematics.base_joints() && !group.is_self_only);
         base.map(|group| group.levers.reach()).reduce(f64::max).unwrap_or(self.reach() / 3.0)
     }
 
@@ -185,7 +187,7 @@ impl Robot {
     pub fn load(&self, form: &Form, mounting: &Mounting) -> Load {
         let group = Group::new(&self.kinematics, Party::Load, form, mounting);
         let others =
-            self.groups.iter().enumerate().filter(|(_, other)| other.frame != group.frame && other.neighbour.is_none());
+            self.groups.iter().enumerate().filter(|(_, other)| other.frame != group.frame && !other.is_self_only);
         let pairs = others.filter_map(|(index, other)| {
             Pair::new(&self.kinematics, [self.groups.len(), index], [&group, other], |_, _| true)
         });
@@ -197,7 +199,8 @@ impl Robot {
 fn tip(kinematics: &Kinematics, groups: &[Group]) -> Option<Mounting> {
     let frames = groups.iter().map(|group| group.frame).filter(|&frame| frame > kinematics.base_joints());
     let frame = frames.max_by_key(|&frame| kinematics.ancestry(frame).count())?;
-    let pieces = groups.iter().filter(|group| group.frame == frame).flat_map(|group| &group.pieces);
+    let pieces =
+        groups.iter().filter(|group| group.frame == frame && !group.is_self_only).flat_map(|group| &group.pieces);
     let (mut centre, _) = enclosing_ball(&pieces.flat_map(Piece::balls).collect::<Vec<_>>())?;
     // A hand that turns about its own length points along its joint's axis.
     if centre.z.abs() > centre.xy().norm() {

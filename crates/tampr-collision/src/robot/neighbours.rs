@@ -92,7 +92,7 @@ impl Neighbours<'_> {
     fn group(&self, side: usize, form: &Form) -> Group {
         let link = self.links[side];
         let mut group = Group::new(self.kinematics, Party::Link(link), form, &self.kinematics.link(link));
-        group.neighbour = Some(Party::Link(self.links[1 - side]));
+        (group.neighbour, group.is_self_only) = (Some(Party::Link(self.links[1 - side])), true);
         group
     }
 

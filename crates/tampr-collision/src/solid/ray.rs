@@ -33,7 +33,7 @@ impl Robot {
     /// The links' shapes in a configuration.
     pub fn placed(&self, config: &[f64]) -> Vec<Placed> {
         let frames = self.kinematics().frames(config);
-        let groups = Movers { robot: self, load: None }.groups();
+        let groups = Movers { robot: self, load: None }.groups().filter(|group| !group.is_self_only);
         groups
             .map(|group| Placed::new(group.pieces.iter().map(|it| it.moved(&frames[group.frame])).collect()))
             .collect()

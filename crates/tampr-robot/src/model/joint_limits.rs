@@ -31,7 +31,9 @@ impl Model {
         });
         let entries: Vec<_> = entries.collect();
         if entries.is_empty() {
-            return Err(InputError::new(format!("`joint_limits` names no joint of the robot `{}`", self.name)));
+            let first = table.keys().find_map(Value::as_str).map(|name| format!("; its first is `{name}`"));
+            let (robot, first) = (&self.name, first.unwrap_or_default());
+            return Err(InputError::new(format!("`joint_limits` names no joint of the robot `{robot}`{first}")));
         }
         for (joint, name, entry) in entries {
             self.apply(joint, &entry).map_err(|cause| {

@@ -12,6 +12,7 @@ mod urdf;
 mod visual;
 mod xml;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub use geometry::ABSURD_SIZE_RATIO;
@@ -33,6 +34,7 @@ pub struct Model {
     links: Vec<Link>,
     joints: Vec<Joint>,
     unchecked_pairs: Option<Vec<[usize; 2]>>,
+    exempt_by_default: BTreeSet<usize>,
     /// The URDF, the SRDF and the joint limits, if they were files.
     files: Vec<PathBuf>,
 }
@@ -56,6 +58,11 @@ impl Model {
     /// The pairs of links that the SRDF exempts from collision checks, if there is an SRDF.
     pub fn unchecked_pairs(&self) -> Option<&[[usize; 2]]> {
         self.unchecked_pairs.as_deref()
+    }
+
+    /// The links that the SRDF names in `<disable_default_collisions>`.
+    pub fn exempt_by_default(&self) -> &BTreeSet<usize> {
+        &self.exempt_by_default
     }
 
     /// Every file that it was read from or is drawn from.

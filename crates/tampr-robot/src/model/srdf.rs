@@ -39,6 +39,7 @@ impl Model {
         let defaults = loose.iter().flat_map(|&link| (0..self.links.len()).map(move |other| ordered(link, other)));
         pairs.extend(defaults.filter(|pair| pair[0] != pair[1] && !enabled.contains(pair)));
         self.unchecked_pairs = Some(pairs.into_iter().collect());
+        self.exempt_by_default = loose;
         Ok(self)
     }
 }

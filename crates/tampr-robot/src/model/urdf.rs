@@ -1,6 +1,6 @@
 //! URDF to a [`Model`]. Only what planning needs is read, so unknown tags are fine.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use nalgebra::{Quaternion, UnitQuaternion};
@@ -54,7 +54,8 @@ impl Model {
         }
 
         let name = robot.text("name").unwrap_or("robot").to_owned();
-        let mut model = Self { name, joints, links, unchecked_pairs: None, files: Vec::new() };
+        let mut model =
+            Self { name, joints, links, unchecked_pairs: None, exempt_by_default: BTreeSet::new(), files: Vec::new() };
         for (joint, tag) in joint_tags.iter().enumerate() {
             model.heed_follower(joint).map_err(|cause| tag.error(cause))?;
         }
