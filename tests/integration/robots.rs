@@ -260,4 +260,5 @@ fn a_posture_past_a_soft_limit_is_unreachable() {
     let failure = tampr::Planner::new().plan(&scene(2.0).unwrap()).unwrap_err().to_string();
     assert!(failure.contains("`j` is 2, outside its limits of -3 to 1"), "{failure}");
     assert_refused(scene(3.5), &["outside its limits"]);
+    assert_eq!(files.robot().ignore_soft_limits().prepare().unwrap().limits(), [[-3.0, 3.0]]);
 }

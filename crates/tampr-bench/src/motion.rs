@@ -79,7 +79,9 @@ impl Problems {
     }
 
     /// The robot with just the file's joints planned. The others stay as [`Robot::lock_all`] leaves them.
+    /// Soft limits do not count, since published problems start and end anywhere within the `<limit>`s.
     pub fn prepare(&self, robot: Robot) -> Result<PreparedRobot, InputError> {
+        let robot = robot.ignore_soft_limits();
         let joints = robot.joints();
         let rest = |name: &str| {
             joints.iter().find(|(joint, _)| joint == name).map_or(0.0, |(_, [lower, upper])| lower.max(upper.min(0.0)))

@@ -94,6 +94,12 @@ impl Robot {
         Ok(self)
     }
 
+    /// Plans within the URDF's `<limit>`s, even where a `<safety_controller>` has narrower soft limits.
+    pub fn ignore_soft_limits(mut self) -> Self {
+        self.model.ignore_soft_limits();
+        self
+    }
+
     /// Leaves a link that has no `<collision>` unchecked, instead of checking it by its `<visual>`.
     pub fn ignore_visuals(mut self, link: &str) -> Result<Self, InputError> {
         self.model.ignore_visuals(self.link_named(link)?);

@@ -83,6 +83,11 @@ impl Model {
         Ok(())
     }
 
+    /// Lets every joint use the range between its soft and its hard limits too.
+    pub fn ignore_soft_limits(&mut self) {
+        self.joints.iter_mut().for_each(|joint| joint.limits = joint.hard_limits);
+    }
+
     /// Narrows the leader of a mimic joint, so that the follower stays within its own limits.
     pub(super) fn heed_follower(&mut self, follower: usize) -> Result<(), String> {
         let joint = &self.joints[follower];
