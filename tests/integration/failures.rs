@@ -99,3 +99,10 @@ fn a_search_that_is_stopped_gives_its_furthest_steps_and_its_troubles() {
     assert_eq!(verdict.step, None, "{verdict}");
     assert_eq!(Planner::new().time_limit(Duration::ZERO).plan(&scene).unwrap_err().status(), Status::TimedOut);
 }
+
+#[test]
+fn time_that_was_spent_on_loading_counts_against_the_limit() {
+    let (scene, hour) = (crate::scene(&crate::text("scenes/shelf.toml")), std::time::Duration::from_secs(3600));
+    let outcome = tampr::Planner::new().time_limit(hour).time_spent(hour).plan(&scene);
+    assert_eq!(outcome.unwrap_err().status(), tampr::Status::TimedOut);
+}

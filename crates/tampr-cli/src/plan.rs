@@ -1,7 +1,8 @@
 mod keep;
+mod load;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish};
 use tampr::{NoPlan, Plan, Progress, Scene, Status, Step};
@@ -45,7 +46,10 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
     trace(arguments.verbose);
-    let scene = Scene::load(&arguments.scene)?;
+    let (began, file) = (Instant::now(), arguments.scene.clone());
+    let Some(scene) = load::within(arguments.search.time_limit(), move || Scene::load(&file)).transpose()? else {
+        return arguments.report_slow_load();
+    };
     let experience = arguments.experiences.load(scene.robot())?;
     let inputs = || scene.sources().iter().chain(&arguments.experiences.files);
     check_outputs(arguments.output.iter().chain(&arguments.html), inputs())?;
@@ -53,6 +57,7 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
     let planner = arguments
         .search
         .planner()
+        .time_spent(began.elapsed())
         .threads(arguments.threads.into())
         .persist(arguments.persist)
         .improve(arguments.improve.unwrap_or_default())
@@ -82,6 +87,18 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
 }
 
 impl Arguments {
+    fn report_slow_load(&self) -> Outcome {
+        let report = load::timed_out(self.search.time_limit());
+        // The files that the scene names are not known yet, so only a plan is safe to replace.
+        let is_replaceable = |output: &&PathBuf| !output.is_file() || Plan::load(output).is_ok();
+        if let Some(output) = self.output.as_ref().filter(is_replaceable) {
+            self.keep_solved_plan(output)?;
+            save(output, &report.to_json(), [&self.scene])?;
+        }
+        report.reason.inspect(|reason| warn(reason));
+        Ok(false)
+    }
+
     /// The failure must replace the old plan, or a stale plan might be executed. But that may have been hard to find.
     fn keep_solved_plan(&self, output: &Path) -> Result<(), String> {
         let is_page = |name: &Path| self.html.as_ref().is_some_and(|page| resolved(page) == resolved(name));

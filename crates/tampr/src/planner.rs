@@ -11,6 +11,7 @@ const MAX_THREADS: usize = 256;
 pub struct Planner<'a> {
     seed: u64,
     time_limit: Duration,
+    time_spent: Duration,
     threads: usize,
     persists: bool,
     experience: Option<&'a Experience>,
@@ -48,6 +49,7 @@ impl<'a> Planner<'a> {
         Self {
             seed: 0,
             time_limit: Self::DEFAULT_TIME_LIMIT,
+            time_spent: Duration::ZERO,
             threads: 1,
             persists: false,
             experience: None,
@@ -66,6 +68,11 @@ impl<'a> Planner<'a> {
     /// Sets how long to search before giving up. [`Duration::MAX`] never does.
     pub fn time_limit(self, time_limit: Duration) -> Self {
         Self { time_limit, ..self }
+    }
+
+    /// Counts time that has gone already, such as on loading the scene, against the time limit of each search.
+    pub fn time_spent(self, time_spent: Duration) -> Self {
+        Self { time_spent, ..self }
     }
 
     /// Uses up to this many threads; 1 by default. The first plan is the same on any number.
@@ -108,7 +115,7 @@ impl<'a> Planner<'a> {
     pub fn plan(&mut self, scene: &Scene) -> Result<Plan, NoPlan> {
         let _span = tracing::debug_span!("plan", seed = self.seed).entered();
         let began = Instant::now();
-        let (cancellation, time_limit) = (&self.cancellation, self.time_limit);
+        let (cancellation, time_limit) = (&self.cancellation, self.time_left());
         let halt = || {
             if cancellation.is_cancelled() {
                 Some(Status::Cancelled)
@@ -145,8 +152,12 @@ impl<'a> Planner<'a> {
     ) -> Result<Vec<Vec<f64>>, NoPath> {
         let began = Instant::now();
         find_path(workspace, start, goals, (self.seed, self.experience), &|| {
-            self.cancellation.is_cancelled() || began.elapsed() >= self.time_limit
+            self.cancellation.is_cancelled() || began.elapsed() >= self.time_left()
         })
+    }
+
+    fn time_left(&self) -> Duration {
+        self.time_limit.saturating_sub(self.time_spent)
     }
 
     /// Each thread searches on its own, and the cheapest result wins.
