@@ -1,6 +1,7 @@
 //! Canned problems through the public API.
 
 mod arrangements;
+mod awkward;
 mod bad_input;
 mod checking;
 mod execution;

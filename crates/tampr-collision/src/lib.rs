@@ -14,11 +14,11 @@ mod solid;
 mod sweep;
 
 pub use checker::{Checker, Clearance, Contacts, Glide};
-pub use exact::{Surface, audit};
+pub use exact::audit;
 pub use fast::Pressure;
 pub use obstacles::{BodySet, Obstacles};
 pub use robot::{Load, Robot};
-pub use solid::{Form, Placed};
+pub use solid::{Form, Placed, Surface};
 pub use sweep::Sweep;
 
 /// One side of a collision.

@@ -12,7 +12,7 @@ mod points;
 
 pub use input::{InputError, read_bytes, read_text};
 pub use kinematics::{
-    BASE_JOINTS, Base, Config, InverseKinematics, Kinematics, Levers, Mounting, Travel, Variable, config_lanes,
+    BASE_JOINTS, Base, Config, Drift, InverseKinematics, Kinematics, Levers, Mounting, Travel, Variable, config_lanes,
     distance, interpolate,
 };
 pub use model::{

@@ -9,7 +9,7 @@ use tampr_robot::{Config, Kinematics, distance};
 
 pub use glide::Glide;
 
-use crate::fast::{Batch, Pressure, Scan, Stop, Surroundings};
+use crate::fast::{Batch, Pressure, Scan, Stop, Surroundings, Suspect};
 use crate::robot::{Movers, Strides};
 use crate::{BodySet, Load, Obstacles, Placed, Robot};
 
@@ -123,10 +123,18 @@ impl<'a> Checker<'a> {
         settle(&scan, true).free
     }
 
-    /// Whether one configuration is clear.
+    /// Whether one configuration is clear. This is a proof.
     pub fn is_clear(&mut self, config: &[f64]) -> bool {
         self.place_along([config; 2], 0.0, 0.0, 1);
-        !self.scan_solids(Stop::All).finds_any()
+        let movers = Movers { robot: self.robot, load: self.load.as_ref() };
+        movers.rates().zip(&mut self.strides).for_each(|(rates, strides)| rates.measure([config; 2], 0.0, strides));
+        let mut scan = Scan::new(movers, &self.batch, Some(&self.strides), Stop::All);
+        scan.surroundings(self.surroundings(&NO_BODIES));
+        scan.own_pairs();
+        // The batch's own frames are rounded, so what it leaves open is decided at the exact ones.
+        let frames = std::cell::LazyCell::new(|| self.kinematics().frames(config));
+        let touches = |it: &Suspect| it.encounter.touches(it.encounter.frames.map(|frame| frames[frame]));
+        scan.live != 0 && !scan.suspects.iter().any(touches)
     }
 
     /// Whether samples a few centimetres apart are clear, on the straight line after `from` up to `to`. This is a

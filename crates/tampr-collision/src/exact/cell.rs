@@ -2,10 +2,9 @@
 
 use parry3d_f64::math::Vector;
 use parry3d_f64::shape::SupportMap;
-use tampr_robot::math::Vec3;
 
 use super::{Corners, from_parry, furthest, to_parry};
-use crate::solid::{Node, Solid, Tree};
+use crate::solid::{Item, Node, Solid, Tree};
 
 #[derive(Clone, Copy)]
 pub(super) struct Cell<'a> {
@@ -24,8 +23,8 @@ enum Core<'a> {
         disc: f64,
     },
     Hull(&'a Corners),
-    /// A triangle or a point.
-    Item(&'a [Vec3<f64>]),
+    /// A triangle or a point, by its slot.
+    Item(&'a Tree, usize),
 }
 
 impl<'a> Cell<'a> {
@@ -41,7 +40,7 @@ impl<'a> Cell<'a> {
         Self {
             core,
             rounding: solid.bound.ball.exact,
-            contents: solid.tree.as_ref().map(|tree| (tree, &tree.nodes[0])),
+            contents: solid.contents.as_ref().map(|contents| (&*contents.tree, &contents.tree.nodes[0])),
         }
     }
 
@@ -50,14 +49,17 @@ impl<'a> Cell<'a> {
         self.contents.map(|(_, node)| to_parry(node.half).max_element())
     }
 
-    pub(super) fn any_child(&self, mut test: impl FnMut(&Self) -> bool) -> bool {
-        let Some((tree, node)) = self.contents else { return false };
+    /// The first thing that `find` finds in one of the cell's children.
+    pub(super) fn find_in_children<T>(&self, mut find: impl FnMut(&Self) -> Option<T>) -> Option<T> {
+        let (tree, node) = self.contents?;
         let rounding = tree.rounding;
-        match node.children {
-            None => tree.items(node).any(|corners| test(&Self { core: Core::Item(corners), rounding, contents: None })),
-            Some(children) => children.into_iter().map(|child| &tree.nodes[child as usize]).any(|child| {
+        match node.children() {
+            None => {
+                node.slots().find_map(|slot| find(&Self { core: Core::Item(tree, slot), rounding, contents: None }))
+            }
+            Some(children) => children.into_iter().map(|child| &tree.nodes[child as usize]).find_map(|child| {
                 let core = Core::Rounded { centre: to_parry(child.centre), half: to_parry(child.half), disc: 0.0 };
-                test(&Self { core, rounding, contents: Some((tree, child)) })
+                find(&Self { core, rounding, contents: Some((tree, child)) })
             }),
         }
     }
@@ -66,7 +68,7 @@ impl<'a> Cell<'a> {
     pub(super) fn centre(&self) -> Vector {
         match self.core {
             Core::Rounded { centre, .. } => centre,
-            Core::Item(corners) => to_parry(corners[0]),
+            Core::Item(tree, slot) => to_parry(tree.item(slot).corners()[0]),
             Core::Hull(_) => Vector::ZERO,
         }
     }
@@ -80,7 +82,10 @@ impl SupportMap for Cell<'_> {
                 centre + half.copysign(direction) + direction.with_z(0.0).normalize_or_zero() * disc
             }
             Core::Hull(corners) => to_parry(corners.furthest(from_parry(direction))),
-            Core::Item(corners) => furthest(corners.iter().copied().map(to_parry), direction),
+            Core::Item(tree, slot) => match tree.item(slot) {
+                Item::Point(point) => to_parry(point),
+                Item::Triangle(triangle) => furthest(triangle.0.into_iter().map(to_parry), direction),
+            },
         }
     }
 }

@@ -1,17 +1,18 @@
-//! The corners of a convex hull, laid out so that the furthest in a direction is found eight at a time.
+//! The points that span a convex hull, laid out so that the furthest in a direction is found eight at a time.
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use tampr_robot::math::{Vec3, Vector};
 
 const WIDTH: usize = 8;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Corners(Vec<[[f64; WIDTH]; 3]>);
 
 impl Corners {
-    pub(crate) fn new(corners: &[Vector]) -> Self {
-        let columns =
-            |chunk: &[Vector]| [0, 1, 2].map(|axis| std::array::from_fn(|lane| chunk[lane % chunk.len()][axis]));
+    pub(crate) fn new(corners: &[Vec3<f64>]) -> Self {
+        let columns = |chunk: &[Vec3<f64>]| {
+            [0, 1, 2].map(|axis| std::array::from_fn(|lane| Vector::from(chunk[lane % chunk.len()])[axis]))
+        };
         Self(corners.chunks(WIDTH).map(columns).collect())
     }
 
@@ -21,7 +22,7 @@ impl Corners {
     }
 
     /// There must be a corner.
-    pub(super) fn furthest(&self, direction: Vec3<f64>) -> Vec3<f64> {
+    pub(crate) fn furthest(&self, direction: Vec3<f64>) -> Vec3<f64> {
         let (chunk, lane) = dispatch!(Level::new(), simd => {
             let (mut most, mut owners) = (f64x8::splat(simd, f64::NEG_INFINITY), f64x8::splat(simd, 0.0));
             let mut chunk = owners;

@@ -1,10 +1,13 @@
-//! The authority: parry3d's GJK on the true shapes, in `f64`. Only this module knows parry3d's types.
+//! The authority: the true shapes, in `f64`. Only this module knows parry3d's types.
+//!
+//! parry3d's GJK only proposes a direction that separates two convex cells. They count as apart once their extents along
+//! it have been measured here, so a search that fails or does not converge errs towards "touching".
 
 pub mod audit;
 mod cell;
 mod corners;
-mod mesh;
 mod motion;
+mod nudge;
 
 use parry3d_f64::math::{Pose, Vector};
 use parry3d_f64::query::gjk::{self, CsoPoint, GJKResult, VoronoiSimplex};
@@ -13,42 +16,84 @@ use tampr_robot::math::{Frame, Vec3};
 
 use cell::Cell;
 pub(crate) use corners::Corners;
-pub use mesh::Surface;
-pub(crate) use mesh::{Hull, distance_to_triangles};
 pub(crate) use motion::Encounter;
+use nudge::Pressed;
 
-use crate::solid::Solid;
+use crate::solid::{Node, Solid};
+
+/// A bound on the rounding of a gap, as a share of the coordinates that it was measured from.
+const ROUNDING: f64 = 1e-13;
+
+/// How two solids touch.
+enum Touch<'a> {
+    /// These convex cells of the moving and the still solid do.
+    Cells([Cell<'a>; 2]),
+    /// A part of one lies inside the other.
+    Inside,
+}
+
+/// Whether two solids at these world poses come within `distance` of each other, by more than their give.
+pub(crate) fn touches([moving, still]: [&Solid; 2], [own, place]: [Frame<f64>; 2], distance: f64) -> bool {
+    let pose = place.locate(&own);
+    let can_be_parted = || Pressed { moving, still, distance, place }.can_be_parted(pose, &[pose], |_| None);
+    is_within(moving, &[pose], still, distance) && !(moving.give + still.give > 0.0 && can_be_parted())
+}
 
 /// Whether `moving` comes within `distance` of `still` anywhere in the convex hull of its `poses`, which are in the
 /// frame of `still`. For a concave mesh, each triangle has its own hull.
 pub(crate) fn is_within(moving: &Solid, poses: &[Frame<f64>], still: &Solid, distance: f64) -> bool {
+    touch(moving, poses, still, distance).is_some()
+}
+
+fn touch<'a>(moving: &'a Solid, poses: &[Frame<f64>], still: &'a Solid, distance: f64) -> Option<Touch<'a>> {
     let spread = poses.iter().map(|pose| to_parry(pose.origin - poses[0].origin).length()).fold(0.0, f64::max);
-    if to_parry(poses[0].origin).length() > spread + moving.radius.exact + still.radius.exact + distance {
-        return false;
-    }
-    let encloses = |solid: &Solid, point| solid.tree.as_ref().is_some_and(|tree| tree.encloses(point));
+    // A nudge may have stretched the moving solid by the give.
+    let radii = moving.radius.exact + still.radius.exact + moving.give + still.give;
     let cells = [moving, still].map(Cell::root);
-    hulls_are_within(&cells[0], poses, &cells[1], distance)
-        && (contents_are_within(&cells[0], poses, &cells[1], distance)
-            || encloses(still, poses[0].apply(any_point(moving)))
-            || encloses(moving, poses[0].unapply(any_point(still))))
+    if to_parry(poses[0].origin).length() > spread + radii + distance
+        || !hulls_are_within(&cells[0], poses, &cells[1], distance)
+    {
+        return None;
+    }
+    touching_contents(&cells[0], poses, &cells[1], distance).map(Touch::Cells).or_else(|| {
+        let is_inside = has_part_inside(moving, &poses[0], still) || has_part_inside(still, &undone(&poses[0]), moving);
+        is_inside.then_some(Touch::Inside)
+    })
 }
 
-/// A point that belongs to the solid.
-pub(crate) fn any_point(solid: &Solid) -> Vec3<f64> {
-    let corner = solid.tree.as_ref().and_then(|tree| Some(tree.items(&tree.nodes[0]).next()?[0]));
-    corner.or(solid.hull.first()).unwrap_or_default()
+/// The inverse of a pose whose axes are square to each other, but which a nudge may have scaled.
+fn undone(pose: &Frame<f64>) -> Frame<f64> {
+    let [x, y, z] = [pose.x, pose.y, pose.z].map(|axis| axis * axis.dot(axis).recip());
+    Frame { x, y, z, origin: pose.origin }.inverse()
 }
 
-/// Given that the hulls of two cells are within `distance`, whether their contents are.
-fn contents_are_within(moving: &Cell, poses: &[Frame<f64>], still: &Cell, distance: f64) -> bool {
-    let meet = |moving: &Cell, still: &Cell| {
-        hulls_are_within(moving, poses, still, distance) && contents_are_within(moving, poses, still, distance)
+/// Given that their surfaces do not meet, whether a connected part of `solid` at `pose` is inside `container`.
+fn has_part_inside(solid: &Solid, pose: &Frame<f64>, container: &Solid) -> bool {
+    let Some(container) = container.contents.as_ref().filter(|contents| contents.has_interior()) else { return false };
+    let Some(anchors) = solid.contents.as_ref().map(|contents| &contents.anchors) else {
+        return container.encloses(pose.apply(solid.any_point()));
+    };
+    let is_near = |node: &Node| {
+        let radius = to_parry(pose.rotate(node.half)).length();
+        container.tree.nodes[0].distance(pose.apply(node.centre)) <= radius
+    };
+    anchors.slots_where(is_near).any(|slot| container.encloses(pose.apply(anchors.points[slot])))
+}
+
+/// Given that the hulls of two cells are within `distance`, two convex cells of their contents that are.
+fn touching_contents<'a>(
+    moving: &Cell<'a>,
+    poses: &[Frame<f64>],
+    still: &Cell<'a>,
+    distance: f64,
+) -> Option<[Cell<'a>; 2]> {
+    let meet = |moving: &Cell<'a>, still: &Cell<'a>| {
+        hulls_are_within(moving, poses, still, distance).then(|| touching_contents(moving, poses, still, distance))?
     };
     match (moving.size(), still.size()) {
-        (None, None) => true,
-        (own, theirs) if own > theirs => moving.any_child(|child| meet(child, still)),
-        _ => still.any_child(|child| meet(moving, child)),
+        (None, None) => Some([*moving, *still]),
+        (own, theirs) if own > theirs => moving.find_in_children(|child| meet(child, still)),
+        _ => still.find_in_children(|child| meet(moving, child)),
     }
 }
 
@@ -56,13 +101,22 @@ fn hulls_are_within(moving: &Cell, poses: &[Frame<f64>], still: &Cell, distance:
     let distance = distance + moving.rounding + still.rounding;
     let swept = Swept { cell: moving, poses };
     let support = |direction| CsoPoint::from_shapes(&Pose::IDENTITY, &swept, still, direction);
+    let separates = |axis: Vector, extremes: CsoPoint| {
+        let scale = extremes.orig1.abs().element_sum() + extremes.orig2.abs().element_sum();
+        -axis.dot(extremes.point) > distance * axis.length() + ROUNDING * (1.0 + scale)
+    };
     let towards =
         (still.centre() - to_parry(poses[0].apply(from_parry(moving.centre())))).try_normalize().unwrap_or(Vector::X);
+    let first = support(towards);
+    if separates(towards, first) {
+        return false;
+    }
     let mut simplex = VoronoiSimplex::new();
-    simplex.reset(support(towards));
-    match gjk::closest_points(&Pose::IDENTITY, &swept, still, distance, false, &mut simplex) {
-        // GJK also answers this, with the x axis, when it fails to converge.
-        GJKResult::NoIntersection(axis) => axis == Vector::X && -axis.dot(support(axis).point) <= distance,
+    simplex.reset(first);
+    // GJK stops at the first direction that clears the distance, so ask for enough to clear the rounding too.
+    let sought = distance + 1e3 * ROUNDING * (1.0 + first.orig1.length() + first.orig2.length());
+    match gjk::closest_points(&Pose::IDENTITY, &swept, still, sought, false, &mut simplex) {
+        GJKResult::NoIntersection(axis) => !separates(axis, support(axis)),
         _ => true,
     }
 }

@@ -8,7 +8,7 @@
 use tampr_robot::math::Frame;
 use tampr_robot::{Kinematics, Levers, Travel, interpolate};
 
-use super::is_within;
+use super::{Pressed, is_within, touches};
 use crate::solid::Piece;
 
 /// Pieces that cannot be told apart over a path this short, in metres, count as touching.
@@ -32,7 +32,7 @@ impl Encounter<'_> {
 
     /// Whether the pieces touch when their frames are at these world poses.
     pub(crate) fn touches(&self, frames: [Frame<f64>; 2]) -> bool {
-        self.sweeps_within(&[self.relative(frames)], 0.0)
+        touches(self.pieces.map(|piece| &*piece.solid), self.placed(frames), self.clearance)
     }
 
     /// A fraction of the line at which the pieces touch, if they do between the fractions `span`.
@@ -46,7 +46,24 @@ impl Encounter<'_> {
     ) -> Option<f64> {
         let pose_at = |fraction| self.relative_among(&kinematics.frames(&interpolate(line[0], line[1], fraction)));
         let travel = self.levers.travel(line[0], line[1]);
-        self.bisect(&pose_at, travel, span, frames_at.map(|frames| self.relative_among(frames)))
+        let mut fraction = self.bisect(&pose_at, travel, span, frames_at.map(|frames| self.relative_among(frames)))?;
+        let [moving, still] = self.pieces.map(|piece| &*piece.solid);
+        let give = moving.give + still.give;
+        if give == 0.0 {
+            return Some(fraction);
+        }
+        // A nudge is followed along the whole line, so that the verdict does not depend on the span.
+        let (start, ends) = (kinematics.frames(line[0]), [0.0, 1.0].map(pose_at));
+        let [_, place] = self.placed(self.frames.map(|frame| start[frame]));
+        let stretch = 1.0 + (give / moving.radius.exact).min(0.5);
+        let travel = Travel { length: travel.length * stretch, bulge: travel.bulge * stretch };
+        let pressed = Pressed { moving, still, distance: self.clearance, place };
+        let is_parted = pressed.can_be_parted(pose_at(fraction), &ends, |nudge| {
+            let nudged_at = |fraction| nudge.of(&pose_at(fraction), 1.0);
+            fraction = self.bisect(&nudged_at, travel, [0.0, 1.0], ends.map(|end| nudge.of(&end, 1.0)))?;
+            Some(pose_at(fraction))
+        });
+        (!is_parted).then_some(fraction)
     }
 
     fn bisect(
@@ -72,13 +89,14 @@ impl Encounter<'_> {
         is_within(&self.pieces[0].solid, poses, &self.pieces[1].solid, self.clearance + distance)
     }
 
+    /// The first piece's pose in the frame of the second.
     fn relative_among(&self, frames: &[Frame<f64>]) -> Frame<f64> {
-        self.relative(self.frames.map(|frame| frames[frame]))
+        let [first, second] = self.placed(self.frames.map(|frame| frames[frame]));
+        second.locate(&first)
     }
 
-    /// The first piece's pose in the frame of the second.
-    fn relative(&self, frames: [Frame<f64>; 2]) -> Frame<f64> {
-        let [first, second] = [0, 1].map(|side| frames[side].compose(&self.pieces[side].pose.exact()));
-        second.locate(&first)
+    /// The world poses of the pieces, given those of their frames.
+    fn placed(&self, frames: [Frame<f64>; 2]) -> [Frame<f64>; 2] {
+        [0, 1].map(|side| frames[side].compose(&self.pieces[side].pose.exact()))
     }
 }

@@ -4,9 +4,9 @@ use tampr_robot::math::{Frame, Lanes, Lift, Mask, Pose, Vec3, Wide};
 use crate::robot::Movers;
 use crate::solid::Bounds;
 
-/// The slack for each metre of the robot's reach, which covers the rounding in a chain of frames.
-const SLACK_PER_REACH: f32 = 1e-5;
-/// The slack for each metre of distance from the origin.
+/// The slack, in metres, that is added to the drift of the kinematics.
+const LEAST_SLACK: f32 = 1e-5;
+/// The slack for each metre of distance from the origin, which covers the rounding in the tests themselves.
 const SLACK_PER_DISTANCE: f32 = 1e-6;
 
 /// Where a robot and its load are in up to sixteen configurations.
@@ -35,11 +35,11 @@ impl Batch {
         dispatch!(Level::new(), simd => {
             let zero = Wide::splat(simd, 0.0);
             movers.robot.kinematics().forward(zero, configs, &mut self.frames);
-            let mut largest = zero;
-            for &values in configs {
-                largest = largest.max(zero.lift(values).abs());
+            let mut drift = zero;
+            for (&values, &per_unit) in configs.iter().zip(&movers.drift().per_unit) {
+                drift = zero.lift(values).abs().mul_add(per_unit, drift);
             }
-            self.bound(zero, movers, 1..self.frames.len(), live, largest.reduce_max());
+            self.bound(zero, movers, 1..self.frames.len(), live, drift.reduce_max());
         });
     }
 
@@ -87,7 +87,7 @@ impl Batch {
         movers: Movers,
         frames: std::ops::Range<usize>,
         live: Mask,
-        angle: f32,
+        drift: f32,
     ) {
         let mut total = like.lift(f32::INFINITY);
         self.centres.resize(movers.count(), Vec3::default());
@@ -104,9 +104,7 @@ impl Batch {
         }
         (self.live, self.total) = (live, as_bounds(total));
         let distance = -total.reduce_min().min(0.0);
-        let reach = movers.reach() as f32;
-        // A large angle is rounded as coarsely as a large coordinate.
-        self.slack = SLACK_PER_REACH * (1.0 + reach) + SLACK_PER_DISTANCE * (distance + angle * reach);
+        self.slack = LEAST_SLACK + SLACK_PER_DISTANCE * distance + movers.drift().fixed + drift;
     }
 }
 

@@ -26,12 +26,17 @@ struct Verdict {
 ///
 /// In a proof, a lane answers for the motion up to the lanes either side of it. A point that is `d` from something at
 /// both ends of a chord of length `stride` is at least `sqrt(d² - (stride / 2)²)` from it all along the chord. For the
-/// centre of a ball, that loses only the square of the stride.
+/// centre of a sphere, that loses only the square of the stride.
+///
+/// The rule needs the same point to be clear at both ends, and different tests may clear the two ends. So only the true
+/// rounding of a piece may be used in this way. A ball that merely holds something must be clear by the whole `gap`.
 #[derive(Clone, Copy)]
 struct Thresholds {
     /// Further than this, all along the chord, is clear.
     clear: f32,
     half_stride_squared: f32,
+    /// Surfaces that are further apart than this are clear.
+    gap: f32,
     /// Nearer than this is a hit.
     hit: f32,
 }
@@ -45,10 +50,34 @@ impl Verdict {
 }
 
 impl Thresholds {
-    /// The squared distance from the centre of a ball beyond which the ball is clear.
+    /// The thresholds for pieces that must keep this much further apart.
+    #[inline(always)]
+    fn grown(self, distance: f32) -> Self {
+        Self { clear: self.clear + distance, gap: self.gap + distance, hit: self.hit + distance, ..self }
+    }
+
+    /// The thresholds for distances that may be wrong by this much more.
+    #[inline(always)]
+    fn blurred(self, error: f32) -> Self {
+        Self { hit: self.hit - error, ..self.grown(error) }
+    }
+
+    /// The thresholds for two pieces whose roundings add up to this radius.
+    #[inline(always)]
+    fn rounded(self, radius: f32) -> Self {
+        Self { gap: self.gap.min(self.sphere_clear_squared(radius).sqrt() - radius), ..self }
+    }
+
+    /// The squared distance from the centre of a sphere beyond which the sphere itself is clear.
+    #[inline(always)]
+    fn sphere_clear_squared(self, radius: f32) -> f32 {
+        (radius + self.clear) * (radius + self.clear) + self.half_stride_squared
+    }
+
+    /// The squared distance from the centre of a ball beyond which all that it holds is clear.
     #[inline(always)]
     fn clear_squared(self, radius: f32) -> f32 {
-        (radius + self.clear) * (radius + self.clear) + self.half_stride_squared
+        (radius + self.gap) * (radius + self.gap)
     }
 
     /// The squared distance from the centre of a ball within which the ball is hit.
@@ -56,11 +85,5 @@ impl Thresholds {
     fn hit_squared(self, radius: f32) -> f32 {
         let distance = if radius + self.hit > 0.0 { radius + self.hit } else { 0.0 };
         distance * distance
-    }
-
-    /// The gap beyond which any shape is clear.
-    #[inline(always)]
-    fn gap(self) -> f32 {
-        self.clear_squared(0.0).sqrt()
     }
 }

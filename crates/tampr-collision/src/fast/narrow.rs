@@ -1,12 +1,12 @@
 //! Verdicts on one pair of solids, in every lane.
 
 use fearless_simd::prelude::*;
-use tampr_robot::math::{Frame, Lift, Mask, Wide, below};
+use tampr_robot::math::{Frame, Lift, Mask, Wide, below, lanes_of};
 
 use super::descend::descend;
 use super::rounded::separate;
 use super::{Thresholds, Verdict};
-use crate::solid::Solid;
+use crate::solid::{Contents, Solid};
 
 /// Judges `solid`, at `pose` in the frame of `other`, in the lanes `live`.
 #[inline(always)]
@@ -19,6 +19,9 @@ pub(super) fn judge<S: Simd>(
 ) -> Verdict {
     let mut verdict = Verdict { hit: 0, unsure: live };
     let (mut solids, mut pose) = ([solid, other], pose);
+    let (rounding, give) = (solid.bound.ball.fast + other.bound.ball.fast, (solid.give + other.give) as f32);
+    let limits =
+        Thresholds { hit: limits.hit - give, ..if rounding > 0.0 { limits.rounded(rounding) } else { limits } };
     if solid.balls.is_empty() && !other.balls.is_empty() {
         (solids, pose) = ([other, solid], pose.inverse());
     }
@@ -34,19 +37,34 @@ pub(super) fn judge<S: Simd>(
             return verdict;
         }
         let (nearest, gap, depth) = separate(&solids[0].bound, &pose, &solids[1].bound, point);
-        verdict.refine(below(gap, limits.gap()), if are_primitive { below(depth, limits.hit) } else { 0 });
+        verdict.refine(below(gap, limits.gap), if are_primitive { below(depth, limits.hit) } else { 0 });
         (point, pose, solids) = (pose.unapply(nearest), pose.inverse(), [solids[1], solids[0]]);
     }
 
-    let size = |solid: &Solid| solid.tree.as_ref().map(|_| solid.radius.fast);
+    let size = |solid: &Solid| solid.contents.as_ref().map(|_| solid.radius.fast);
     if size(solids[0]) > size(solids[1]) {
         (solids, pose) = ([solids[1], solids[0]], pose.inverse());
     }
-    if let Some(tree) = solids[1].tree.as_ref().filter(|_| verdict.unsure != 0) {
-        let within = descend(solids[0], &pose, tree, verdict.unsure, limits);
+    if let Some(contents) = solids[1].contents.as_ref().filter(|_| verdict.unsure != 0) {
+        let open = verdict.unsure;
+        let within = descend(solids[0], &pose, &contents.tree, open, limits);
         verdict.refine(within.unsure, within.hit);
+        // A solid that is clear of the surface may be wholly inside it, though perhaps by less than the give.
+        let inside = enclosed(solids[0], &pose, contents, open & !within.unsure & !within.hit);
+        *(if give > 0.0 { &mut verdict.unsure } else { &mut verdict.hit }) |= inside;
     }
     verdict
+}
+
+/// Those of the `lanes` in which a solid is inside a mesh. Its box and balls must be clear of the mesh's surface. They
+/// are connected, so one point answers for every part of the solid.
+#[inline(always)]
+fn enclosed<S: Simd>(solid: &Solid, pose: &Frame<Wide<S>>, mesh: &Contents, lanes: Mask) -> Mask {
+    if lanes == 0 || !mesh.has_interior() {
+        return 0;
+    }
+    let (poses, point) = (pose.store(), solid.any_point());
+    lanes_of(lanes).fold(0, |inside, lane| inside | Mask::from(mesh.encloses(poses.lane(lane).apply(point))) << lane)
 }
 
 /// The lanes in which the mesh's outer balls are near `other`, and those in which its inner balls hit it.

@@ -42,7 +42,7 @@ impl Pressure {
                 let bounds = batch.bounds[index].grown(margin.reduce_max() + clearance.distance as f32);
                 for chunk in obstacles.broad.chunks_near(zero, || bounds) {
                     for body in obstacles.broad.overlapping(zero, chunk, &bounds).filter(|&body| solid.contains(body)) {
-                        for piece in obstacles.body(body).pieces.iter().filter(|piece| piece.solid.tree.is_none()) {
+                        for piece in obstacles.body(body).pieces.iter().filter(|piece| piece.solid.contents.is_none()) {
                             let centre = batch.centres[index].lift(zero);
                             self.against_piece(batch, group, centre, piece, margin + clearance.from(body) as f32);
                         }

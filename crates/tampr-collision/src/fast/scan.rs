@@ -87,15 +87,13 @@ impl<'a, 'b> Scan<'a, 'b> {
             || self.suspects.iter().any(|suspect| lanes_of(suspect.unsure).any(|lane| self.confirms(suspect, lane)))
     }
 
-    /// The thresholds for something of the robot's (`owner` 0) or the load's, whose stride `of` finds.
+    /// The thresholds for something of the robot's (`owner` 0) or the load's, whose stride and gap `of` finds.
     #[inline(always)]
-    fn limits(&self, owner: usize, of: impl Fn(&Strides) -> f32) -> Thresholds {
-        let (stride, bulge) = self.strides.map_or((0.0, 0.0), |strides| (of(&strides[owner]), strides[owner].bulge));
-        Thresholds {
-            clear: stride * bulge + self.batch.slack,
-            half_stride_squared: stride * stride / 4.0,
-            hit: -self.batch.slack,
-        }
+    fn limits(&self, owner: usize, of: impl Fn(&Strides) -> [f32; 2]) -> Thresholds {
+        let ([stride, gap], bulge) =
+            self.strides.map_or(([0.0; 2], 0.0), |strides| (of(&strides[owner]), strides[owner].bulge));
+        Thresholds { clear: stride * bulge, half_stride_squared: stride * stride / 4.0, gap, hit: 0.0 }
+            .blurred(self.batch.slack)
     }
 
     #[inline(always)]
@@ -107,7 +105,7 @@ impl<'a, 'b> Scan<'a, 'b> {
     /// The gap beyond which a body is clear of every group.
     fn widest_gap(&self) -> f32 {
         let groups = if self.strides.is_some() { self.movers.count() } else { 1 };
-        (0..groups).map(|index| self.group_limits(index).gap()).fold(0.0, f32::max)
+        (0..groups).map(|index| self.group_limits(index).gap).fold(0.0, f32::max)
     }
 
     #[inline(always)]
@@ -132,18 +130,17 @@ impl<'a, 'b> Scan<'a, 'b> {
             }
             let limits = self.group_limits(index);
             let meeting = |clearance: f64, soft| {
-                let limits =
-                    Thresholds { clear: limits.clear + clearance as f32, hit: limits.hit + clearance as f32, ..limits };
+                let limits = limits.grown(clearance as f32);
                 Meeting { index, group, levers: &group.levers, limits, clearance, other_frame: 0, soft }
             };
             match surroundings {
                 Surroundings::Body(body, distance) => {
-                    if bounds.grown(limits.gap() + distance as f32).overlaps(&body.bounds) {
+                    if bounds.grown(limits.gap + distance as f32).overlaps(&body.bounds) {
                         self.meet_body(like, &meeting(distance, None), body);
                     }
                 }
                 Surroundings::Obstacles { obstacles, solid, soft, clearance } => {
-                    let bounds = bounds.grown(limits.gap() + clearance.distance as f32);
+                    let bounds = bounds.grown(limits.gap + clearance.distance as f32);
                     for &chunk in &chunks {
                         for body in obstacles.broad.overlapping(like, chunk, &bounds) {
                             let is_solid = solid.contains(body);
@@ -160,9 +157,7 @@ impl<'a, 'b> Scan<'a, 'b> {
 
     #[inline(always)]
     fn meet_body<S: Simd>(&mut self, like: Wide<S>, meeting: &Meeting<'a>, body: &'a Placed) {
-        let slack = if self.strides.is_some() { body.slack } else { 0.0 };
-        let limits =
-            Thresholds { clear: meeting.limits.clear + slack, hit: meeting.limits.hit - slack, ..meeting.limits };
+        let limits = meeting.limits.blurred(if self.strides.is_some() { body.slack } else { 0.0 });
         let meeting = &Meeting { limits, ..*meeting };
         for theirs in &body.pieces {
             let (place, bound) = (theirs.pose.lift(like), &theirs.solid.bound);
@@ -271,7 +266,7 @@ impl<'a, 'b> Scan<'a, 'b> {
         let (bound, limits) = (&theirs.solid.bound, meeting.limits);
         for (index, sphere) in cluster.pieces.clone().zip(&meeting.group.balls[cluster.pieces.clone()]) {
             let squared = bound.squared_distance(carrier.apply(sphere.centre.lift(carrier.origin.x)));
-            let near = self.live & below(squared, limits.clear_squared(sphere.radius + bound.ball.fast));
+            let near = self.live & below(squared, limits.sphere_clear_squared(sphere.radius + bound.ball.fast));
             if near != 0 {
                 let hit = near & below(squared, limits.hit_squared(sphere.radius + bound.ball.fast));
                 self.record(meeting, index, theirs, Verdict { hit, unsure: near & !hit });

@@ -26,6 +26,8 @@ pub(crate) struct Group {
     pub(crate) clusters: Vec<Cluster>,
     pub(crate) centre: Vec3<Constant>,
     pub(crate) radius: Constant,
+    /// The least radius by which any piece is rounded, as a sphere or a capsule is.
+    pub(crate) rounding: f64,
     /// As seen from the world.
     pub(crate) levers: Levers,
     /// Set if the group repeats the part of a link that is away from a joint: the link across that joint, which is the
@@ -57,6 +59,8 @@ pub(crate) struct Pair {
     pub(crate) groups: [usize; 2],
     /// The first group's, as seen from the second.
     pub(crate) levers: Levers,
+    /// The sum of the groups' roundings.
+    pub(crate) rounding: f64,
     /// Clusters of the second group, each with the run of the first group's clusters that it must not touch.
     pub(crate) rows: SmallVec<[(usize, Range<usize>); 1]>,
 }
@@ -84,6 +88,7 @@ impl Group {
         let levers = kinematics.levers(frame, centre, radius, 0);
         Self {
             frame,
+            rounding: pieces.iter().map(|piece| piece.solid.bound.ball.exact).reduce(f64::min).unwrap_or(0.0),
             pieces,
             balls,
             clusters,
@@ -146,7 +151,7 @@ fn ball_around(pieces: &[Piece]) -> (Vector, f64) {
         [piece] => (piece.pose.origin.lift(0.0).into(), piece.solid.radius.exact),
         _ => enclosing_ball(&pieces.iter().flat_map(Piece::balls).collect::<Vec<_>>()).unwrap_or_default(),
     };
-    // The balls around a mesh were rounded to `f32`.
+    // The excess keeps the radius from shrinking when it is rounded to `f32`.
     (centre, radius * (1.0 + 1e-6))
 }
 
@@ -203,7 +208,7 @@ impl Pair {
             }
         }
         let levers = || kinematics.levers(own.frame, own.centre.lift(0.0).into(), own.radius.exact, other.frame);
-        (!rows.is_empty()).then(|| Self { groups, levers: levers(), rows })
+        (!rows.is_empty()).then(|| Self { groups, levers: levers(), rounding: own.rounding + other.rounding, rows })
     }
 
     pub(super) fn encounters<'a>(

@@ -263,6 +263,13 @@ impl<'a> Movers<'a> {
         self.load.map_or(0.0, |load| load.rates.reach).max(self.robot.rates.reach)
     }
 
+    /// How far rounding to `f32` can move a point of the robot or the load.
+    #[inline(always)]
+    pub(crate) fn drift(self) -> &'a tampr_robot::Drift {
+        let own = &self.robot.rates.drift;
+        self.load.map(|load| &load.rates.drift).filter(|drift| drift.extent > own.extent).unwrap_or(own)
+    }
+
     /// A bound on the length of any point's path between two configurations.
     pub(crate) fn travel(self, from: &[f64], to: &[f64]) -> f64 {
         self.rates().map(|rates| rates.travel(from, to)).fold(0.0, f64::max)

@@ -1,7 +1,7 @@
 //! The levers of many groups and pairs as one table, so that a line's bounds take a few vector operations.
 
-use tampr_robot::Kinematics;
-use tampr_robot::math::{LANES, Lanes};
+use tampr_robot::math::{LANES, Lanes, Vector};
+use tampr_robot::{Drift, Kinematics};
 
 use super::{Group, Pair};
 
@@ -9,16 +9,22 @@ use super::{Group, Pair};
 pub(crate) struct Rates {
     /// For each sixteen groups or pairs, the groups first, and for each variable: metres per unit.
     arms: Vec<Lanes>,
+    /// For each sixteen groups or pairs: the least radius by which their pieces are rounded.
+    roundings: Vec<Lanes>,
     /// For each variable, the most metres and the most radians per unit.
     pub(super) fastest: Vec<[f64; 2]>,
     groups: usize,
     pub(super) reach: f64,
+    /// How far rounding to `f32` can move a point of the groups.
+    pub(crate) drift: Drift,
 }
 
 /// How far each group and pair can move between two neighbouring samples of a line.
 #[derive(Default)]
 pub(crate) struct Strides {
     lengths: Vec<Lanes>,
+    /// A group or pair whose surfaces are this far apart at two neighbouring samples is clear between them.
+    gaps: Vec<Lanes>,
     groups: usize,
     /// A point's bulge is at most this share of its stride.
     pub(crate) bulge: f32,
@@ -44,8 +50,14 @@ impl Rates {
                 ];
             }
         }
+        let mut roundings = vec![Lanes::default(); (groups.len() + pairs.len()).div_ceil(LANES)];
+        let radii = groups.iter().map(|group| group.rounding).chain(pairs.iter().map(|pair| pair.rounding));
+        radii.enumerate().for_each(|(slot, radius)| roundings[slot / LANES].0[slot % LANES] = radius as f32);
+        let extent = |group: &Group| (group.frame, Vector::from(group.centre.lift(0.0)).norm() + group.radius.exact);
         Self {
             arms,
+            roundings,
+            drift: kinematics.drift(groups.iter().map(extent)),
             fastest,
             groups: groups.len(),
             reach: groups.iter().map(|group| group.levers.reach()).fold(0.0, f64::max),
@@ -70,17 +82,26 @@ impl Rates {
         // A point's acceleration is at most twice its speed times the sum of the turning rates, and its bulge an eighth of that.
         let spin: f64 = self.fastest.iter().zip(steps()).map(|([_, radians], step)| radians * step).sum();
         (strides.groups, strides.bulge) = (self.groups, spin as f32 / 4.0);
+        strides.gaps.clear();
+        strides.gaps.extend(strides.lengths.iter().zip(&self.roundings).map(|(lengths, roundings)| {
+            Lanes(std::array::from_fn(|lane| {
+                let (stride, radius) = (lengths.0[lane], roundings.0[lane]);
+                let clear = radius + stride * strides.bulge;
+                (clear * clear + stride * stride / 4.0).sqrt() - radius
+            }))
+        }));
     }
 }
 
 impl Strides {
+    /// The stride and the gap.
     #[inline(always)]
-    pub(crate) fn of_group(&self, group: usize) -> f32 {
-        self.lengths[group / LANES].0[group % LANES]
+    pub(crate) fn of_group(&self, group: usize) -> [f32; 2] {
+        [self.lengths[group / LANES].0[group % LANES], self.gaps[group / LANES].0[group % LANES]]
     }
 
     #[inline(always)]
-    pub(crate) fn of_pair(&self, pair: usize) -> f32 {
+    pub(crate) fn of_pair(&self, pair: usize) -> [f32; 2] {
         self.of_group(self.groups + pair)
     }
 

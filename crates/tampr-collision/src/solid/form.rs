@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use nalgebra::UnitQuaternion;
 use smallvec::SmallVec;
 use tampr_robot::math::{Frame, Pose, Vec3, Vector};
 use tampr_robot::{Part, Shape};
 
-use super::shrink::shrunk;
-use super::{Piece, Rounded, Solid, fit};
+use super::{Contents, Piece, Rounded, Solid, Surface, Tree, fit};
 use crate::exact;
 
 /// Shrinking stops at this half-size, so that thin shapes do not vanish.
@@ -18,7 +18,8 @@ const LEAST_HALF_SIZE: f64 = 1e-6;
 pub struct Form(SmallVec<[Piece; 1]>);
 
 impl Form {
-    /// One shape, with `skin` metres taken off every side. A mesh that is not watertight keeps its size.
+    /// One shape, with `skin` metres taken off every side. [`Surface::form`] says what that means for a mesh, and saves
+    /// preparing it again for each skin.
     pub fn new(shape: &Shape, skin: f64) -> Self {
         let shrink = |half: f64| (half - skin).max(LEAST_HALF_SIZE);
         let bound = match shape {
@@ -28,14 +29,21 @@ impl Form {
             }
             Shape::Sphere(radius) => Rounded::new(Vector::zeros(), 0.0, shrink(*radius)),
             Shape::Capsule { radius, length } => Rounded::new(Vector::z() * (length / 2.0), 0.0, shrink(*radius)),
-            Shape::Mesh(mesh) => return Self::of(fit::mesh(&shrunk(mesh, skin), mesh.triangles())),
+            Shape::Mesh(mesh) => return Surface::new(mesh).form(skin),
         };
-        Self::of((Pose::identity(), Solid::primitive(bound)))
+        Self::of(Pose::identity(), Solid::primitive(bound))
     }
 
     /// A ball of this radius about each point.
     pub fn cloud(points: &[Vector], radius: f64) -> Self {
-        if points.is_empty() { Self::default() } else { Self::of(fit::cloud(points, radius)) }
+        if points.is_empty() {
+            return Self::default();
+        }
+        let (pose, half) = fit::box_along(UnitQuaternion::identity(), points);
+        let points = Vec::from_iter(points.iter().map(|point| (point - pose.translation.vector).into()));
+        let tree = Arc::new(Tree::of_points(&points, radius).0);
+        let contents = Contents { anchors: tree.clone(), tree, interior: None };
+        Self::of(pose, Solid { contents: Some(contents), ..Solid::primitive(Rounded::new(half, 0.0, radius)) })
     }
 
     /// Several forms as one, each at a pose.
@@ -53,7 +61,7 @@ impl Form {
         Self::join(parts.iter().map(|part| (Self::new(&part.shape, 0.0), part.pose)))
     }
 
-    fn of((pose, solid): (Pose, Solid)) -> Self {
+    pub(super) fn of(pose: Pose, solid: Solid) -> Self {
         Self([Piece { solid: Arc::new(solid), pose: (&pose).into() }].into())
     }
 
@@ -90,7 +98,7 @@ impl Placed {
     /// Whether the two bodies come within `distance` of each other.
     pub fn is_within(&self, other: &Self, distance: f64) -> bool {
         let meet = |own: &Piece, theirs: &Piece| {
-            exact::is_within(&own.solid, &[theirs.pose.exact().locate(&own.pose.exact())], &theirs.solid, distance)
+            exact::touches([&own.solid, &theirs.solid], [own.pose.exact(), theirs.pose.exact()], distance)
         };
         self.bounds.grown(distance as f32).overlaps(&other.bounds)
             && self.pieces.iter().any(|own| other.pieces.iter().any(|theirs| meet(own, theirs)))

@@ -1,19 +1,26 @@
 //! Shapes prepared for both layers.
 
+mod balls;
 mod fit;
 mod form;
+mod interior;
 mod ray;
 mod shrink;
+mod surface;
 mod tree;
+mod triangle;
 
 use std::sync::Arc;
 
 use tampr_robot::math::{Constant, Frame, Vec3, Vector};
 
-pub(crate) use fit::Ball;
+pub(crate) use balls::Ball;
 pub(crate) use form::Bounds;
 pub use form::{Form, Placed};
-pub(crate) use tree::{Node, Tree};
+use interior::Interior;
+pub use surface::Surface;
+pub(crate) use tree::{Item, Node, Tree};
+pub(crate) use triangle::Triangle;
 
 use crate::exact::Corners;
 
@@ -26,7 +33,7 @@ pub(crate) struct Rounded {
 }
 
 /// One shape, centred on its own frame.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Solid {
     /// The shape itself if it is a primitive, or else a box around it.
     pub(crate) bound: Rounded,
@@ -34,10 +41,21 @@ pub(crate) struct Solid {
     pub(crate) radius: Constant,
     /// Balls that together hold a mesh.
     pub(crate) balls: Vec<Ball>,
-    /// The corners of a mesh's convex hull, unless it is flat.
+    /// Every vertex of a mesh, unless it has very many. Their convex hull holds it.
     pub(crate) hull: Corners,
     /// The triangles of a mesh that is not its hull, or the points of a cloud.
-    pub(crate) tree: Option<Tree>,
+    pub(crate) contents: Option<Contents>,
+    /// The skin of a mesh that could not be shrunk. Overlaps that a move this short would undo do not count.
+    pub(crate) give: f64,
+}
+
+/// The triangles of a mesh, or the points of a cloud.
+#[derive(Clone, Debug)]
+pub(crate) struct Contents {
+    pub(crate) tree: Arc<Tree>,
+    /// One point of each connected part. A part that does not meet a closed surface is on the same side as its anchor.
+    pub(crate) anchors: Arc<Tree>,
+    interior: Option<Arc<Interior>>,
 }
 
 /// A solid in the frame of whatever carries it.
@@ -48,6 +66,7 @@ pub(crate) struct Piece {
 }
 
 impl Rounded {
+    #[inline(always)]
     pub(crate) fn new(half: Vector, disc: f64, ball: f64) -> Self {
         Self { half: half.into(), disc: disc.into(), ball: ball.into() }
     }
@@ -67,11 +86,27 @@ impl Solid {
 
     #[inline(always)]
     pub(crate) fn is_primitive(&self) -> bool {
-        self.hull.first().is_none() && self.tree.is_none()
+        self.hull.first().is_none() && self.contents.is_none()
+    }
+
+    /// A point that belongs to the solid.
+    pub(crate) fn any_point(&self) -> Vec3<f64> {
+        self.contents.as_ref().map(|contents| contents.anchors.points[0]).or(self.hull.first()).unwrap_or_default()
     }
 
     pub(crate) fn is_sphere(&self) -> bool {
         self.is_primitive() && self.radius.exact == self.bound.ball.exact
+    }
+}
+
+impl Contents {
+    pub(crate) fn has_interior(&self) -> bool {
+        self.interior.is_some()
+    }
+
+    /// Whether a point is inside a closed part of the mesh.
+    pub(crate) fn encloses(&self, point: Vec3<f64>) -> bool {
+        self.interior.as_ref().is_some_and(|interior| interior.contains(&self.tree, point))
     }
 }
 

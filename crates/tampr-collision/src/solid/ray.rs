@@ -10,7 +10,7 @@ impl Placed {
     /// Whether the segment between two points comes within `distance` of the body.
     pub fn meets_segment(&self, ends: [Vector; 2], distance: f64) -> bool {
         let [low, high] = [self.bounds.low, self.bounds.high].map(|corner| Vector::from(corner.map(f64::from)));
-        crosses_box(ends, low.add_scalar(-distance), high.add_scalar(distance))
+        crosses_box(ends, low.add_scalar(-distance), high.add_scalar(distance)).is_some()
             && self.pieces.iter().any(|piece| piece.meets_segment(ends, distance))
     }
 }
@@ -24,7 +24,7 @@ impl Piece {
         let is_its_box = self.solid.is_primitive() && rounding == Vector::zeros();
         // A segment is the hull of a point at its two ends.
         let poses = || ends.map(|end| Frame::from(&Pose::from(end)));
-        crosses_box(ends, -half, half)
+        crosses_box(ends, -half, half).is_some()
             && (is_its_box || exact::is_within(&Solid::default(), &poses(), &self.solid, distance))
     }
 }
@@ -40,14 +40,15 @@ impl Robot {
     }
 }
 
-fn crosses_box([from, to]: [Vector; 2], low: Vector, high: Vector) -> bool {
+/// The share of a segment at which it enters the box between two corners, if it does.
+pub(super) fn crosses_box([from, to]: [Vector; 2], low: Vector, high: Vector) -> Option<f64> {
     if (0..3).any(|axis| from[axis].max(to[axis]) < low[axis] || from[axis].min(to[axis]) > high[axis]) {
-        return false;
+        return None;
     }
     let moving = (0..3).filter(|&axis| from[axis] != to[axis]);
     let (enter, leave) = moving.fold((0.0, 1.0), |(enter, leave): (f64, f64), axis| {
         let [a, b] = [low, high].map(|corner| (corner[axis] - from[axis]) / (to[axis] - from[axis]));
         (enter.max(a.min(b)), leave.min(a.max(b)))
     });
-    enter <= leave
+    (enter <= leave).then_some(enter)
 }

@@ -66,7 +66,7 @@ impl Mesh {
     }
 
     pub(super) fn form(&self, skin: Skin) -> Form {
-        self.0.forms[skin as usize].get_or_init(|| Form::new(&self.shape(), skin.metres())).clone()
+        self.0.forms[skin as usize].get_or_init(|| self.surface().form(skin.metres())).clone()
     }
 
     pub(crate) fn surface(&self) -> &Surface {

@@ -3,12 +3,14 @@
 //! Fixed and locked joints are folded away. Frame 0 is the world, and frame `i + 1` turns about, or slides along, its
 //! own z axis as axis `i` moves.
 
+mod drift;
 mod inverse;
 mod levers;
 
 use nalgebra::UnitQuaternion;
 use smallvec::SmallVec;
 
+pub use drift::Drift;
 pub use inverse::InverseKinematics;
 pub use levers::{Levers, Travel};
 
