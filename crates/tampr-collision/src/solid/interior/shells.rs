@@ -161,7 +161,7 @@ fn join_sides<'a>(mesh: &Tree, edges: impl Iterator<Item = &'a [Use]>, sort: imp
 fn sort_around_edge(mesh: &Tree, patches: &Proposal, uses: &mut [Use]) {
     let [from, to] = uses[0].ends.map(|end| Vector::from(mesh.points[end as usize]));
     // No face of a tidy mesh is parallel or square to this direction.
-    let askew = Vector::new(0.318_3, 0.577_2, 0.751_9);
+    let askew = Vector::new(0.327_1, 0.577_2, 0.748_3);
     let x = (to - from).cross(&askew).normalize();
     let y = (to - from).normalize().cross(&x);
     uses.sort_by_cached_key(|it| {
