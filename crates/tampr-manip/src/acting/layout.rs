@@ -90,7 +90,7 @@ impl<'a> Layout<'a> {
         margin
     }
 
-    fn touching_checker(&self) -> Checker<'_> {
+    pub(super) fn touching_checker(&self) -> Checker<'_> {
         let mut checker = Checker::new(self.setting.scene.rig.shapes(), &self.obstacles, self.solid.clone());
         checker.load.clone_from(&self.load);
         checker

@@ -6,6 +6,7 @@
 mod contact;
 mod layout;
 mod resting;
+mod retreat;
 mod sketcher;
 
 use tampr_collision::{BodySet, Form, Placed};
