@@ -48,12 +48,15 @@ impl Executive {
     }
 
     fn take_turns(&mut self, world: &mut (impl World + ?Sized), episode: &mut Episode) -> Result<Ending, WorldError> {
+        let mut seconds = 0.0;
         loop {
             let began = Instant::now();
-            match self.decide() {
+            let decision = self.decide();
+            seconds += began.elapsed().as_secs_f64();
+            match decision {
                 Decision::End(ending) => return Ok(ending),
                 Decision::Act { step, keeps_to_plan } => {
-                    let seconds = began.elapsed().as_secs_f64();
+                    let seconds = std::mem::take(&mut seconds);
                     episode
                         .entries
                         .push(self.entry(self.under_way.as_ref().is_some_and(|next| next.looks_for.is_some())));

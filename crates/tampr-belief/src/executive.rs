@@ -11,12 +11,22 @@ use tampr_robot::{InputError, MAX_MAGNITUDE};
 use tampr_search::Rng;
 
 use crate::belief::{Belief, Guess, News};
-use crate::planning::{Failure, Next, Planner, Skeleton};
+use crate::planning::{Allowance, Choice, Failure, Next, Planner, Skeleton};
+use crate::risk::{REFUSED, contour};
 use crate::sight::{Eye, View};
 use crate::{Observation, WorldError};
 
 /// How often in a row the world is observed again.
 const MAX_REPEATS: usize = 8;
+/// How many observations between two steps may go into making the second one safe.
+const MAX_OBSERVATIONS: usize = 200;
+/// The goal should hold for errors of this many standard deviations, unless that takes more observations than these.
+const GOAL_DEVIATIONS: f64 = 3.5;
+const MAX_GOAL_OBSERVATIONS: usize = 50;
+/// How often a located body is looked at to make one step safe.
+const MAX_LOOKS: usize = 2;
+/// After this many looks in a row for a hidden body, another hidden body is suspected of being in front of it.
+const VAIN_LOOKS: usize = 6;
 
 /// Keeps a belief and a plan, and turns observations into steps. [`run`](Self::run) is the whole loop;
 /// [`observe`](Self::observe) and [`decide`](Self::decide) are its halves, for a loop of your own.
@@ -39,21 +49,32 @@ pub struct Executive {
     steps: usize,
     /// How many observations in a row have asked for another. It is none until the first.
     repeats: Option<usize>,
-    /// The body that the last step looked for.
-    last_look: Option<usize>,
+    since_step: SinceStep,
+    /// The bodies that have been looked for since the last step that was not a look.
+    looked_for: Vec<usize>,
+}
+
+/// What has been done since the last step.
+#[derive(Clone, Copy, Default)]
+struct SinceStep {
+    observations: usize,
+    /// How many observations there should be before the next decision.
+    wanted_observations: usize,
+    /// Whether other plans have been tried in search of a safer step.
+    has_replanned: bool,
 }
 
 /// What to do next.
 #[derive(Debug)]
 pub enum Decision {
-    /// Take this step, which is proved clear in the believed scene, and then observe.
+    /// Take this step, and then observe. It is proved clear in the believed scene, and its risk has been weighed.
     Act {
         /// The step.
         step: Step,
         /// Whether it comes from the skeleton of the last plan, and not from a new search.
         keeps_to_plan: bool,
     },
-    /// Observe first: a step is over, a body in sight was missed, or its pose is still rough.
+    /// Observe first: a step is over, a body in sight was missed, or a pose is too rough for the next step.
     Observe,
     /// There is nothing more to do.
     End(Ending),
@@ -69,7 +90,7 @@ pub enum Ending {
     /// The body of this name is in no place that a camera can be brought to see.
     #[error("`{0}` was not found anywhere that a camera can be brought to see")]
     NotFound(String),
-    /// No plan was found from the belief, in the time allowed. These are the causes.
+    /// No plan was found from the belief in the time allowed, or none whose next step is safe enough. These are the causes.
     #[error("no plan was found from here{}", .0.iter().map(|it| format!("; {}", it.message)).collect::<String>())]
     NoPlan(Vec<Cause>),
     /// This many steps did not reach the goal.
@@ -112,7 +133,8 @@ impl Executive {
             under_way: None,
             steps: 0,
             repeats: None,
-            last_look: None,
+            since_step: SinceStep::default(),
+            looked_for: Vec::new(),
         })
     }
 
@@ -181,6 +203,11 @@ impl Executive {
         if news.iter().any(|it| matches!(it, News::Fumbled(_) | News::Dropped(_))) {
             self.skeleton = None;
         }
+        self.since_step.observations += 1;
+        // What was to be made sure of is out of date, so the next decision says anew what is worth observing.
+        if !news.is_empty() {
+            self.since_step.wanted_observations = 0;
+        }
         self.repeats = Some(if is_uneasy { self.repeats.unwrap_or(0) + 1 } else { 0 });
         Ok(news)
     }
@@ -191,7 +218,11 @@ impl Executive {
         if (self.is_cancelled)() {
             return Decision::End(Ending::Cancelled);
         }
-        if self.under_way.is_some() || self.repeats.is_none_or(|repeats| (1..=MAX_REPEATS).contains(&repeats)) {
+        let is_waiting = self.since_step.observations < self.since_step.wanted_observations;
+        if is_waiting
+            || self.under_way.is_some()
+            || self.repeats.is_none_or(|repeats| (1..=MAX_REPEATS).contains(&repeats))
+        {
             return Decision::Observe;
         }
         self.repeats = Some(0);
@@ -208,21 +239,36 @@ impl Executive {
         }
         let now = self.assumed();
         if setting.is_done(&now) {
-            return Decision::End(Ending::Done);
+            return if self.is_goal_in_doubt(&now) { Decision::Observe } else { Decision::End(Ending::Done) };
         } else if self.steps >= self.step_limit {
             return Decision::End(Ending::OutOfSteps(self.step_limit));
         }
         match self.plan(now, began) {
-            Ok((next, keeps_to_plan)) => {
-                let step = next.motion.step.clone();
-                (self.under_way, self.steps) = (Some(next), self.steps + 1);
-                Decision::Act { step, keeps_to_plan }
-            }
+            Ok(choice) if choice.waits => self.wait(choice),
+            Ok(choice) => self.refusal(&choice).map_or_else(|| self.act(choice), Decision::End),
             Err(_) if (self.is_cancelled)() => Decision::End(Ending::Cancelled),
             Err(Failure::Unseeable(body)) if self.belief.widen(&setting, body) => self.start_over(),
             Err(Failure::Unseeable(body)) => not_found(body),
             Err(Failure::Unsolved(causes)) => Decision::End(Ending::NoPlan(causes)),
         }
+    }
+
+    /// Whether a goal that seems to hold may fail by the error in the pose of a body that is in sight.
+    fn is_goal_in_doubt(&self, now: &Situation) -> bool {
+        let (setting, model, mut other) = (&self.setting, self.setting.scene().uncertainty(), now.clone());
+        let is_in_doubt = |body: usize| {
+            let Some((pose, fix)) = now.poses[body].zip(self.belief.fix(body).filter(|fix| fix.is_fresh())) else {
+                return false;
+            };
+            let errors = fix.estimate(model).deviations(model).map(|deviation| GOAL_DEVIATIONS * deviation);
+            let fails = contour(&pose, setting.centre(body, &pose), errors).into_iter().any(|possible| {
+                other.poses[body] = Some(possible);
+                !setting.is_done(&other)
+            });
+            other.poses[body] = Some(pose);
+            fails
+        };
+        self.since_step.observations < MAX_GOAL_OBSERVATIONS && setting.subjects().into_iter().any(is_in_doubt)
     }
 
     /// New particles have not been weighed by what is in sight now.
@@ -240,15 +286,55 @@ impl Executive {
         now
     }
 
-    /// The next step, and whether it keeps to the last plan.
-    fn plan(&mut self, now: Situation, began: Instant) -> Result<(Next, bool), Failure> {
+    /// Observes half as often again as it has since the last step, so that many observations need few decisions.
+    fn wait(&mut self, choice: Choice) -> Decision {
+        let since = &mut self.since_step;
+        since.wanted_observations = (since.observations + since.observations.div_ceil(2)).min(MAX_OBSERVATIONS);
+        since.has_replanned |= choice.has_replanned;
+        self.skeleton = Some(choice.skeleton);
+        Decision::Observe
+    }
+
+    /// Why the safest step that was found is not taken. The baseline takes any, and so does a robot with no camera,
+    /// which has only the scene's word to go by.
+    fn refusal(&self, choice: &Choice) -> Option<Ending> {
+        let hazard = choice.risk.hazards.first().filter(|hazard| hazard.chance > REFUSED)?;
+        let (mut cause, body) = (Cause::default(), self.setting.name(hazard.body));
+        cause.message = format!(
+            "{} is too likely to collide, since no camera can tell precisely enough where `{body}` is",
+            choice.next.motion.step.action
+        );
+        cause.bodies.push(body.to_owned());
+        (self.looks && !self.eyes.is_empty()).then(|| Ending::NoPlan(vec![cause]))
+    }
+
+    fn act(&mut self, Choice { next, mut skeleton, .. }: Choice) -> Decision {
+        let decision = Decision::Act { step: next.motion.step.clone(), keeps_to_plan: skeleton.is_begun };
+        skeleton.advance(&next);
+        match next.looks_for {
+            Some(body) => self.looked_for.push(body),
+            None => self.looked_for.clear(),
+        }
+        (self.skeleton, self.under_way, self.since_step) = (Some(skeleton), Some(next), SinceStep::default());
+        self.steps += 1;
+        decision
+    }
+
+    fn plan(&mut self, now: Situation, began: Instant) -> Result<Choice, Failure> {
         let is_halted = || (self.is_cancelled)() || began.elapsed() >= self.time_limit;
-        let is_doubted = |&body: &usize| self.looks && self.belief.is_doubtful(body) && self.last_look != Some(body);
+        let looks_for = |body: usize| self.looked_for.iter().filter(|&&other| other == body).count();
+        let allowance = Allowance {
+            observes: self.since_step.observations < MAX_OBSERVATIONS,
+            replans: !self.since_step.has_replanned || self.since_step.observations >= MAX_OBSERVATIONS,
+            looks_at: (0..self.belief.bodies.len()).filter(|&body| self.looks && looks_for(body) < MAX_LOOKS).collect(),
+        };
         let sketcher = Sketcher::new(&self.setting, &mut self.draft, self.rng.random(), &is_halted);
         let mut planner = Planner::new((&self.setting, &self.eyes), (&self.belief, now), sketcher, &mut self.rng);
-        planner.doubted.extend((0..self.belief.bodies.len()).filter(is_doubted));
-        let (next, skeleton, keeps_to_plan) = planner.plan(self.skeleton.take(), &is_halted)?;
-        (self.skeleton, self.last_look) = (Some(skeleton), next.looks_for);
-        Ok((next, keeps_to_plan))
+        let is_doubted = |body: &usize| self.belief.is_doubtful(*body) && self.looked_for.last() != Some(body);
+        planner.doubted.extend((0..self.belief.bodies.len()).filter(|_| self.looks).filter(is_doubted));
+        if self.looked_for.last().is_some_and(|&body| looks_for(body) % VAIN_LOOKS == 0) {
+            planner.suspect = self.belief.hidden().map(|(body, _)| body).find(|&body| looks_for(body) == 0);
+        }
+        planner.choose(self.skeleton.take(), &allowance, &is_halted)
     }
 }

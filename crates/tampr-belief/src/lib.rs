@@ -3,6 +3,7 @@
 //! - `world` is all that passes between the [`Executive`] and a robot. The executive knows no world but through it.
 //! - `sight` casts rays to say what the cameras see.
 //! - `belief` keeps a pose for each body that has been found, and particles for each that has not.
+//! - `risk` weighs the chance that a step collides, under the whole belief.
 //! - `planning` chooses looks, sketches a plan as though they will succeed, and follows that sketch while it can.
 //! - `executive` decides on each step, and `episode` runs the loop and records it.
 //! - `simulation` is a world with a hidden truth. Nothing else here may use it.
@@ -21,6 +22,7 @@ mod belief;
 mod episode;
 mod executive;
 mod planning;
+mod risk;
 mod sight;
 mod simulation;
 mod world;

@@ -10,7 +10,7 @@ use tampr_manip::acting::{Layout, Setting, Situation, Support};
 use tampr_robot::InputError;
 use tampr_robot::math::Pose;
 
-use fix::Fix;
+pub(crate) use fix::{Fix, Gaussian, LEAST_RATE};
 use particles::Room;
 pub(crate) use particles::{Particle, Particles};
 
@@ -71,6 +71,7 @@ impl Belief {
         let (layout, robot) =
             (Layout::new(setting, &situation, &[]), setting.robot_shapes(&situation.exit[0], situation.held));
         let room = Room { setting, situation: &situation, layout: &layout, robot: &robot };
+        let in_hand = situation.held.map(|(_, grasp)| setting.tool_pose(&situation.exit[0]) * grasp);
         let estimate = |body: usize| {
             let places = setting.places(body);
             let on = |&(support, odds): &(Support, f64)| {
@@ -79,7 +80,7 @@ impl Belief {
             };
             let particles = places.iter().map(on).collect::<Result<Vec<_>, _>>()?.concat();
             Ok(if places.is_empty() {
-                Estimate::Located(Fix::new(model))
+                Estimate::Located(Fix::at(situation.poses[body].or(in_hand).unwrap_or_default()))
             } else {
                 Estimate::Hidden(Particles::new(particles))
             })
@@ -97,9 +98,13 @@ impl Belief {
         if let Estimate::Hidden(particles) = &self.bodies[body] { Some(particles) } else { None }
     }
 
+    pub(crate) fn fix(&self, body: usize) -> Option<&Fix> {
+        if let Estimate::Located(fix) = &self.bodies[body] { Some(fix) } else { None }
+    }
+
     /// Whether a body may well not be where it is located.
     pub(crate) fn is_doubtful(&self, body: usize) -> bool {
-        matches!(&self.bodies[body], Estimate::Located(fix) if fix.is_doubtful())
+        self.fix(body).is_some_and(Fix::is_doubtful)
     }
 
     /// Each hidden body at each of its credible poses.

@@ -91,6 +91,14 @@ impl Particles {
         self.weigh(|particle| 1.0 - visibility(particle) * (1.0 - miss_rate));
     }
 
+    /// The body may have been slid on its support, with this chance, to a place that had been ruled out.
+    pub(crate) fn diffuse(&mut self, chance: f64) {
+        for neighbours in self.all.chunk_by_mut(|a, b| a.support == b.support) {
+            let mean = neighbours.iter().map(|it| it.weight).sum::<f64>() / neighbours.len() as f64;
+            neighbours.iter_mut().for_each(|it| it.weight += chance * (mean - it.weight));
+        }
+    }
+
     /// The indices of all but the lightest, which together weigh no more than the risk that is taken.
     pub(crate) fn credible(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.all.len()).collect();
@@ -148,6 +156,13 @@ mod tests {
         assert!((drawers.all[0].weight - 1.0 / 11.0).abs() < 1e-12);
         assert!((drawers.all[1].weight - 10.0 / 11.0).abs() < 1e-12);
         assert!((drawers.evidence - 0.55).abs() < 1e-12);
+    }
+
+    #[test]
+    fn a_slide_may_refill_a_place_that_was_ruled_out() {
+        let mut particles = row(&[0.0, 1.0]);
+        particles.diffuse(0.1);
+        assert!((particles.all[0].weight - 0.05).abs() < 1e-12 && (particles.all[1].weight - 0.95).abs() < 1e-12);
     }
 
     #[test]

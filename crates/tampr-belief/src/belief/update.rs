@@ -2,14 +2,12 @@
 
 use rand::RngExt;
 use tampr_collision::Placed;
-use tampr_manip::Step;
 use tampr_manip::acting::{Layout, Setting, Support};
 use tampr_robot::math::{Pose, Vector};
 use tampr_robot::{Config, distance};
 use tampr_search::Rng;
 
-use super::fix::{Fix, LEAST_RATE};
-use super::{Belief, Estimate, News};
+use super::{Belief, Estimate, Fix, Gaussian, LEAST_RATE, News};
 use crate::planning::Next;
 use crate::sight::View;
 
@@ -42,7 +40,6 @@ impl Belief {
 
         if let Some(step) = step {
             setting.apply_effects(&mut self.situation, step);
-            self.age(setting, step);
             if let Some((body, pose)) =
                 step.attach.as_ref().and_then(|name| setting.body_named(name).ok()).zip(aimed_at)
             {
@@ -52,22 +49,37 @@ impl Belief {
         if let Some((body, grasp)) = self.situation.held.take_if(|_| !is_holding) {
             let model = setting.scene().uncertainty();
             if step.is_some_and(|step| step.release.is_some()) {
-                let pose = setting.settle(&self.situation, body, &(tool * grasp), Fix::new(model).gate(model));
+                let pose = tool * grasp;
+                let pose = setting.settle(&self.situation, body, &pose, Fix::at(pose).gate(model));
                 self.situation.poses[body] = Some(pose);
+                self.bodies[body] = Estimate::Located(self.carried(setting, body, pose));
             } else {
                 news.push(News::Dropped(setting.name(body).to_owned()));
                 self.widen(setting, body);
             }
         }
+        // This comes last, since a body that the step has put down can be slid too.
+        if step.is_some_and(|step| step.path.len() > 1) {
+            self.age(setting);
+        }
+    }
+
+    /// The belief about a body that the gripper takes or leaves at `pose`. It is as precise as it was before.
+    fn carried(&self, setting: &Setting, body: usize, pose: Pose) -> Fix {
+        let variance = self.fix(body).map_or(1.0, |fix| fix.estimate(setting.scene().uncertainty()).variance);
+        Fix::new(Gaussian { mean: pose, variance })
     }
 
     /// While the robot moved, so may one of the bodies at rest.
-    fn age(&mut self, setting: &Setting, step: &Step) {
+    fn age(&mut self, setting: &Setting) {
         let (model, resting) =
             (setting.scene().uncertainty(), self.bodies.len() - usize::from(self.situation.held.is_some()));
-        for (estimate, _) in self.bodies.iter_mut().zip(&self.situation.poses).filter(|(_, pose)| pose.is_some()) {
-            if let (Estimate::Located(fix), true) = (estimate, step.path.len() > 1) {
-                fix.age(model, model.move_rate / resting as f64);
+        let chance = model.move_rate / resting as f64;
+        for (estimate, pose) in self.bodies.iter_mut().zip(&self.situation.poses) {
+            match estimate {
+                Estimate::Located(fix) if pose.is_some() => fix.age(model, chance),
+                Estimate::Located(_) => {}
+                Estimate::Hidden(particles) => particles.diffuse(chance),
             }
         }
     }
@@ -76,7 +88,7 @@ impl Belief {
         let model = setting.scene().uncertainty();
         if let Some(grasp) = grasp {
             (self.situation.held, self.situation.poses[body]) = (Some((body, grasp)), None);
-            (self.bodies[body], self.widened[body]) = (Estimate::Located(Fix::new(model)), false);
+            (self.bodies[body], self.widened[body]) = (Estimate::Located(self.carried(setting, body, *at)), false);
             return;
         }
         news.push(News::Fumbled(setting.name(body).to_owned()));
@@ -106,8 +118,9 @@ impl Belief {
         }
 
         let (model, occluders) = (setting.scene().uncertainty(), self.occluders(setting));
-        let is_rough = |body: usize| matches!(&self.bodies[body], Estimate::Located(fix) if fix.is_rough(model));
+        let is_rough = |body: usize| self.fix(body).is_some_and(|fix| fix.is_rough(model));
         let mut is_uneasy = detections.iter().any(|&(body, _)| Some(body) != held && is_rough(body));
+        let tool = setting.tool_pose(&self.situation.exit[0]).translation.vector;
         let miss_rate = model.miss_rate.max(LEAST_RATE);
         let visibility = |body: usize, point: Vector| {
             let lines: Vec<[Vector; 2]> = view.clear_lines(&layout, body, point).collect();
@@ -121,13 +134,19 @@ impl Belief {
             let mut misses = 1;
             if let (Estimate::Located(fix), Some(pose)) = (&mut self.bodies[body], self.situation.poses[body]) {
                 // At the edge of a shadow, a miss says more of the error in the pose than of the body.
-                let rim = (0..3).flat_map(|axis| [-1.0, 1.0].map(|side| Vector::ith(axis, side * fix.gate(model))));
-                let least =
-                    rim.map(|offset| visibility(body, setting.centre(body, &pose) + offset)).fold(1.0, f64::min);
+                let error = fix.error(model);
+                let rim = (0..3).flat_map(|axis| [-1.0, 1.0].map(|side| Vector::ith(axis, side * error)));
+                let least = rim
+                    .chain([Vector::zeros()])
+                    .map(|offset| visibility(body, setting.centre(body, &pose) + offset))
+                    .fold(1.0, f64::min);
                 fix.contradict(1.0 - least * (1.0 - miss_rate));
                 fix.misses += i32::from(least > 0.5);
+                fix.unseen_observations = fix.unseen_observations.saturating_add(1);
                 is_uneasy |= least > 0.5 && fix.is_doubtful() && !fix.is_lost();
-                if fix.is_lost() {
+                // A fog about the gripper would shut it in, so a body that the goal can do without is given up later.
+                let is_in_gripper = || setting.placed(body, &pose).meets_segment([tool; 2], 0.0);
+                if fix.is_lost() && (!is_in_gripper() || setting.subjects().contains(&body)) {
                     misses = fix.misses.max(1);
                     news.push(News::Lost(setting.name(body).to_owned()));
                     self.scatter(setting, body, Some(pose));
@@ -150,31 +169,34 @@ impl Belief {
         rng: &mut Rng,
     ) -> Option<News> {
         let (model, before) = (setting.scene().uncertainty(), self.situation.poses[body]);
-        let mut fix = if let Estimate::Located(fix) = self.bodies[body] { fix } else { Fix::new(model) };
+        let mut fix = self.fix(body).copied().unwrap_or(Fix::at(*rough));
         let detected = setting.settle(&self.situation, body, rough, fix.gate(model));
-        let fused = before.and_then(|before| fix.fuse(model, &before, &detected));
+        let is_moved = before.is_some() && fix.detect(model, &detected);
+        let fix = if before.is_some() { fix } else { Fix::at(detected) };
         // No body is inside another, or inside the robot, whatever the noise says.
-        let has_room = |pose: &Pose| layout.has_room(body, pose, robot);
-        let pose = match fused {
-            Some(fused) => Some(fused).filter(has_room).or(before)?,
-            None => {
-                let shaken = (0..SETTLING_TRIES).map(|tries| {
-                    let [x, y] = [(); 2].map(|()| rng.random_range(-1.0..1.0) * tries as f64 / SETTLING_TRIES as f64);
-                    Pose::from(Vector::new(x, y, 0.0) * fix.gate(model)) * detected
-                });
-                shaken.into_iter().find(has_room).unwrap_or(detected)
-            }
-        };
+        let (mean, spread) = (fix.estimate(model).mean, fix.gate(model));
+        let shaken = (0..SETTLING_TRIES).map(|tries| {
+            let [x, y] = [(); 2].map(|()| rng.random_range(-1.0..1.0) * (tries as f64 / SETTLING_TRIES as f64).powi(2));
+            Pose::from(Vector::new(x, y, 0.0) * spread) * mean
+        });
+        let mut poses = shaken.chain(before.filter(|_| !is_moved));
+        let pose = poses.find(|pose| layout.has_room(body, pose, robot)).unwrap_or(mean);
         (self.bodies[body], self.widened[body]) = (Estimate::Located(fix), false);
-        self.relocate(setting, layout, body, pose);
-        let name = setting.name(body).to_owned();
-        fused.is_none().then(|| if before.is_some() { News::Moved(name) } else { News::Found(name) })
+        self.relocate(setting, layout, body, pose, is_moved);
+        let name = || setting.name(body).to_owned();
+        if before.is_none() { Some(News::Found(name())) } else { is_moved.then(|| News::Moved(name())) }
     }
 
-    /// Moves a body, with what rests on it and the particles that do.
-    fn relocate(&mut self, setting: &Setting, layout: &mut Layout, body: usize, pose: Pose) {
+    /// Gives a body a new pose, and takes along the particles that rest on it. The located bodies on it come too if it
+    /// `is_moved`. If its estimate has only been refined, theirs are as good as they were.
+    fn relocate(&mut self, setting: &Setting, layout: &mut Layout, body: usize, pose: Pose, is_moved: bool) {
         let shift = self.situation.poses[body].map_or(Pose::identity(), |before| pose * before.inverse());
-        for (moved, pose) in setting.shift(&mut self.situation, body, pose) {
+        let all_moved = if is_moved { setting.shift(&mut self.situation, body, pose) } else { vec![(body, pose)] };
+        self.situation.poses[body] = Some(pose);
+        for (moved, pose) in all_moved {
+            if let (Estimate::Located(fix), true) = (&mut self.bodies[moved], moved != body) {
+                fix.ride(pose);
+            }
             layout.put(moved, &pose);
             for (hidden, estimate) in self.bodies.iter_mut().enumerate() {
                 let Estimate::Hidden(particles) = estimate else { continue };

@@ -1,5 +1,7 @@
 //! Chooses looks and moves anew.
 
+use std::ops::Range;
+
 use tampr_manip::acting::{Aim, Caution, Intent, Layout, Situation};
 use tampr_robot::math::Pose;
 
@@ -20,8 +22,12 @@ struct Prospect {
 }
 
 impl Planner<'_> {
-    /// The first step of a new plan, and the skeleton of the rest.
-    pub(super) fn afresh(&mut self, is_halted: &dyn Fn() -> bool) -> Result<(Next, Skeleton), Failure> {
+    /// The first step of a new plan, and its skeleton, by the first of these attempts that finds one.
+    pub(super) fn afresh(
+        &mut self,
+        attempts: Range<usize>,
+        is_halted: &dyn Fn() -> bool,
+    ) -> Result<(Next, Skeleton), Failure> {
         let _span = tracing::debug_span!("afresh").entered();
         let (subjects, mut failure) = (self.setting.subjects(), Failure::Unsolved(Vec::new()));
         let mut hidden: Vec<usize> =
@@ -29,14 +35,14 @@ impl Planner<'_> {
         hidden.sort_by_key(|body| !subjects.contains(body));
         let needed = hidden.partition_point(|body| subjects.contains(body));
         let is_distinct = |&index: &usize| !ATTEMPTS[index].seeks_all || needed < hidden.len();
-        for index in (0..ATTEMPTS.len()).filter(is_distinct).take_while(|_| !is_halted()) {
+        for index in attempts.filter(is_distinct).take_while(|_| !is_halted()) {
             let attempt = self.begin(index);
             let (start, sought) = (
                 Prospect { situation: self.now.clone(), fog: self.fog.clone() },
                 if attempt.seeks_all { &hidden } else { &hidden[..needed] },
             );
             match self.sketch(start, (sought, needed), index, WHOLE_TRIES) {
-                Ok(mut skeleton) => match self.first_step(&mut skeleton) {
+                Ok(skeleton) => match self.first_step(&skeleton) {
                     Some(next) => return Ok((next, skeleton)),
                     None => tracing::debug!(index, "the first motion failed"),
                 },
@@ -45,6 +51,14 @@ impl Planner<'_> {
             }
         }
         Err(failure)
+    }
+
+    /// The first step of a plan to find one hidden body, and its skeleton.
+    pub(super) fn seek(&mut self, body: usize) -> Option<(Next, Skeleton)> {
+        self.begin(0);
+        let start = Prospect { situation: self.now.clone(), fog: self.fog.clone() };
+        let skeleton = self.sketch(start, (&[body], 1), 0, 1).ok()?;
+        Some((self.first_step(&skeleton)?, skeleton))
     }
 
     /// Looks for each of the `sought` bodies, of which only the first `needed` have to be found, and then goes to the
@@ -61,6 +75,7 @@ impl Planner<'_> {
                 searches: Vec::new(),
                 finish: Some(self.finish(&from, ATTEMPTS[attempt])?),
                 attempt,
+                is_begun: false,
             });
         };
         let (later, mut outcome) = ((later, needed.saturating_sub(1)), Err(Failure::Unseeable(body)));
@@ -82,6 +97,7 @@ impl Planner<'_> {
                 searches: Vec::new(),
                 finish: None,
                 attempt,
+                is_begun: false,
             });
             skeleton.searches.insert(0, search);
             if skeleton.finish.is_some() {

@@ -40,6 +40,8 @@ pub(super) struct Look {
     sight_lines: Vec<[Vector; 2]>,
     /// Where the robot is to be, once that is known.
     pub(super) stance: Option<Config>,
+    /// Whether the robot has already looked in vain from where it is.
+    pub(super) must_move: bool,
     is_from_fixed_camera: bool,
     cost: f64,
 }
@@ -125,6 +127,7 @@ impl Planner<'_> {
                 weight,
                 sight_lines: open.iter().chain(&shut).map(|(_, line, _)| *line).collect(),
                 stance: stance.cloned(),
+                must_move: false,
                 is_from_fixed_camera: stance.is_none(),
                 cost: OCCLUDER_COST * occluders.len() as f64 + self_loop_cost(LOOK_COST, RETRY_COST, chance),
             })
@@ -154,7 +157,8 @@ impl Planner<'_> {
         let elsewhere =
             [standoff].into_iter().chain(&look.stance).cloned().chain(sidesteps).filter(|it| checker.is_clear(it));
         let mut best = (LEAST_SHARE * weight, None);
-        for config in std::iter::once(from.exit[0].clone()).chain(elsewhere) {
+        let configs = std::iter::once(from.exit[0].clone()).chain(elsewhere);
+        for config in configs.filter(|config| !look.must_move || *config != from.exit[0]) {
             let view = View::new(self.setting, self.eyes, &config, from.held);
             let seen: f64 = targets().filter(|it| view.sees(layout, look.body, it.centre)).map(|it| it.weight).sum();
             if seen >= AMPLE_SHARE * weight {

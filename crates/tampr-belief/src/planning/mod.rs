@@ -4,6 +4,7 @@
 //! and looks in order, with their grasps and placements. Only the first step ever gets a motion.
 
 mod afresh;
+mod careful;
 mod follow;
 mod look;
 mod viewpoints;
@@ -15,13 +16,22 @@ use tampr_robot::math::Pose;
 use tampr_search::Rng;
 
 use crate::belief::{Belief, Particle, Particles};
+use crate::risk::ring;
 use crate::sight::Eye;
+pub(crate) use careful::{Allowance, Choice};
 use look::Look;
 
 /// Free motions keep this many standard deviations of a detection from every body.
 const DEVIATIONS: f64 = 4.0;
 /// They keep at least this from a fog, since the body may be between two of its particles.
 const FOG_MARGIN: f64 = 0.01;
+/// Free motion begins as soon as it has its margin, which a narrow one allows while the fingers are still beside a body.
+/// If that body may be pressed against them, the margin is raised to this.
+const PRESSED_MARGIN: f64 = 0.02;
+/// How many places about a located body a second look tries to see, besides its estimate.
+const SURROUNDINGS: usize = 6;
+/// A retreat with fewer waypoints than this does not get the gripper away from the body.
+const LEAST_RETREAT: usize = 5;
 
 /// What is left of a plan.
 #[derive(Clone)]
@@ -31,6 +41,8 @@ pub(crate) struct Skeleton {
     finish: Option<Vec<Intent>>,
     /// The index of the attempt that found it.
     attempt: usize,
+    /// Whether a step of it has been taken.
+    pub(crate) is_begun: bool,
 }
 
 /// The moves that clear a look's way, the look, and what it is taken to find.
@@ -96,8 +108,12 @@ pub(crate) struct Planner<'a> {
     full_margin: f64,
     margin: f64,
     effort: usize,
+    /// Whether a body may be pressed against a finger, so that the retreat from it has to be exactly straight.
+    may_be_pressed: bool,
     /// The located bodies that may have been moved. Each is looked at before it is reached for.
     pub(crate) doubted: Vec<usize>,
+    /// A hidden body to find before any other, since it may be what hides the one that is looked for in vain.
+    pub(crate) suspect: Option<usize>,
     /// The old plan's moves to the goal, which a new search can end with too.
     old_finish: Option<Vec<Intent>>,
 }
@@ -117,7 +133,17 @@ impl<'a> Planner<'a> {
         } else {
             FOG_MARGIN
         });
-        let margin = Layout::new(setting, &now, &fog).trim_exit(&mut now, margin);
+        let (layout, is_at_a_body) = (Layout::new(setting, &now, &fog), now.exit.len() > 1);
+        let mut kept = layout.trim_exit(&mut now, margin);
+        let may_be_pressed = is_at_a_body && may_press_on_a_finger(setting, belief, &now);
+        if is_at_a_body && kept < margin || may_be_pressed {
+            // If the way that the robot came in by is blocked, any other will do. Fingers that a body may be pressed
+            // against are safe only on the first, which is along their own length.
+            let mut others = retreats(setting, &layout, &now, margin);
+            let other = if kept < margin { others.find_map(|exit| exit) } else { others.next().flatten() };
+            drop(others);
+            (now.exit, kept) = other.map_or((now.exit, kept), |exit| (exit, margin));
+        }
         Self {
             setting,
             eyes,
@@ -126,60 +152,62 @@ impl<'a> Planner<'a> {
             rng,
             now,
             fog,
-            full_margin: margin,
-            margin,
+            full_margin: kept,
+            margin: kept,
             effort: 1,
+            may_be_pressed,
             doubted: Vec::new(),
+            suspect: None,
             old_finish: None,
         }
     }
 
-    /// The next step, the skeleton of the rest, and whether that is the `old` one.
-    pub(crate) fn plan(
-        &mut self,
-        old: Option<Skeleton>,
-        is_halted: &dyn Fn() -> bool,
-    ) -> Result<(Next, Skeleton, bool), Failure> {
-        self.old_finish = old.as_ref().and_then(|old| old.general_finish(self.setting));
-        if let Some(mut skeleton) = old.and_then(|old| self.follow(old))
-            && let Some(next) = self.first_step(&mut skeleton)
-        {
-            return Ok((next, skeleton, true));
+    /// The next step, and the skeleton that it begins: the `old` one, if that still works.
+    fn plan(&mut self, old: Option<Skeleton>, is_halted: &dyn Fn() -> bool) -> Result<(Next, Skeleton), Failure> {
+        if let Some(found) = self.suspect.and_then(|body| self.seek(body)) {
+            return Ok(found);
         }
-        self.afresh(is_halted).map(|(next, skeleton)| (next, skeleton, false))
+        self.old_finish = old.as_ref().and_then(|old| old.general_finish(self.setting));
+        if let Some(skeleton) = old.and_then(|old| self.follow(old))
+            && let Some(next) = self.first_step(&skeleton)
+        {
+            return Ok((next, skeleton));
+        }
+        self.afresh(0..ATTEMPTS.len(), is_halted)
     }
 
-    /// The first step of a skeleton that was made or followed just now. The skeleton then holds what comes after.
-    fn first_step(&mut self, skeleton: &mut Skeleton) -> Option<Next> {
-        let intents = match skeleton.searches.first_mut() {
+    /// The first step of a skeleton that was made or followed just now.
+    fn first_step(&mut self, skeleton: &Skeleton) -> Option<Next> {
+        let intents = match skeleton.searches.first() {
             Some(Search { clearing, look, .. }) if clearing.is_empty() => {
                 return self.take_look(look.body, look.stance.as_ref()?);
             }
-            Some(search) => &mut search.clearing,
-            None => skeleton.finish.as_mut()?,
+            Some(search) => &search.clearing,
+            None => skeleton.finish.as_ref()?,
         };
         let intent = intents.first()?;
         if let Some(look) = intent.body().filter(|body| self.doubted.contains(body)).and_then(|it| self.second_look(it))
         {
             return Some(look);
         }
-        let motion = self.sketcher.prove(&self.now, intent, plain(&self.fog, self.margin))?;
+        let mut margins = self.step_margins();
+        let motion = margins.find_map(|margin| self.sketcher.prove(&self.now, intent, plain(&self.fog, margin)))?;
         let aimed_at = intent.body().and_then(|body| self.now.poses[body]);
-        intents.drain(..usize::from(motion.is_last));
         Some(Next { motion, looks_for: None, aimed_at })
     }
 
-    /// A look that makes sure of a located body, if one can be taken without moving anything.
+    /// A look from somewhere else that makes sure of a located body, if one can be taken without moving any body.
     fn second_look(&mut self, body: usize) -> Option<Next> {
         let (now, pose) = (self.now.clone(), self.now.poses[body]?);
-        let only = Particles::new(vec![Particle {
-            pose,
-            centre: self.setting.centre(body, &pose),
-            weight: 1.0,
-            support: None,
-        }]);
+        // A stance that only just sees the estimate may not see the body, so the look is at its surroundings too.
+        let radius = self.belief.fix(body)?.gate(self.setting.scene().uncertainty());
+        let particle = |pose| Particle { pose, centre: self.setting.centre(body, &pose), weight: 1.0, support: None };
+        let only = ring(radius, SURROUNDINGS).map(|shift| shift * pose).chain([pose]).map(particle);
+        let only = Particles::new(only.collect());
         let layout = Layout::new(self.setting, &now, &self.fog);
-        let look = self.looks(&layout, &now, body, &only).into_iter().find(|look| look.occluders.is_empty())?;
+        let is_elsewhere = |look: &Look| look.occluders.is_empty() && look.stance.as_ref() != Some(&now.exit[0]);
+        let mut look = self.looks(&layout, &now, body, &only).into_iter().find(is_elsewhere)?;
+        look.must_move = true;
         let stance = self.stance(&layout, &now, &look, &only)?;
         self.take_look(body, &stance)
     }
@@ -191,9 +219,17 @@ impl<'a> Planner<'a> {
             step.action = action;
             Motion { step, exit: self.now.exit.clone(), is_last: true }
         } else {
-            self.sketcher.prove_drive(&self.now, stance, action, plain(&self.fog, self.margin))?
+            self.step_margins().find_map(|margin| {
+                self.sketcher.prove_drive(&self.now, stance, action.clone(), plain(&self.fog, margin))
+            })?
         };
         Some(Next { motion, looks_for: Some(body), aimed_at: None })
+    }
+
+    /// The margins to try for the free motion of the step that is due, the widest first.
+    fn step_margins(&self) -> impl Iterator<Item = f64> + use<> {
+        let wider = (self.may_be_pressed && self.margin < PRESSED_MARGIN).then_some(PRESSED_MARGIN);
+        wider.into_iter().chain([self.margin])
     }
 
     fn begin(&mut self, attempt: usize) -> Attempt {
@@ -204,6 +240,15 @@ impl<'a> Planner<'a> {
 }
 
 impl Skeleton {
+    /// Leaves what comes after its first step.
+    pub(crate) fn advance(&mut self, taken: &Next) {
+        let intents = self.searches.first_mut().map(|search| &mut search.clearing).or(self.finish.as_mut());
+        if let Some(intents) = intents.filter(|_| taken.looks_for.is_none() && taken.motion.is_last) {
+            intents.remove(0);
+        }
+        self.is_begun = true;
+    }
+
     /// The moves after its searches, if they might do after other searches too: none clears the way to one place.
     fn general_finish(&self, setting: &Setting) -> Option<Vec<Intent>> {
         let (finish, subjects) = (self.finish.as_ref()?, setting.subjects());
@@ -221,6 +266,34 @@ impl Search {
         situation.poses[self.look.body] = Some(self.outcome);
         fog.retain(|&(body, _)| body != self.look.body);
     }
+}
+
+/// Each of the straight ways out from where the robot is, if it is clear for long enough and its end keeps the `margin`.
+fn retreats(
+    setting: &Setting,
+    layout: &Layout,
+    now: &Situation,
+    margin: f64,
+) -> impl Iterator<Item = Option<Vec<Config>>> {
+    setting.retreats(now).into_iter().map(move |exit| {
+        let mut other = Situation { exit, ..now.clone() };
+        (layout.trim_exit(&mut other, margin) == margin && other.exit.len() >= LEAST_RETREAT).then_some(other.exit)
+    })
+}
+
+/// Whether a body may be pressed against an open finger: it may have been slid there unseen, or it is seen very near.
+fn may_press_on_a_finger(setting: &Setting, belief: &Belief, now: &Situation) -> bool {
+    if now.held.is_some() || setting.grips_by_contact() {
+        return false;
+    }
+    let (tool, robot) = (setting.tool_pose(&now.exit[0]).translation.vector, setting.robot_shapes(&now.exit[0], None));
+    let mut located = (0..now.poses.len()).filter_map(|body| Some((body, now.poses[body]?, belief.fix(body)?)));
+    located.any(|(body, pose, fix)| {
+        let (placed, model) = (setting.placed(body, &pose), setting.scene().uncertainty());
+        let is_very_near = || robot.iter().any(|shape| shape.is_within(&placed, fix.error(model)));
+        fix.unseen_motions > 0 && placed.meets_segment([tool; 2], 0.0)
+            || (model.position_noise > 0.0 || model.move_rate > 0.0) && is_very_near()
+    })
 }
 
 /// Caution with no sight lines to keep, and with motions deferred.

@@ -3,6 +3,7 @@
 mod episodes;
 mod input;
 mod rays;
+mod risks;
 mod senses;
 mod simulation;
 
