@@ -31,7 +31,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         for seed in 0..SEEDS {
             let plan = Planner::new().seed(seed).plan(&scene)?;
             let began = Instant::now();
-            let found = tampr_manip::motion_floor(&scene, &plan);
+            let found = tampr_bench::motion_floor(&scene, &plan);
             let floor = began.elapsed().as_secs_f64();
             // Time spent on a motion that was not found would flatter the ratio.
             if found == plan.steps.iter().filter(|step| !step.path.is_empty()).count() {

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 
 use tampr::learn::Trainer;
 use tampr::{Experience, Plan, Planner, Scene, Status};
+use tampr_bench::Baseline;
 use tampr_bench::generate::{Family, Recipe};
 use tampr_benches::sized;
-use tampr_manip::Baseline;
 
 /// Each family, with the sizes that give one goal body and two, and those to test on.
 const FAMILIES: [(&str, &[usize], &[usize]); 6] = [

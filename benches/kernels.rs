@@ -15,7 +15,7 @@ fn time<T, R>(criterion: &mut Criterion, name: &str, inputs: &[T], mut kernel: i
 }
 
 fn main() {
-    let model = Model::parse_urdf(include_str!("../crates/tampr-manip/robots/arm.urdf"), Path::new("")).unwrap();
+    let model = Model::parse_urdf(include_str!("../crates/tampr-scene/robots/arm.urdf"), Path::new("")).unwrap();
     let joints: Vec<usize> = (1..=7).filter_map(|number| model.joint_named(&format!("joint{number}"))).collect();
     let robot = Robot::new(
         &model,

@@ -1,7 +1,7 @@
 //! A policy for scenes that does no planning: from one waypoint it gives the next, and whether to grip, let go or stop.
 
 use tampr::{Plan, Step};
-use tampr_networks::Perceptron;
+use tampr_learning::networks::Perceptron;
 
 use crate::cloned;
 use crate::scenes::Task;

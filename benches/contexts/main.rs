@@ -11,7 +11,7 @@ use std::io::{Write, stdout};
 
 use tampr::contexts::{Search, Training};
 use tampr::learn::Trainer;
-use tampr_networks::Perceptron;
+use tampr_learning::networks::Perceptron;
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 

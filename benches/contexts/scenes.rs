@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use tampr::learn::Trainer;
 use tampr::{Contexts, Experience, Plan, Planner, Scene, Status};
+use tampr_bench::Baseline;
 use tampr_bench::generate::{Family, Recipe};
 use tampr_benches::sized;
-use tampr_manip::Baseline;
 
 use crate::imitation::Imitator;
 use crate::{Outcome, Score, nearest, report};

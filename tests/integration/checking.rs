@@ -1,6 +1,6 @@
 //! Plans written out here, each valid or broken in one known way.
 
-use tampr::{Plan, Status, Step};
+use tampr::{Plan, Status, Step, Trajectory, ViolationKind};
 
 use crate::{edited, scene, solve, text};
 
@@ -140,9 +140,56 @@ fn rejects_bad_releases_and_unmet_goals() {
 
     let swap = text("tests/scenes/swap.toml");
     let mut plan = solve(&scene(&swap), 0);
+    plan.steps[1].trajectory = Trajectory::default();
     plan.steps[1].path.pop();
     let mut end = plan.steps[1].path.last().unwrap().clone();
     end[5] -= 0.03;
     plan.steps[1].path.push(end);
     rejects(&swap, &plan, Some(1), "not the same way up");
+}
+
+#[test]
+fn judges_the_trajectory_that_would_be_executed() {
+    let limits = scene(SCENE).robot().rate_limits().to_vec();
+    let timed = |path: &[[f64; 3]]| Trajectory::along(&step(path).path, &limits);
+    let with = |trajectory: Trajectory| changed(|plan| plan.steps[1].trajectory = trajectory);
+    let (end, low) = ([0.3, 0.0, 0.219], [0.0, 0.0, 0.13]);
+    let right = timed(&[GRASP, HOME, OVER_TRAY, end]);
+    assert_eq!(scene(SCENE).check(&with(right.clone())), Ok(()));
+    rejects(SCENE, &with(timed(&[GRASP, low, [0.3, 0.0, 0.13], end])), Some(1), "hits `sheet`");
+    rejects(SCENE, &with(timed(&[GRASP, HOME, OVER_TRAY])), Some(1), "does not end where its `path` does");
+    rejects(SCENE, &with(timed(&[HOME, OVER_TRAY, end])), Some(1), "does not start where the robot is");
+    rejects(SCENE, &with(timed(&[GRASP, HOME, [0.0, 0.4, 0.0], OVER_TRAY, end])), Some(1), "outside its limits");
+
+    let mut hurried = right;
+    for point in &mut hurried.points {
+        point.time /= 1.1;
+        point.velocities.iter_mut().for_each(|velocity| *velocity *= 1.1);
+    }
+    assert_eq!(scene(SCENE).check(&with(hurried)).unwrap_err().kind, ViolationKind::RateLimit);
+}
+
+#[test]
+fn rejects_labels_that_contradict_their_steps() {
+    let labelled = |step: usize, action: &str| changed(|plan| plan.steps[step].action = action.to_owned());
+    for (step, action) in [(0, "(pick lid)"), (1, "(place lid tray)"), (1, "(my-own-word)")] {
+        assert_eq!(scene(SCENE).check(&labelled(step, action)), Ok(()), "{action}");
+    }
+    for (step, action) in [(0, "(pick base)"), (0, "(place lid tray)"), (1, "(pick lid)"), (1, "(stack lid base)")] {
+        assert_eq!(scene(SCENE).check(&labelled(step, action)).unwrap_err().kind, ViolationKind::Label, "{action}");
+    }
+    let swap = text("tests/scenes/swap.toml");
+    let mut plan = solve(&scene(&swap), 0);
+    plan.steps[0].width = plan.steps[0].width.map(|width| width + 0.01);
+    rejects(&swap, &plan, Some(0), "`width`");
+}
+
+#[test]
+fn a_pose_is_sought_within_its_tolerance() {
+    // The gantry cannot roll at all, so it meets these poses only to within a tenth of a degree and a millimetre.
+    for pose in ["position = [0.3, 0.1, 0.15], rpy = [0.0016, 0, 1]", "position = [0.3, 0.351, 0.15]"] {
+        let goal = format!("goal = \"(tool-at spot)\"\npose = [{{ name = \"spot\", {pose} }}]");
+        let scene = scene(&edited(SCENE, "goal = \"(in lid tray)\"", &goal));
+        assert_eq!(scene.check(&solve(&scene, 0)), Ok(()), "{pose}");
+    }
 }

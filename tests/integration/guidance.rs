@@ -79,8 +79,10 @@ fn damaged_networks_are_named() {
     let layer = json!([{ "weights": [1.0], "biases": [0.0] }]);
     assert!(complaint("/guide/grasps", layer.clone()).contains("`guide.grasps` has the wrong size"));
     assert!(complaint("/guide/ranking", layer.clone()).contains("wrong sizes"));
-    assert!(complaint("/contexts/selected/network", layer).contains("`contexts` has the wrong size"));
-    assert!(complaint("/contexts/selected/standards", json!([])).contains("`contexts` has the wrong size"));
+    assert!(complaint("/contexts/selected/network", layer).contains("its network takes 1 features"));
+    assert!(complaint("/contexts/selected/standards", json!([])).contains("has 0 `standards`"));
+    let tiny = json!({ "standards": [[0.0, 1.0]], "network": [{ "weights": [1.0], "biases": [0.0] }] });
+    assert!(complaint("/contexts/selected", tiny).contains("`contexts` has the wrong size"));
     assert!(complaint("/guide/places/0/biases/0", json!(1e9)).contains("beyond"));
 }
 

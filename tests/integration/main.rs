@@ -1,12 +1,15 @@
 //! Canned problems through the public API.
 
+mod actions;
 mod arrangements;
 mod awkward;
 mod bad_input;
 mod checking;
+mod doors;
 mod execution;
 mod experience;
 mod failures;
+mod fingers;
 mod fuzz;
 mod generated;
 mod guidance;
@@ -17,6 +20,7 @@ mod planning;
 mod queries;
 mod robots;
 mod stored;
+mod support;
 mod surroundings;
 mod tasks;
 

@@ -24,60 +24,169 @@ pub fn replay(scene: &str, plan: &Plan, skin: f64) -> HashMap<String, Vector> {
 
 pub fn replay_every(spacing: f64, scene: &str, plan: &Plan, skin: f64) -> HashMap<String, Vector> {
     let scene: Table = toml::from_str(scene).unwrap();
-    let robot = Robot::new(&scene["robot"]);
-    let tables = ["fixed", "movable"].iter().filter_map(|key| scene.get(*key)?.as_array()).flatten();
-    let mut bodies: HashMap<&str, (Pose, &Value)> =
-        tables.map(|body| (body["name"].as_str().unwrap(), (pose(body), body))).collect();
-    let locked = scene["robot"].get("locked").and_then(Value::as_table).into_iter().flatten();
-    let locked: Vec<(&str, f64)> = locked.map(|(joint, value)| (joint.as_str(), number(value))).collect();
-    let mut held: Option<(&str, Pose)> = None;
-    for step in plan.steps.iter().filter(|step| !step.path.is_empty()) {
-        let links_at = |config: &[f64]| {
-            robot.links(
-                plan.joints
-                    .iter()
-                    .map(String::as_str)
-                    .zip(config.iter().copied())
-                    .chain(locked.iter().copied())
-                    .collect(),
-            )
-        };
-        let resting = bodies.iter().filter(|(name, _)| held.is_none_or(|(held, _)| held != **name));
-        let resting: Vec<_> = resting.map(|(name, (pose, body))| (name, *pose, shapes(body, skin))).collect();
-        let boxes: Vec<Aabb> = resting.iter().map(|(_, pose, shapes)| bounds((*pose, shapes))).collect();
-        let load = held.map(|(name, grasp)| (grasp, shapes(bodies[name].1, skin.max(LOAD_SKIN))));
+    let mut world = World::new(&scene, skin);
+    for step in &plan.steps {
         for config in step.path.windows(2).flat_map(|line| samples(&line[0], &line[1], spacing)) {
-            let links = links_at(&config);
-            let mut movers: Vec<(Pose, &Shapes)> = links.iter().copied().zip(&robot.shapes).collect();
-            movers.extend(load.iter().map(|(grasp, shapes)| (links[robot.tool] * *grasp, shapes)));
-            for (index, mover) in movers.iter().enumerate() {
-                let own = bounds(*mover);
-                for ((name, pose, shapes), _) in resting.iter().zip(&boxes).filter(|(_, other)| own.intersects(other)) {
-                    assert!(
-                        !touch(*mover, (*pose, shapes)),
-                        "{}: mover {index} hits {name} at {config:?}",
-                        step.action
-                    );
-                }
-                let parent = robot.model.joints().get(index.wrapping_sub(1)).map(|joint| joint.parent);
-                for other in (0..index).filter(|&other| Some(other) != parent) {
-                    assert!(
-                        !touch(*mover, movers[other]),
-                        "{}: mover {index} hits link {other} at {config:?}",
-                        step.action
-                    );
-                }
+            world.values.extend(plan.joints.iter().cloned().zip(config));
+            world.test(&step.action, None);
+        }
+        if let Some(value) = step.fingers {
+            let joint = world.finger_joint();
+            for value in samples(&[world.values[&joint]], &[value], spacing) {
+                world.values.insert(joint.clone(), value[0]);
+                world.test(&step.action, step.attach.as_deref());
             }
         }
-        let tool = links_at(step.path.last().unwrap())[robot.tool];
         if let Some(name) = &step.attach {
-            held = Some((name, tool.inverse() * bodies[name.as_str()].0));
+            world.attach(name);
         }
-        if let Some((name, grasp)) = held.take_if(|_| step.release.is_some()) {
-            bodies.get_mut(name).unwrap().0 = tool * grasp;
+        if step.release.is_some() {
+            // A base with no arm cannot take a body again once that has sunk.
+            world.release(plan.joints.iter().any(|joint| !joint.starts_with("base_")));
         }
     }
-    bodies.into_iter().map(|(name, (pose, _))| (name.to_owned(), pose.translation)).collect()
+    world.bodies.into_iter().map(|body| (body.name.to_owned(), body.pose.translation)).collect()
+}
+
+struct World<'a> {
+    robot: Robot,
+    values: HashMap<String, f64>,
+    bodies: Vec<Body<'a>>,
+    /// The held body, and its pose in the tool's frame.
+    held: Option<(usize, Pose)>,
+    /// What stands on a held drawer, each with its pose in the drawer's frame.
+    riders: Vec<(usize, Pose)>,
+}
+
+struct Body<'a> {
+    name: &'a str,
+    table: &'a Value,
+    is_movable: bool,
+    pose: Pose,
+    at_rest: Shapes,
+    moving: Shapes,
+    /// The value of its joint, if it has one.
+    value: f64,
+}
+
+impl Body<'_> {
+    fn pose_at(&self, value: f64) -> Pose {
+        let joint = &self.table["joint"];
+        let motion = triple(joint, "axis").normalize() * value;
+        let is_hinge = joint["kind"].as_str() == Some("hinge");
+        pose(self.table) * if is_hinge { Pose::new(Vector::ZERO, motion) } else { Pose::new(motion, Vector::ZERO) }
+    }
+
+    /// Its shapes at their full size, lowered by `drop`, touch the other's.
+    fn would_touch(&self, drop: f64, other: &Self) -> bool {
+        let lowered = Pose::new(-Vector::Z * drop, Vector::ZERO) * self.pose;
+        touch((lowered, &shapes(self.table, 0.0)), (other.pose, &shapes(other.table, 0.0)))
+    }
+}
+
+impl<'a> World<'a> {
+    fn new(scene: &'a Table, skin: f64) -> Self {
+        let mut bodies = Vec::new();
+        for key in ["fixed", "movable", "jointed"] {
+            for table in scene.get(key).and_then(Value::as_array).into_iter().flatten() {
+                let value = table.get("joint").and_then(|joint| joint.get("start")).map_or(0.0, number);
+                let (name, is_movable) = (table["name"].as_str().unwrap(), key == "movable");
+                let (at_rest, moving) = (shapes(table, skin), shapes(table, skin.max(LOAD_SKIN)));
+                let body = Body { name, table, is_movable, pose: pose(table), at_rest, moving, value };
+                bodies.push(if key == "jointed" { Body { pose: body.pose_at(value), ..body } } else { body });
+            }
+        }
+        let robot = Robot::new(&scene["robot"]);
+        let fingers = robot.model.joints().iter().filter(|joint| joint.name.ends_with("finger_joint"));
+        let mut values: HashMap<String, f64> = fingers.map(|joint| (joint.name.clone(), 0.045)).collect();
+        let locked = scene["robot"].get("locked").and_then(Value::as_table).into_iter().flatten();
+        values.extend(locked.map(|(joint, value)| (joint.clone(), number(value))));
+        Self { robot, values, bodies, held: None, riders: Vec::new() }
+    }
+
+    fn finger_joint(&self) -> String {
+        let mut leaders = self.robot.model.joints().iter().filter(|joint| joint.mimic.is_none());
+        leaders.find(|it| it.kind != JointKind::Fixed && it.name.contains("finger")).unwrap().name.clone()
+    }
+
+    fn links(&self) -> Vec<Pose> {
+        self.robot.links(self.values.iter().map(|(joint, value)| (joint.as_str(), *value)).collect())
+    }
+
+    /// Moves what is held to where the tool has taken it, and panics if anything that moves touches anything else.
+    /// The fingers end by touching the body that they close on, so that is shrunk as a held one is.
+    fn test(&mut self, action: &str, closes_on: Option<&str>) {
+        let links = self.links();
+        if let Some((held, grasp)) = self.held {
+            self.carry(held, links[self.robot.tool], grasp);
+        }
+        let carried = Vec::from_iter(self.held.iter().chain(&self.riders).map(|(body, _)| *body));
+        let mut movers: Vec<(Pose, &Shapes)> = links.iter().copied().zip(&self.robot.shapes).collect();
+        movers.extend(carried.iter().map(|&body| (self.bodies[body].pose, &self.bodies[body].moving)));
+        let resting = self.bodies.iter().enumerate().filter(|(index, _)| !carried.contains(index));
+        let resting = Vec::from_iter(resting.map(|(_, body)| (body, bounds((body.pose, &body.at_rest)))));
+        for (index, mover) in movers.iter().enumerate() {
+            let (own, values) = (bounds(*mover), &self.values);
+            for (body, _) in resting.iter().filter(|(_, other)| own.intersects(other)) {
+                let shapes = if closes_on == Some(body.name) { &body.moving } else { &body.at_rest };
+                assert!(
+                    !touch(*mover, (body.pose, shapes)),
+                    "{action}: mover {index} hits {} at {values:?}",
+                    body.name
+                );
+            }
+            let parent = self.robot.model.joints().get(index.wrapping_sub(1)).map(|joint| joint.parent);
+            for other in (0..index.min(links.len())).filter(|&other| Some(other) != parent) {
+                assert!(!touch(*mover, movers[other]), "{action}: mover {index} hits link {other} at {values:?}");
+            }
+        }
+    }
+
+    /// A jointed body goes to the value of its joint that keeps the grasped point nearest to the tool.
+    fn carry(&mut self, held: usize, tool: Pose, grasp: Pose) {
+        let body = &mut self.bodies[held];
+        if body.is_movable {
+            body.pose = tool * grasp;
+            return;
+        }
+        let slip = |value: f64| ((body.pose_at(value) * grasp.inverse()).translation - tool.translation).length();
+        let [mut low, mut high] = [body.value - 0.05, body.value + 0.05];
+        for _ in 0..40 {
+            let third = (high - low) / 3.0;
+            if slip(low + third) < slip(high - third) { high -= third } else { low += third }
+        }
+        let range = &body.table["joint"]["range"];
+        assert!(slip(low) < 0.001, "the grasp of {} slips by {}", body.name, slip(low));
+        assert!(low > number(&range[0]) - 0.002 && low < number(&range[1]) + 0.002, "{} is at {low}", body.name);
+        (body.value, body.pose) = (low, body.pose_at(low));
+        let frame = body.pose;
+        self.riders.iter().for_each(|&(rider, offset)| self.bodies[rider].pose = frame * offset);
+    }
+
+    fn attach(&mut self, name: &str) {
+        let held = self.bodies.iter().position(|body| body.name == name).unwrap();
+        let body = &self.bodies[held];
+        self.held = Some((held, self.links()[self.robot.tool].inverse() * body.pose));
+        let others = self.bodies.iter().enumerate().filter(|(_, other)| !body.is_movable && other.is_movable);
+        let riders = others.filter(|(_, other)| other.would_touch(0.003, body));
+        self.riders = riders.map(|(rider, other)| (rider, body.pose.inverse() * other.pose)).collect();
+    }
+
+    fn release(&mut self, settles: bool) {
+        let (held, _) = self.held.take().unwrap();
+        self.riders.clear();
+        let body = &self.bodies[held];
+        let lands =
+            |drop: f64| self.bodies.iter().any(|other| other.name != body.name && body.would_touch(drop, other));
+        if settles && body.is_movable && lands(0.005) {
+            let halve = |[free, touching]: [f64; 2], _| {
+                let middle = (free + touching) / 2.0;
+                if lands(middle) { [free, middle] } else { [middle, touching] }
+            };
+            let [drop, _] = (0..20).fold([0.0, 0.005], halve);
+            self.bodies[held].pose.translation.z -= drop;
+        }
+    }
 }
 
 fn samples(from: &[f64], to: &[f64], spacing: f64) -> Vec<Vec<f64>> {
@@ -112,7 +221,7 @@ impl Robot {
     fn new(table: &Value) -> Self {
         let (urdf, tool) = match table.get("builtin").and_then(Value::as_str) {
             Some(name) => (
-                format!("crates/tampr-manip/robots/{name}.urdf"),
+                format!("crates/tampr-scene/robots/{name}.urdf"),
                 if name == "mobile-base" { "coupling" } else { "tool" },
             ),
             None => (

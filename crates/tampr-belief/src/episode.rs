@@ -3,11 +3,10 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use tampr_manip::Step;
-use tampr_manip::acting::{Setting, Situation};
-use tampr_manip::storyboard::{Chronicle, Entry, Speck};
+use tampr_plan::Step;
 
-use crate::{Decision, Ending, Executive, News, World, WorldError};
+use crate::setting::{Setting, Situation};
+use crate::{Chronicle, Decision, Ending, Entry, Executive, News, Particle, World, WorldError};
 
 /// All that an executive did.
 #[derive(Debug)]
@@ -21,7 +20,16 @@ pub struct Episode {
     pub turns: Vec<Turn>,
     setting: Arc<Setting>,
     /// What it believed before the first step and after each.
-    entries: Vec<Entry>,
+    entries: Vec<Believed>,
+}
+
+/// What was believed at one moment.
+#[derive(Debug)]
+struct Believed {
+    situation: Situation,
+    particles: Vec<Particle>,
+    /// Whether the step before it was taken only to see.
+    is_look: bool,
 }
 
 /// One step, and what came of it.
@@ -73,11 +81,11 @@ impl Executive {
         }
     }
 
-    fn entry(&self, is_look: bool) -> Entry {
-        let specks = self.belief.hidden().flat_map(|(body, particles)| {
-            particles.all.iter().map(move |it| Speck { body, position: it.centre, weight: it.weight })
+    fn entry(&self, is_look: bool) -> Believed {
+        let particles = self.belief.hidden().flat_map(|(body, particles)| {
+            particles.all.iter().map(move |it| Particle { body, position: it.centre, weight: it.weight })
         });
-        Entry { situation: self.belief.situation.clone(), specks: specks.collect(), news: String::new(), is_look }
+        Believed { situation: self.belief.situation.clone(), particles: particles.collect(), is_look }
     }
 }
 
@@ -94,12 +102,22 @@ impl Episode {
 
     /// The same with the bodies as in `truth`, as far as that goes.
     pub(crate) fn retold(&self, truth: &[Situation], failure: Option<String>) -> Chronicle {
-        let (mut entries, news) = (self.entries.clone(), self.turns.iter().map(|turn| &turn.news));
-        for (entry, news) in entries.iter_mut().zip(std::iter::once(&self.first_news).chain(news)) {
-            entry.news = News::in_words(news);
+        let (setting, news) = (&self.setting, self.turns.iter().map(|turn| &turn.news));
+        let situation = |index: usize| truth.get(index).unwrap_or(&self.entries[index].situation);
+        let entry = |(index, (believed, news)): (usize, (&Believed, &Vec<News>))| Entry {
+            state: setting.state(situation(index)),
+            absent: (0..setting.scene().movable_count).filter(|&body| !situation(index).knows(body)).collect(),
+            particles: believed.particles.clone(),
+            news: News::in_words(news),
+            is_look: believed.is_look,
+        };
+        let entries = self.entries.iter().zip(std::iter::once(&self.first_news).chain(news)).enumerate().map(entry);
+        let mut scene = setting.started_in(situation(0), &[]);
+        // A body whose place was never learned is not shown, but it must be somewhere near.
+        for body in (0..scene.movable_count).filter(|&body| situation(0).poses[body].is_none()) {
+            scene.bodies[body].pose = setting.scene().bodies[body].pose;
         }
-        entries.iter_mut().zip(truth).for_each(|(entry, truth)| entry.situation.clone_from(truth));
-        let steps: Vec<Step> = self.turns.iter().map(|turn| turn.step.clone()).collect();
-        Chronicle::new(&self.setting, &steps, entries, failure, self.planning_time())
+        let steps = self.turns.iter().map(|turn| turn.step.clone()).collect();
+        Chronicle { scene, steps, entries: entries.collect(), failure, planning_time: self.planning_time() }
     }
 }

@@ -4,15 +4,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rand::{RngExt, SeedableRng};
-use tampr_manip::acting::{Setting, Situation, Sketcher};
-use tampr_manip::{Cause, Scene, Step};
+use tampr_plan::{Cause, Step};
 use tampr_robot::math::Pose;
 use tampr_robot::{InputError, MAX_MAGNITUDE};
+use tampr_scene::Scene;
 use tampr_search::Rng;
 
 use crate::belief::{Belief, Guess, News};
 use crate::planning::{Allowance, Choice, Failure, Next, Planner, Skeleton};
 use crate::risk::{REFUSED, contour};
+use crate::setting::{Motion, Setting, Situation, Sketcher};
 use crate::sight::{Eye, View};
 use crate::{Observation, WorldError};
 
@@ -46,6 +47,8 @@ pub struct Executive {
     skeleton: Option<Skeleton>,
     /// The step that has been handed out, until the observation after it.
     pub(crate) under_way: Option<Next>,
+    /// The step that moves the door or drawer that the last step took hold of.
+    sequel: Option<Motion>,
     steps: usize,
     /// How many observations in a row have asked for another. It is none until the first.
     repeats: Option<usize>,
@@ -110,13 +113,22 @@ impl Executive {
     /// The steps that it allows itself.
     pub const DEFAULT_STEP_LIMIT: usize = 500;
 
-    /// An executive with seed 0, which believes what the scene's [`Uncertainty`](tampr_manip::Uncertainty) says.
+    /// An executive with seed 0, which believes what the scene's [`Uncertainty`](tampr_scene::Uncertainty) says.
     pub fn new(scene: &Scene) -> Result<Self, InputError> {
-        if let Some(body) = scene.uncertainty().hidden.keys().next().filter(|_| scene.uncertainty().cameras.is_empty())
-        {
+        if let Some(body) = scene.uncertainty.hidden.keys().next().filter(|_| scene.uncertainty.cameras.is_empty()) {
             return Err(InputError::new(format!(
                 "`{body}` is hidden, but `[uncertainty]` has no `camera` to find it with"
             )));
+        }
+        for (body, places) in &scene.uncertainty.hidden {
+            let rides = |name: &&String| {
+                scene.regions.iter().any(|it| it.name == **name && it.frame.is_some_and(|it| !scene.is_fixed(it)))
+            };
+            if let Some(region) = places.keys().find(rides) {
+                let cause =
+                    format!("`{body}` is hidden in `{region}`, but a region that moves on a joint cannot be searched");
+                return Err(InputError::new(cause));
+            }
         }
         let setting = Setting::new(scene);
         Ok(Self {
@@ -131,6 +143,7 @@ impl Executive {
             is_cancelled: Arc::new(|| false),
             skeleton: None,
             under_way: None,
+            sequel: None,
             steps: 0,
             repeats: None,
             since_step: SinceStep::default(),
@@ -189,12 +202,13 @@ impl Executive {
         });
         let detections: Vec<(usize, Pose)> = detections.collect::<Result<_, _>>()?;
         let is_grasping = self.under_way.as_ref().is_some_and(|next| next.motion.step.attach.is_some());
-        if observation.is_holding && self.belief.situation.held.is_none() && !is_grasping {
+        if observation.is_holding && self.belief.situation.held.is_none() && self.sequel.is_none() && !is_grasping {
             return Err(InputError::new("the gripper is said to hold something, but it has taken nothing"));
         }
 
         let taken = self.under_way.take();
         self.belief.feel(setting, taken.as_ref(), (config.clone(), observation.is_holding), &mut news);
+        self.sequel.take_if(|_| self.belief.situation.handled.is_none());
         let view = View::new(setting, &self.eyes, &config, self.belief.situation.held);
         let is_uneasy = self.belief.see(setting, &view, &detections, &mut self.rng, &mut news);
         let unseen = taken.and_then(|next| next.looks_for).filter(|&body| self.belief.particles(body).is_some());
@@ -226,6 +240,11 @@ impl Executive {
             return Decision::Observe;
         }
         self.repeats = Some(0);
+        if let Some((motion, skeleton)) =
+            self.sequel.take().map(|motion| (motion, self.skeleton.take().unwrap_or_default()))
+        {
+            return self.act(Next { motion, looks_for: None, aimed_at: None }, skeleton);
+        }
         let setting = self.setting.clone();
         let not_found = |body: usize| Decision::End(Ending::NotFound(setting.name(body).to_owned()));
         if let Some(body) = (0..self.belief.bodies.len())
@@ -245,7 +264,7 @@ impl Executive {
         }
         match self.plan(now, began) {
             Ok(choice) if choice.waits => self.wait(choice),
-            Ok(choice) => self.refusal(&choice).map_or_else(|| self.act(choice), Decision::End),
+            Ok(choice) => self.refusal(&choice).map_or_else(|| self.act(choice.next, choice.skeleton), Decision::End),
             Err(_) if (self.is_cancelled)() => Decision::End(Ending::Cancelled),
             Err(Failure::Unseeable(body)) if self.belief.widen(&setting, body) => self.start_over(),
             Err(Failure::Unseeable(body)) => not_found(body),
@@ -255,7 +274,7 @@ impl Executive {
 
     /// Whether a goal that seems to hold may fail by the error in the pose of a body that is in sight.
     fn is_goal_in_doubt(&self, now: &Situation) -> bool {
-        let (setting, model, mut other) = (&self.setting, self.setting.scene().uncertainty(), now.clone());
+        let (setting, model, mut other) = (&self.setting, &self.setting.scene().uncertainty, now.clone());
         let is_in_doubt = |body: usize| {
             let Some((pose, fix)) = now.poses[body].zip(self.belief.fix(body).filter(|fix| fix.is_fresh())) else {
                 return false;
@@ -308,9 +327,10 @@ impl Executive {
         (self.looks && !self.eyes.is_empty()).then(|| Ending::NoPlan(vec![cause]))
     }
 
-    fn act(&mut self, Choice { next, mut skeleton, .. }: Choice) -> Decision {
+    fn act(&mut self, mut next: Next, mut skeleton: Skeleton) -> Decision {
         let decision = Decision::Act { step: next.motion.step.clone(), keeps_to_plan: skeleton.is_begun };
         skeleton.advance(&next);
+        self.sequel = next.motion.sequel.take().map(|sequel| *sequel);
         match next.looks_for {
             Some(body) => self.looked_for.push(body),
             None => self.looked_for.clear(),

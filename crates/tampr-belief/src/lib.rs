@@ -1,17 +1,18 @@
 //! Acting under uncertainty: observe, update a belief, plan, take one step, and again.
 //!
 //! - `world` is all that passes between the [`Executive`] and a robot. The executive knows no world but through it.
+//! - `setting` plans and checks steps in a scene whose bodies may be anywhere. It knows nothing of chances.
 //! - `sight` casts rays to say what the cameras see.
 //! - `belief` keeps a pose for each body that has been found, and particles for each that has not.
 //! - `risk` weighs the chance that a step collides, under the whole belief.
 //! - `planning` chooses looks, sketches a plan as though they will succeed, and follows that sketch while it can.
-//! - `executive` decides on each step, and `episode` runs the loop and records it.
+//! - `executive` decides on each step, `episode` runs the loop, and `chronicle` is its record.
 //! - `simulation` is a world with a hidden truth. Nothing else here may use it.
 //!
 //! ```
 //! use tampr_belief::{Ending, Executive, Simulation};
 //!
-//! let scene = tampr_manip::Scene::load("../../scenes/hidden.toml")?;
+//! let scene = tampr_scene::Scene::load("../../scenes/hidden.toml")?;
 //! let mut world = Simulation::new(&scene, 1)?;
 //! let episode = Executive::new(&scene)?.run(&mut world);
 //! assert!(matches!(episode.ending, Ending::Done) && world.is_success());
@@ -19,15 +20,18 @@
 //! ```
 
 mod belief;
+mod chronicle;
 mod episode;
 mod executive;
 mod planning;
 mod risk;
+pub mod setting;
 mod sight;
 mod simulation;
 mod world;
 
 pub use belief::{Guess, News};
+pub use chronicle::{Chronicle, Entry, Particle};
 pub use episode::{Episode, Turn};
 pub use executive::{Decision, Ending, Executive};
 pub use simulation::{Mishap, Simulation};

@@ -1,9 +1,10 @@
 //! What the cameras see. A body is in sight if its middle is in a camera's view, and a ray gets there.
 
 use tampr_collision::Placed;
-use tampr_manip::acting::{Layout, Setting};
 use tampr_robot::Mounting;
 use tampr_robot::math::{Pose, Vector};
+
+use crate::setting::{Layout, Setting};
 
 /// A camera, ready for use.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +23,7 @@ pub(crate) struct View {
 
 impl Eye {
     pub(crate) fn all(setting: &Setting) -> Vec<Self> {
-        let cameras = setting.scene().uncertainty().cameras.iter();
+        let cameras = setting.scene().uncertainty.cameras.iter();
         let slopes = |angles: [f64; 2]| angles.map(|angle| (angle / 2.0).tan());
         cameras
             .map(|it| Self { mounting: setting.mounting(it), range: it.range, slopes: slopes(it.field_of_view) })

@@ -4,16 +4,16 @@ use nalgebra::UnitQuaternion;
 use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{RngExt, SeedableRng};
 use rand_distr::{StandardNormal, UnitDisc};
-use tampr_manip::acting::{Layout, Setting, Situation};
-use tampr_manip::storyboard::Chronicle;
-use tampr_manip::{Scene, Step};
+use tampr_plan::Step;
 use tampr_robot::InputError;
 use tampr_robot::math::{Pose, Vector};
+use tampr_scene::Scene;
 use tampr_search::Rng;
 
 use crate::belief::no_room;
+use crate::setting::{Layout, Setting, Situation};
 use crate::sight::{Eye, View};
-use crate::{Detection, Ending, Episode, Observation, World, WorldError};
+use crate::{Chronicle, Detection, Ending, Episode, Observation, World, WorldError};
 
 /// How many poses are drawn for a hidden body, and for one that is to be moved.
 const HIDING_TRIES: usize = 10_000;
@@ -23,7 +23,7 @@ const FALL: f64 = 0.02;
 /// Tells this generator from that of an executive with the same seed.
 const STREAM: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// A kinematic simulation of a scene, with all the trouble that its [`Uncertainty`](tampr_manip::Uncertainty) allows.
+/// A kinematic simulation of a scene, with all the trouble that its [`Uncertainty`](tampr_scene::Uncertainty) allows.
 ///
 /// Each motion is checked on the true shapes, by the rules of a valid plan. Any collision ends the episode.
 #[derive(Clone, Debug)]
@@ -88,10 +88,12 @@ impl Simulation {
     }
 
     fn take(&mut self, step: &Step) -> Result<(), WorldError> {
-        let (setting, truth, model) = (&self.setting, &mut self.truth, self.setting.scene().uncertainty());
+        let (setting, truth, model) = (&self.setting, &mut self.truth, &self.setting.scene().uncertainty);
         let end = step.path.last().map_or(Ok(truth.exit[0].clone()), |end| setting.inward(end))?;
-        let (tool, wanted) =
-            (setting.tool_pose(&end), step.attach.as_ref().map(|name| setting.body_named(name)).transpose()?);
+        let is_jointed = |name: &&String| setting.scene().joints.iter().any(|joint| setting.name(joint.body) == *name);
+        let wanted =
+            step.attach.as_ref().filter(|name| !is_jointed(name)).map(|name| setting.body_named(name)).transpose()?;
+        let tool = setting.tool_pose(&end);
         let closed = wanted.and_then(|body| Some((body, setting.closed_on(body, &truth.poses[body]?, &tool)?)));
         if let Some((body, pose)) = closed.filter(|_| setting.grips_by_contact()) {
             truth.poses[body] = Some(pose);
@@ -99,8 +101,8 @@ impl Simulation {
         if let Some(fault) = setting.fault(truth, &[], step) {
             return Err(Box::new(self.mishap.insert(Mishap(fault)).clone()));
         }
-        truth.exit = vec![end];
         setting.apply_effects(truth, step);
+        truth.exit = vec![end];
         let is_free = |&(body, pose): &(usize, Pose)| setting.shift(&mut truth.clone(), body, pose).len() == 1;
         if let Some((body, pose)) = closed.filter(|it| truth.held.is_none() && is_free(it))
             && !self.rng.random_bool(model.grasp_failure_rate)
@@ -124,7 +126,7 @@ impl Simulation {
         let (support, robot) = (setting.support(truth, body, &pose)?, setting.robot_shapes(&truth.exit[0], truth.held));
         self.truth = (0..MOVING_TRIES).find_map(|_| {
             let [x, y]: [f64; 2] = rng.sample(UnitDisc);
-            let slid = Pose::from(Vector::new(x, y, 0.0) * setting.scene().uncertainty().move_distance) * pose;
+            let slid = Pose::from(Vector::new(x, y, 0.0) * setting.scene().uncertainty.move_distance) * pose;
             let mut next = truth.clone();
             let (moved, layout) = (setting.shift(&mut next, body, slid), Layout::new(setting, &next, &[]));
             let is_free = moved.iter().all(|(body, pose)| layout.has_room(*body, pose, &robot));
@@ -136,7 +138,7 @@ impl Simulation {
 
 impl World for Simulation {
     fn observe(&mut self) -> Result<Observation, WorldError> {
-        let (setting, truth, model) = (&self.setting, &self.truth, self.setting.scene().uncertainty());
+        let (setting, truth, model) = (&self.setting, &self.truth, &self.setting.scene().uncertainty);
         let (layout, view) =
             (Layout::new(setting, truth, &[]), View::new(setting, &self.eyes, &truth.exit[0], truth.held));
         let detections = truth.poses.iter().enumerate().filter_map(|(body, pose)| {
@@ -151,7 +153,7 @@ impl World for Simulation {
         Ok(Observation {
             detections: detections.collect(),
             config: setting.outward(&truth.exit[0]),
-            is_holding: truth.held.is_some(),
+            is_holding: truth.held.is_some() || truth.handled.is_some(),
         })
     }
 

@@ -1,6 +1,6 @@
 //! What an executive needs of a robot.
 
-use tampr_manip::Step;
+use tampr_plan::Step;
 use tampr_robot::math::Pose;
 
 /// A robot among real or simulated things. Poses and configurations are in the scene's coordinates.
@@ -9,7 +9,8 @@ pub trait World {
     fn observe(&mut self) -> Result<Observation, WorldError>;
 
     /// Follows the step's path, and then closes the gripper if it has an `attach`, or opens it if it has a `release`.
-    /// A grasp that fails is no error: the next observation shows it. An error ends the episode.
+    /// If the step has `fingers`, that is where their joint is to end. A grasp that fails is no error: the gripper opens
+    /// again, and the next observation shows it. An error ends the episode.
     fn execute(&mut self, step: &Step) -> Result<(), WorldError>;
 }
 

@@ -74,7 +74,7 @@ struct Outcome {
 impl Problems {
     /// Reads a file of problems.
     pub fn load(file: &Path) -> Result<Self, InputError> {
-        tampr_manip::parse_json(&tampr_robot::read_text(file)?, "a file of motion problems")
+        tampr_scene::parse_json(&tampr_robot::read_text(file)?, "a file of motion problems")
             .map_err(|error| error.in_file(file))
     }
 

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use tampr::{Plan, Scene, Status};
+use tampr_bench::Baseline::{self, Rsc, Stilman, Uniform};
 use tampr_bench::generate::{Family, Recipe};
-use tampr_manip::Baseline::{self, Rsc, Stilman, Uniform};
 
 const NAMO: &str = include_str!("../../../scenes/namo.toml");
 

@@ -64,7 +64,7 @@ fn bad_input_exits_2_and_leaves_files_alone() {
     assert_eq!(std::fs::read_to_string(folder.path().join("scene.toml")).unwrap(), SHELF);
 }
 
-const ARM: &str = include_str!("../../tampr-manip/robots/arm.urdf");
+const ARM: &str = include_str!("../../tampr-scene/robots/arm.urdf");
 
 #[test]
 fn a_robots_table_and_srdf_make_a_scene() {

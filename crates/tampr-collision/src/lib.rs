@@ -17,7 +17,7 @@ pub use checker::{Checker, Clearance, Contacts, Glide};
 pub use exact::audit;
 pub use fast::Pressure;
 pub use obstacles::{BodySet, Obstacles};
-pub use robot::{Load, Robot};
+pub use robot::{AttachedBody, Robot};
 pub use solid::{Form, Placed, Surface};
 pub use sweep::Sweep;
 

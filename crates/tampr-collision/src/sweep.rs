@@ -4,7 +4,7 @@ use tampr_robot::{Config, config_lanes, interpolate};
 use crate::checker::{sample_spacing, settle};
 use crate::fast::{Batch, Scan, Stop, Surroundings};
 use crate::robot::Movers;
-use crate::{BodySet, Clearance, Load, Obstacles, Placed, Robot};
+use crate::{AttachedBody, BodySet, Clearance, Obstacles, Placed, Robot};
 
 /// A very long line is sampled more coarsely, which bounds a sweep's memory.
 const MAX_SAMPLES_PER_LINE: f64 = 4096.0;
@@ -13,13 +13,13 @@ const MAX_SAMPLES_PER_LINE: f64 = 4096.0;
 /// and again without any kinematics. Like all sampling, it is a guess for use in search.
 #[derive(Clone, Debug)]
 pub struct Sweep {
-    load: Option<Load>,
+    load: Option<AttachedBody>,
     batches: Vec<Batch>,
 }
 
 impl Sweep {
     /// Samples `path`. Every later call must be given the same `robot`.
-    pub fn new(robot: &Robot, load: Option<Load>, path: &[Config]) -> Self {
+    pub fn new(robot: &Robot, load: Option<AttachedBody>, path: &[Config]) -> Self {
         let movers = Movers { robot, load: load.as_ref() };
         let mut samples: Vec<Config> = path.iter().take(1).cloned().collect();
         for line in path.windows(2) {

@@ -90,9 +90,9 @@ impl Simulator for Corridor {
     }
 
     fn step(&mut self, state: &mut [u32], action: usize, seed: u64, _: &[bool]) -> Result<Outcome, Fault> {
-        let toll = if state[0] == 0 { [50.0, 1.0][action] } else { 0.0 };
+        let penalty = if state[0] == 0 { [50.0, 1.0][action] } else { 0.0 };
         state[0] = (state[0] + u32::from(state[0] == 0 || seed.is_multiple_of(2))).min(4);
-        Ok(Outcome { reward: 10.0 * f64::from(state[0] == 4) - toll, is_final: state[0] == 4 })
+        Ok(Outcome { reward: 10.0 * f64::from(state[0] == 4) - penalty, is_final: state[0] == 4 })
     }
 }
 

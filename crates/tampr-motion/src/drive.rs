@@ -2,7 +2,7 @@
 
 use tampr_robot::Config;
 
-use crate::lattice::{Lattice, Stop, TOLL_DISTANCE};
+use crate::lattice::{Lattice, PENALTY_DISTANCE, Stop};
 use crate::{MotionPlanner, Path, Rigour, Route, Target, append};
 
 /// Overestimating the distance left makes the search much quicker, and shortcuts repair the detours.
@@ -21,30 +21,31 @@ impl MotionPlanner<'_> {
         &mut self,
         from: &Config,
         targets: &[Target],
-        toll: &dyn Fn(usize) -> f64,
+        penalty: &dyn Fn(usize) -> f64,
         folded: &Config,
     ) -> Option<Route> {
-        let as_it_is = self.cross_lattice(from, targets, toll);
+        let as_it_is = self.cross_lattice(from, targets, penalty);
         let base = self.checker.kinematics().base_joints();
         let tucked: Config = from[..base].iter().chain(&folded[base..]).copied().collect();
         if tucked == *from || as_it_is.as_ref().is_some_and(|route| route.crossed.is_empty()) {
             return as_it_is;
         }
         let tucked_in = self.crossing(&[], |planner| planner.move_arm(from, &tucked, &mut 1)).and_then(|mut path| {
-            let route = self.cross_lattice(&tucked, targets, toll)?;
+            let route = self.cross_lattice(&tucked, targets, penalty)?;
             append(self.checker.kinematics(), &mut path, &route.path);
             Some(Route { path, ..route })
         });
-        let price =
-            |route: &Route| route.crossed.iter().map(|&body| toll(body)).sum::<f64>() + targets[route.target].toll;
+        let price = |route: &Route| {
+            route.crossed.iter().map(|&body| penalty(body)).sum::<f64>() + targets[route.target].penalty
+        };
         as_it_is.into_iter().chain(tucked_in).min_by(|a, b| price(a).total_cmp(&price(b)))
     }
 
-    fn cross_lattice(&mut self, from: &Config, targets: &[Target], toll: &dyn Fn(usize) -> f64) -> Option<Route> {
+    fn cross_lattice(&mut self, from: &Config, targets: &[Target], penalty: &dyn Fn(usize) -> f64) -> Option<Route> {
         let _span = tracing::trace_span!("lattice").entered();
         let mut lattice = Lattice::new(&self.checker, from, self.effort);
         let ends: Vec<[f64; 3]> =
-            targets.iter().map(|it| [it.config[0], it.config[1], TOLL_DISTANCE * it.toll]).collect();
+            targets.iter().map(|it| [it.config[0], it.config[1], PENALTY_DISTANCE * it.penalty]).collect();
         let squared_gap = |[x, y]: [f64; 2], end: &[f64; 3]| (x - end[0]).powi(2) + (y - end[1]).powi(2);
         let estimate = |at| {
             let costs = ends.iter().map(|end| GREED * squared_gap(at, end).sqrt() + end[2]);
@@ -54,7 +55,7 @@ impl MotionPlanner<'_> {
         let mut arm_tries = ARM_TRIES * self.effort;
         let mut best: Option<(f64, Route)> = None;
         for count in 0..MAX_STOPS + STOPS_PER_BODY * self.checker.obstacles().count() {
-            let Some(stop) = lattice.next(&self.checker, &estimate, toll) else { break };
+            let Some(stop) = lattice.next(&self.checker, &estimate, penalty) else { break };
             let (at, cost) = (lattice.position(stop), lattice.cost(stop));
             let is_beaten = best.as_ref().is_some_and(|(least, _)| cost + estimate(at) >= *least);
             if is_beaten || count % 256 == 255 && (self.is_halted)() {

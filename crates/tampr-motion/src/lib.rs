@@ -4,8 +4,8 @@
 //! [`MotionPlanner::finish`] shortens a guess and proves it, repairing it where the samples missed something.
 //! [`MotionPlanner::bend`] is a local optimiser, and [`MotionPlanner::recall`] gives it seeds from a [`Library`].
 
+mod curve;
 mod drive;
-mod hasten;
 mod lattice;
 mod library;
 mod optimise;
@@ -13,6 +13,7 @@ mod route;
 mod rrt;
 mod shorten;
 mod steering;
+mod time_shortcut;
 mod timing;
 
 use rand::rngs::Xoshiro256PlusPlus;
@@ -20,6 +21,7 @@ use tampr_collision::Checker;
 pub use tampr_robot::distance;
 use tampr_robot::{Config, Kinematics};
 
+pub use curve::Curve;
 pub use lattice::{Lattice, Stop};
 pub use library::{Example, Index, Library, best_first};
 pub use route::{Route, Target};

@@ -17,8 +17,8 @@ const STRAIGHT_TRIES: usize = 4;
 pub struct Target {
     /// The configuration. Periodic joints may arrive whole turns away from it.
     pub config: Config,
-    /// The price of ending here, on the same scale as the tolls.
-    pub toll: f64,
+    /// The price of ending here, on the same scale as the penalties.
+    pub penalty: f64,
 }
 
 /// A guess at a path, which [`MotionPlanner::finish`] can prove once the soft bodies on it have gone.
@@ -33,18 +33,18 @@ pub struct Route {
 }
 
 impl MotionPlanner<'_> {
-    /// A route that touches no solid body, and soft bodies with a low total `toll`. A toll of 1 is worth a long detour.
+    /// A route that touches no solid body, and soft bodies with a low total `penalty`. A penalty of 1 is worth a long detour.
     ///
     /// A mobile manipulator that cannot drive with its arm as it is folds it as in `folded`.
     pub fn route(
         &mut self,
         from: &Config,
         targets: &[Target],
-        toll: &dyn Fn(usize) -> f64,
+        penalty: &dyn Fn(usize) -> f64,
         folded: &Config,
     ) -> Option<Route> {
         let _span = tracing::trace_span!("route").entered();
-        let route = self.guess(from, targets, toll, folded)?;
+        let route = self.guess(from, targets, penalty, folded)?;
         Some(Route { path: steered(self.checker.kinematics(), &route.path), ..route })
     }
 
@@ -52,15 +52,15 @@ impl MotionPlanner<'_> {
         &mut self,
         from: &Config,
         targets: &[Target],
-        toll: &dyn Fn(usize) -> f64,
+        penalty: &dyn Fn(usize) -> f64,
         folded: &Config,
     ) -> Option<Route> {
         let kinematics = self.checker.kinematics();
         let mut targets = targets.to_vec();
         targets.iter_mut().for_each(|target| kinematics.unwind(&mut target.config, from));
-        let cheapest = targets.iter().map(|target| target.toll).fold(f64::INFINITY, f64::min);
+        let cheapest = targets.iter().map(|target| target.penalty).fold(f64::INFINITY, f64::min);
         let mut preferred: Vec<usize> =
-            (0..targets.len()).filter(|&index| targets[index].toll <= cheapest + 0.05).collect();
+            (0..targets.len()).filter(|&index| targets[index].penalty <= cheapest + 0.05).collect();
         preferred.sort_by(|&a, &b| distance(from, &targets[a].config).total_cmp(&distance(from, &targets[b].config)));
         let nearest = &targets[*preferred.first()?].config;
         let sample = |planner: &mut Self, crossed: &[usize], iterations| {
@@ -73,7 +73,7 @@ impl MotionPlanner<'_> {
         if kinematics.is_mobile() {
             let is_nearby = kinematics.has_arm() && distance(&from[..2], &nearest[..2]) < self.checker.robot().reach();
             let route = sample(self, &[], if is_nearby { NEARBY_ITERATIONS } else { 0 });
-            let route = route.or_else(|| self.drive(from, &targets, toll, folded));
+            let route = route.or_else(|| self.drive(from, &targets, penalty, folded));
             if route.is_some() || !kinematics.has_arm() && self.effort == 1 {
                 return route;
             }
@@ -85,7 +85,7 @@ impl MotionPlanner<'_> {
         let mut crossed: Vec<usize> = self.checker.soft.ones().collect();
         let mut route = crossed.first().and_then(|_| sample(self, &crossed, iterations))?;
         crossed = self.touched(&route.path);
-        crossed.sort_by(|&a, &b| toll(b).total_cmp(&toll(a)));
+        crossed.sort_by(|&a, &b| penalty(b).total_cmp(&penalty(a)));
         for body in crossed.clone() {
             let others: Vec<usize> = crossed.iter().copied().filter(|&other| other != body).collect();
             if let Some(better) = others.first().and_then(|_| sample(self, &others, iterations / 4)) {

@@ -20,10 +20,11 @@
 //!
 //! A [`Domain`] and a [`Problem`] can also be put together in code. For a search of your own, [`Task::ground`] gives
 //! states and operators, and [`Relaxation`] a heuristic. For a problem that grows between searches there are
-//! [`Grounder`] and [`Task::search`].
+//! [`Grounder`] and [`Task::search`]. For PDDL that speaks of another program's objects there is [`embedded`].
 
 mod budget;
 mod components;
+pub mod embedded;
 mod ground;
 mod heuristic;
 mod lists;
@@ -43,7 +44,7 @@ pub use model::{Action, Atom, Cost, Domain, Effect, Fact, Formula, Object, Predi
 pub use plan::{Plan, Step, TimedPlan};
 pub use search::Quest;
 pub use solver::{NoPlan, Solution, Solver, Statistics};
-pub use task::{Operator, State, Task};
+pub use task::{Condition, Conjunction, Operator, State, Task, TaskBuilder};
 pub use validate::Violation;
 
 /// A fault in PDDL text.

@@ -127,6 +127,10 @@ impl<'a> Sexpr<'a> {
         matches!(self.content, Content::Word(word) if word.eq_ignore_ascii_case(keyword))
     }
 
+    pub(crate) fn offset(&self) -> usize {
+        self.offset
+    }
+
     pub(crate) fn is_list(&self) -> bool {
         matches!(self.content, Content::List(_))
     }

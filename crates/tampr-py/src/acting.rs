@@ -47,7 +47,7 @@ impl Executive {
         step_limit: usize,
         assume_likeliest: bool,
     ) -> PyResult<Self> {
-        let inner = acting::Executive::new(&uncertain(scene, uncertainty)?).map_err(input)?;
+        let inner = acting::Executive::new(&*uncertain(scene, uncertainty)?).map_err(input)?;
         let inner = inner.seed(seed).time_limit(duration("time_limit", time_limit)?).step_limit(step_limit);
         Ok(Self { inner: inner.assume_likeliest(assume_likeliest), width: scene.inner.joints().len() })
     }
@@ -175,7 +175,7 @@ impl Simulation {
     #[new]
     #[pyo3(signature = (scene, *, seed = 0, uncertainty = None))]
     fn new(scene: &Scene, seed: u64, uncertainty: Option<Uncertainty>) -> PyResult<Self> {
-        acting::Simulation::new(&uncertain(scene, uncertainty)?, seed).map(Self).map_err(input)
+        acting::Simulation::new(&*uncertain(scene, uncertainty)?, seed).map(Self).map_err(input)
     }
 
     /// What the robot senses now.

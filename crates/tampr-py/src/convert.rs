@@ -122,3 +122,8 @@ pub(crate) fn keyword_recipe<'py>(maker: &Bound<'py, PyAny>, keywords: &Bound<'p
 pub(crate) fn without_mark(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
+
+/// The name that a kind of step, cause or violation has in files.
+pub(crate) fn kind_name(kind: impl serde::Serialize) -> String {
+    serde_json::to_value(kind).ok().and_then(|name| Some(name.as_str()?.to_owned())).unwrap_or_default()
+}

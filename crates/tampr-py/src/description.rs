@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use tampr::{Axis, Body, Gripper, Part, Region, Robot, Scene, SceneBuilder};
-use tampr_manip::PortableRobot;
+use tampr::{Axis, Body, Furniture, Gripper, Joint, Part, Region, Robot, Scene, SceneBuilder};
+use tampr_scene::PortableRobot;
 
 use crate::convert::Rigid;
 use crate::error::{argument, input, unknown};
@@ -22,6 +22,19 @@ pub(crate) fn scene(contents: &Object) -> PyResult<SceneBuilder> {
     let mut builder = Scene::builder(robot(&contents.getattr("robot")?)?).goal(field::<String>(contents, "goal")?);
     builder = bodies(&field::<Vec<_>>(contents, "fixed")?)?.into_iter().fold(builder, SceneBuilder::fixed);
     builder = bodies(&field::<Vec<_>>(contents, "movable")?)?.into_iter().fold(builder, SceneBuilder::movable);
+    for description in field::<Vec<Object>>(contents, "jointed")? {
+        let joint = field::<Option<Object>>(&description, "joint")?;
+        let missing = || {
+            argument(format!(
+                "the jointed `{}` needs a `joint`",
+                field::<String>(&description, "name").unwrap_or_default()
+            ))
+        };
+        builder = builder.jointed(shaped(&description)?, self::joint(&joint.ok_or_else(missing)?)?);
+    }
+    for description in field::<Vec<Object>>(contents, "furniture")? {
+        builder = builder.furniture(furniture(&description)?);
+    }
     for description in field::<Vec<Object>>(contents, "regions")? {
         builder = builder.region(region(&description)?);
     }
@@ -94,7 +107,8 @@ fn gripper(description: &Object) -> PyResult<Gripper> {
     };
     let (link, approach) = (field::<String>(description, "link")?, axis("approach")?);
     let gripper = if is_parallel {
-        Gripper::parallel(link, approach, axis("closing")?, field(description, "opening")?)
+        let gripper = Gripper::parallel(link, approach, axis("closing")?, field(description, "opening")?);
+        field::<Option<String>>(description, "joint")?.into_iter().fold(gripper, Gripper::joint)
     } else {
         Gripper::contact(link, approach)
     };
@@ -106,6 +120,23 @@ pub(crate) fn bodies(descriptions: &[Object]) -> PyResult<Vec<Body>> {
 }
 
 pub(crate) fn body(description: &Object) -> PyResult<Body> {
+    let body = shaped(description)?;
+    match field::<Option<Object>>(description, "joint")? {
+        Some(_) => Err(argument(format!(
+            "`{}` has a `joint`, so it belongs in `jointed`",
+            field::<String>(description, "name")?
+        ))),
+        None => Ok(body),
+    }
+}
+
+fn joint(description: &Object) -> PyResult<Joint> {
+    let new = if kind(description, &["Hinge", "Slide"])? == "Hinge" { Joint::hinge } else { Joint::slide };
+    Ok(new(field(description, "axis")?, field(description, "range")?).start(field(description, "start")?))
+}
+
+/// A body without its joint.
+fn shaped(description: &Object) -> PyResult<Body> {
     kind(description, &["Body"])?;
     let shape = description.getattr("shape")?;
     let shapes = shape.extract::<Vec<Object>>().unwrap_or_else(|_| vec![shape]);
@@ -123,6 +154,10 @@ pub(crate) fn body(description: &Object) -> PyResult<Body> {
     }
     body = field::<Vec<String>>(description, "tags")?.into_iter().fold(body, Body::tag);
     body = field::<Option<String>>(description, "only_while")?.into_iter().fold(body, Body::only_while);
+    body = field::<Option<f64>>(description, "mass")?.into_iter().fold(body, Body::mass);
+    body = field::<Option<_>>(description, "centre_of_mass")?.into_iter().fold(body, Body::centre_of_mass);
+    body = field::<Option<String>>(description, "parent")?.into_iter().fold(body, Body::parent);
+    body = field::<Vec<String>>(description, "may_touch")?.into_iter().fold(body, Body::may_touch);
     Ok(field::<Option<_>>(description, "color")?.into_iter().fold(body, Body::colored))
 }
 
@@ -143,11 +178,43 @@ fn part(shape: &Object) -> PyResult<Part> {
     })
 }
 
+fn furniture(description: &Object) -> PyResult<Furniture> {
+    kind(description, &["Furniture"])?;
+    let mut piece = Furniture::new(field::<String>(description, "name")?, field::<PathBuf>(description, "urdf")?)
+        .at(field(description, "position")?)
+        .rotated(field(description, "rpy")?);
+    piece = field::<Option<f64>>(description, "scale")?.into_iter().fold(piece, Furniture::scale);
+    for (name, folder) in field::<BTreeMap<String, PathBuf>>(description, "packages")? {
+        piece = piece.package(name, folder);
+    }
+    let setters = [Furniture::start, Furniture::closed, Furniture::lock];
+    for (key, set) in ["start", "closed", "locked"].into_iter().zip(setters) {
+        piece = field::<Joints>(description, key)?.into_iter().fold(piece, |piece, (joint, at)| set(piece, joint, at));
+    }
+    for (joint, range) in field::<BTreeMap<String, [f64; 2]>>(description, "limits")? {
+        piece = piece.limits(joint, range);
+    }
+    for (joint, grasps) in field::<BTreeMap<String, Vec<Rigid>>>(description, "grasps")? {
+        piece = piece.grasps(joint, grasps.into_iter().map(|grasp| grasp.0));
+    }
+    let adders = [Furniture::ignore_visuals, Furniture::may_touch, Furniture::tag];
+    for (key, add) in ["ignore_visuals", "may_touch", "tags"].into_iter().zip(adders) {
+        piece = field::<Vec<String>>(description, key)?.into_iter().fold(piece, add);
+    }
+    Ok(field::<Option<_>>(description, "color")?.into_iter().fold(piece, Furniture::colored))
+}
+
 fn region(description: &Object) -> PyResult<Region> {
     kind(description, &["Region"])?;
+    let rpy = match (field(description, "rpy")?, field(description, "yaw")?) {
+        (None, yaw) => [0.0, 0.0, yaw],
+        (Some(rpy), 0.0) => rpy,
+        _ => return Err(argument("a region may have `yaw` or `rpy`, but not both")),
+    };
     let region = Region::new(field::<String>(description, "name")?, field(description, "size")?)
         .at(field(description, "position")?)
-        .turned(field(description, "yaw")?);
+        .rotated(rpy);
+    let region = field::<Option<String>>(description, "frame")?.into_iter().fold(region, Region::frame);
     Ok(field::<Vec<String>>(description, "tags")?.into_iter().fold(region, Region::tag))
 }
 

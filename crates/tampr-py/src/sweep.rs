@@ -85,7 +85,7 @@ impl Ledger {
 
     /// Adds what `measure` returned to the file.
     fn record(&mut self, index: usize, measurement: &str) -> PyResult<()> {
-        let measured = tampr_manip::parse_json(measurement, "a measurement").map_err(input)?;
+        let measured = tampr_scene::parse_json(measurement, "a measurement").map_err(input)?;
         let journal = self.journal.as_mut().ok_or_else(|| argument("the sweep is over"))?;
         self.sweep.record(&trial(&self.pending, index)?, measured, journal).map(drop).map_err(input)
     }

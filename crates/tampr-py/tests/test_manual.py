@@ -23,7 +23,7 @@ def examples(language):
 
 @pytest.fixture(autouse=True)
 def checkout(tmp_path, monkeypatch):
-    for folder in ["scenes", "crates/tampr-manip/robots", "crates/tampr-operators/domains"]:
+    for folder in ["scenes", "crates/tampr-scene/robots", "crates/tampr-operators/domains"]:
         shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
 

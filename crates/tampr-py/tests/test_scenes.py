@@ -129,3 +129,31 @@ def test_a_bad_file_gets_the_commands_message(command, tmp_path):
 def test_a_bad_description_is_named(robot, body, message):
     with pytest.raises((tampr.InputError, TypeError), match=message):
         Scene(robot, "(holding can)", movable=[body])
+
+
+def test_a_drawer_built_in_code_carries_its_region_and_names_the_kinds_of_its_faults():
+    parts = [tampr.Box([0.25, 0.3, 0.01]), tampr.Part(tampr.Box([0.06, 0.02, 0.06]), position=[-0.15, 0.0, 0.03])]
+    drawer = tampr.Body("drawer", parts, [0.75, 0.0, 0.2], joint=tampr.Slide([-1, 0, 0], [0.0, 0.2], start=0.2))
+    contents = {
+        "regions": [tampr.Region("inside", [0.2, 0.25], [0.0, 0.0, 0.005], frame="drawer")],
+        "movable": [tampr.Body("die", tampr.Box([0.04] * 3), [0.3, 0.4, 0.02], mass=0.01)],
+    }
+    robot, goal = tampr.Robot(builtin="arm"), "(and (in die inside) (closed drawer))"
+    scene = pickle.loads(pickle.dumps(tampr.Scene(robot, goal, jointed=[drawer], **contents)))
+    plan = tampr.Planner().plan(scene)
+    assert [step.kind for step in plan.steps] == ["pick", "place", "operate", "operate"]
+    assert [step.fingers for step in plan.steps] == pytest.approx([0.02, 0.045, 0.01, 0.045], abs=0.006)
+
+    with pytest.raises(tampr.Violation) as violation:
+        tampr.Scene(robot, "(open drawer)", jointed=[drawer], **contents).check(plan)
+    assert violation.value.kind == "goal"
+    with pytest.raises(tampr.NoPlan) as failure:
+        tampr.Planner().plan(
+            tampr.Scene(robot, "(holding far)", movable=[tampr.Body("far", tampr.Sphere(0.02), [5, 0, 0])])
+        )
+    [cause] = failure.value.report.causes
+    assert cause.kind == pickle.loads(pickle.dumps(cause)).kind == "out-of-reach" and len(cause) == 4
+    with pytest.raises(tampr.InputError, match="belongs in `jointed`"):
+        tampr.Scene(robot, "(and)", fixed=[drawer])
+    with pytest.raises(tampr.InputError, match="needs a `joint`"):
+        tampr.Scene(robot, "(and)", jointed=contents["movable"])

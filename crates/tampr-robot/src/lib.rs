@@ -13,10 +13,10 @@ mod points;
 pub use input::{InputError, read_bytes, read_text};
 pub use kinematics::{
     BASE_JOINTS, Base, Config, Drift, InverseKinematics, Kinematics, Levers, Mounting, Travel, Variable, config_lanes,
-    distance, interpolate,
+    distance, interpolate, nearest_on_line,
 };
 pub use model::{
     ABSURD_SIZE_RATIO, Figure, Joint, JointKind, Link, MAX_MAGNITUDE, Mesh, Mimic, Model, Part, Patch, Rates, Shape,
-    Visual, read_patches,
+    UrdfOptions, Visual, read_patches,
 };
 pub use points::{MAX_POINTS, read_points};

@@ -1,6 +1,6 @@
 // Names over the picture. Where two would overlap, the less important moves up or gives way.
 
-import { crowdsOf } from "#belief";
+import { clustersOf } from "#belief";
 import { add, compose, rotate, transform } from "#math";
 
 const MOST_LABELS = 120;
@@ -64,10 +64,10 @@ export class Labels {
     const areFewWanted = bodies.filter((body) => body.isWanted).length <= MOST_KEY.bodies;
     /** @type {Label[]} */
     const labels = [];
-    for (const [index, { name, isMovable, isWanted, pieces }] of bodies.entries()) {
+    for (const [index, { name, isMovable, isWanted, joint, pieces }] of bodies.entries()) {
       const isBlamed = finding?.bodies.includes(index);
       const rank = isBlamed ? 0 : step?.body === index ? 1 : isWanted && areFewWanted ? 3 : 5;
-      if ((isMovable && moment.isAbsent[index]) || (rank === 5 && !(isAll && isMovable))) continue;
+      if ((isMovable && moment.isAbsent[index]) || (rank === 5 && !(isAll && (isMovable || joint)))) continue;
       labels.push({
         key: `body ${index}`,
         text: name,
@@ -76,10 +76,10 @@ export class Labels {
         rank,
       });
     }
-    for (const { body, weight, point } of crowdsOf(this.#replay, moment.entry)) {
+    for (const { body, weight, point } of clustersOf(this.#replay, moment.entry)) {
       const text = `${bodies[body].name}? ${Math.round(100 * weight)}%`;
       const above = add(point, [0, 0, 16 * (camera.distance / camera.focalLength)]);
-      labels.push({ key: `crowd ${text} ${point}`, text, point: above, style: "belief", rank: 1 });
+      labels.push({ key: `cluster ${text} ${point}`, text, point: above, style: "belief", rank: 1 });
     }
     for (const index of finding?.links ?? []) {
       const point = topOf(moment.links[index], links[index].pieces);
@@ -92,8 +92,9 @@ export class Labels {
       labels.push({ key: "robot", text: "robot", point, style: "robot", rank: 0 });
     }
     const toward = camera.axes[2];
-    for (const [index, { name, isWanted, pose, size }] of regions.entries()) {
+    for (const [index, { name, isWanted, size }] of regions.entries()) {
       if (!isAll && !isWanted && regions.length > MOST_KEY.regions) continue;
+      const pose = moment.regions[index];
       // On the edge that is nearest to the eye, it hides nothing that stands in the region.
       const edges = [
         [size[0], 0],

@@ -72,11 +72,14 @@ class Player {
     this.#askForFrame();
   }
 
-  /** A body's position in the scene's coordinates, then its quaternion. @param {string} name @returns {Pose | undefined} */
-  poseOf(name) {
-    const { bodies, origin } = this.#replay;
-    const pose = this.#timeline.at(this.time, undefined).bodies[bodies.findIndex((body) => body.name === name)];
-    return pose && [...add(pose, origin), ...pose.slice(3)];
+  /**
+   * The position in the scene's coordinates, and then the quaternion, of a body, a region or a link.
+   * @param {string} name @param {"bodies" | "regions" | "links"} among @returns {Pose | undefined}
+   */
+  poseOf(name, among = "bodies") {
+    const index = this.#replay[among].findIndex((thing) => thing.name === name);
+    const pose = this.#timeline.at(this.time, undefined)[among][index];
+    return pose && [...add(pose, this.#replay.origin), ...pose.slice(3)];
   }
 
   draw() {

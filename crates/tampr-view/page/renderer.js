@@ -1,6 +1,6 @@
 // Draws one moment: two depth maps for the lights, the solids, and then what is laid over them.
 
-import { addLenses, addSpecks } from "#belief";
+import { addCameras, addParticles } from "#belief";
 import { geometryOf } from "#geometry";
 import { Batch, DepthMap, Program } from "#gl";
 import { axesFrom, ballAround, compose, matrixOf, scale, translation } from "#math";
@@ -40,8 +40,8 @@ export class Renderer {
       regions: batch("square"),
       trail: batch("sphere"),
       markers: batch("sphere"),
-      specks: batch("sphere"),
-      lenses: batch("box"),
+      particles: batch("sphere"),
+      cameras: batch("box"),
     };
     for (const { solid, size } of [...replay.links, ...replay.bodies].flatMap((thing) => thing.pieces)) {
       if (!this.#solids.has(solid)) this.#solids.set(solid, batch(solid, size));
@@ -77,14 +77,14 @@ export class Renderer {
     }
     paint(this.#extras.ground, Finish.ground);
     paint(this.#extras.trail, Finish.flat);
-    paint(this.#extras.lenses, Finish.flat);
+    paint(this.#extras.cameras, Finish.flat);
 
     gl.enable(gl.BLEND);
     gl.depthMask(false);
     paint(this.#extras.regions, Finish.region);
     // What is believed, and what is to blame, show faintly through whatever hides them.
     gl.disable(gl.DEPTH_TEST);
-    paint(this.#extras.specks, Finish.flat);
+    paint(this.#extras.particles, Finish.flat);
     if (moment.finding) {
       this.#arrangeSolids(moment, true);
       this.#solids.forEach((batch) => paint(batch, Finish.flat));
@@ -118,12 +118,13 @@ export class Renderer {
     Object.values(extras).forEach((batch) => batch.clear());
     // Surfaces that touch are drawn a little apart, or they would flicker.
     extras.ground.add(translation([x, y, view.ground - pixel / 4]), [7 * radius, 7 * radius, 1], GROUND);
-    for (const [index, { pose, size, color, isWanted }] of regions.entries()) {
-      const [lifted, isBlamed] = [compose(translation([0, 0, pixel / 4]), pose), finding?.regions.includes(index)];
+    for (const [index, { size, color, isWanted }] of regions.entries()) {
+      const lifted = compose(translation([0, 0, pixel / 4]), moment.regions[index]);
+      const isBlamed = finding?.regions.includes(index);
       extras.regions.add(lifted, [...size, 1], isBlamed ? BLAME : color, isWanted || isBlamed ? 0.26 : 0.07);
     }
-    addSpecks(extras.specks, this.#replay, moment, pixel);
-    addLenses(extras.lenses, this.#replay, moment, pixel, radius);
+    addParticles(extras.particles, this.#replay, moment, pixel);
+    addCameras(extras.cameras, this.#replay, moment, pixel, radius);
     for (const point of trail) extras.trail.add(translation(point), scale([1, 1, 1], 4 * pixel), TRAIL);
     for (const [pixels, opacity] of [
       [10, 0.9],

@@ -15,23 +15,59 @@ interface Replay {
   meshes: PackedMesh[];
   links: Link[];
   tool: { link: number; pose: Pose };
-  /** A body vanishes at the first of its `absences`, returns at the second, and so on. */
-  bodies: { name: string; isMovable: boolean; isWanted: boolean; absences: number[]; pose: Pose; pieces: Piece[] }[];
-  regions: { name: string; isWanted: boolean; pose: Pose; size: number[]; color: Color }[];
+  /** The movable bodies, then the jointed ones, each after its parent, and then the fixed ones. */
+  bodies: Body[];
+  /** A region's pose is on the body that is its `parent`, or in the world if it has none. */
+  regions: { name: string; isWanted: boolean; parent: number | null; pose: Pose; size: number[]; color: Color }[];
   /** Each part turns true at the first of its changes, false at the second, and so on. */
   goal: { text: string; changes: number[] }[];
   steps: Step[];
-  /** Acceleration is constant from one entry to the next. */
-  motion: [time: number, positions: number[], velocities: number[]][];
-  /** From `time`, the body is at `pose` on the link, or in the world if there is none. */
-  handovers: { time: number; body: number; link: number | null; pose: Pose }[];
+  /** The planned joints, which are the first channels. Points are joined by cubics, or by quintics with accelerations. */
+  motion: TimedPoint[];
+  /** The other channels: each gripper's fingers, and then each jointed body. Keys are joined by straight lines. */
+  tracks: [time: number, value: number][][];
+  placements: Placement[];
   findings: Finding[];
   /** Only if the steps were taken by an executive. It has an entry for the start, and one for the end of each step. */
-  episode?: { lenses: Lens[]; entries: Entry[] };
+  episode?: { cameras: Sensor[]; entries: Entry[] };
+}
+
+type TimedPoint = [time: number, positions: number[], velocities: number[], accelerations?: number[]];
+
+/** It moves by `rate`, a translation or a rotation vector, for each unit that its channel is past `zero`. */
+interface Joint {
+  channel: number;
+  zero: number;
+  rate: Vector;
+  slides: boolean;
+}
+
+interface Body {
+  name: string;
+  isMovable: boolean;
+  isWanted: boolean;
+  /** It vanishes at the first of these times, returns at the second, and so on. */
+  absences: number[];
+  /** Where it is until it has a placement. For a jointed body, its pose on its parent before the joint moves it. */
+  pose: Pose;
+  parent?: number | null;
+  joint?: Joint;
+  pieces: Piece[];
+}
+
+/** From `time` on, a movable body is at `pose` on a link, on a jointed body that carries it, or else in the world. */
+interface Placement {
+  time: number;
+  body: number;
+  link?: number;
+  carrier?: number;
+  pose: Pose;
+  /** A released body starts this far above the pose, and has settled by that time. */
+  fall?: [height: number, until: number];
 }
 
 /** A camera, on a link or in the world. It looks along x. */
-interface Lens {
+interface Sensor {
   link: number | null;
   pose: Pose;
   fieldOfView: [number, number];
@@ -41,7 +77,7 @@ interface Lens {
 interface Entry {
   news: string;
   isLook: boolean;
-  specks: [body: number, weight: number, position: Vector][];
+  particles: [body: number, weight: number, position: Vector][];
 }
 
 /** Base64 of little-endian integers. A cloud has a radius, and a mesh has corners of `width` bytes each. */
@@ -52,7 +88,7 @@ interface Link {
   parent: number | null;
   /** On its parent, at the start. */
   pose: Pose;
-  drive: { channel: number; rate: Vector; slides: boolean } | null;
+  joint: Joint | null;
   pieces: Piece[];
 }
 
@@ -86,6 +122,7 @@ interface Moment {
   time: number;
   links: Pose[];
   bodies: Pose[];
+  regions: Pose[];
   isAbsent: boolean[];
   step: Step | undefined;
   /** The way of the tool through that step. */

@@ -25,12 +25,11 @@ export class Timeline {
 
   /** @param {number} time @param {Finding | undefined} finding @returns {Moment} */
   at(time, finding) {
-    const { bodies, handovers, steps } = this.#replay;
-    const links = this.#linksAt(time);
-    const poses = bodies.map((body) => body.pose);
-    for (const { body, link, pose } of handovers.filter((handover) => handover.time <= time)) {
-      poses[body] = link === null ? pose : compose(links[link], pose);
-    }
+    const { bodies, regions, steps } = this.#replay;
+    const channels = this.#channelsAt(time);
+    const links = this.#linksAt(channels);
+    const poses = this.#bodiesAt(time, channels, links);
+    const regionPoses = regions.map(({ parent, pose }) => (parent === null ? pose : compose(poses[parent], pose)));
     const step = steps.findLast(({ span }) => span[0] <= time);
     const isUnderWay = step && time > 0 && time < this.duration;
     const isAbsent = bodies.map((body) => isOn(body.absences, time));
@@ -38,35 +37,43 @@ export class Timeline {
     const entries = this.#replay.episode?.entries ?? [];
     const entry = entries[steps.filter(({ span }) => span[1] - GLANCE <= time).length];
     const isLooking = Boolean(step && entries[steps.indexOf(step) + 1]?.isLook);
-    return { time, links, bodies: poses, isAbsent, step, trail, finding, entry, isLooking };
+    return { time, links, bodies: poses, regions: regionPoses, isAbsent, step, trail, finding, entry, isLooking };
   }
 
-  /** @param {number} time @returns {Pose[]} */
-  #linksAt(time) {
-    const [channels, start] = [this.#channelsAt(time), this.#replay.motion[0][1]];
+  /** @param {number[]} channels @returns {Pose[]} */
+  #linksAt(channels) {
     /** @type {Pose[]} */
     const poses = [];
-    for (const { parent, pose, drive } of this.#replay.links) {
-      const still = compose(parent === null ? IDENTITY : poses[parent], pose);
-      const change = drive && scale(drive.rate, channels[drive.channel] - start[drive.channel]);
-      poses.push(change ? compose(still, (drive.slides ? translation : rotation)(change)) : still);
+    for (const { parent, pose, joint } of this.#replay.links) {
+      poses.push(moved(compose(parent === null ? IDENTITY : poses[parent], pose), joint, channels));
+    }
+    return poses;
+  }
+
+  /** @param {number} time @param {number[]} channels @param {Pose[]} links @returns {Pose[]} */
+  #bodiesAt(time, channels, links) {
+    /** @type {Pose[]} */
+    const poses = [];
+    for (const { parent, pose, joint } of this.#replay.bodies) {
+      poses.push(moved(typeof parent === "number" ? compose(poses[parent], pose) : pose, joint, channels));
+    }
+    for (const { time: since, body, link, carrier, pose, fall } of this.#replay.placements) {
+      if (since > time) break;
+      const parent = link !== undefined ? links[link] : carrier !== undefined ? poses[carrier] : IDENTITY;
+      poses[body] = compose(parent, pose);
+      if (fall && time < fall[1]) poses[body][2] += fall[0] * (1 - ((time - since) / (fall[1] - since)) ** 2);
     }
     return poses;
   }
 
   /** @param {number} time @returns {number[]} */
   #channelsAt(time) {
-    const { motion } = this.#replay;
-    let [before, after] = [0, motion.length];
-    while (after - before > 1) {
-      const middle = (before + after) >> 1;
-      [before, after] = motion[middle][0] <= time ? [middle, after] : [before, middle];
-    }
-    const [since, positions, velocities] = motion[before];
-    if (after === motion.length) return positions;
-    const [until, , next] = motion[after];
-    const [elapsed, share] = [time - since, (time - since) / (until - since)];
-    return positions.map((value, at) => value + elapsed * (velocities[at] + ((next[at] - velocities[at]) * share) / 2));
+    const { motion, tracks } = this.#replay;
+    const values = tracks.map((track) => {
+      const [[, from], [, to], share] = around(track, time);
+      return from + (to - from) * share;
+    });
+    return [...positionsBetween(...around(motion, time)), ...values];
   }
 
   /** Evenly spaced points on the way of the tool. @param {Step} step @returns {Vector[]} */
@@ -75,7 +82,7 @@ export class Timeline {
     if (known) return known;
     const [{ link, pose }, [begin, end]] = [this.#replay.tool, step.span];
     const way = Array.from({ length: TRAIL_SAMPLES + 1 }, (_, sample) =>
-      compose(this.#linksAt(begin + ((end - begin) * sample) / TRAIL_SAMPLES)[link], pose),
+      compose(this.#linksAt(this.#channelsAt(begin + ((end - begin) * sample) / TRAIL_SAMPLES))[link], pose),
     );
     const strides = way.slice(1).map((point, index) => add(point, way[index], -1));
     const spacing = Math.max(this.#trailSpacing, strides.reduce((sum, it) => sum + length(it), 0) / MOST_TRAIL_DOTS);
@@ -88,4 +95,42 @@ export class Timeline {
     this.#trails.set(step, dots);
     return dots;
   }
+}
+
+/** A pose after a joint has moved it. @type {(pose: Pose, joint: Joint | null | undefined, channels: number[]) => Pose} */
+function moved(pose, joint, channels) {
+  if (!joint) return pose;
+  const change = scale(joint.rate, channels[joint.channel] - joint.zero);
+  return compose(pose, joint.slides ? translation(change) : rotation(change));
+}
+
+/**
+ * The keys before and after a time, and its share of the way between them. Past the end, both are the last key.
+ * @type {<Key extends [number, ...unknown[]]>(keys: Key[], time: number) => [Key, Key, number]}
+ */
+function around(keys, time) {
+  let [before, after] = [0, keys.length];
+  while (after - before > 1) {
+    const middle = (before + after) >> 1;
+    [before, after] = keys[middle][0] <= time ? [middle, after] : [before, middle];
+  }
+  const [from, to] = [keys[before], keys[after] ?? keys[before]];
+  return [from, to, to[0] > from[0] ? (time - from[0]) / (to[0] - from[0]) : 0];
+}
+
+/** Joins two points as a controller does. @type {(from: TimedPoint, to: TimedPoint, share: number) => number[]} */
+function positionsBetween([since, p0, v0, a0], [until, p1, v1, a1], share) {
+  const span = until - since;
+  return p0.map((_, joint) => {
+    const degree = a0 && a1 ? 5 : 3;
+    /** The control points of a Bézier curve, from one end inwards. @type {(p: number, v: number, a?: number) => number[]} */
+    const controls = (p, v, a = 0) =>
+      [p, p + (v * span) / degree, p + (2 * v * span) / 5 + (a * span * span) / 20].slice(0, (degree + 1) / 2);
+    const [head, tail] = [controls(p0[joint], v0[joint], a0?.[joint]), controls(p1[joint], -v1[joint], a1?.[joint])];
+    const points = [...head, ...tail.reverse()];
+    for (let count = degree; count > 0; count--) {
+      for (let at = 0; at < count; at++) points[at] += (points[at + 1] - points[at]) * share;
+    }
+    return points[0];
+  });
 }

@@ -1,71 +1,71 @@
 //! The JSON that the page reads. `page/replay.d.ts` gives its types.
 
 use serde_json::{Value, json};
-use tampr_manip::storyboard::{Chronicle, Storyboard, Verdict};
+use tampr_motion::TimedPoint;
 use tampr_robot::math::{Pose, Vector};
 
+use crate::drawables::{Drawables, Piece, Solid};
+use crate::links::Joint;
 use crate::palette;
-use crate::stage::{Piece, Solid, Stage};
+use crate::replay::{Replay, Verdict};
+use crate::trace::{Parent, Placement};
 use crate::viewpoint::Viewpoint;
 
-/// Lighter specks than this would not be seen.
-const LEAST_WEIGHT: f64 = 1e-5;
-
-/// `also` are points that the opening view must hold.
-pub(crate) fn replay(title: &str, board: &Storyboard, stage: &Stage, planning_time: f64, also: &[Vector]) -> Value {
-    let view = Viewpoint::new(board, stage, also);
+/// `also` are more points that the opening view must hold.
+pub(crate) fn replay(
+    title: &str,
+    replay: &Replay,
+    drawables: &Drawables,
+    planning_time: f64,
+    also: &[Vector],
+) -> Value {
+    let Replay { scene, robot, trace, .. } = replay;
+    let (view, links) = (Viewpoint::new(replay, drawables, also), &robot.links);
     json!({
         "title": title,
-        "verdict": match board.verdict {
+        "verdict": match replay.verdict {
             Verdict::NoPlanGiven => "scene",
             Verdict::Valid => "valid",
             Verdict::Invalid => "invalid",
             Verdict::Unsolved => "unsolved",
+            Verdict::Reached => "reached",
+            Verdict::Failed => "failed",
         },
         "planningTime": planning_time,
-        "origin": numbers(&board.origin),
+        "origin": numbers(&scene.robot().origin),
         "view": {
             "azimuth": view.azimuth,
             "elevation": view.elevation,
             "subject": list(&view.subject, |_, point| numbers(point)),
             "ground": view.ground,
         },
-        "meshes": stage.meshes.packed,
-        "links": list(&board.links, |index, link| json!({
+        "meshes": drawables.meshes.packed,
+        "links": list(links, |index, link| json!({
             "name": link.name,
             "parent": link.parent,
-            "pose": pose(&link.parent.map_or(link.pose, |parent| board.links[parent].pose.inv_mul(&link.pose))),
-            "drive": link.drive.map(|it| json!({ "channel": it.channel, "rate": numbers(&it.rate), "slides": it.slides })),
-            "pieces": list(&stage.links[index], piece),
+            "pose": pose(&link.parent.map_or(link.pose, |parent| links[parent].pose.inv_mul(&link.pose))),
+            "joint": link.joint.map(joint),
+            "pieces": list(&drawables.links[index], piece),
         })),
-        "tool": { "link": board.tool.0, "pose": pose(&board.tool.1) },
-        "bodies": list(&board.bodies, |index, body| json!({
-            "name": body.name,
-            "isMovable": body.is_movable,
-            "absences": numbers(&body.absences),
-            "isWanted": stage.is_wanted[index],
-            "pose": pose(&body.pose),
-            "pieces": list(&stage.bodies[index], piece),
-        })),
-        "regions": list(&board.regions, |index, region| {
-            let is_wanted = board.goal.iter().any(|condition| condition.regions.contains(&index));
+        "tool": { "link": robot.tools[0].0, "pose": pose(&robot.tools[0].1) },
+        "bodies": list(&scene.bodies, |index, _| body(replay, drawables, index)),
+        "regions": list(&scene.regions, |index, region| {
+            let is_wanted = replay.goal.iter().any(|part| part.regions.contains(&index));
             json!({
                 "name": region.name,
                 "isWanted": is_wanted,
-                "pose": pose(&region.pose),
+                "parent": region.frame,
+                "pose": pose(&region.local),
                 "size": numbers(&region.size),
                 "color": region.color.unwrap_or(palette::of_region(is_wanted)),
             })
         }),
-        "goal": list(&board.goal, |_, it| json!({ "text": it.text, "changes": numbers(&it.changes) })),
-        "steps": list(&board.clips, |_, it| json!({ "action": it.action, "span": numbers(&it.span), "body": it.body })),
-        "motion": list(&board.motion.points, |_, it| {
-            json!([number(it.time), numbers(&it.positions), numbers(&it.velocities)])
-        }),
-        "handovers": list(&board.handovers, |_, it| {
-            json!({ "time": number(it.time), "body": it.body, "link": it.link, "pose": pose(&it.pose) })
-        }),
-        "findings": list(&board.findings, |_, it| json!({
+        "goal": list(&replay.goal, |index, it| json!({ "text": it.text, "changes": numbers(&trace.goal_changes[index]) })),
+        "steps": list(&trace.steps, |_, it| json!({ "action": it.action, "span": numbers(&it.span), "body": it.body })),
+        "motion": list(&trace.motion.points, timed_point),
+        "tracks": list(&trace.tracks, |_, track| list(track, |_, key| numbers(key))),
+        "placements": list(&trace.placements, |_, it| placement(replay, it)),
+        "findings": list(&replay.findings, |_, it| json!({
             "message": it.message,
             "time": number(it.time),
             "bodies": it.bodies,
@@ -76,21 +76,46 @@ pub(crate) fn replay(title: &str, board: &Storyboard, stage: &Stage, planning_ti
     })
 }
 
-pub(crate) fn episode(title: &str, chronicle: &Chronicle, stage: &Stage) -> Value {
-    let Chronicle { board, entries, lenses, .. } = chronicle;
-    let fixed: Vec<Vector> =
-        lenses.iter().filter(|it| it.link.is_none()).map(|it| it.pose.translation.vector).collect();
-    let mut replay = replay(title, board, stage, chronicle.planning_time, &fixed);
-    replay["verdict"] = if board.verdict == Verdict::Valid { "reached" } else { "failed" }.into();
-    replay["episode"] = json!({
-        "lenses": list(lenses, |_, it| json!({ "link": it.link, "pose": pose(&it.pose), "fieldOfView": it.field_of_view })),
-        "entries": list(entries, |_, entry| {
-            let specks = entry.specks.iter().filter(|speck| speck.weight >= LEAST_WEIGHT);
-            let specks: Value = specks.map(|it| json!([it.body, number(it.weight), numbers(&it.position)])).collect();
-            json!({ "news": entry.news, "isLook": entry.is_look, "specks": specks })
-        }),
+fn body(Replay { scene, trace, .. }: &Replay, drawables: &Drawables, index: usize) -> Value {
+    let mut body = json!({
+        "name": scene.bodies[index].name,
+        "isMovable": index < scene.movable_count,
+        "absences": numbers(&trace.absences[index]),
+        "isWanted": drawables.is_wanted[index],
+        "pose": pose(&scene.bodies[index].pose),
+        "pieces": list(&drawables.bodies[index], piece),
     });
-    replay
+    if let Some(index) = scene.joint_of(index) {
+        body["pose"] = pose(&scene.joints[index].origin);
+        body["parent"] = scene.joints[index].parent.map(|parent| scene.joints[parent].body).into();
+        body["joint"] = joint(Joint::of_body(scene, index));
+    }
+    body
+}
+
+fn joint(Joint { channel, zero, rate, slides }: Joint) -> Value {
+    json!({ "channel": channel, "zero": number(zero), "rate": numbers(&rate), "slides": slides })
+}
+
+fn timed_point(_: usize, point: &TimedPoint) -> Value {
+    let lists = [&point.positions, &point.velocities, &point.accelerations].into_iter().filter(|it| !it.is_empty());
+    [number(point.time).into()].into_iter().chain(lists.map(numbers)).collect::<Vec<Value>>().into()
+}
+
+fn placement(replay: &Replay, placement: &Placement) -> Value {
+    let mut value = json!({ "time": number(placement.time), "body": placement.body, "pose": pose(&placement.pose) });
+    match placement.parent {
+        Parent::World => {}
+        Parent::Tool(gripper) => {
+            let (link, tool) = replay.robot.tools[gripper];
+            (value["link"], value["pose"]) = (link.into(), pose(&(tool * placement.pose)));
+        }
+        Parent::Body(body) => value["carrier"] = body.into(),
+    }
+    if let Some(fall) = &placement.fall {
+        value["fall"] = numbers(fall);
+    }
+    value
 }
 
 fn piece(_: usize, piece: &Piece) -> Value {
@@ -103,20 +128,20 @@ fn piece(_: usize, piece: &Piece) -> Value {
     json!({ "solid": solid, "pose": pose(&piece.pose), "size": numbers(&piece.size), "color": numbers(&piece.color) })
 }
 
-fn list<T>(items: &[T], value: impl Fn(usize, &T) -> Value) -> Value {
+pub(crate) fn list<T>(items: &[T], value: impl Fn(usize, &T) -> Value) -> Value {
     items.iter().enumerate().map(|(index, item)| value(index, item)).collect()
 }
 
 /// A position, then a quaternion with its real part last.
-fn pose(pose: &Pose) -> Value {
+pub(crate) fn pose(pose: &Pose) -> Value {
     numbers(pose.translation.vector.iter().chain(&pose.rotation.coords))
 }
 
-fn numbers<'a>(values: impl IntoIterator<Item = &'a f64>) -> Value {
+pub(crate) fn numbers<'a>(values: impl IntoIterator<Item = &'a f64>) -> Value {
     values.into_iter().map(|&value| number(value)).collect()
 }
 
 /// More digits would only make the page larger.
-fn number(value: f64) -> f64 {
+pub(crate) fn number(value: f64) -> f64 {
     (value * 1e6).round() / 1e6 + 0.0
 }

@@ -1,7 +1,14 @@
 //! One self-contained web page that shows a scene and replays a plan in 3D.
 //!
-//! A [`Storyboard`] says what happens. Here `stage` cuts its shapes into coloured pieces, `viewpoint` picks where to
-//! look from, and `data` writes all that as JSON. The scripts in `page/` draw it.
+//! A page is made in four stages.
+//!
+//! 1. `plan` takes the steps through the same world state as the checker, and `trace` records the states on one clock.
+//!    `episode` does so for steps that an executive took, and `findings` says where to look if something went wrong.
+//! 2. `links` and `drawables` turn the robot and the bodies into coloured solids, and `viewpoint` places the camera.
+//! 3. `data` writes all of that as JSON.
+//! 4. The scripts in `page/` draw it in the browser.
+//!
+//! Nothing here knows of any action: a step's `action` is only a label.
 //!
 //! ```
 //! let scene = tampr::Scene::load("../../scenes/shelf.toml")?;
@@ -12,17 +19,24 @@
 //! ```
 
 mod data;
+mod drawables;
+mod episode;
+mod findings;
+mod links;
 mod meshes;
+mod motion;
 mod palette;
-mod stage;
+mod plan;
+mod replay;
+mod trace;
 mod viewpoint;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
-use tampr_manip::storyboard::{Chronicle, Storyboard};
-use tampr_manip::{Plan, Scene};
+use tampr::acting::Chronicle;
+use tampr::{Plan, Scene};
 
-use stage::Stage;
+use drawables::Drawables;
 
 macro_rules! modules {
     ($($name:literal),*) => { [$((concat!("#", $name), include_str!(concat!("../page/", $name, ".js")))),*] };
@@ -46,18 +60,19 @@ pub struct Page {
 impl Page {
     /// Shows a scene, and a plan if there is one. The plan is checked; if it is invalid or unsolved, the page shows why.
     pub fn new(title: &str, scene: &Scene, plan: Option<&Plan>) -> Self {
-        let board = Storyboard::new(scene, plan);
-        let stage = Stage::new(&board);
-        Self::around(&data::replay(title, &board, &stage, plan.map_or(0.0, |plan| plan.stats.seconds), &[]), stage)
+        let replay = plan::replay(scene, plan);
+        let (drawables, planning_time) = (Drawables::new(&replay), plan.map_or(0.0, |plan| plan.stats.seconds));
+        Self::around(&data::replay(title, &replay, &drawables, planning_time, &[]), drawables)
     }
 
     /// Shows what an executive did, with its cameras, what it believed and what it learned at each step.
     pub fn of_episode(title: &str, chronicle: &Chronicle) -> Self {
-        let stage = Stage::new(&chronicle.board);
-        Self::around(&data::episode(title, chronicle, &stage), stage)
+        let replay = episode::replay(chronicle);
+        let drawables = Drawables::new(&replay);
+        Self::around(&episode::data(title, chronicle, &replay, &drawables), drawables)
     }
 
-    fn around(data: &Value, stage: Stage) -> Self {
+    fn around(data: &Value, drawables: Drawables) -> Self {
         // With no `<` in it, no name can end the script or open a comment.
         let data = data.to_string().replace('<', "\\u003c");
         let address = |source: &str| format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(source));
@@ -69,6 +84,6 @@ impl Page {
             data = data,
             imports = json!({ "imports": imports }),
         );
-        Self { html, warnings: stage.warnings }
+        Self { html, warnings: drawables.warnings }
     }
 }

@@ -1,13 +1,17 @@
 //! Colours for what the scene and the robot's files leave uncoloured.
 
-use tampr_manip::storyboard::{Link, Prop};
 use tampr_robot::{Figure, Shape};
+use tampr_scene::Scene;
+
+use crate::links::Link;
 
 /// Red, green and blue in sRGB, each from 0 to 1.
 pub(crate) type Color = [f64; 3];
 
 const FIXED: Color = [0.8, 0.81, 0.83];
-/// Quiet, so that the goal's bodies stand out.
+/// Doors and drawers differ from the fixed furniture around them, but do not compete with the movable bodies.
+const JOINTED: Color = [0.62, 0.68, 0.77];
+/// These are muted, so that the goal's bodies stand out.
 const BYSTANDERS: [Color; 5] =
     [[0.87, 0.74, 0.5], [0.56, 0.69, 0.78], [0.62, 0.75, 0.6], [0.74, 0.65, 0.78], [0.85, 0.66, 0.55]];
 const WANTED: [Color; 6] = [
@@ -22,11 +26,12 @@ const SHELL: Color = [0.94, 0.95, 0.96];
 const TRIM: Color = [0.16, 0.42, 0.78];
 const HAND: Color = [0.27, 0.3, 0.36];
 
-pub(crate) fn of_body(index: usize, body: &Prop, is_wanted: bool) -> Color {
-    body.color.unwrap_or(match (body.is_movable, is_wanted) {
-        (false, _) => FIXED,
-        (true, false) => BYSTANDERS[index % BYSTANDERS.len()],
-        (true, true) => WANTED[index % WANTED.len()],
+pub(crate) fn of_body(scene: &Scene, index: usize, is_wanted: bool) -> Color {
+    scene.bodies[index].color.unwrap_or(match () {
+        () if scene.is_fixed(index) => FIXED,
+        () if scene.joint_of(index).is_some() => JOINTED,
+        () if is_wanted => WANTED[index % WANTED.len()],
+        () => BYSTANDERS[index % BYSTANDERS.len()],
     })
 }
 

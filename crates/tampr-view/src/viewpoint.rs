@@ -2,10 +2,10 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use tampr_manip::storyboard::Storyboard;
 use tampr_robot::math::{Pose, Vector};
 
-use crate::stage::{Piece, Solid, Stage};
+use crate::drawables::{Drawables, Piece, Solid};
+use crate::replay::Replay;
 
 /// In radians, the best first.
 const FLOOR_ELEVATIONS: [f64; 5] = [1.15, 1.4, 0.85, 0.65, 0.48];
@@ -28,49 +28,61 @@ pub(crate) struct Viewpoint {
 struct Block(Pose, Vector);
 
 impl Viewpoint {
-    pub(crate) fn new(board: &Storyboard, stage: &Stage, also: &[Vector]) -> Self {
+    pub(crate) fn new(replay: &Replay, drawables: &Drawables, also: &[Vector]) -> Self {
+        let (scene, start, links) = (replay.scene, &replay.start, &replay.robot.links);
+        let is_mobile = scene.kinematics().is_mobile();
         let robot: Vec<Block> =
-            board.links.iter().zip(&stage.links).flat_map(|(link, pieces)| blocks(&link.pose, pieces)).collect();
+            links.iter().zip(&drawables.links).flat_map(|(link, pieces)| blocks(&link.pose, pieces)).collect();
         let (mut fixed, mut opaque) = (Vec::new(), robot.clone());
         let mut subject: Vec<Vector> = robot.iter().flat_map(Block::corners).collect();
-        for (body, pieces) in board.bodies.iter().zip(&stage.bodies) {
-            for (piece, block) in pieces.iter().zip(blocks(&body.pose, pieces)) {
-                if body.is_movable {
-                    subject.extend(block.corners());
-                } else {
+        for (body, pieces) in drawables.bodies.iter().enumerate() {
+            for (piece, block) in pieces.iter().zip(blocks(&start.pose_of(scene, body), pieces)) {
+                if scene.is_fixed(body) {
                     fixed.push(block);
                     opaque.extend((piece.solid == Solid::Box).then_some(block));
+                } else {
+                    subject.extend(block.corners());
                 }
             }
         }
-        let regions = board.regions.iter().map(|it| Block(it.pose, Vector::new(it.size[0], it.size[1], 0.0) / 2.0));
-        subject.extend(regions.flat_map(|block| block.corners()));
-        subject.extend(board.findings.iter().filter_map(|finding| finding.position).chain(also.iter().copied()));
+        // An open door or drawer must stay in the picture, and should not hide what is behind it.
+        for (body, pose) in furthest_poses(replay) {
+            let pieces = &drawables.bodies[body];
+            for (piece, block) in pieces.iter().zip(blocks(&pose, pieces)) {
+                subject.extend(block.corners());
+                opaque.extend((piece.solid == Solid::Box).then_some(block));
+            }
+        }
+        for (index, region) in scene.regions.iter().enumerate() {
+            let half = Vector::new(region.size[0], region.size[1], 0.0) / 2.0;
+            subject.extend(Block(start.region_pose(scene, index), half).corners());
+        }
+        subject.extend(replay.findings.iter().filter_map(|finding| finding.position).chain(also.iter().copied()));
         let ground = fixed.iter().flat_map(Block::corners).chain(subject.clone()).fold(f64::MAX, |z, it| z.min(it.z));
 
         // A bench, or a wall across the room, would leave an arm's work too small to see.
         let (centre, radius) = ball_around(&subject);
-        let shows_all = board.is_mobile || !board.bodies.iter().any(|body| body.is_movable);
+        let shows_all = is_mobile || scene.posed_count() == 0;
         let belongs =
             |block: &&Block| shows_all || block.corners().iter().all(|corner| (corner - centre).norm() < 1.3 * radius);
         subject.extend(fixed.iter().filter(belongs).flat_map(Block::corners));
 
         // A floor plan stays square to the picture.
-        let (front, bearings, elevations) = match board.is_mobile {
+        let (front, bearings, elevations) = match is_mobile {
             true => (facing_longest(&fixed), 4, &FLOOR_ELEVATIONS[..]),
-            false => (board.links[0].pose.rotation.euler_angles().2 - 1.0, 24, &BENCH_ELEVATIONS[..]),
+            false => (links[0].pose.rotation.euler_angles().2 - 1.0, 24, &BENCH_ELEVATIONS[..]),
         };
-        if !board.is_mobile {
+        if !is_mobile {
             // However an arm moves, it fills the space above its mount.
-            let above = Pose::from(board.links[0].pose.translation.vector + Vector::z() * radius / 2.0);
+            let above = Pose::from(links[0].pose.translation.vector + Vector::z() * radius / 2.0);
             opaque.push(Block(above, Vector::new(0.18, 0.18, 0.5) * radius));
         }
-        let sights = sights(board, stage);
+        let sights = sights(replay, drawables);
         let merit = |&(turn, rank): &(f64, usize)| {
             let direction = direction(front + turn, elevations[rank]);
             let is_seen = |point: &&Vector| !opaque.iter().any(|block| block.hides(point, &direction));
             let seen = sights.iter().filter(is_seen).count() as f64 / sights.len().max(1) as f64;
-            seen - 0.07 * rank as f64 - if board.is_mobile { 0.25 } else { 0.06 } * (turn / 2.0).sin()
+            seen - 0.07 * rank as f64 - if is_mobile { 0.25 } else { 0.06 } * (turn / 2.0).sin()
         };
         let turns = (0..bearings).map(|bearing| TAU * f64::from(bearing) / f64::from(bearings));
         let choices = turns.flat_map(|turn| (0..elevations.len()).map(move |rank| (turn, rank)));
@@ -80,19 +92,29 @@ impl Viewpoint {
     }
 }
 
+/// Each jointed body that moves, with its pose when it is furthest from its start.
+fn furthest_poses<'a>(Replay { scene, start, trace, .. }: &'a Replay) -> impl Iterator<Item = (usize, Pose)> + 'a {
+    trace.tracks[scene.rigs.len()..].iter().enumerate().filter_map(|(joint, track)| {
+        let travel = |value: &f64| (value - start.joints[joint]).abs();
+        let value = track[1..].iter().map(|key| key[1]).max_by(|a, b| travel(a).total_cmp(&travel(b)))?;
+        Some((scene.joints[joint].body, start.joint_pose(scene, joint, value)))
+    })
+}
+
 /// Points that one wants to see: what is to blame, what the goal names, which counts twice, and what the plan moves.
-fn sights(board: &Storyboard, stage: &Stage) -> Vec<Vector> {
-    let wanted = (0..board.bodies.len()).filter(|&body| stage.is_wanted[body]);
-    let blamed = board.findings.iter().flat_map(|finding| finding.bodies.iter().copied());
-    let moved = board.handovers.iter().filter(|it| it.link.is_some()).map(|it| it.body);
-    let bodies = blamed.chain(wanted.clone()).chain(wanted).chain(moved).filter(|&body| board.bodies[body].is_movable);
-    let regions = board.goal.iter().flat_map(|condition| &condition.regions);
-    let regions = regions.map(|&region| board.regions[region].pose.translation.vector + Vector::z() * 0.05);
-    bodies
-        .take(MOST_SIGHTS)
-        .map(|body| board.bodies[body].pose.translation.vector)
-        .chain(regions.take(MOST_SIGHTS))
-        .collect()
+fn sights(replay: &Replay, drawables: &Drawables) -> Vec<Vector> {
+    let Replay { scene, start, goal, trace, findings, .. } = replay;
+    let wanted = (0..scene.bodies.len()).filter(|&body| drawables.is_wanted[body]);
+    let blamed = findings.iter().flat_map(|finding| finding.bodies.iter().copied());
+    let mut moved: Vec<usize> = trace.steps.iter().filter_map(|step| step.body).collect();
+    moved.dedup();
+    let bodies = blamed.chain(wanted.clone()).chain(wanted).chain(moved).filter(|&body| !scene.is_fixed(body));
+    let regions = goal.iter().flat_map(|part| &part.regions);
+    let regions = regions.map(|&region| start.region_pose(scene, region).translation.vector + Vector::z() * 0.05);
+    let bodies = bodies.take(MOST_SIGHTS).map(|body| scene.bodies[body].middle(&start.poses[body]));
+    // The robot works where a door or a drawer has opened to, so that place counts for as much as a body of the goal.
+    let opened = furthest_poses(replay).flat_map(|(body, pose)| [scene.bodies[body].middle(&pose); 2]);
+    bodies.chain(opened.take(MOST_SIGHTS)).chain(regions.take(MOST_SIGHTS)).collect()
 }
 
 /// The azimuth, square to the longest block, that lays the long side of them all across the picture. It is nearer to -y.
@@ -156,8 +178,9 @@ mod tests {
     use super::*;
 
     fn viewpoint(scene: &str) -> Viewpoint {
-        let board = Storyboard::new(&tampr::Scene::parse(scene, ".").unwrap(), None);
-        Viewpoint::new(&board, &Stage::new(&board), &[])
+        let scene = tampr::Scene::parse(scene, ".").unwrap();
+        let replay = crate::plan::replay(&scene, None);
+        Viewpoint::new(&replay, &Drawables::new(&replay), &[])
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { after, test } from "node:test";
@@ -67,7 +67,7 @@ const isRedAt = (page, point) =>
     return pixel[0] > 2 * Math.max(pixel[1], pixel[2]);
   }, point);
 
-const poseOf = (page, name) => page.evaluate((name) => tampr.poseOf(name), name);
+const poseOf = (page, ...what) => page.evaluate((what) => tampr.poseOf(...what), what);
 const scrubToEnd = (page) => page.locator("#scrubber").fill("1");
 
 function assertNear(actual, expected, tolerance) {
@@ -105,7 +105,7 @@ test("an arm carries a can to the tray without a jump", async () => {
     assert.equal(await isRedAt(page, end), true);
     // The page works out where a held body is, but is told where it rests. The two must meet.
     const jumps = await page.evaluate(() =>
-      JSON.parse(document.getElementById("replay").textContent).handovers.map(({ time }) => {
+      JSON.parse(document.getElementById("replay").textContent).placements.map(({ time }) => {
         const [before, after] = [time - 1e-4, time + 1e-4].map((time) => (tampr.seek(time), tampr.poseOf("red")));
         // A quaternion and its negative are the same turn.
         const gap = (sign) => Math.hypot(...before.map((value, at) => value - after[at] * (at < 3 ? 1 : sign)));
@@ -113,6 +113,61 @@ test("an arm carries a can to the tray without a jump", async () => {
       }),
     );
     assert.ok(jumps.length >= 2 && Math.max(...jumps) < 1e-4, `${jumps}`);
+  });
+});
+
+test("fingers, a drawer with its contents and a door move with the hand", async () => {
+  cpSync(join(import.meta.dirname, "cell"), folder, { recursive: true });
+  run("view scene.toml plan.json --output page.html");
+  await visit(async (page) => {
+    assert.equal(await page.textContent("#verdict"), "valid plan");
+    const { steps } = JSON.parse(await page.textContent("#replay"));
+    const seek = (step, share) => {
+      const [begin, end] = steps[step].span;
+      return page.evaluate((time) => tampr.seek(time), begin + (end - begin) * share);
+    };
+    const link = (name) => poseOf(page, name, "links");
+    const yaw = (pose) => 2 * Math.atan2(pose[5], pose[6]);
+
+    for (const share of [0.13, 0.29, 0.41]) {
+      await seek(1, share);
+      const [x] = await link("hand");
+      assert.ok(x > 0.331 && x < 0.479, `${x}`);
+      assertNear(await link("left"), [x, 0.01], 1e-5);
+      assertNear(await link("right"), [x, -0.01], 1e-5);
+      assertNear([yaw(await link("crank"))], [0.1 + 20 * 0.01], 1e-4);
+      assertNear(await poseOf(page, "drawer"), [x + 0.02, 0, 0.01], 5e-4);
+      assertNear(await poseOf(page, "cube"), [x + 0.14, 0, 0.04], 5e-4);
+      assertNear(await poseOf(page, "inside", "regions"), [x + 0.12, 0, 0.02], 5e-4);
+
+      await seek(5, share);
+      const swing = yaw(await link("hand"));
+      assert.ok(swing > 1.501 && swing < 2.399, `${swing}`);
+      assertNear([yaw(await poseOf(page, "door"))], [swing], 2e-3);
+    }
+    // The cube is let go 2 mm above the tray, and has fallen a quarter of that after half of its 0.1 s.
+    await page.evaluate((time) => tampr.seek(time), steps[3].span[1] - 0.05);
+    assertNear(await poseOf(page, "cube"), [0, -0.5, 0.0215], 1e-5);
+    await seek(3, 1);
+    assertNear(await poseOf(page, "cube"), [0, -0.5, 0.02], 1e-5);
+  });
+});
+
+test("points with accelerations are joined by quintics", async () => {
+  cpSync(join(import.meta.dirname, "cell"), folder, { recursive: true });
+  // These are the ends of lift = 0.2 + t⁵ / 100.
+  const trajectory = [0, 1].map((time) => ({
+    time,
+    positions: [0, 0.48, 0.2 + 0.01 * time],
+    velocities: [0, 0, 0.05 * time],
+    accelerations: [0, 0, 0.2 * time],
+  }));
+  const steps = [{ path: trajectory.map((point) => point.positions), trajectory }];
+  write("plan.json", JSON.stringify({ status: "solved", joints: ["swing", "reach", "lift"], steps }));
+  run("view scene.toml plan.json --output page.html");
+  await visit(async (page) => {
+    await page.evaluate(() => tampr.seek(0.7));
+    assertNear(await poseOf(page, "hand", "links"), [0.48, 0, 0.2 + 0.7 ** 5 / 100], 1e-6);
   });
 });
 

@@ -11,6 +11,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub use tampr_belief::*;
-pub use tampr_manip::storyboard::Chronicle;
-pub use tampr_manip::{Camera, Uncertainty};
+pub use tampr_belief::{
+    Chronicle, Decision, Detection, Ending, Entry, Episode, Executive, Guess, Mishap, News, Observation, Particle,
+    Simulation, Turn, World, WorldError,
+};
+pub use tampr_scene::{Camera, Uncertainty};

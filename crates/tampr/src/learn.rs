@@ -3,8 +3,10 @@
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use tampr_manip::{Notes, Search};
-use tampr_networks::{Selector, Training};
+use tampr_actions::Actions;
+use tampr_experience::{Advice, Notes};
+use tampr_learning::networks::{Selector, Training};
+use tampr_planner::Search;
 
 use crate::{Cancellation, Contexts, Experience, Guide, InputError, NoPlan, Plan, Planner, Scene, Status};
 
@@ -159,8 +161,10 @@ impl<'a> Trainer<'a> {
             let (began, seed) = (Instant::now(), self.seed.wrapping_add(number));
             let halt =
                 || (self.cancellation.is_cancelled() || began.elapsed() >= self.time_limit).then_some(Status::TimedOut);
-            let search = Search { seed, threads: 1, persists: false, experience: self.experience, halt: &halt };
-            Some(search.study(scene)).filter(|(plan, _)| plan.status == Status::Solved)
+            let (actions, advice) = (&Actions::default(), Advice::new(self.experience, scene.robot()).studying());
+            let search = Search { seed, threads: 1, persists: false, actions, advisor: Some(&advice), halt: &halt };
+            let plan = search.run(scene, |_| {});
+            (plan.status == Status::Solved).then(|| (plan, advice.into_notes()))
         };
         let mut solved: Vec<(Plan, Notes)> = (0..ATTEMPTS).map_while(attempt).collect();
         let work = |plan: &Plan| plan.steps.len() + plan.stats.refinements;

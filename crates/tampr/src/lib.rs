@@ -31,17 +31,22 @@ pub mod learn;
 pub mod operators;
 pub mod pddl;
 mod planner;
+mod scene;
 pub mod seeds;
 pub mod streams;
 
 pub use cancellation::Cancellation;
 pub use planner::{NoPlan, Planner, Progress};
-pub use tampr_manip::{
-    Axis, Body, Cause, Contact, Contexts, CsvExport, Experience, FreeMotion, Gripper, Guide, Lesson, Mesh, NoPath,
-    Part, Plan, PointCloud, PreparedRobot, Region, Robot, Scene, SceneBuilder, Stats, Status, Step, Violation,
-    Workspace, stream_atomically, write_atomically,
-};
+pub use scene::{Scene, SceneBuilder};
+pub use tampr_experience::{Contexts, Experience, Guide, Lesson};
 pub use tampr_motion::{RateLimits, TimedPoint, Trajectory};
+pub use tampr_plan::{
+    Cause, CauseKind, CsvExport, FreeMotion, Plan, Stats, Status, Step, StepKind, Violation, ViolationKind,
+};
 pub use tampr_robot::InputError;
 pub use tampr_robot::math::{Pose, pose};
+pub use tampr_scene::{
+    Axis, Body, Contact, Furniture, Gripper, Joint, Mesh, NoPath, Part, PointCloud, PreparedRobot, Region, Robot,
+    Workspace, stream_atomically, write_atomically,
+};
 pub use tampr_search::{Voo, tree};

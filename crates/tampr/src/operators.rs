@@ -14,7 +14,10 @@
 
 use std::path::Path;
 
-pub use tampr_operators::*;
+pub use tampr_operators::{
+    Curve, Error, Execution, Explorer, Fault, LearnedSkill, Learner, Lesson, Model, PddlSimulator, Policy, Simulator,
+    Skills, Step, Strategy, Turn, Vocabulary,
+};
 
 use crate::InputError;
 use crate::pddl::read;

@@ -10,7 +10,11 @@
 
 use std::path::Path;
 
-pub use tampr_pddl::*;
+pub use tampr_pddl::{
+    Action, Atom, Budget, Condition, Conjunction, Cost, Domain, Effect, Error, Fact, Formula, Grounder, NoPlan, Object,
+    Operator, Plan, Predicate, Problem, Quest, Relaxation, RelaxedPlan, Role, Rule, Solution, Solver, State,
+    Statistics, Step, Task, Term, TimedPlan, Violation, sexpr,
+};
 
 use crate::InputError;
 

@@ -1,8 +1,11 @@
 use std::time::{Duration, Instant};
 
-use tampr_manip::{Cause, Experience, Improvement, NoPath, Plan, Scene, Search, Status, Step, Workspace, find_path};
+use tampr_actions::Actions;
+use tampr_experience::Advice;
+use tampr_planner::{Improvement, Search};
+use tampr_scene::find_path;
 
-use crate::Cancellation;
+use crate::{Cancellation, Cause, Experience, NoPath, Plan, Scene, Status, Step, Workspace};
 
 const MAX_THREADS: usize = 256;
 
@@ -123,11 +126,13 @@ impl<'a> Planner<'a> {
                 (began.elapsed() >= time_limit).then_some(Status::TimedOut)
             }
         };
+        let (actions, advice) = (&Actions::default(), Advice::new(self.experience, scene.robot()));
         let mut plan = Search {
             seed: self.seed,
             threads: self.threads,
             persists: self.persists,
-            experience: self.experience,
+            actions,
+            advisor: self.experience.and(Some(&advice)),
             halt: &halt,
         }
         .run(scene, |work| {
@@ -136,7 +141,7 @@ impl<'a> Planner<'a> {
         });
         plan.reason = self.reason(&plan);
         if plan.status == Status::Solved && !self.improvement.is_zero() {
-            plan.steps = self.improved(scene, &plan.steps);
+            plan.steps = self.improved(scene, actions, &plan.steps);
         }
         plan.stats.seconds = began.elapsed().as_secs_f64();
         if plan.status == Status::Solved { Ok(plan) } else { Err(NoPlan(Box::new(plan))) }
@@ -151,7 +156,8 @@ impl<'a> Planner<'a> {
         goals: &[impl AsRef<[f64]>],
     ) -> Result<Vec<Vec<f64>>, NoPath> {
         let began = Instant::now();
-        find_path(workspace, start, goals, (self.seed, self.experience), &|| {
+        let experience = self.experience.filter(|it| it.check(workspace.robot).is_ok());
+        find_path(workspace, start, goals, (self.seed, experience.map(Experience::library)), &|| {
             self.cancellation.is_cancelled() || began.elapsed() >= self.time_left()
         })
     }
@@ -161,12 +167,12 @@ impl<'a> Planner<'a> {
     }
 
     /// Each thread searches on its own, and the cheapest result wins.
-    fn improved(&self, scene: &Scene, steps: &[Step]) -> Vec<Step> {
+    fn improved(&self, scene: &Scene, actions: &Actions, steps: &[Step]) -> Vec<Step> {
         let (began, Self { seed, cancellation, improvement, cost, .. }) = (Instant::now(), self);
         let is_halted = &|| cancellation.is_cancelled() || began.elapsed() >= *improvement;
         let run = |thread: usize| {
             Improvement { seed: seed.wrapping_add((thread as u64) << 32), cost, policy: Improvement::POLICY, is_halted }
-                .run(scene, steps)
+                .run(scene, actions, steps)
         };
         std::thread::scope(|scope| {
             let others: Vec<_> = (1..self.threads)
@@ -183,7 +189,7 @@ impl<'a> Planner<'a> {
         let ending = match plan.status {
             Status::Solved => return None,
             Status::Impossible => "the goal can never hold".to_owned(),
-            Status::Stuck => "the search is stuck, though that does not prove the goal impossible".to_owned(),
+            Status::Stuck => "the search is stuck, though a plan may yet exist".to_owned(),
             Status::Cancelled => "planning was cancelled".to_owned(),
             _ => format!("time ran out after {} s, and a plan may yet exist", self.time_limit.as_secs_f64()),
         };

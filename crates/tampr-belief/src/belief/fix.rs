@@ -4,8 +4,8 @@
 //! One Gaussian would not do: a slide of a few standard deviations passes for noise, and averaging it with the older
 //! detections leaves an estimate that is both wrong and confident.
 
-use tampr_manip::Uncertainty;
 use tampr_robot::math::Pose;
+use tampr_scene::Uncertainty;
 
 /// A detection this many standard deviations from the estimate is of a body that has been moved.
 const GATE: f64 = 4.0;

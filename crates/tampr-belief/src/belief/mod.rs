@@ -6,12 +6,13 @@ mod update;
 
 use std::fmt;
 
-use tampr_manip::acting::{Layout, Setting, Situation, Support};
 use tampr_robot::InputError;
 use tampr_robot::math::Pose;
 
 pub(crate) use fix::{Fix, Gaussian, LEAST_RATE};
 use particles::Room;
+
+use crate::setting::{Layout, Setting, Situation, Support};
 pub(crate) use particles::{Particle, Particles};
 
 /// With less evidence than this, a hidden body is at none of its particles.
@@ -67,7 +68,7 @@ pub enum News {
 impl Belief {
     /// The scene's prior. It reads nothing of a hidden body's pose but its way up.
     pub(crate) fn new(setting: &Setting) -> Result<Self, InputError> {
-        let (situation, model) = (setting.start(), setting.scene().uncertainty());
+        let (situation, model) = (setting.start(), &setting.scene().uncertainty);
         let (layout, robot) =
             (Layout::new(setting, &situation, &[]), setting.robot_shapes(&situation.exit[0], situation.held));
         let room = Room { setting, situation: &situation, layout: &layout, robot: &robot };
@@ -143,7 +144,7 @@ impl Belief {
     /// Hides a body: near its `last` pose, or else anywhere in the regions.
     fn scatter(&mut self, setting: &Setting, body: usize, last: Option<Pose>) {
         self.situation.poses[body] = None;
-        let (situation, model) = (&self.situation, setting.scene().uncertainty());
+        let (situation, model) = (&self.situation, &setting.scene().uncertainty);
         let (layout, robot) =
             (Layout::new(setting, situation, &[]), setting.robot_shapes(&situation.exit[0], situation.held));
         let room = Room { setting, situation, layout: &layout, robot: &robot };

@@ -1,8 +1,9 @@
 //! The belief about a body that has not been found: weighted poses.
 
 use tampr_collision::Placed;
-use tampr_manip::acting::{Layout, Setting, Situation, Support};
 use tampr_robot::math::{Pose, Vector};
+
+use crate::setting::{Layout, Setting, Situation, Support};
 
 /// The chance that is left out of the fog, so that a place that has been looked at enough can be used.
 const RISK: f64 = 0.002;

@@ -2,13 +2,13 @@
 
 use rand::RngExt;
 use tampr_collision::Placed;
-use tampr_manip::acting::{Layout, Setting, Support};
 use tampr_robot::math::{Pose, Vector};
 use tampr_robot::{Config, distance};
 use tampr_search::Rng;
 
 use super::{Belief, Estimate, Fix, Gaussian, LEAST_RATE, News};
 use crate::planning::Next;
+use crate::setting::{Layout, Setting, Support};
 use crate::sight::View;
 
 /// How many samples of the other hidden bodies say how likely they are to be in a ray's way.
@@ -32,22 +32,22 @@ impl Belief {
         news: &mut Vec<News>,
     ) {
         let (step, aimed_at) = (taken.map(|next| &next.motion.step), taken.and_then(|next| next.aimed_at));
+        for rider in step.map_or(Vec::new(), |step| setting.apply_effects(&mut self.situation, step)) {
+            let pose = self.situation.poses[rider].unwrap_or_default();
+            self.bodies[rider] = Estimate::Located(self.carried(setting, rider, pose));
+        }
+        self.situation.handled.take_if(|_| !is_holding);
         let mut exit = taken.map_or(&self.situation.exit, |next| &next.motion.exit).clone();
         exit.truncate(if distance(&exit[0], &config) <= ON_COURSE { exit.len() } else { 1 });
         let tool = setting.tool_pose(&config);
         exit[0] = config;
         self.situation.exit = exit;
 
-        if let Some(step) = step {
-            setting.apply_effects(&mut self.situation, step);
-            if let Some((body, pose)) =
-                step.attach.as_ref().and_then(|name| setting.body_named(name).ok()).zip(aimed_at)
-            {
-                self.close_gripper(setting, body, &pose, is_holding.then(|| tool.inv_mul(&pose)), news);
-            }
+        if let Some((body, pose)) = step.and_then(|step| setting.body_named(step.attach.as_ref()?).ok()).zip(aimed_at) {
+            self.close_gripper(setting, body, &pose, is_holding.then(|| tool.inv_mul(&pose)), news);
         }
         if let Some((body, grasp)) = self.situation.held.take_if(|_| !is_holding) {
-            let model = setting.scene().uncertainty();
+            let model = &setting.scene().uncertainty;
             if step.is_some_and(|step| step.release.is_some()) {
                 let pose = tool * grasp;
                 let pose = setting.settle(&self.situation, body, &pose, Fix::at(pose).gate(model));
@@ -66,14 +66,14 @@ impl Belief {
 
     /// The belief about a body that the gripper takes or leaves at `pose`. It is as precise as it was before.
     fn carried(&self, setting: &Setting, body: usize, pose: Pose) -> Fix {
-        let variance = self.fix(body).map_or(1.0, |fix| fix.estimate(setting.scene().uncertainty()).variance);
+        let variance = self.fix(body).map_or(1.0, |fix| fix.estimate(&setting.scene().uncertainty).variance);
         Fix::new(Gaussian { mean: pose, variance })
     }
 
     /// While the robot moved, so may one of the bodies at rest.
     fn age(&mut self, setting: &Setting) {
         let (model, resting) =
-            (setting.scene().uncertainty(), self.bodies.len() - usize::from(self.situation.held.is_some()));
+            (&setting.scene().uncertainty, self.bodies.len() - usize::from(self.situation.held.is_some()));
         let chance = model.move_rate / resting as f64;
         for (estimate, pose) in self.bodies.iter_mut().zip(&self.situation.poses) {
             match estimate {
@@ -85,7 +85,7 @@ impl Belief {
     }
 
     fn close_gripper(&mut self, setting: &Setting, body: usize, at: &Pose, grasp: Option<Pose>, news: &mut Vec<News>) {
-        let model = setting.scene().uncertainty();
+        let model = &setting.scene().uncertainty;
         if let Some(grasp) = grasp {
             (self.situation.held, self.situation.poses[body]) = (Some((body, grasp)), None);
             (self.bodies[body], self.widened[body]) = (Estimate::Located(self.carried(setting, body, *at)), false);
@@ -117,7 +117,7 @@ impl Belief {
             news.extend(self.detect(setting, (&mut layout, &view.robot), *body, pose, rng));
         }
 
-        let (model, occluders) = (setting.scene().uncertainty(), self.occluders(setting));
+        let (model, occluders) = (&setting.scene().uncertainty, self.occluders(setting));
         let is_rough = |body: usize| self.fix(body).is_some_and(|fix| fix.is_rough(model));
         let mut is_uneasy = detections.iter().any(|&(body, _)| Some(body) != held && is_rough(body));
         let tool = setting.tool_pose(&self.situation.exit[0]).translation.vector;
@@ -168,7 +168,7 @@ impl Belief {
         rough: &Pose,
         rng: &mut Rng,
     ) -> Option<News> {
-        let (model, before) = (setting.scene().uncertainty(), self.situation.poses[body]);
+        let (model, before) = (&setting.scene().uncertainty, self.situation.poses[body]);
         let mut fix = self.fix(body).copied().unwrap_or(Fix::at(*rough));
         let detected = setting.settle(&self.situation, body, rough, fix.gate(model));
         let is_moved = before.is_some() && fix.detect(model, &detected);

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use tampr_manip::acting::{Aim, Caution, Intent, Layout, Situation};
 use tampr_robot::math::Pose;
 
 use super::look::Look;
 use super::{ATTEMPTS, Attempt, Failure, Next, Planner, Search, Skeleton, plain};
+use crate::setting::{Aim, Caution, Intent, Layout, Situation};
 
 /// The refinements that a sketch may waste, at the least effort.
 const REFINEMENTS: usize = 16;

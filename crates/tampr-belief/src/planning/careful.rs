@@ -2,12 +2,12 @@
 //!
 //! The ways are, in order: more observations from here, another retreat, a detour, a look from somewhere else, and another plan.
 
-use tampr_manip::acting::{Layout, Motion};
 use tampr_robot::math::Pose;
 
 use super::{ATTEMPTS, Failure, Next, Planner, Skeleton, retreats};
 use crate::belief::Fix;
 use crate::risk::{ACCEPTED, Assessor, FORCED_WAYPOINTS, Remedy, Risk};
+use crate::setting::{Layout, Motion};
 use crate::sight::View;
 
 /// Detections are averaged down to this standard deviation, in metres, before another motion is looked for.
@@ -85,7 +85,8 @@ impl Planner<'_> {
             return choice(straightened(&next).unwrap_or(next));
         }
         let plain = choice(next);
-        let is_risky = plain.risk.chance() > ACCEPTED && assessor.of_first_leg(&plain.next.motion).chance() > ACCEPTED;
+        let is_risky =
+            plain.risk.chance() > ACCEPTED && assessor.of_first_retreat(&plain.next.motion).chance() > ACCEPTED;
         let straight = is_risky.then(|| straightened(&plain.next)).flatten().map(choice);
         plain.or_safer(straight)
     }
@@ -98,10 +99,11 @@ impl Planner<'_> {
             return (choice, planned);
         }
         let layout = Layout::new(self.setting, &self.now, &self.fog);
-        // Free motion may take over well before the end of a leg, and can then go round what the rest of it would hit.
+        // Free motion may take over well before the end of a retreat, and can then go round what the rest of it would hit.
         let mut checker = layout.checker(self.margin);
-        let legs = retreats(self.setting, &layout, &self.now, self.margin).flatten().chain([self.now.exit.clone()]);
-        let parts = legs.flat_map(|leg| RETREAT_LENGTHS.map(|length| leg[..length.min(leg.len())].to_vec()));
+        let exits = retreats(self.setting, &layout, &self.now, self.margin).flatten().chain([self.now.exit.clone()]);
+        let parts =
+            exits.flat_map(|retreat| RETREAT_LENGTHS.map(|length| retreat[..length.min(retreat.len())].to_vec()));
         let mut parts: Vec<_> = parts.filter(|part| checker.is_clear(&part[part.len() - 1])).collect();
         parts.dedup();
         let mut others: Vec<_> = parts.into_iter().map(|exit| (assessor.of_retreat(&exit).chance(), exit)).collect();
@@ -165,7 +167,7 @@ impl Planner<'_> {
             view.sees(&Layout::new(self.setting, &self.now, &[]), body, self.setting.centre(body, &pose))
         };
         let may_slide = |&body: &usize| {
-            self.setting.scene().uncertainty().move_rate > 0.0 && self.belief.fix(body).is_some_and(Fix::is_fresh)
+            self.setting.scene().uncertainty.move_rate > 0.0 && self.belief.fix(body).is_some_and(Fix::is_fresh)
         };
         let watched = target.filter(|&body| look.looks_for != Some(body)).filter(may_slide);
         watched.zip(planned.next.aimed_at).is_none_or(is_in_sight)
@@ -178,9 +180,9 @@ impl Planner<'_> {
 
     /// The same step by a route that keeps away from the poses in its hazards too.
     fn detour(&mut self, assessor: &Assessor, choice: &Choice) -> Option<Choice> {
-        let legs = [&self.now.exit[..], &choice.next.motion.exit[..]];
+        let exits = [&self.now.exit[..], &choice.next.motion.exit[..]];
         let avoided: Vec<(usize, Pose)> =
-            choice.risk.main_hazards().flat_map(|hazard| assessor.avoidable(hazard, legs, self.margin)).collect();
+            choice.risk.main_hazards().flat_map(|hazard| assessor.avoidable(hazard, exits, self.margin)).collect();
         if avoided.is_empty() {
             return None;
         }

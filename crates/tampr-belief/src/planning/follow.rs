@@ -1,8 +1,7 @@
 //! Plans again with the last plan's skeleton. That is quicker, and keeps the robot from undoing its own work.
 
-use tampr_manip::acting::{Caution, Layout};
-
 use super::{Planner, Search, Skeleton, plain};
+use crate::setting::{Caution, Layout};
 
 impl Planner<'_> {
     /// The same moves and looks in the same order, fitted to the belief as it is now, if they still work.

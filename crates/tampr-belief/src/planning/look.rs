@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use rand::RngExt;
-use tampr_manip::acting::{Layout, Situation};
 use tampr_robot::math::Vector;
 use tampr_robot::{Config, distance};
 
 use super::{Planner, viewpoints};
 use crate::belief::Particles;
+use crate::setting::{Layout, Situation};
 use crate::sight::View;
 
 /// Costs are in steps. A look is one, and so is each that fails; to move a body takes two.
@@ -105,7 +105,7 @@ impl Planner<'_> {
         (body, particles, credible): (usize, &Particles, &[usize]),
         stance: Option<&Config>,
     ) -> Vec<Look> {
-        let movable = self.setting.scene().movable_count();
+        let movable = self.setting.scene().movable_count;
         let rays = credible.iter().filter_map(|&index| {
             let line = view.lines(particles.all[index].centre).next()?;
             let crossed = layout.crossed_by(line).filter(|&other| other != body);
@@ -119,7 +119,7 @@ impl Planner<'_> {
             let (open, shut): (Vec<_>, Vec<_>) =
                 rays.iter().partition(|(.., own)| own.iter().all(|it| occluders.contains(it)));
             let weight: f64 = open.iter().map(|(index, ..)| particles.all[*index].weight).sum();
-            let chance = weight * (1.0 - self.setting.scene().uncertainty().miss_rate);
+            let chance = weight * (1.0 - self.setting.scene().uncertainty.miss_rate);
             (chance >= LEAST_CHANCE).then(|| Look {
                 body,
                 occluders: occluders.clone(),

@@ -9,14 +9,14 @@ mod follow;
 mod look;
 mod viewpoints;
 
-use tampr_manip::acting::{Caution, Fog, Intent, Layout, Motion, Setting, Situation, Sketcher};
-use tampr_manip::{Cause, Step};
+use tampr_plan::{Cause, Step, StepKind};
 use tampr_robot::Config;
 use tampr_robot::math::Pose;
 use tampr_search::Rng;
 
 use crate::belief::{Belief, Particle, Particles};
 use crate::risk::ring;
+use crate::setting::{Caution, Fog, Intent, Layout, Motion, Setting, Situation, Sketcher};
 use crate::sight::Eye;
 pub(crate) use careful::{Allowance, Choice};
 use look::Look;
@@ -34,7 +34,7 @@ const SURROUNDINGS: usize = 6;
 const LEAST_RETREAT: usize = 5;
 
 /// What is left of a plan.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Skeleton {
     searches: Vec<Search>,
     /// The moves to the goal once every search has succeeded, if any were found.
@@ -128,7 +128,7 @@ impl<'a> Planner<'a> {
     ) -> Self {
         let mut fog = belief.fog();
         fog.retain(|&(body, _)| now.poses[body].is_none());
-        let margin = (DEVIATIONS * setting.scene().uncertainty().position_noise).max(if fog.is_empty() {
+        let margin = (DEVIATIONS * setting.scene().uncertainty.position_noise).max(if fog.is_empty() {
             0.0
         } else {
             FOG_MARGIN
@@ -200,7 +200,7 @@ impl<'a> Planner<'a> {
     fn second_look(&mut self, body: usize) -> Option<Next> {
         let (now, pose) = (self.now.clone(), self.now.poses[body]?);
         // A stance that only just sees the estimate may not see the body, so the look is at its surroundings too.
-        let radius = self.belief.fix(body)?.gate(self.setting.scene().uncertainty());
+        let radius = self.belief.fix(body)?.gate(&self.setting.scene().uncertainty);
         let particle = |pose| Particle { pose, centre: self.setting.centre(body, &pose), weight: 1.0, support: None };
         let only = ring(radius, SURROUNDINGS).map(|shift| shift * pose).chain([pose]).map(particle);
         let only = Particles::new(only.collect());
@@ -215,9 +215,12 @@ impl<'a> Planner<'a> {
     fn take_look(&mut self, body: usize, stance: &Config) -> Option<Next> {
         let action = format!("(look {})", self.setting.name(body));
         let motion = if *stance == self.now.exit[0] {
-            let mut step = Step::default();
-            step.action = action;
-            Motion { step, exit: self.now.exit.clone(), is_last: true }
+            Motion {
+                step: Step::new(&action, StepKind::Reach),
+                exit: self.now.exit.clone(),
+                is_last: true,
+                sequel: None,
+            }
         } else {
             self.step_margins().find_map(|margin| {
                 self.sketcher.prove_drive(&self.now, stance, action.clone(), plain(&self.fog, margin))
@@ -281,15 +284,21 @@ fn retreats(
     })
 }
 
-/// Whether a body may be pressed against an open finger: it may have been slid there unseen, or it is seen very near.
+/// Whether a body may be pressed against an open finger: it may have been slid there unseen, it is seen very near, or
+/// the body that was between the fingers has been lost.
 fn may_press_on_a_finger(setting: &Setting, belief: &Belief, now: &Situation) -> bool {
     if now.held.is_some() || setting.grips_by_contact() {
         return false;
     }
     let (tool, robot) = (setting.tool_pose(&now.exit[0]).translation.vector, setting.robot_shapes(&now.exit[0], None));
     let mut located = (0..now.poses.len()).filter_map(|body| Some((body, now.poses[body]?, belief.fix(body)?)));
+    let is_at_hand =
+        |(body, pose, _): (usize, Pose, _)| (setting.centre(body, &pose) - tool).norm() < setting.diameter(body);
+    if belief.hidden().next().is_some() && !located.clone().any(is_at_hand) {
+        return true;
+    }
     located.any(|(body, pose, fix)| {
-        let (placed, model) = (setting.placed(body, &pose), setting.scene().uncertainty());
+        let (placed, model) = (setting.placed(body, &pose), &setting.scene().uncertainty);
         let is_very_near = || robot.iter().any(|shape| shape.is_within(&placed, fix.error(model)));
         fix.unseen_motions > 0 && placed.meets_segment([tool; 2], 0.0)
             || (model.position_noise > 0.0 || model.move_rate > 0.0) && is_very_near()

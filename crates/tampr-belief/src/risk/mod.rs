@@ -1,6 +1,6 @@
 //! The chance that a step collides, under the whole belief.
 //!
-//! A step's proof is about one pose for each body, and its straight legs keep no margin. So the step is also tested
+//! A step's proof is about one pose for each body, and its straight retreats keep no margin. So the step is also tested
 //! against the other poses that the belief allows. Each way to collide is a [`Hazard`]:
 //!
 //! - a located body is a little off its estimate;
@@ -13,12 +13,12 @@ mod hazards;
 mod poses;
 mod sweep;
 
-use tampr_manip::Uncertainty;
-use tampr_manip::acting::{Layout, Motion, Setting, Situation};
 use tampr_robot::Config;
 use tampr_robot::math::Pose;
+use tampr_scene::Uncertainty;
 
 use crate::belief::{Belief, Fix};
+use crate::setting::{Layout, Motion, Setting, Situation};
 use crate::sight::{Eye, View};
 pub(crate) use poses::{contour, ring};
 use sweep::Sweep;
@@ -29,7 +29,7 @@ pub(crate) const ACCEPTED: f64 = 2e-6;
 pub(crate) const REFUSED: f64 = 0.25;
 /// Every step begins with this many waypoints of the way out from the last grasp or release.
 pub(crate) const FORCED_WAYPOINTS: usize = 4;
-/// A leg may come this much nearer to a body between its samples than at them, in metres.
+/// A retreat may come this much nearer to a body between its samples than at them, in metres.
 const SAMPLING_ERROR: f64 = 0.001;
 
 /// The ways in which one step may collide.
@@ -96,7 +96,7 @@ impl<'a> Assessor<'a> {
     /// `now` is the belief's situation. A hidden body that has a pose there is assumed to be at it, and is no hazard.
     pub(crate) fn new(setting: &'a Setting, eyes: &'a [Eye], belief: &'a Belief, now: &Situation) -> Self {
         let (layout, view) = (Layout::new(setting, now, &[]), View::new(setting, eyes, &now.exit[0], now.held));
-        Self { setting, eyes, model: setting.scene().uncertainty(), belief, now: now.clone(), layout, view }
+        Self { setting, eyes, model: &setting.scene().uncertainty, belief, now: now.clone(), layout, view }
     }
 
     /// The risk of a step. That of a pick or a placement includes the way out from it, since the body may not be
@@ -111,28 +111,30 @@ impl<'a> Assessor<'a> {
     }
 
     /// The risk of the part of a step before its free motion.
-    pub(crate) fn of_first_leg(&self, motion: &Motion) -> Risk {
+    pub(crate) fn of_first_retreat(&self, motion: &Motion) -> Risk {
         let length = motion.step.free_motion.map_or(0, |free| free.waypoints[0] + 1);
         self.of_retreat(&self.inward(&motion.step.path[..length]))
     }
 
-    /// The risk of leaving the last grasp or release by this leg.
-    pub(crate) fn of_retreat(&self, leg: &[Config]) -> Risk {
-        Risk::new(self.hazards(leg, None))
+    /// The risk of leaving the last grasp or release by this retreat.
+    pub(crate) fn of_retreat(&self, retreat: &[Config]) -> Risk {
+        Risk::new(self.hazards(retreat, None))
     }
 
-    /// Those poses of a hazard that a route between two legs can go round: neither leg touches them, and the outer end
+    /// Those poses of a hazard that a route between two retreats can go round: neither retreat touches them, and the outer end
     /// of each keeps the `margin` from them.
-    pub(crate) fn avoidable(&self, hazard: &Hazard, legs: [&[Config]; 2], margin: f64) -> Vec<(usize, Pose)> {
+    pub(crate) fn avoidable(&self, hazard: &Hazard, exits: [&[Config]; 2], margin: f64) -> Vec<(usize, Pose)> {
         let mut fog: Vec<(usize, Pose)> = hazard.poses.iter().map(|pose| (hazard.body, *pose)).collect();
-        for (path, distance) in legs.into_iter().flat_map(|leg| [(leg, 0.0), (&leg[leg.len() - 1..], margin)]) {
+        for (path, distance) in
+            exits.into_iter().flat_map(|retreat| [(retreat, 0.0), (&retreat[retreat.len() - 1..], margin)])
+        {
             let touched = self.sweep(path).touched(&fog, distance + SAMPLING_ERROR);
             fog = touched.zeroes().map(|index| fog[index]).collect();
         }
         fog
     }
 
-    /// The hazards of a path. If it ends in a pick, `pick` has the body and the leg that lifts it out.
+    /// The hazards of a path. If it ends in a pick, `pick` has the body and the retreat that lifts it out.
     fn hazards(&self, path: &[Config], pick: Option<(usize, &[Config])>) -> Vec<Hazard> {
         let mut hazards = Vec::new();
         if path.len() < 2 {
@@ -145,14 +147,14 @@ impl<'a> Assessor<'a> {
         let reaches: Vec<_> =
             located.iter().map(|&(body, pose, fix)| (body, pose, self.reach(body, &pose, fix))).collect();
         for (&(body, pose, fix), near) in located.iter().zip(sweep.parts_near(&reaches)) {
-            let leg = pick.filter(|&(picked, _)| picked == body).map(|(_, leg)| leg);
+            let retreat = pick.filter(|&(picked, _)| picked == body).map(|(_, retreat)| retreat);
             if !near.is_empty() {
-                let pushed_by = (leg.is_some() && self.setting.grips_by_contact()).then_some(end);
+                let pushed_by = (retreat.is_some() && self.setting.grips_by_contact()).then_some(end);
                 hazards.extend(self.off_estimate(&near, body, fix, pushed_by));
                 hazards.push(self.slid_unseen(&near, body, &pose, fix));
             }
-            if let Some(leg) = leg {
-                let chance = self.load_chance(&self.sweep(leg), body, fix, end.inv_mul(&pose));
+            if let Some(retreat) = retreat {
+                let chance = self.load_chance(&self.sweep(retreat), body, fix, end.inv_mul(&pose));
                 hazards.push(Hazard { body, chance, remedy: self.remedy(body, fix), poses: Vec::new() });
             }
         }

@@ -3,8 +3,8 @@
 use std::f64::consts::{FRAC_PI_4, TAU};
 
 use nalgebra::UnitQuaternion;
-use tampr_manip::Uncertainty;
 use tampr_robot::math::{Pose, Vector};
+use tampr_scene::Uncertainty;
 
 /// A contour has three rings of poses. Each ring has a latitude, which trades shift for turn, and a count.
 const CONTOUR_RINGS: [(f64, usize); 3] = [(0.0, 8), (FRAC_PI_4, 6), (-FRAC_PI_4, 6)];

@@ -2,10 +2,11 @@
 //!
 //! The motion is sampled, so the answers serve to weigh risks. They prove nothing.
 
-use tampr_collision::{BodySet, Checker, Load, Obstacles, Robot};
-use tampr_manip::acting::{Fog, Layout, Setting};
+use tampr_collision::{AttachedBody, BodySet, Checker, Obstacles, Robot};
 use tampr_robot::math::{LANES, Pose, first_lanes, lanes_of};
 use tampr_robot::{Config, config_lanes, interpolate};
+
+use crate::setting::{Fog, Layout, Setting};
 
 /// No point of the robot travels further than this between two samples, in metres.
 const SPACING: f64 = 0.03;
@@ -16,7 +17,7 @@ const MAX_SAMPLES_PER_LINE: f64 = 1024.0;
 pub(super) struct Sweep<'a> {
     setting: &'a Setting,
     robot: &'a Robot,
-    load: Option<Load>,
+    load: Option<AttachedBody>,
     samples: Vec<Config>,
 }
 

@@ -1,6 +1,10 @@
+use tampr_actions::Actions;
+use tampr_belief::setting::Setting;
 use tampr_belief::{Ending, Episode, News, Observation, Simulation, World, WorldError};
-use tampr_manip::acting::Setting;
-use tampr_manip::{Camera, Plan, Scene, Step};
+use tampr_plan::{Plan, Step};
+use tampr_scene::{Camera, Scene};
+
+use crate::situation_at;
 
 use crate::{HIDDEN, actions, calm, changed, executive, hidden, hide, play};
 
@@ -29,9 +33,9 @@ fn every_step_is_clear_of_the_believed_bodies_and_of_wherever_the_can_may_well_b
     for seed in 0..12 {
         let (episode, _) = play(&scene, seed);
         for (turn, before) in episode.turns.iter().zip(episode.chronicle().entries) {
-            let likely = before.specks.iter().filter(|speck| speck.weight > 0.002);
-            let fog: Vec<_> = likely.map(|speck| (speck.body, speck.position.into())).collect();
-            assert_eq!(setting.fault(&before.situation, &fog, &turn.step), None, "seed {seed}");
+            let likely = before.particles.iter().filter(|particle| particle.weight > 0.002);
+            let fog: Vec<_> = likely.map(|particle| (particle.body, particle.position.into())).collect();
+            assert_eq!(setting.fault(&situation_at(&setting, &before), &fog, &turn.step), None, "seed {seed}");
             fogged += usize::from(!fog.is_empty());
         }
     }
@@ -94,7 +98,9 @@ fn with_nothing_uncertain_one_plan_is_kept_to_and_its_steps_are_a_valid_plan() {
         let (episode, world) = play(&scene, 0);
         assert!(world.is_success(), "{}", episode.ending);
         assert!(episode.turns[1..].iter().all(|turn| turn.keeps_to_plan), "{:?}", actions(&episode));
-        scene.check(&Plan::new(scene.joints(), episode.turns.into_iter().map(|turn| turn.step).collect())).unwrap();
+        Actions::default()
+            .check(&scene, &Plan::new(scene.joints(), episode.turns.into_iter().map(|turn| turn.step).collect()))
+            .unwrap();
     }
 }
 

@@ -1,5 +1,5 @@
 use tampr_belief::{Executive, Simulation};
-use tampr_manip::Scene;
+use tampr_scene::Scene;
 
 use crate::HIDDEN;
 

@@ -9,8 +9,9 @@ mod simulation;
 
 use std::time::Duration;
 
-use tampr_belief::{Episode, Executive, Simulation};
-use tampr_manip::{Camera, Scene, Uncertainty};
+use tampr_belief::setting::{Setting, Situation};
+use tampr_belief::{Entry, Episode, Executive, Simulation};
+use tampr_scene::{Camera, Scene, Uncertainty};
 
 const HIDDEN: &str = include_str!("../../../../scenes/hidden.toml");
 
@@ -21,7 +22,7 @@ fn hidden(change: impl FnOnce(&mut Uncertainty)) -> Scene {
 
 fn changed(text: &str, change: impl FnOnce(&mut Uncertainty)) -> Scene {
     let scene = Scene::parse(text, concat!(env!("CARGO_MANIFEST_DIR"), "/../../scenes")).unwrap();
-    let mut uncertainty = scene.uncertainty().clone();
+    let mut uncertainty = scene.uncertainty.clone();
     change(&mut uncertainty);
     scene.with_uncertainty(uncertainty).unwrap()
 }
@@ -53,4 +54,13 @@ fn play(scene: &Scene, seed: u64) -> (Episode, Simulation) {
 
 fn actions(episode: &Episode) -> Vec<&str> {
     episode.turns.iter().map(|turn| turn.step.action.as_str()).collect()
+}
+
+fn situation_at(setting: &Setting, entry: &Entry) -> Situation {
+    let (state, mut situation) = (&entry.state, setting.start());
+    for (body, pose) in situation.poses.iter_mut().enumerate() {
+        *pose = (!entry.absent.contains(&body) && !state.is_held(body)).then_some(state.poses[body]);
+    }
+    situation.held = state.grippers[0].attached.map(|it| (it.body, it.grasp));
+    Situation { exit: vec![state.config.clone()], ..situation }
 }

@@ -1,9 +1,9 @@
 //! Steps are clear of the true bodies, and not only of the estimates.
 
+use tampr_belief::setting::Setting;
 use tampr_belief::{Ending, Simulation};
-use tampr_manip::Scene;
-use tampr_manip::acting::Setting;
 use tampr_robot::math::{Pose, Vector};
+use tampr_scene::Scene;
 
 use crate::{HIDDEN, changed, executive, hidden, overhead, play};
 
@@ -30,13 +30,14 @@ fn a_noisy_camera_is_read_until_the_grasp_is_sure() {
 #[test]
 fn bodies_that_are_slid_at_the_worst_moment_are_not_hit() {
     check_successes(&hidden(|it| it.move_rate = 0.6), [189, 222, 225, 384, 469]);
+    check_successes(&hidden(|_| {}), [6634]);
 }
 
 #[test]
 fn the_fingers_withdraw_clear_of_a_box_that_may_have_been_slid_against_one() {
     let text = HIDDEN.replace("(in can tray)", "(and (in oats counter) (in tea counter))");
     let [told, real] = [0.05, 0.0]
-        .map(|move_rate| changed(&text, |it| *it = tampr_manip::Uncertainty { move_rate, ..Default::default() }));
+        .map(|move_rate| changed(&text, |it| *it = tampr_scene::Uncertainty { move_rate, ..Default::default() }));
     let setting = Setting::new(&real);
     for seed in 0..10 {
         let mut world = Simulation::new(&real, seed).unwrap();
@@ -44,7 +45,7 @@ fn the_fingers_withdraw_clear_of_a_box_that_may_have_been_slid_against_one() {
         assert!(world.is_success(), "seed {seed}: {}", episode.ending);
         let body = setting.body_named(episode.turns[1].step.release.as_ref().unwrap()).unwrap();
         for side in [-1.0, 1.0] {
-            let mut situation = world.chronicle(&episode).entries.swap_remove(2).situation;
+            let mut situation = crate::situation_at(&setting, &world.chronicle(&episode).entries[2]);
             let slide = setting.tool_pose(&situation.exit[0]) * Vector::y() * side * 0.0124;
             situation.poses[body] = situation.poses[body].map(|pose| Pose::from(slide) * pose);
             assert_eq!(setting.fault(&situation, &[], &episode.turns[2].step), None, "seed {seed}");

@@ -1,8 +1,8 @@
 //! What one observation does to the belief.
 
 use tampr_belief::{Decision, Detection, Executive, News, Observation};
-use tampr_manip::Scene;
 use tampr_robot::math::Pose;
+use tampr_scene::Scene;
 
 use crate::{changed, executive, hide, overhead};
 

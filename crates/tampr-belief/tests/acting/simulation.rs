@@ -1,7 +1,7 @@
 //! The simulation does what the scene says, as often as it says.
 
 use tampr_belief::{Simulation, World};
-use tampr_manip::Step;
+use tampr_plan::Step;
 
 use crate::{HIDDEN, calm, changed, hidden, play};
 

@@ -4,8 +4,8 @@ use std::fmt;
 use std::path::Path;
 
 use tampr::InputError;
-use tampr_manip::PortableRobot;
 use tampr_robot::read_text;
+use tampr_scene::PortableRobot;
 use toml::{Table, Value};
 
 /// How far above the bench an arm is mounted, so that it does not touch it.

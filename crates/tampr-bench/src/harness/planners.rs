@@ -3,7 +3,10 @@
 use std::time::{Duration, Instant};
 
 use tampr::{Experience, Plan, Planner, Scene, Status, Step};
-use tampr_manip::{Baseline, Improvement};
+use tampr_actions::Actions;
+use tampr_planner::Improvement;
+
+use crate::Baseline;
 use tampr_search::tree::Policy;
 
 /// Every planner.
@@ -95,7 +98,7 @@ fn improved(policy: fn(f64) -> Policy, scene: &Scene, setup: Setup) -> Option<Pl
     if plan.status == Status::Solved {
         let policy = policy(plan.duration() / plan.steps.len().max(1) as f64);
         let (cost, is_halted) = (&|step: &Step| step.trajectory.duration(), &|| began.elapsed() >= time_limit / 2);
-        plan.steps = Improvement { seed, cost, policy, is_halted }.run(scene, &plan.steps).1;
+        plan.steps = Improvement { seed, cost, policy, is_halted }.run(scene, &Actions::default(), &plan.steps).1;
     }
     Some(plan)
 }

@@ -8,8 +8,8 @@ use csv::StringRecord;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use tampr::InputError;
-use tampr_manip::spreadsheet::{self, Decimals, SEPARATORS, cell_offset, escape, unescape};
 use tampr_robot::read_text;
+use tampr_scene::spreadsheet::{self, Decimals, SEPARATORS, cell_offset, escape, unescape};
 
 use super::{Measurement, Outcome, PLANNERS, Row};
 

@@ -11,7 +11,7 @@ pub use glide::Glide;
 
 use crate::fast::{Batch, Pressure, Scan, Stop, Surroundings, Suspect};
 use crate::robot::{Movers, Strides};
-use crate::{BodySet, Load, Obstacles, Placed, Robot};
+use crate::{AttachedBody, BodySet, Obstacles, Placed, Robot};
 
 /// How far a point may travel between two samples of a motion, as a share of the robot's reach.
 const SAMPLE_SPACING: f64 = 0.05;
@@ -35,7 +35,7 @@ pub struct Checker<'a> {
     /// How near to a body counts as touching it.
     pub clearance: Clearance,
     /// What the robot carries.
-    pub load: Option<Load>,
+    pub load: Option<AttachedBody>,
     /// The bounds on x and y within which to look for a mobile base's routes. They make nothing a collision.
     pub arena: [[f64; 2]; 2],
     robot: &'a Robot,
@@ -90,6 +90,11 @@ impl<'a> Checker<'a> {
     /// The robot.
     pub fn robot(&self) -> &'a Robot {
         self.robot
+    }
+
+    /// Changes to the same robot with [some links moved](Robot::with_links_at).
+    pub fn set_robot(&mut self, robot: &'a Robot) {
+        self.robot = robot;
     }
 
     /// The robot's kinematics.

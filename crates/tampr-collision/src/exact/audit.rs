@@ -2,12 +2,12 @@
 
 use super::Encounter;
 use crate::robot::Movers;
-use crate::{BodySet, Clearance, Collision, Load, Obstacles, Party, Robot};
+use crate::{AttachedBody, BodySet, Clearance, Collision, Obstacles, Party, Robot};
 
 /// A collision on the straight line between two configurations, which may be equal. See also [`rigid`].
 pub fn motion(
     robot: &Robot,
-    load: Option<&Load>,
+    load: Option<&AttachedBody>,
     (obstacles, among): (&Obstacles, &BodySet),
     clearance: &Clearance,
     line: [&[f64]; 2],

@@ -72,17 +72,17 @@ impl Pressure {
             return;
         }
         let carrier = place.locate(&batch.frames[group.frame].lift(like));
-        for (cluster, beads) in group.clusters.iter().zip(group.beads()) {
+        for (cluster, proxies) in group.clusters.iter().zip(group.proxies()) {
             if !is_near(
                 bound.squared_distance(carrier.apply(cluster.ball.centre.lift(like))),
                 reach + cluster.ball.radius,
             ) {
                 continue;
             }
-            for bead in beads {
-                let point = carrier.apply(bead.centre.lift(like));
-                if is_near(bound.squared_distance(point), reach + bead.radius) {
-                    let depth = (bead.radius + margin - bound.distance(point)).max(0.0);
+            for proxy in proxies {
+                let point = carrier.apply(proxy.centre.lift(like));
+                if is_near(bound.squared_distance(point), reach + proxy.radius) {
+                    let depth = (proxy.radius + margin - bound.distance(point)).max(0.0);
                     self.press([group.frame, 0], place.apply(point), place.rotate(bound.outward(point)), depth);
                 }
             }
@@ -107,10 +107,10 @@ impl Pressure {
                 if !is_within(ball.centre.lift(like) - centre, ball.radius + radius + margin) {
                     continue;
                 }
-                for theirs in &other.beads()[*row] {
+                for theirs in &other.proxies()[*row] {
                     let point = relative.apply(theirs.centre.lift(like));
-                    for bead in &own.beads()[cluster] {
-                        let (away, reach) = (bead.centre.lift(like) - point, bead.radius + theirs.radius + margin);
+                    for proxy in &own.proxies()[cluster] {
+                        let (away, reach) = (proxy.centre.lift(like) - point, proxy.radius + theirs.radius + margin);
                         if is_within(away, reach) {
                             let distance = away.dot(away).sqrt().max(1e-9);
                             let (normal, depth) = (frame.rotate(away * distance.recip()), (reach - distance).max(0.0));

@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use smallvec::SmallVec;
-use tampr_robot::math::{Constant, Vec3, Vector};
+use tampr_robot::math::{Constant, Frame, Vec3, Vector};
 use tampr_robot::{Kinematics, Levers, Mounting};
 
-use super::beads::beads_of;
+use super::proxies::proxies_of;
 use crate::exact::Encounter;
 use crate::solid::{Piece, corners_of, enclosing_ball};
 use crate::{Form, Party};
@@ -35,7 +35,7 @@ pub(crate) struct Group {
     pub(super) neighbour: Option<Party>,
     /// Whether it is checked only against the robot's links, because other groups hold the true shapes that it stands for.
     pub(crate) is_self_only: bool,
-    beads: OnceLock<Vec<Vec<Sphere>>>,
+    proxies: OnceLock<Vec<Vec<Sphere>>>,
 }
 
 /// A few neighbouring spheres of one link, or one piece of another kind.
@@ -97,7 +97,7 @@ impl Group {
             levers,
             neighbour: None,
             is_self_only: false,
-            beads: OnceLock::new(),
+            proxies: OnceLock::new(),
         }
     }
 
@@ -108,9 +108,22 @@ impl Group {
     }
 
     /// For each cluster, balls that roughly fill it.
-    pub(crate) fn beads(&self) -> &[Vec<Sphere>] {
-        let fill = |cluster: &Cluster| self.pieces[cluster.pieces.clone()].iter().flat_map(beads_of).collect();
-        self.beads.get_or_init(|| self.clusters.iter().map(fill).collect())
+    pub(crate) fn proxies(&self) -> &[Vec<Sphere>] {
+        let fill = |cluster: &Cluster| self.pieces[cluster.pieces.clone()].iter().flat_map(proxies_of).collect();
+        self.proxies.get_or_init(|| self.clusters.iter().map(fill).collect())
+    }
+
+    /// The same group with some of its links moved within the frame, or none if it has none of them.
+    pub(super) fn with_moved(&self, kinematics: &Kinematics, moves: &[(Party, Frame<f64>)]) -> Option<Self> {
+        let shift = |cluster: &Cluster| moves.iter().find(|(party, _)| *party == cluster.party).map(|(_, shift)| shift);
+        self.clusters.iter().find_map(shift)?;
+        let (mut pieces, mut clusters) = (self.pieces.clone(), self.clusters.clone());
+        for cluster in &mut clusters {
+            let Some(shift) = shift(cluster) else { continue };
+            pieces[cluster.pieces.clone()].iter_mut().for_each(|piece| *piece = piece.moved(shift));
+            cluster.ball = ball_around(&pieces[cluster.pieces.clone()]).into();
+        }
+        Some(Self { neighbour: self.neighbour, ..Self::of(kinematics, self.frame, pieces, clusters) })
     }
 
     fn joined(&self, kinematics: &Kinematics, other: &Self) -> Self {

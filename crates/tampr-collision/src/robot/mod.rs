@@ -1,17 +1,17 @@
 //! The shapes that move: a robot's links and its load, and the pairs of them that must stay apart.
 
-mod beads;
 mod exemptions;
 mod group;
 mod neighbours;
+mod proxies;
 mod rates;
 mod trim;
 mod upright;
+mod variants;
 
-use std::f64::consts::PI;
+use std::sync::Arc;
 
-use nalgebra::UnitQuaternion;
-use tampr_robot::math::{Frame, Pose, Vector};
+use tampr_robot::math::{Frame, Pose, Vector, rotation_onto};
 use tampr_robot::{Kinematics, Model, Mounting};
 
 pub(crate) use group::{Cluster, Group, Pair, Sphere};
@@ -36,12 +36,14 @@ pub struct Robot {
     /// The links that never move.
     stationary: Vec<(Party, Placed)>,
     rigid_contact: Option<[Party; 2]>,
-    unchecked: Vec<[usize; 2]>,
+    unchecked: Arc<[[usize; 2]]>,
+    /// Each link's shapes in its own frame, if it has any.
+    forms: Arc<[Option<Form>]>,
 }
 
 /// A body that a robot holds rigidly.
 #[derive(Clone, Debug)]
-pub struct Load {
+pub struct AttachedBody {
     group: Group,
     pairs: Vec<Pair>,
     rates: Rates,
@@ -52,11 +54,9 @@ impl Robot {
     /// Fits the links' shapes. Every pair of links is checked, unless they are fixed to each other or the SRDF exempts
     /// them. Without an SRDF, neighbours are exempt near their joint, and so are other pairs that always touch.
     pub fn new(model: &Model, kinematics: Kinematics) -> Self {
-        let links = model.links().iter().enumerate().filter(|(_, link)| !link.parts.is_empty());
-        let link = |(index, link): (usize, &tampr_robot::Link)| {
-            Group::new(&kinematics, Party::Link(index), &Form::of_parts(&link.parts), &kinematics.link(index))
-        };
-        let links: Vec<Group> = links.map(link).collect();
+        let form = |link: &tampr_robot::Link| (!link.parts.is_empty()).then(|| Form::of_parts(&link.parts));
+        let forms: Arc<[Option<Form>]> = model.links().iter().map(form).collect();
+        let links = link_groups(&kinematics, &forms);
         let Exemptions { whole, unchecked, outskirts } = Exemptions::new(model, &kinematics, &links);
         let is_checked = |first, second| match (first, second) {
             (Party::Link(first), Party::Link(second)) => {
@@ -102,7 +102,8 @@ impl Robot {
             pairs,
             stationary,
             rigid_contact,
-            unchecked,
+            unchecked: unchecked.into(),
+            forms,
         }
     }
 
@@ -128,6 +129,11 @@ impl Robot {
 
     pub(crate) fn rigid_contact(&self) -> Option<[Party; 2]> {
         self.rigid_contact
+    }
+
+    /// A link's shapes in its own frame, if it has any.
+    pub fn form_of(&self, link: usize) -> Option<&Form> {
+        self.forms[link].as_ref()
     }
 
     /// The centres and radii of the balls that hold a link, in its own frame.
@@ -184,7 +190,7 @@ impl Robot {
     }
 
     /// A body with this form, held at this mounting. It is checked against each link that moves relative to it.
-    pub fn load(&self, form: &Form, mounting: &Mounting) -> Load {
+    pub fn load(&self, form: &Form, mounting: &Mounting) -> AttachedBody {
         let group = Group::new(&self.kinematics, Party::Load, form, mounting);
         let others =
             self.groups.iter().enumerate().filter(|(_, other)| other.frame != group.frame && !other.is_self_only);
@@ -192,7 +198,12 @@ impl Robot {
             Pair::new(&self.kinematics, [self.groups.len(), index], [&group, other], |_, _| true)
         });
         let pairs: Vec<Pair> = pairs.collect();
-        Load { rates: Rates::new(&self.kinematics, std::slice::from_ref(&group), &pairs), pairs, group, upright: None }
+        AttachedBody {
+            rates: Rates::new(&self.kinematics, std::slice::from_ref(&group), &pairs),
+            pairs,
+            group,
+            upright: None,
+        }
     }
 }
 
@@ -206,11 +217,7 @@ fn tip(kinematics: &Kinematics, groups: &[Group]) -> Option<Mounting> {
     if centre.z.abs() > centre.xy().norm() {
         centre = Vector::z() * centre.z;
     }
-    let offset = Pose::from_parts(
-        centre.into(),
-        UnitQuaternion::rotation_between(&Vector::z(), &centre)
-            .unwrap_or(UnitQuaternion::from_euler_angles(PI, 0.0, 0.0)),
-    );
+    let offset = Pose::from_parts(centre.into(), rotation_onto(&Vector::z(), &centre));
     Some(Mounting { frame, offset })
 }
 
@@ -218,7 +225,7 @@ fn tip(kinematics: &Kinematics, groups: &[Group]) -> Option<Mounting> {
 #[derive(Clone, Copy)]
 pub(crate) struct Movers<'a> {
     pub(crate) robot: &'a Robot,
-    pub(crate) load: Option<&'a Load>,
+    pub(crate) load: Option<&'a AttachedBody>,
 }
 
 impl<'a> Movers<'a> {
@@ -274,4 +281,10 @@ impl<'a> Movers<'a> {
     pub(crate) fn travel(self, from: &[f64], to: &[f64]) -> f64 {
         self.rates().map(|rates| rates.travel(from, to)).fold(0.0, f64::max)
     }
+}
+
+/// One group for each link that has shapes.
+fn link_groups(kinematics: &Kinematics, forms: &[Option<Form>]) -> Vec<Group> {
+    let forms = forms.iter().enumerate().filter_map(|(link, form)| Some((link, form.as_ref()?)));
+    forms.map(|(link, form)| Group::new(kinematics, Party::Link(link), form, &kinematics.link(link))).collect()
 }

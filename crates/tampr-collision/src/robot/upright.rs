@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 use tampr_robot::math::{Constant, Frame, Lanes, Mask, Vec3, Vector, Wide, below};
 use tampr_robot::{Kinematics, interpolate};
 
-use super::Load;
+use super::AttachedBody;
 
 /// A share of a line over which the load turns less than this is not halved again.
 const RESOLUTION: f64 = 1e-5;
@@ -16,7 +16,7 @@ pub(super) struct Upright {
     least_height: f64,
 }
 
-impl Load {
+impl AttachedBody {
     /// Makes it a collision for `up`, a unit direction in the frame that carries the load, to lean more than `angle`.
     pub fn upright(self, up: Vector, angle: f64) -> Self {
         Self { upright: Some(Upright { up: up.into(), least_height: angle.cos() }), ..self }

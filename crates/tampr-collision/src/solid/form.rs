@@ -106,8 +106,13 @@ impl Placed {
 
     /// A lower bound on the distance to the box between two corners.
     pub fn distance_to_box(&self, low: Vector, high: Vector) -> f64 {
-        let [own_low, own_high] = [self.bounds.low, self.bounds.high].map(|corner| Vector::from(corner.map(f64::from)));
+        let [own_low, own_high] = self.corners();
         (own_low - high).sup(&(low - own_high)).sup(&Vector::zeros()).norm()
+    }
+
+    /// The least and the greatest corner of a box around it, along the world's axes.
+    pub fn corners(&self) -> [Vector; 2] {
+        [self.bounds.low, self.bounds.high].map(|corner| Vector::from(corner.map(f64::from)))
     }
 
     /// The heights of its lowest and highest points, rounded.

@@ -13,6 +13,17 @@ impl Placed {
         crosses_box(ends, low.add_scalar(-distance), high.add_scalar(distance)).is_some()
             && self.pieces.iter().any(|piece| piece.meets_segment(ends, distance))
     }
+
+    /// How far a ray goes along a unit direction before it meets the body, if it does within `range`. The answer is too
+    /// long by at most a millionth of the range.
+    pub fn cast(&self, origin: Vector, direction: Vector, range: f64) -> Option<f64> {
+        let meets = |length: f64| self.meets_segment([origin, origin + direction * length], 0.0);
+        let halve = |[short, long]: [f64; 2], _| {
+            let middle = f64::midpoint(short, long);
+            if meets(middle) { [short, middle] } else { [middle, long] }
+        };
+        meets(range).then(|| (0..20).fold([0.0, range], halve)[1])
+    }
 }
 
 impl Piece {

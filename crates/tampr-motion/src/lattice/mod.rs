@@ -18,8 +18,8 @@ use crate::Path;
 use cells::Cells;
 use headings::{HEADING_STEP, along, spread, steer};
 
-/// The detour, in metres, that is worth avoiding a toll of 1.
-pub(crate) const TOLL_DISTANCE: f64 = 40.0;
+/// The detour, in metres, that is worth avoiding a penalty of 1.
+pub(crate) const PENALTY_DISTANCE: f64 = 40.0;
 /// The spacing of the cells at the least effort, as a share of the base's radius.
 const SPACING: f64 = 0.4;
 /// How much dearer it is to cross a cell where only one heading fits. This keeps routes away from walls.
@@ -75,7 +75,7 @@ impl Lattice {
         &mut self,
         checker: &Checker,
         estimate: &impl Fn([f64; 2]) -> f64,
-        toll: &dyn Fn(usize) -> f64,
+        penalty: &dyn Fn(usize) -> f64,
     ) -> Option<Stop> {
         let index = loop {
             let index = self.open.pop()?.0 as u32 as usize;
@@ -93,8 +93,8 @@ impl Lattice {
             }
             let crossed = &self.crossings[node.crossing as usize];
             let open = cell.free & !shut(touches, crossed);
-            let toll_of = |heading: usize| met(touches, heading, crossed).map(toll).sum::<f64>();
-            let intrusion = lanes_of(entry & !open).map(|heading| (OrderedFloat(toll_of(heading)), heading)).min();
+            let penalty_of = |heading: usize| met(touches, heading, crossed).map(penalty).sum::<f64>();
+            let intrusion = lanes_of(entry & !open).map(|heading| (OrderedFloat(penalty_of(heading)), heading)).min();
             let headings = spread(entry & open, open) & !cell.reached;
             cell.reached |= headings;
 
@@ -106,8 +106,11 @@ impl Lattice {
             if headings != 0 {
                 self.queue(next, left);
             }
-            if let Some((toll, heading)) = intrusion {
-                self.queue(Node { cost: cost + TOLL_DISTANCE * toll.0, intrusion: Some(heading as u8), ..next }, left);
+            if let Some((penalty, heading)) = intrusion {
+                self.queue(
+                    Node { cost: cost + PENALTY_DISTANCE * penalty.0, intrusion: Some(heading as u8), ..next },
+                    left,
+                );
             }
         }
         Some(Stop(index))
@@ -146,7 +149,7 @@ impl Lattice {
         self.cells.centre(self.nodes[stop.0].at)
     }
 
-    /// The weighted length of the way there, tolls included.
+    /// The weighted length of the way there, penalties included.
     pub fn cost(&self, stop: Stop) -> f64 {
         self.nodes[stop.0].cost
     }

@@ -6,9 +6,9 @@
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rayon::prelude::*;
-use tampr_collision::{BodySet, Checker, Clearance, Load, Obstacles, Pressure, Robot};
+use tampr_collision::{AttachedBody, BodySet, Checker, Clearance, Obstacles, Pressure, Robot};
+use tampr_learning::seeds::{Method, Ranker, Table};
 use tampr_robot::Config;
-use tampr_seeds::{Method, Ranker, Table};
 
 use super::{Ends, FEATURES, Library, SHORTLIST, TRIES, best_first};
 use crate::{MotionPlanner, Path, length};
@@ -29,7 +29,7 @@ pub struct Example {
     /// How near to them counts as touching.
     pub clearance: Clearance,
     /// What the robot carried.
-    pub load: Option<Load>,
+    pub load: Option<AttachedBody>,
     /// The start and the goal.
     pub ends: [Config; 2],
     /// Whether the goal may as well have been any other posture with the same pose of the tip.

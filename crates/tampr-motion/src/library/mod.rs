@@ -10,9 +10,9 @@ mod seed;
 
 use smallvec::SmallVec;
 use tampr_collision::{Pressure, Robot};
+use tampr_learning::seeds::Ranker;
 use tampr_robot::Config;
 use tampr_robot::math::{LANES, Lanes, Vector};
-use tampr_seeds::Ranker;
 
 pub use index::Index;
 pub use learn::Example;

@@ -57,7 +57,7 @@ impl MotionPlanner<'_> {
     }
 
     fn polished(&mut self, from: &Config, to: Config) -> Option<Path> {
-        let target = [Target { config: to, toll: 0.0 }];
+        let target = [Target { config: to, penalty: 0.0 }];
         let solve = |_| {
             let route = self.route(from, &target, &|_| 0.0, from)?;
             self.finish(&route.path).map(|path| self.simplified(path))

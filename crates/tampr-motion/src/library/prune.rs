@@ -1,4 +1,4 @@
-use tampr_seeds::Table;
+use tampr_learning::seeds::Table;
 
 /// Up to `budget` of this many `candidates`, given those that worked in each trial. They are in the order of greedy
 /// coverage, and once every trial is covered the others follow, evenly spread.

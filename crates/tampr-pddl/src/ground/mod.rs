@@ -1,6 +1,7 @@
 //! Binds variables to objects. Only what can be reached if nothing is ever deleted gets bound.
 
 mod clauses;
+mod expand;
 mod facts;
 mod grounder;
 mod instantiate;
@@ -13,6 +14,7 @@ use crate::model::Role;
 use crate::task::{Layout, State};
 use crate::{Domain, Fact, NoPlan, Problem, Task};
 use clauses::Program;
+pub use expand::{Expander, GroundAction, Interpretation};
 use facts::{Facts, Row, RowSet};
 pub use grounder::Grounder;
 use instantiate::{Instantiator, STATIC};

@@ -1,19 +1,21 @@
 //! The hierarchy of types. A type may have several parents.
 
 use fixedbitset::FixedBitSet;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use crate::{Domain, Object, lists::Lists};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Types {
-    names: Vec<String>,
+    names: IndexSet<String, FxBuildHasher>,
     /// For each type: itself and everything above it.
     ancestors: Vec<FixedBitSet>,
 }
 
 impl Default for Types {
     fn default() -> Self {
-        let mut types = Self { names: Vec::new(), ancestors: Vec::new() };
+        let mut types = Self { names: IndexSet::default(), ancestors: Vec::new() };
         types.declare("object");
         types
     }
@@ -29,13 +31,18 @@ impl Types {
     }
 
     pub(crate) fn named(&self, name: &str) -> Option<usize> {
-        self.names.iter().position(|candidate| candidate == name)
+        self.names.get_index_of(name)
+    }
+
+    /// The names that a text can use. Unions and intersections have none.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(String::as_str).filter(|name| !name.starts_with('('))
     }
 
     pub(crate) fn declare(&mut self, name: &str) -> usize {
         self.named(name).unwrap_or_else(|| {
             self.ancestors.push([Domain::OBJECT, self.len()].into_iter().collect());
-            super::append(&mut self.names, name.to_owned())
+            self.names.insert_full(name.to_owned()).0
         })
     }
 
@@ -56,6 +63,22 @@ impl Types {
         let union = self.declare(&format!("(either {})", names.join(" ")));
         members.iter().for_each(|&member| self.include(member, union));
         union
+    }
+
+    /// The type of an object that has all of these types.
+    pub(crate) fn intersection(&mut self, mut parents: Vec<usize>) -> usize {
+        parents.sort_unstable();
+        parents.dedup();
+        if let [only] = parents[..] {
+            return only;
+        }
+        let kind = self.declare(&format!("(all of {parents:?})"));
+        // Nothing is below an intersection when it is new, and if it is not new then this changes nothing.
+        for parent in parents {
+            let inherited = self.ancestors[parent].clone();
+            self.ancestors[kind].union_with(&inherited);
+        }
+        kind
     }
 
     pub(crate) fn is_subtype(&self, kind: usize, ancestor: usize) -> bool {

@@ -3,14 +3,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::formula::Scope;
-use super::names::{Names, type_names, typed_groups, variables};
+use super::names::{Names, type_names, typed_groups};
 use super::{definition, sections};
 use crate::model::Role;
 use crate::sexpr::{Sexpr, wrong_arity};
 use crate::{Action, Cost, Domain, Effect, Error, Formula, Object, Predicate, Rule};
 
 /// The hierarchy is stored with all that it implies, which grows with the square of this.
-const MAX_TYPES: usize = 4096;
+pub(super) const MAX_TYPES: usize = 4096;
 
 impl Domain {
     /// Reads the text of a domain file.
@@ -20,33 +20,48 @@ impl Domain {
 
     /// This domain with all that another domain file adds. The text may use what is declared here.
     pub fn extended(mut self, text: &str) -> Result<Self, Error> {
-        let root = definition(text)?;
-        let order = [":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action"];
         let mut names = Names::new(&self);
+        self.read(&definition(text)?, &mut names)?;
+        Ok(self)
+    }
+
+    /// Adds all that a `(define …)` declares, both to this domain and to its `names`.
+    pub(super) fn read(&mut self, root: &Sexpr, names: &mut Names) -> Result<(), Error> {
+        let order = [":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action"];
         let mut actions: FxHashSet<String> = self.actions.iter().map(|action| action.name.clone()).collect();
-        let mut rules = vec![&root; self.rules.len()];
-        for (keyword, section) in sections(&root, "domain", &order)? {
+        let mut rules = vec![root; self.rules.len()];
+        for (keyword, section) in sections(root, "domain", &order)? {
             let (_, items) = section.call()?;
             match keyword {
                 ":types" => self.declare_types(items)?,
+                ":functions" | ":derived" if names.host.is_some() => {
+                    return Err(section.error(format!("`{keyword}` cannot be used here")));
+                }
+                ":constants" if names.host.is_some() => {
+                    for (item, Object { name, kind }) in names.declarations(self, items)? {
+                        names.add_types(self, name, vec![kind]);
+                        self.check_type_count(item)?;
+                    }
+                }
                 ":constants" => {
                     let mut constants = std::mem::take(&mut self.constants);
-                    names.declare_objects(&self, &mut constants, items)?;
+                    names.declare_objects(self, &mut constants, items)?;
                     self.constants = constants;
                 }
                 ":predicates" => {
                     for item in items {
-                        declare(self.signature(item)?, item, &mut self.predicates, &mut names.predicates)?;
+                        names.check_not_reserved(item)?;
+                        declare(self.signature(item, names)?, item, &mut self.predicates, &mut names.predicates)?;
                     }
                     names.roles.resize(self.predicates.len(), Role::Static);
                 }
-                ":functions" => self.declare_functions(items, &mut names)?,
+                ":functions" => self.declare_functions(items, names)?,
                 ":derived" => {
-                    self.declare_rule(section, &mut names)?;
+                    self.declare_rule(section, names)?;
                     rules.push(section);
                 }
                 ":action" => {
-                    let action = self.action(section, &names)?;
+                    let action = self.action(section, names)?;
                     if !actions.insert(action.name.clone()) {
                         return Err(section.error(format!("the action `{}` is declared twice", action.name)));
                     }
@@ -57,7 +72,7 @@ impl Domain {
         }
         match self.unstratified_rule() {
             Some((rule, cause)) => Err(rules[rule].error(cause)),
-            None => Ok(self),
+            None => Ok(()),
         }
     }
 
@@ -89,19 +104,19 @@ impl Domain {
                 return Err(kind.error("object fluents are not supported: a function's type must be `number`"));
             }
             for item in functions {
-                declare(self.signature(item)?, item, &mut self.functions, &mut names.functions)?;
+                declare(self.signature(item, names)?, item, &mut self.functions, &mut names.functions)?;
             }
         }
         Ok(())
     }
 
-    fn signature(&mut self, item: &Sexpr) -> Result<Predicate, Error> {
+    fn signature(&mut self, item: &Sexpr, names: &Names) -> Result<Predicate, Error> {
         let (name, items) = item.call()?;
-        Ok(Predicate { name, parameters: kinds(&self.parameters(items)?) })
+        Ok(Predicate { name, parameters: kinds(&self.parameters(items, names)?) })
     }
 
-    fn parameters(&mut self, items: &[Sexpr]) -> Result<Vec<Object>, Error> {
-        let variables = variables(self, items, 0)?.into_iter();
+    fn parameters(&mut self, items: &[Sexpr], names: &Names) -> Result<Vec<Object>, Error> {
+        let variables = names.variables(self, items, 0)?.into_iter();
         let parameters = variables.map(|(name, kinds)| Object { name, kind: self.types.union(&kinds) }).collect();
         items.iter().try_for_each(|item| self.check_type_count(item))?;
         Ok(parameters)
@@ -110,7 +125,7 @@ impl Domain {
     fn declare_rule(&mut self, section: &Sexpr, names: &mut Names) -> Result<(), Error> {
         let [head, body] = section.arguments()?;
         let (name, items) = head.call()?;
-        let mut parameters = self.parameters(items)?;
+        let mut parameters = self.parameters(items, names)?;
         let predicate = names.predicates.get(&name);
         let &predicate = predicate.ok_or_else(|| head.error(format!("the predicate `{name}` is not declared")))?;
         let declared = &self.predicates[predicate];
@@ -158,7 +173,7 @@ impl Domain {
                 return Err(field[0].error(format!("`{keyword}` is given twice")));
             }
         }
-        let variables = parameters.map_or(Ok(Vec::new()), |item| self.parameters(item.list()?))?;
+        let variables = parameters.map_or(Ok(Vec::new()), |item| self.parameters(item.list()?, names))?;
         if let Some((item, (twice, _))) = parameters.zip(repeats(&variables).next()) {
             return Err(item.error(format!("the parameter `{}` is declared twice", variables[twice].name)));
         }

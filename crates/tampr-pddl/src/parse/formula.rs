@@ -1,7 +1,7 @@
 //! Conditions, effects and costs.
 
-use super::names::{Names, variables};
-use super::{is_total_cost, number, unsupported};
+use super::names::Names;
+use super::{CONNECTIVES, is_keyword, is_total_cost, number, unsupported};
 use crate::model::Role;
 use crate::sexpr::{Sexpr, wrong_arity};
 use crate::{Atom, Cost, Domain, Effect, Error, Formula, Object, Predicate, Term};
@@ -12,7 +12,7 @@ const MAX_COPIES: usize = 4096;
 /// The names that an expression may use.
 pub(super) struct Scope<'a> {
     domain: &'a Domain,
-    names: &'a Names,
+    names: &'a Names<'a>,
     objects: &'a [Object],
     /// Each with the types that it was declared to allow.
     variables: Vec<(String, Vec<usize>)>,
@@ -41,7 +41,14 @@ impl<'a> Scope<'a> {
             }
             "forall" => self.quantified(item, Self::formula, Formula::Forall, Formula::And)?,
             "exists" => self.quantified(item, Self::formula, Formula::Exists, Formula::Or)?,
-            _ => Formula::Atom(self.atom(item)?),
+            _ => match self.names.tested_type(self.domain, &head) {
+                // An object has a type if it is one of that type's objects.
+                Some(kind) => {
+                    let (member, object) = (Term::Variable(self.variables.len()), &item.arguments::<1>()?[0]);
+                    Formula::Exists(kind, Box::new(Formula::Equal(member, self.term(object)?)))
+                }
+                None => Formula::Atom(self.atom(item)?),
+            },
         })
     }
 
@@ -59,7 +66,7 @@ impl<'a> Scope<'a> {
                 Effect::When(self.formula(condition)?, Box::new(self.effect(effect, None)?))
             }
             "forall" => self.quantified(item, |scope, body| scope.effect(body, None), Effect::Forall, Effect::And)?,
-            "increase" if arguments.first().is_some_and(is_total_cost) => {
+            "increase" if self.names.host.is_none() && arguments.first().is_some_and(is_total_cost) => {
                 let costs = costs.ok_or_else(|| item.error("a cost inside `when` or `forall` is not supported"))?;
                 let [_, amount] = item.arguments()?;
                 if number(amount).is_ok_and(|amount| amount < 0.0) {
@@ -103,25 +110,39 @@ impl<'a> Scope<'a> {
         Ok(Atom { predicate: function, arguments: self.arguments(item, &self.domain.functions[function])? })
     }
 
-    /// An atom whose predicate is not derived.
+    /// An atom whose predicate is neither derived nor built in.
     pub(super) fn basic_atom(&self, item: &Sexpr) -> Result<Atom, Error> {
-        let atom = self.atom(item)?;
-        match self.names.roles[atom.predicate] {
-            Role::Derived => Err(item.error(self.domain.predicates[atom.predicate].set_though_derived())),
+        let predicate = self.predicate(item)?;
+        let declared = &self.domain.predicates[predicate];
+        if self.names.host_of(predicate).is_some() {
+            return Err(item.error(format!("`{}` is built in, so it cannot be stated or be an effect", declared.name)));
+        }
+        let atom = Atom { predicate, arguments: self.arguments(item, declared)? };
+        match self.names.roles[predicate] {
+            Role::Derived => Err(item.error(declared.set_though_derived())),
             _ => Ok(atom),
         }
     }
 
     fn atom(&self, item: &Sexpr) -> Result<Atom, Error> {
-        let (name, _) = item.call()?;
-        let &predicate = self.names.predicates.get(&name).ok_or_else(|| match name.as_str() {
-            "and" | "or" | "not" | "imply" | "exists" | "forall" | "when" => {
-                item.error(format!("`{name}` is not allowed here"))
-            }
-            _ => unsupported(item, &name)
-                .unwrap_or_else(|| item.error(format!("the predicate `{name}` is not declared"))),
-        })?;
+        let predicate = self.predicate(item)?;
+        if let Some(host) = self.names.host_of(predicate) {
+            host.check_atom(predicate, item, &|name| self.names.objects.get(name).copied())?;
+        }
         Ok(Atom { predicate, arguments: self.arguments(item, &self.domain.predicates[predicate])? })
+    }
+
+    fn predicate(&self, item: &Sexpr) -> Result<usize, Error> {
+        let (name, _) = item.call()?;
+        let undeclared = || {
+            let known = self.domain.predicates.iter().map(|predicate| predicate.name.as_str());
+            item.error(self.names.undeclared("predicate", &name, CONNECTIVES.into_iter().chain(known)))
+        };
+        let predicate = self.names.predicates.get(&name).copied().or_else(|| self.names.built_in(&name));
+        predicate.ok_or_else(|| match is_keyword(&name) {
+            true => item.error(format!("`{name}` is not allowed here")),
+            false => unsupported(item, &name).unwrap_or_else(undeclared),
+        })
     }
 
     fn arguments(&self, item: &Sexpr, Predicate { name, parameters }: &Predicate) -> Result<Vec<Term>, Error> {
@@ -139,25 +160,32 @@ impl<'a> Scope<'a> {
                 }
                 Term::Variable(variable) => {
                     let kinds = &self.variables[variable].1;
-                    (kinds[0], kinds.iter().any(|&kind| types.overlap(kind, expected)))
+                    // A host's objects may have any types together, so there every two types can overlap.
+                    (kinds[0], self.names.host.is_some() || kinds.iter().any(|&kind| types.overlap(kind, expected)))
                 }
             };
             if fits {
                 return Ok(term);
             }
             let (word, kind, expected) = (item.word()?, types.name(kind), types.name(expected));
-            Err(item.error(format!("`{word}` has the type `{kind}`, but `{name}` needs `{expected}` here")))
+            Err(item.error(match self.names.host {
+                Some(_) => format!("`{word}` is not of the type `{expected}`"),
+                None => format!("`{word}` has the type `{kind}`, but `{name}` needs `{expected}` here"),
+            }))
         };
         items.iter().zip(parameters).map(argument).collect()
     }
 
     fn term(&self, item: &Sexpr) -> Result<Term, Error> {
-        let name = item.word()?.to_lowercase();
-        let term = match name.starts_with('?') {
-            true => self.variables.iter().rposition(|(known, _)| *known == name).map(Term::Variable),
-            false => self.names.objects.get(&name).copied().map(Term::Object),
-        };
-        term.ok_or_else(|| item.error(format!("`{name}` is not declared")))
+        let word = item.word()?;
+        if word.starts_with('?') {
+            let (name, known) = (word.to_lowercase(), self.variables.iter().map(|(known, _)| known.as_str()));
+            let variable = known.clone().rposition(|known| known == name).map(Term::Variable);
+            return variable.ok_or_else(|| item.error(self.names.undeclared("variable", &name, known)));
+        }
+        let (name, known) = (self.names.object_name(word), self.objects.iter().map(|object| object.name.as_str()));
+        let object = self.names.objects.get(&name).copied().map(Term::Object);
+        object.ok_or_else(|| item.error(self.names.undeclared("object", &name, known)))
     }
 
     fn quantified<T: Clone>(
@@ -169,7 +197,7 @@ impl<'a> Scope<'a> {
     ) -> Result<T, Error> {
         let [list, body] = item.arguments()?;
         let (outer, copies) = (self.variables.len(), self.copies);
-        self.variables.extend(variables(self.domain, list.list()?, outer)?);
+        self.variables.extend(self.names.variables(self.domain, list.list()?, outer)?);
         self.copies =
             self.variables[outer..].iter().fold(copies, |copies, (_, kinds)| copies.saturating_mul(kinds.len()));
         if self.copies > MAX_COPIES {

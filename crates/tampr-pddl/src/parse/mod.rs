@@ -1,12 +1,24 @@
-//! PDDL text to the model, checked against the declarations. Names are folded to lower case.
+//! PDDL text to the model, checked against the declarations. Names are folded to lower case, except for those of
+//! objects in [embedded](crate::embedded) PDDL.
 
 mod domain;
+mod embedded;
 mod formula;
 mod names;
 mod plan;
 mod problem;
 
+pub use embedded::{BuiltIn, Host, Reader};
+
 use crate::{Error, sexpr::Sexpr};
+
+/// The words that join or quantify conditions.
+const CONNECTIVES: [&str; 6] = ["and", "or", "not", "imply", "exists", "forall"];
+
+/// Whether a word has a meaning of its own at the head of a condition or an effect.
+fn is_keyword(word: &str) -> bool {
+    CONNECTIVES.contains(&word) || word == "when"
+}
 
 /// The one `(define …)` of a file.
 fn definition(text: &str) -> Result<Sexpr<'_>, Error> {

@@ -1,5 +1,6 @@
 //! A ground task: operators and rules over numbered atoms.
 
+mod builder;
 mod operator;
 mod prune;
 mod rules;
@@ -9,6 +10,7 @@ mod successors;
 use std::sync::Arc;
 
 use crate::{Fact, lists::Lists};
+pub use builder::{Condition, Conjunction, TaskBuilder};
 pub(crate) use operator::ConditionalEffect;
 pub use operator::Operator;
 pub(crate) use rules::Rules;

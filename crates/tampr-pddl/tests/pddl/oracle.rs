@@ -26,7 +26,7 @@ impl Case {
         for (index, arity) in ARITIES.into_iter().enumerate() {
             domain.add_predicate(&format!("p{index}"), &vec![Domain::OBJECT; arity]);
         }
-        let toll = domain.add_function("toll", &[Domain::OBJECT]);
+        let penalty = domain.add_function("penalty", &[Domain::OBJECT]);
         let mut dice = Dice(Xoshiro256PlusPlus::seed_from_u64(seed));
         for predicate in (FIRST_DERIVED..ARITIES.len()).flat_map(|predicate| [predicate; 2]) {
             let parameters = dice.kinds(ARITIES[predicate]);
@@ -36,7 +36,7 @@ impl Case {
         for index in 0..4 {
             let arity = 1 + dice.below(2);
             let cost = match dice.below(3) {
-                0 => Cost::Function(Atom::new(toll, &[Term::Variable(0)])),
+                0 => Cost::Function(Atom::new(penalty, &[Term::Variable(0)])),
                 _ => Cost::Number(dice.below(4) as f64 / 2.0),
             };
             let (parameters, precondition) = (dice.kinds(arity), dice.formula(2, arity, [ARITIES.len(); 2]));
@@ -47,7 +47,7 @@ impl Case {
         let mut problem = Problem::new(&domain);
         for (index, kind) in dice.kinds(objects).into_iter().enumerate() {
             problem.add_object(&format!("o{index}"), kind);
-            problem.values.extend((dice.below(8) > 0).then(|| (Fact::new(toll, &[index]), dice.below(5) as f64)));
+            problem.values.extend((dice.below(8) > 0).then(|| (Fact::new(penalty, &[index]), dice.below(5) as f64)));
         }
         problem.goal = Formula::And((0..3).map(|_| dice.formula(1, 0, [ARITIES.len(); 2])).collect());
         problem.uses_costs = dice.below(3) > 0;

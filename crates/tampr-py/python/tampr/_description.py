@@ -75,10 +75,29 @@ class Part(_Value):
 
 
 @dataclass(frozen=True)
+class Hinge(_Value):
+    """Turns a body about `axis`, which is in its own frame, within `range`. At zero it is closed."""
+
+    axis: Numbers
+    range: Numbers
+    start: float = 0.0
+
+
+@dataclass(frozen=True)
+class Slide(_Value):
+    """Moves a body along `axis`, which is in its own frame, within `range`. At zero it is closed."""
+
+    axis: Numbers
+    range: Numbers
+    start: float = 0.0
+
+
+@dataclass(frozen=True)
 class Body(_Value):
     """A named, rigid body of one shape or several parts. The keywords are those of a scene file.
 
-    `only_while` is the file's `while`. Each of `grasps` is the tool's pose in the body's frame.
+    `only_while` is the file's `while`. Each of `grasps` is the tool's pose in the body's frame. A door or a drawer
+    has a `joint`, and goes in a scene's `jointed`.
     """
 
     name: str
@@ -93,17 +112,59 @@ class Body(_Value):
     only_while: str | None = None
     grasps: Sequence[Rows] | None = None
     color: Numbers | None = None
+    mass: float | None = None
+    centre_of_mass: Numbers | None = None
+    joint: Hinge | Slide | None = None
+    parent: str | None = None
+    may_touch: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Furniture(_Value):
+    """A cabinet, a fridge or the like from its own URDF. The keywords are those of a scene file's `[[furniture]]`.
+
+    Its links that do not move become the fixed body `name`, and each joint moves a body named `name/joint`.
+    """
+
+    name: str
+    urdf: File
+    position: Numbers = ZERO
+    rpy: Numbers = ZERO
+    _: KW_ONLY
+    scale: float | None = None
+    packages: Mapping[str, File] = field(default_factory=dict)
+    start: Mapping[str, float] = field(default_factory=dict)
+    closed: Mapping[str, float] = field(default_factory=dict)
+    locked: Mapping[str, float] = field(default_factory=dict)
+    limits: Mapping[str, Numbers] = field(default_factory=dict)
+    grasps: Mapping[str, Sequence[Rows]] = field(default_factory=dict)
+    ignore_visuals: Sequence[str] = ()
+    may_touch: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    color: Numbers | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # A pickle may be read in another working directory.
+        packages = {name: os.path.abspath(folder) for name, folder in self.packages.items()}
+        vars(self).update(urdf=os.path.abspath(self.urdf), packages=packages)
 
 
 @dataclass(frozen=True)
 class Region(_Value):
-    """A named, horizontal rectangle where bodies may be put down. Its height is that of the surface."""
+    """A named, horizontal rectangle where bodies may be put down. Its height is that of the surface.
+
+    With a `frame`, its pose is in the frame of that jointed body or furniture. If the z axis is not up there, `rpy`
+    takes the place of `yaw` to make it level.
+    """
 
     name: str
     size: Numbers
     position: Numbers = ZERO
     yaw: float = 0.0
     _: KW_ONLY
+    frame: str | None = None
+    rpy: Numbers | None = None
     tags: Sequence[str] = ()
 
 
@@ -112,7 +173,7 @@ class ParallelGripper(_Value):
     """Two fingers that point along `approach` and close along `closing`, from `opening` apart.
 
     `position` and `rpy` move the tool's frame away from that of `link`. `parts` are shapes that the URDF lacks, in the
-    frame of `link`.
+    frame of `link`. `joint` moves the fingers, and is found from the URDF if it is not given.
     """
 
     link: str
@@ -122,6 +183,7 @@ class ParallelGripper(_Value):
     position: Numbers = ZERO
     rpy: Numbers = ZERO
     parts: Sequence[Part] = ()
+    joint: str | None = None
 
 
 @dataclass(frozen=True)
@@ -181,6 +243,8 @@ class Scene(_Value):
     _: KW_ONLY
     fixed: Iterable[Body] = ()
     movable: Iterable[Body] = ()
+    jointed: Iterable[Body] = ()
+    furniture: Iterable[Furniture] = ()
     regions: Iterable[Region] = ()
     poses: Mapping[str, Rows] = field(default_factory=dict)
     postures: Mapping[str, Mapping[str, float]] = field(default_factory=dict)

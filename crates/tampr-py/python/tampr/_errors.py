@@ -45,7 +45,11 @@ class NoPath(Error):
 
 
 class Violation(Error):
-    """A plan is invalid. `step` is the index of the step at fault, if the fault is in one."""
+    """A plan is invalid. `step` is the index of the step at fault, if the fault is in one.
+
+    `kind` says which rule is broken, such as `collision` or `goal`.
+    """
 
     __module__ = "tampr"
     step: int | None = None
+    kind: str

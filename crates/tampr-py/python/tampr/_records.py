@@ -20,13 +20,20 @@ class Progress(NamedTuple):
     deepest: int
 
 
-class Cause(NamedTuple):
-    """One reason why there is no plan. `bodies` has the one that could not be moved, and then those in the way."""
-
+class _CauseFields(NamedTuple):
     message: str
     bodies: list[str]
     region: str | None
     position: list[float] | None
+
+
+class Cause(_CauseFields):
+    """One reason why there is no plan. `bodies` has the one that could not be moved, and then those in the way.
+
+    `kind` is for a program to match on, such as `out-of-reach`. It is an attribute, and not an item of the tuple.
+    """
+
+    kind: str = "other"
 
 
 class FreeMotion(NamedTuple):

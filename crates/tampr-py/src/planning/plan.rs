@@ -53,7 +53,11 @@ impl Plan {
     fn causes<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let record = class(py, "tampr._records", "Cause")?;
         let causes = self.inner.causes.iter();
-        causes.map(|it| record.call1((&it.message, &it.bodies, &it.region, it.position))).collect()
+        let convert = |it: &tampr::Cause| {
+            let cause = record.call1((&it.message, &it.bodies, &it.region, it.position))?;
+            cause.setattr("kind", crate::convert::kind_name(it.kind)).and(Ok(cause))
+        };
+        causes.map(convert).collect()
     }
 
     /// The joint that each column of a path belongs to.

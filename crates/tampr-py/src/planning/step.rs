@@ -4,7 +4,7 @@ use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use crate::convert::{Matrix, Numbers, Recipe, Rows, Vector, class, matrix, recipe};
+use crate::convert::{Matrix, Numbers, Recipe, Rows, Vector, class, kind_name, matrix, recipe};
 use crate::error::{argument, input};
 
 /// A motion, and then perhaps a grasp or a release.
@@ -22,6 +22,18 @@ impl Step {
     #[getter]
     fn action(&self) -> &str {
         &self.inner.action
+    }
+
+    /// What kind of step it is, such as `pick`, `place` or `operate`.
+    #[getter]
+    fn kind(&self) -> String {
+        kind_name(self.inner.kind)
+    }
+
+    /// The value that the fingers' joint moves to at the end of the path, if it moves.
+    #[getter]
+    fn fingers(&self) -> Option<f64> {
+        self.inner.fingers
     }
 
     /// One row for each waypoint. Straight lines in joint space join them, and the first is where the robot is.
@@ -134,7 +146,7 @@ impl Trajectory {
     #[classmethod]
     fn _restore(_cls: &Bound<PyType>, times: Numbers, positions: Rows, velocities: Rows, width: usize) -> Self {
         let points = times.0.into_iter().zip(positions.0).zip(velocities.0);
-        let points = points.map(|((time, positions), velocities)| tampr::TimedPoint { time, positions, velocities });
+        let points = points.map(|((time, positions), velocities)| tampr::TimedPoint::new(time, positions, velocities));
         Self { inner: tampr::Trajectory { points: points.collect() }, width }
     }
 }

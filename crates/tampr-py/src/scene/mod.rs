@@ -9,7 +9,7 @@ use pyo3::types::{PyDict, PyString, PyTuple, PyType};
 
 pub(crate) use shapes::{Mesh, PointCloud};
 
-use crate::convert::{Matrix, Recipe, class, keyword_recipe, pose_matrix, recipe, without_mark};
+use crate::convert::{Matrix, Recipe, class, keyword_recipe, kind_name, pose_matrix, recipe, without_mark};
 use crate::description;
 use crate::error::{exception, input};
 use crate::motion::PreparedRobot;
@@ -38,8 +38,8 @@ impl Scene {
     #[classmethod]
     #[pyo3(
         signature = (*arguments, **keywords),
-        text_signature = "(robot, goal, *, fixed=(), movable=(), regions=(), poses=..., postures=..., domain=None, \
-                          facts=(), clearance=None)"
+        text_signature = "(robot, goal, *, fixed=(), movable=(), jointed=(), furniture=(), regions=(), poses=..., \
+                          postures=..., domain=None, facts=(), clearance=None)"
     )]
     fn new(cls: &Bound<PyType>, arguments: &Bound<PyTuple>, keywords: Option<&Bound<PyDict>>) -> PyResult<Self> {
         let contents = class(cls.py(), "tampr._description", "Scene")?.call(arguments, keywords)?;
@@ -76,8 +76,11 @@ impl Scene {
 
     /// Raises `Violation` unless the plan is valid here and reaches the goal.
     fn check(&self, py: Python<'_>, plan: &Plan) -> PyResult<()> {
-        py.detach(|| self.inner.check(&plan.inner))
-            .map_err(|violation| exception("Violation", &violation, |it| it.setattr("step", violation.step)))
+        py.detach(|| self.inner.check(&plan.inner)).map_err(|violation| {
+            exception("Violation", &violation, |it| {
+                it.setattr("step", violation.step).and(it.setattr("kind", kind_name(violation.kind)))
+            })
+        })
     }
 
     /// A web page that shows the scene and replays a plan, which may be invalid or unsolved.

@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::{Kinematics, Mounting};
-use crate::math::{Constant, Frame, Lanes, Lift, Mask, Pose, Real, Wide, below};
+use crate::math::{ALL_LANES, Constant, Frame, Lanes, Lift, Mask, Pose, Real, Wide, below};
 
 /// Metres of position error that count as much as one radian of rotation error.
 const ROTATION_WEIGHT: f32 = 0.3;
@@ -50,6 +50,18 @@ impl<'a> InverseKinematics<'a> {
     /// Moves each lane of `configs` from its seed towards that lane's target, until `wanted` lanes are solved or the
     /// iterations run out. Returns the lanes that are solved.
     pub fn solve(&mut self, targets: &Frame<Lanes>, configs: &mut [Lanes], wanted: usize, iterations: usize) -> Mask {
+        dispatch!(self.level, simd => self.iterate(Wide::splat(simd, 0.0), targets, configs, (ALL_LANES, wanted), iterations))
+    }
+
+    /// Like [`solve`](Self::solve), until all of the `live` lanes are solved.
+    pub fn solve_lanes(
+        &mut self,
+        targets: &Frame<Lanes>,
+        configs: &mut [Lanes],
+        live: Mask,
+        iterations: usize,
+    ) -> Mask {
+        let wanted = (live, live.count_ones() as usize);
         dispatch!(self.level, simd => self.iterate(Wide::splat(simd, 0.0), targets, configs, wanted, iterations))
     }
 
@@ -64,7 +76,7 @@ impl<'a> InverseKinematics<'a> {
         zero: Wide<S>,
         targets: &Frame<Lanes>,
         configs: &mut [Lanes],
-        wanted: usize,
+        (live, wanted): (Mask, usize),
         mut iterations: usize,
     ) -> Mask {
         let target = targets.lift(zero);
@@ -76,7 +88,7 @@ impl<'a> InverseKinematics<'a> {
                 if self.ignores_yaw { tilt_error(&tool, &target) } else { pose_error(&tool, &target) };
             let squared_error = dot(&error, &error);
             let solved = below(squared_error, tolerance * tolerance) & is_aligned;
-            if solved.count_ones() as usize >= wanted || iterations == 0 {
+            if (solved & live).count_ones() as usize >= wanted || iterations == 0 {
                 return solved;
             }
             iterations -= 1;

@@ -7,14 +7,13 @@ mod drift;
 mod inverse;
 mod levers;
 
-use nalgebra::UnitQuaternion;
 use smallvec::SmallVec;
 
 pub use drift::Drift;
 pub use inverse::InverseKinematics;
 pub use levers::{Levers, Travel};
 
-use crate::math::{Constant, Frame, Lanes, Pose, Real, Vec3, Vector, wrap_angle};
+use crate::math::{Constant, Frame, Lanes, Pose, Real, Vec3, Vector, rotation_onto, wrap_angle};
 use crate::{JointKind, Mimic, Model};
 
 /// The joints that a mobile base adds. They come first in a configuration.
@@ -31,6 +30,12 @@ pub fn interpolate(from: &[f64], to: &[f64], fraction: f64) -> Config {
     let mut config = Config::from_slice(from);
     config.iter_mut().zip(to).for_each(|(value, to)| *value += (to - *value) * fraction);
     config
+}
+
+/// The configuration on the straight line between two others that is nearest to `point`.
+pub fn nearest_on_line(from: &[f64], to: &[f64], point: &[f64]) -> Config {
+    let along: f64 = (0..from.len()).map(|joint| (point[joint] - from[joint]) * (to[joint] - from[joint])).sum();
+    interpolate(from, to, (along / distance(from, to).powi(2).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0))
 }
 
 /// The Euclidean distance in joint space.
@@ -142,6 +147,16 @@ impl Kinematics {
         kinematics
     }
 
+    /// The same, with one more variable after the others: a joint in the world, through the origin of `zero` and along an
+    /// `axis` of that frame. It also returns where a body is mounted that is at `zero` when the joint is.
+    pub fn with_axis(&self, zero: &Pose, axis: Vector, slides: bool, limits: [f64; 2]) -> (Self, Mounting) {
+        let (mut extended, joint) = (self.clone(), self.variables.len());
+        extended.add_variable("", limits);
+        let drive = Mimic { joint, multiplier: 1.0, offset: 0.0 };
+        let mounting = extended.add_axis(Mounting { frame: 0, offset: *zero }, axis, slides, drive);
+        (extended, mounting)
+    }
+
     fn add_base(&mut self, base: Base) -> Mounting {
         let (x, y) = match base {
             Base::Fixed(offset) => return Mounting { frame: 0, offset },
@@ -162,8 +177,7 @@ impl Kinematics {
 
     /// Adds a frame that moves `at` about or along `direction`, driven by the variable `drive.joint`.
     fn add_axis(&mut self, at: Mounting, direction: Vector, slides: bool, drive: Mimic) -> Mounting {
-        let flip = UnitQuaternion::from_axis_angle(&Vector::x_axis(), std::f64::consts::PI);
-        let z_to_direction = UnitQuaternion::rotation_between(&Vector::z(), &direction).unwrap_or(flip);
+        let z_to_direction = rotation_onto(&Vector::z(), &direction);
         self.variables[drive.joint].is_periodic &= !slides && drive.multiplier.fract() == 0.0;
         self.axes.push(Axis {
             parent: at.frame,

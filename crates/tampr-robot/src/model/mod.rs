@@ -19,6 +19,7 @@ pub use geometry::ABSURD_SIZE_RATIO;
 pub use limits::Rates;
 pub use mesh::{Mesh, Patch, read_patches};
 pub use shape::{Part, Shape};
+pub use urdf::UrdfOptions;
 pub use visual::{Figure, Visual};
 
 use crate::InputError;
@@ -121,6 +122,15 @@ impl Model {
     /// A rough size of the robot, for judging whether a mesh is in metres. It is at least a metre.
     pub fn size(&self) -> f64 {
         geometry::skeleton_size(&self.joints)
+    }
+
+    /// Has a joint that follows no other follow one, and has those that followed it do so too.
+    pub fn couple(&mut self, follower: usize, leader: Mimic) {
+        for mimic in self.joints.iter_mut().filter_map(|joint| joint.mimic.as_mut()).filter(|it| it.joint == follower) {
+            let offset = mimic.multiplier * leader.offset + mimic.offset;
+            *mimic = Mimic { joint: leader.joint, multiplier: mimic.multiplier * leader.multiplier, offset };
+        }
+        self.joints[follower].mimic = Some(leader);
     }
 
     /// The index of a link.

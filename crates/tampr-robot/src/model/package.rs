@@ -25,8 +25,12 @@ pub(super) struct Locator<'a> {
 }
 
 impl<'a> Locator<'a> {
-    /// Looks up the packages of all the `filenames` in a URDF that is in `folder`.
-    pub(super) fn new<'n>(folder: &'a Path, filenames: impl Iterator<Item = &'n str>) -> Self {
+    /// Looks up the packages of all the `filenames` in a URDF that is in `folder`, except for those that are `given`.
+    pub(super) fn new<'n>(
+        folder: &'a Path,
+        filenames: impl Iterator<Item = &'n str>,
+        given: &BTreeMap<String, PathBuf>,
+    ) -> Self {
         let names: BTreeSet<String> = filenames.filter_map(|name| Some(split(&normal(name))?.0.to_owned())).collect();
         let here = Path::new(".").join(folder).canonicalize().ok().filter(|_| !names.is_empty());
         let above: Vec<&Path> = here.iter().flat_map(|here| here.ancestors()).collect();
@@ -37,6 +41,9 @@ impl<'a> Locator<'a> {
             LazyCell::new(|| crawl(enclosing.first().and_then(|own| own.folder.parent()), WORKSPACE_DEPTH));
 
         let folders_of = |name: &str| {
+            if let Some(folder) = given.get(name) {
+                return vec![folder.clone()];
+            }
             let declared = |packages: &[Package]| -> Vec<PathBuf> {
                 packages.iter().filter(|package| package.name == name).map(|package| package.folder.clone()).collect()
             };

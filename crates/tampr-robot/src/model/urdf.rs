@@ -1,7 +1,7 @@
 //! URDF to a [`Model`]. Only what planning needs is read, so unknown tags are fine.
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
 use nalgebra::{Quaternion, UnitQuaternion};
 use petgraph::{graphmap::DiGraphMap, visit::Dfs, visit::Walker};
@@ -17,11 +17,25 @@ use crate::{InputError, read_text};
 
 const MAX_LINKS: usize = 2000;
 
+/// What the reader of a URDF must be told, because the file does not say it.
+#[derive(Clone, Debug, Default)]
+pub struct UrdfOptions {
+    /// The folder of each named package. Other packages are looked up as ROS looks them up.
+    pub packages: BTreeMap<String, PathBuf>,
+    /// Whether the caller knows the file's unit of length. No mesh is then refused for looking like millimetres.
+    pub is_unit_known: bool,
+}
+
 impl Model {
     /// Reads a URDF file and its collision meshes.
     pub fn load_urdf(file: &Path) -> Result<Self, InputError> {
+        Self::load_urdf_with(file, &UrdfOptions::default())
+    }
+
+    /// Like [`load_urdf`](Self::load_urdf), with options.
+    pub fn load_urdf_with(file: &Path, options: &UrdfOptions) -> Result<Self, InputError> {
         let folder = file.parent().unwrap_or(Path::new(""));
-        let mut model = Self::parse_urdf(&read_text(file)?, folder).map_err(|error| error.in_file(file))?;
+        let mut model = Self::read_urdf(&read_text(file)?, folder, options).map_err(|error| error.in_file(file))?;
         for link in &mut model.links {
             link.unreadable_visual = link.unreadable_visual.take().map(|error| error.in_file(file));
         }
@@ -30,6 +44,10 @@ impl Model {
 
     /// Reads URDF text. Meshes are looked up from `folder`, and `package://` paths as ROS looks them up.
     pub fn parse_urdf(text: &str, folder: &Path) -> Result<Self, InputError> {
+        Self::read_urdf(text, folder, &UrdfOptions::default())
+    }
+
+    fn read_urdf(text: &str, folder: &Path, options: &UrdfOptions) -> Result<Self, InputError> {
         let text = well_formed(text, "robot")?;
         let document = robot_document(&text)?;
         let robot = Element(document.root_element());
@@ -46,8 +64,9 @@ impl Model {
         let joints: Vec<Joint> = joint_tags.iter().map(read_joint).collect::<Result<_, _>>()?;
 
         let meshes = document.descendants().filter(|node| node.has_tag_name("mesh"));
-        let files = Locator::new(folder, meshes.filter_map(|mesh| mesh.attribute("filename")));
-        let reader = Reader { files, robot_size: skeleton_size(&joints) };
+        let files = Locator::new(folder, meshes.filter_map(|mesh| mesh.attribute("filename")), &options.packages);
+        let robot_size = if options.is_unit_known { f64::INFINITY } else { skeleton_size(&joints) };
+        let reader = Reader { files, robot_size };
         let mut links: Vec<Link> = link_tags.iter().map(|&element| reader.link(element)).collect::<Result<_, _>>()?;
         if reader.lacks_visual_meshes(&link_tags) {
             excuse_covers(&mut links, &joints);

@@ -9,12 +9,12 @@ use crate::{ALGORITHMS, number, numbers};
 
 const WALK: &str = "(define (domain walk) (:constants origin)
   (:action step :parameters (?a ?b) :precondition (and (at ?a) (road ?a ?b))
-    :effect (and (not (at ?a)) (at ?b) (increase (total-cost) (toll ?a ?b))))
+    :effect (and (not (at ?a)) (at ?b) (increase (total-cost) (penalty ?a ?b))))
   (:action rest :parameters (?a) :precondition (and (at ?a) (not (= ?a origin))) :effect (rested)))";
 const ROADS: &str = "(define (stream roads)
   (:stream explore :inputs (?a) :domain (town ?a) :outputs (?b) :certified (and (town ?b) (road ?a ?b)))
   (:stream is-far :inputs (?a) :domain (town ?a) :certified (far ?a))
-  (:function (toll ?a ?b) (road ?a ?b)))";
+  (:function (penalty ?a ?b) (road ?a ?b)))";
 
 /// Roads lead 1 or 2 towns on, up to `last`, and cost the square of that. Towns from `far` on are the goal.
 fn walk<'a>(far: i64, last: i64) -> Problem<'a> {
@@ -25,7 +25,7 @@ fn walk<'a>(far: i64, last: i64) -> Problem<'a> {
         [2, 1].map(|ahead| Some(number(&inputs[0]) + ahead).filter(|&to| to <= last).map(|to| numbers([to])))
     });
     problem.test("is-far", move |inputs| number(&inputs[0]) >= far);
-    problem.function("toll", |inputs| Ok((number(&inputs[1]) - number(&inputs[0])).pow(2) as f64));
+    problem.function("penalty", |inputs| Ok((number(&inputs[1]) - number(&inputs[0])).pow(2) as f64));
     problem
 }
 
@@ -169,7 +169,7 @@ fn the_focused_algorithms_leave_needless_streams_alone() {
         let calls = Cell::new(0);
         let mut problem = Problem::parse(WALK, &[ROADS, streams]).expect("the text is valid");
         problem.constant("origin", 0.into()).fact("town", numbers([0])).fact("at", numbers([0])).goal("(rested)", []);
-        problem.sampler("explore", |_| [numbers([1])]).test("is-far", |_| true).function("toll", |_| Ok(1.0));
+        problem.sampler("explore", |_| [numbers([1])]).test("is-far", |_| true).function("penalty", |_| Ok(1.0));
         problem.sampler("sightsee", |_| [vec![Value::unique(calls.replace(calls.get() + 1))]]);
         assert_eq!(text(Solver::new().algorithm(algorithm), problem).as_deref(), Ok("(step 0 1)(rest 1)"));
         assert_eq!(calls.get() > 0, algorithm == Algorithm::Incremental);

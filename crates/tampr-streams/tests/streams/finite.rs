@@ -15,7 +15,7 @@ const SPOTS: usize = 6;
 const DOMAIN: &str = "(define (domain tokens)
   (:action hop :parameters (?t ?a ?b)
     :precondition (and (at ?t ?a) (link ?a ?b) (clear ?a ?b) APART)
-    :effect (and (not (at ?t ?a)) (at ?t ?b) (increase (total-cost) (toll ?a ?b))))
+    :effect (and (not (at ?t ?a)) (at ?t ?b) (increase (total-cost) (penalty ?a ?b))))
   (:derived (crowded ?t ?b) (exists (?u ?c) (and (spot ?b) (spot ?c) (not (= ?t ?u)) (not (apart ?b ?c)) (at ?u ?c))))
   (:derived (home ?t) (exists (?a) (and (at ?t ?a) (good ?t ?a)))))";
 const WAYS: [&str; 3] = [
@@ -30,14 +30,14 @@ const STREAMS: &str = "(define (stream tokens)
   (:stream is-apart :inputs (?c ?b) :domain (and (spot ?b) (spot ?c)) :certified (apart ?b ?c))
   (:stream is-good :inputs (?t ?a) :domain (and (token ?t) (spot ?a)) :certified (good ?t ?a))
   (:predicate (near ?c ?b) (and (spot ?b) (spot ?c)))
-  (:function (toll ?a ?b) (link ?a ?b)))";
+  (:function (penalty ?a ?b) (link ?a ?b)))";
 
 struct World {
     /// For each spot, the attempts of its sampler.
     links: [Vec<Option<usize>>; SPOTS],
     apart: [[bool; SPOTS]; SPOTS],
     good: [[bool; SPOTS]; 2],
-    tolls: [[u32; SPOTS]; SPOTS],
+    penalties: [[u32; SPOTS]; SPOTS],
     /// A token on this spot blocks a hop, if the test of hops has fluents.
     blockers: Option<[[usize; SPOTS]; SPOTS]>,
 }
@@ -51,7 +51,7 @@ impl World {
             links: each(|| (0..3).map(|_| rng.random_bool(0.85).then(|| rng.random_range(0..SPOTS))).collect()),
             apart: each(|| each(|| rng.random_bool(0.75))),
             good: each(|| each(|| rng.random_bool(0.3))),
-            tolls: each(|| each(|| rng.random_range(1..9))),
+            penalties: each(|| each(|| rng.random_range(1..9))),
             blockers: rng.random_bool(0.5).then(|| each(|| each(|| rng.random_range(0..SPOTS)))),
         }
     }
@@ -61,7 +61,7 @@ impl World {
         let is_blocked = self.blockers.is_some_and(|blockers| spots.contains(&blockers[from][to]));
         let is_allowed = self.links[from].contains(&Some(to)) && self.apart[to][spots[1 - token]] && !is_blocked;
         spots[token] = to;
-        is_allowed.then_some((self.tolls[from][to], spots))
+        is_allowed.then_some((self.penalties[from][to], spots))
     }
 
     fn is_goal(&self, spots: [usize; 2]) -> bool {
@@ -75,7 +75,7 @@ impl World {
                 return Some(cost.into());
             } else if seen.insert(spots) {
                 let hops = (0..2 * SPOTS).filter_map(|hop| self.hop(spots, hop % 2, hop / 2));
-                open.extend(hops.map(|(toll, spots)| Reverse((cost + toll, spots))));
+                open.extend(hops.map(|(penalty, spots)| Reverse((cost + penalty, spots))));
             }
         }
         None
@@ -84,8 +84,8 @@ impl World {
     fn cost_of(&self, steps: &[Tuple]) -> Option<f64> {
         let (cost, spots) = steps.iter().try_fold((0, [0, 1]), |(cost, spots), step| {
             let [token, from, to] = indices(&step.values);
-            let (toll, next) = self.hop(spots, token, to).filter(|_| spots[token] == from)?;
-            Some((cost + toll, next))
+            let (penalty, next) = self.hop(spots, token, to).filter(|_| spots[token] == from)?;
+            Some((cost + penalty, next))
         })?;
         self.is_goal(spots).then_some(cost.into())
     }
@@ -108,10 +108,11 @@ impl World {
         let is_apart = |inputs: &[Value]| self.apart[indices::<2>(inputs)[1]][indices::<2>(inputs)[0]];
         problem.test("is-apart", is_apart).test("near", move |inputs| !is_apart(inputs));
         problem.test("is-good", |inputs| self.good[indices::<2>(inputs)[0]][indices::<2>(inputs)[1]]);
-        problem.function("toll", |inputs| Ok(self.tolls[indices::<2>(inputs)[0]][indices::<2>(inputs)[1]].into()));
+        problem
+            .function("penalty", |inputs| Ok(self.penalties[indices::<2>(inputs)[0]][indices::<2>(inputs)[1]].into()));
         if is_eager {
             ["near", "is-good"].iter().for_each(|name| _ = problem.hints(name, Hints { is_eager, ..Hints::default() }));
-            problem.lower_bound("toll", |_| Ok(1.0));
+            problem.lower_bound("penalty", |_| Ok(1.0));
         }
         problem
     }

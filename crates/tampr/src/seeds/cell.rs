@@ -1,7 +1,7 @@
 //! Scores as spreadsheets spell them.
 
-use tampr_manip::spreadsheet::Decimals;
-use tampr_seeds::Table;
+use tampr_learning::seeds::Table;
+use tampr_scene::spreadsheet::Decimals;
 
 /// Reads the cells of one file, which must agree on their decimal mark.
 pub(super) struct Scores(Decimals);

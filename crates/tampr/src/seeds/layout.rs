@@ -1,7 +1,7 @@
 //! Where the table is in a CSV file: its separator, its header and its column of row names.
 
 use csv::StringRecord;
-use tampr_manip::spreadsheet::{SEPARATORS, rows, width};
+use tampr_scene::spreadsheet::{SEPARATORS, rows, width};
 
 use super::cell::is_score;
 

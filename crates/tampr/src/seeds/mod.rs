@@ -17,4 +17,6 @@ mod layout;
 mod sheet;
 
 pub use sheet::Sheet;
-pub use tampr_seeds::*;
+pub use tampr_learning::seeds::{
+    Error, Greedy, LazyGreedy, List, MAX_PAIRED_CANDIDATES, Method, Pick, Ranker, ScoreSpace, Submodular, Table, Trials,
+};

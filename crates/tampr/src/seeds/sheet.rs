@@ -2,8 +2,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use csv::StringRecord;
-use tampr_manip::spreadsheet::{self, cell_offset, width};
-use tampr_seeds::Table;
+use tampr_learning::seeds::Table;
+use tampr_scene::spreadsheet::{self, cell_offset, width};
 
 use super::cell::{Scores, is_score, tidy};
 use super::layout::{self, SAMPLE_ROWS};

@@ -2,7 +2,7 @@ from collections.abc import Iterable, Mapping
 from typing import final
 
 from numpy.typing import ArrayLike
-from tampr._description import Body, Region, Robot
+from tampr._description import Body, Furniture, Region, Robot
 from tampr._native.motion import PreparedRobot
 from tampr._native.planning import Plan, Replay
 from tampr._types import Array, File, Numbers, Rows
@@ -18,6 +18,8 @@ class Scene:
         *,
         fixed: Iterable[Body] = (),
         movable: Iterable[Body] = (),
+        jointed: Iterable[Body] = (),
+        furniture: Iterable[Furniture] = (),
         regions: Iterable[Region] = (),
         poses: Mapping[str, Rows] = ...,
         postures: Mapping[str, Mapping[str, float]] = ...,

@@ -78,6 +78,13 @@ impl Mesh {
         Ok(Self { vertices, triangles, sources: Vec::new() })
     }
 
+    /// A copy that is `factor` times as large. The factor must be positive.
+    #[must_use]
+    pub fn scaled(&self, factor: f64) -> Self {
+        let vertices = self.vertices.iter().map(|vertex| vertex * factor).collect();
+        Self { vertices, triangles: self.triangles.clone(), sources: self.sources.clone() }
+    }
+
     /// The corners.
     pub fn vertices(&self) -> &[Vector] {
         &self.vertices

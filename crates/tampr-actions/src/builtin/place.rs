@@ -1,0 +1,293 @@
+//! Puts a body down: in a region, on another body, at a named pose, or anywhere out of the way. Unless the body is held
+//! already, this begins by picking it up, since the grasp has to suit both ends.
+
+use std::f64::consts::{PI, TAU};
+
+use smallvec::SmallVec;
+use tampr_motion::Target;
+use tampr_plan::{Cause, CauseKind, Label, REGION_GRACE, StepKind, UPRIGHT_DEGREES, is_in, is_on};
+use tampr_robot::math::{Pose, Vector};
+use tampr_scene::geometry::{RigidBody, SupportRegion, way_up};
+use tampr_scene::{Atom, Formula, Scene};
+
+use super::pick::{fetch, picking};
+use super::wording::{after_name, beyond_reach, explain_grasp, kind_of, validate_release};
+use crate::sampling::{Access, Context};
+use crate::{
+    Action, Aim, Candidate, CollisionWorld, Destination, Effect, Ending, FailureReason, JointNeed, Motion, Operator,
+    Phase, SweptPath,
+};
+
+/// Where few grasps fit, several quick tries still find one sooner than a real search does.
+const CRAMPED_TRIES: usize = 4;
+
+/// How many headings a body is tried at, to prove that it does not fit a region.
+const HEADINGS: usize = 360;
+
+/// `(place BODY REGION)`, `(place BODY POSE)` and `(stack BODY BELOW)`.
+pub(super) struct Place;
+
+impl Action for Place {
+    fn aims_for(&self, scene: &Scene, wish: Aim) -> SmallVec<[Aim; 1]> {
+        let is_possible = match wish {
+            Aim::Make(Atom::On { body, below }, true) => body != below && scene.bodies[below].is_stackable,
+            _ => wish.destination().is_some(),
+        };
+        is_possible.then_some(wish).into_iter().collect()
+    }
+
+    fn operator(&self, _: &Scene, aim: Aim) -> Operator {
+        let Some(body) = aim.body() else { return Operator::default() };
+        let mut effects = vec![Effect::new(Atom::HandEmpty, true), Effect::new(Atom::Holding { body }, false)];
+        effects.extend(aim.delivered().map(|atom| Effect::new(atom, true)));
+        if let Some(Destination::Body(below)) = aim.destination() {
+            effects.push(Effect::new(Atom::RestsOn { body, below }, true));
+        }
+        let precondition = Formula::Atom(Atom::Holding { body });
+        Operator { precondition, effects, begins_with: Some(Aim::hold(body)), ..Operator::default() }
+    }
+
+    fn sample(&self, context: &mut Context, known: Option<&Candidate>) -> Result<Candidate, FailureReason> {
+        let (aim, is_retry) = (context.aim(), context.sampler.is_retry || context.lookahead.hint.is_some());
+        let body = aim.body().ok_or(FailureReason::NoGrasp)?;
+        match context.fitting_fingers(body, |context| sample_forwards(context, body, known)) {
+            Err(FailureReason::PlaceOutOfReach) if is_retry && aim.is_delivery() && !context.is_hasty => context
+                .fitting_fingers(body, |context| {
+                    (context.ground.aim, context.onward) = (aim, Vec::new());
+                    sample_backwards(context, body)
+                }),
+            sampled => sampled,
+        }
+    }
+
+    fn adapt(&self, context: &mut Context, old: &Candidate, is_due: bool) -> Option<Candidate> {
+        context.adapt_handling(context.aim().body()?, old, is_due)
+    }
+
+    fn validate(&self, scene: &Scene, label: &Label) -> Result<(), String> {
+        if !["place", "stack", "park"].contains(&label.verb) {
+            return Ok(());
+        }
+        let (body, place) = validate_release(scene, label)?;
+        let regions = (0..scene.regions.len()).map(Destination::Region);
+        let others =
+            (0..scene.movable_count).map(Destination::Body).chain((0..scene.poses.len()).map(Destination::Pose));
+        let named = regions.chain(others).find(|&it| after_name(place, name_of(scene, it)) == Some(""));
+        match named.filter(|&it| Aim::put(body, it).delivered().is_some_and(|atom| !label.after.holds(scene, atom))) {
+            Some(it) => Err(format!(
+                "it does not leave `{}` {}, as its `action` says",
+                scene.bodies[body].name,
+                phrase(scene, it)
+            )),
+            None => Ok(()),
+        }
+    }
+
+    fn explain(&self, scene: &Scene, aim: Aim, reason: FailureReason) -> Cause {
+        let Some((body, destination)) = aim.body().zip(aim.destination()) else { return Cause::default() };
+        let (name, place) = (&scene.bodies[body].name, phrase(scene, destination));
+        let message = match (reason, destination) {
+            (FailureReason::NoRoom, Destination::Pose(pose)) if !can_rest(scene, body, &scene.poses[pose].1) => {
+                format!(
+                    "`{name}` {place} would rest neither in a region nor, with its centre of mass over it, on a stackable body"
+                )
+            }
+            (FailureReason::NoRoom, _) => format!("no room was found for `{name}` {place} where it would stand firm"),
+            (FailureReason::PlaceOutOfReach, _) => {
+                format!("no place for `{name}` {place} was found that the robot can reach")
+            }
+            (FailureReason::NoCarry, _) => format!("no path was found to carry `{name}` to a place {place}"),
+            _ => return explain_grasp(scene, body, reason),
+        };
+        about(scene, body, destination, Cause::new(kind_of(reason), message))
+    }
+
+    fn impossibility(&self, world: &CollisionWorld, aim: Aim) -> Option<Cause> {
+        let (scene, body, destination) = (world.scene, aim.body()?, aim.destination()?);
+        let (rig, shape) = (scene.rig(), &scene.bodies[body]);
+        let beyond = |excess: f64| {
+            let what = format!("every place for `{}` {}", shape.name, phrase(scene, destination));
+            beyond_reach(&what, excess - rig.grasp_extent(shape) - 0.005)
+        };
+        let cause = match destination {
+            Destination::Region(region) => {
+                let region = &scene.regions[region];
+                let slab = region.frame.is_none().then(|| region.slab(&region.local, 0.0));
+                too_small(shape, region).or_else(|| beyond(rig.distance_beyond_reach(&slab?) - shape.diameter()))
+            }
+            Destination::Pose(pose) => {
+                let pose = &scene.poses[pose].1;
+                let is_turned = way_up(pose).angle(&way_up(&shape.pose)) > 2.0 * UPRIGHT_DEGREES.to_radians();
+                let message = format!(
+                    "`{}` would have to be turned onto another face to be {}",
+                    shape.name,
+                    phrase(scene, destination)
+                );
+                let excess = rig.distance_beyond_reach(&world.placed(body, pose)) - 0.02 * shape.diameter();
+                is_turned.then(|| Cause::new(CauseKind::WrongWayUp, message)).or_else(|| beyond(excess))
+            }
+            _ => None,
+        };
+        Some(about(scene, body, destination, cause?))
+    }
+}
+
+/// Chooses a grasp where the body is, and then a place that suits it.
+fn sample_forwards(context: &mut Context, body: usize, known: Option<&Candidate>) -> Result<Candidate, FailureReason> {
+    if let Some((_, grasp)) = context.snapshot.held() {
+        let pose = context.rig.tool_pose(context.snapshot.standoff()) * grasp;
+        return deliver(context, body, &[Access::held(pose, grasp, context.snapshot.retreat.clone())], None);
+    }
+    // Most deliveries are easy: any of a few grasps will do, and any place. That is tried before a real search.
+    let (aim, lookahead) = (context.aim(), &context.lookahead);
+    let is_plain = lookahead.companions == 0 || lookahead.targets.iter().any(|(other, _)| *other == aim);
+    let is_first = context.takes_proposals() && !context.world.has_floor_bodies;
+    let tries = if lookahead.is_cramped { CRAMPED_TRIES } else { 1 };
+    for _ in 0..if aim.is_delivery() && is_plain && is_first && !context.is_hasty { tries } else { 0 } {
+        context.is_hasty = true;
+        let quick = fetch(context, body, known, |context, picks, route| match picks[0].blockers.is_empty() {
+            true => deliver(context, body, picks, route),
+            false => Err(FailureReason::GraspsObstructed),
+        });
+        context.is_hasty = false;
+        if quick.as_ref().is_ok_and(|candidate| !candidate.is_blocked()) {
+            return quick;
+        }
+    }
+    fetch(context, body, known, |context, picks, route| deliver(context, body, picks, route))
+}
+
+/// Chooses a grasp that suits the destination. If the body cannot be taken that way where it is, the candidate only parks
+/// it where it can.
+fn sample_backwards(context: &mut Context, body: usize) -> Result<Candidate, FailureReason> {
+    let destination = context.aim().destination().ok_or(FailureReason::PlaceOutOfReach)?;
+    context.onward = context.grasps_at(body, destination);
+    if context.onward.is_empty() {
+        return Err(FailureReason::PlaceOutOfReach);
+    }
+    if context.snapshot.held().is_none() && context.leads_onward(body, &context.snapshot.poses[body]) {
+        context.lookahead.grasps = std::mem::take(&mut context.onward);
+        return sample_forwards(context, body, None);
+    }
+    context.ground.aim = Aim::Park(body);
+    context.lookahead.grasps.clear();
+    Ok(Candidate { onward: context.onward.clone(), ..sample_forwards(context, body, None)? })
+}
+
+/// Chooses one of the `picks`, which are sorted by cost, and a placement to go with it.
+fn deliver(
+    context: &mut Context,
+    body: usize,
+    picks: &[Access],
+    route: Option<SweptPath>,
+) -> Result<Candidate, FailureReason> {
+    let (scene, destination) = (context.scene, context.aim().destination().unwrap_or(Destination::Aside));
+    // Where a body will be parked can wait until it can be picked up.
+    let is_blocked = !picks[0].blockers.is_empty() || route.as_ref().is_some_and(|route| !route.blockers.is_empty());
+    if destination == Destination::Aside && is_blocked {
+        return Ok(picking(context, body, &picks[0], route));
+    }
+    context.anchor.clone_from(picks[0].standoff());
+    let placed = context.placement(body, destination, picks);
+    context.anchor.clone_from(context.snapshot.standoff());
+    let (pick, place, carry) = placed?;
+    let mut carry = carry.map(|path| context.swept(Some(body), &Access::held(place.pose, pick.grasp, path)));
+    if context.world.has_floor_bodies && carry.is_none() {
+        let target = [Target { config: place.standoff().clone(), penalty: 0.0 }];
+        carry = Some(context.route(pick.standoff(), &target, Some(pick.grasp)).ok_or(FailureReason::NoCarry)?.0);
+    }
+
+    let mut candidate = match context.snapshot.held() {
+        Some(_) => Candidate::new(context.ground, pick.grasp),
+        None => picking(context, body, pick, route),
+    };
+    let phase = context.phase(label(context, body, destination, &place.pose), Motion::Free(carry), Ending::Release);
+    candidate.phases.push(Phase { retreat: Some(context.swept(Some(body), &place)), ..phase });
+    candidate.target = Some((place.pose, context.world.placed(body, &place.pose)));
+    if !scene.joints.is_empty() {
+        let supports = context.snapshot.resting(scene, body, &place.pose).supports;
+        let carrier = supports.into_iter().find_map(|it| scene.joint_of(it).or(context.snapshot.carrier(scene, it)));
+        candidate.needs.extend(carrier.map(|joint| JointNeed::as_in(scene, context.snapshot, joint, false)));
+    }
+    Ok(candidate)
+}
+
+/// A parked body is said to go to the smallest region that it is then in, or else onto the body under it.
+fn label(context: &Context, body: usize, destination: Destination, pose: &Pose) -> (String, StepKind) {
+    let (scene, name) = (context.scene, &context.scene.bodies[body].name);
+    let is_there = |it: &Destination| {
+        Aim::put(body, *it).delivered().is_some_and(|atom| context.snapshot.would_hold(scene, atom, pose))
+    };
+    let found = || {
+        let regions = (0..scene.regions.len()).filter(|&region| is_there(&Destination::Region(region)));
+        let area = |region: usize| scene.regions[region].size.iter().product::<f64>();
+        let region = regions.min_by(|&a, &b| area(a).total_cmp(&area(b))).map(Destination::Region);
+        region.or_else(|| (0..scene.movable_count).map(Destination::Body).find(is_there))
+    };
+    let text = match if destination == Destination::Aside { found() } else { Some(destination) } {
+        Some(below @ Destination::Body(_)) => format!("(stack {name} {})", name_of(scene, below)),
+        Some(place) => format!("(place {name} {})", name_of(scene, place)),
+        None => format!("(park {name})"),
+    };
+    (text, StepKind::Place)
+}
+
+fn name_of(scene: &Scene, destination: Destination) -> &str {
+    match destination {
+        Destination::Region(region) => &scene.regions[region].name,
+        Destination::Body(below) => &scene.bodies[below].name,
+        Destination::Pose(pose) => &scene.poses[pose].0,
+        Destination::Aside => "",
+    }
+}
+
+/// A destination in words, such as "in `tray`".
+fn phrase(scene: &Scene, destination: Destination) -> String {
+    let preposition = match destination {
+        Destination::Region(_) => "in",
+        Destination::Body(_) => "on",
+        Destination::Pose(_) => "at",
+        Destination::Aside => return "out of the way".to_owned(),
+    };
+    format!("{preposition} `{}`", name_of(scene, destination))
+}
+
+fn about(scene: &Scene, body: usize, destination: Destination, cause: Cause) -> Cause {
+    match (cause.about_body(scene, body), destination) {
+        (cause, Destination::Region(region)) => cause.about_region(scene, region),
+        (cause, Destination::Pose(pose)) => cause.at(scene, scene.poses[pose].1.translation.vector),
+        (cause, _) => cause,
+    }
+}
+
+/// Whether a body at a pose has a support, with each other body where it starts or at any pose that the goal gives it.
+fn can_rest(scene: &Scene, body: usize, pose: &Pose) -> bool {
+    let (bodies, shape) = (&scene.bodies, &scene.bodies[body]);
+    let posed = scene.goal.literals().into_iter().filter_map(|literal| match literal {
+        (Atom::At { body, pose }, true) => Some((body, scene.poses[pose].1)),
+        _ => None,
+    });
+    let starts = bodies[..scene.movable_count].iter().map(|body| body.pose).enumerate();
+    let mut others = starts.chain(posed).filter(|&(other, _)| other != body && bodies[other].is_stackable);
+    scene.regions.iter().any(|region| region.frame.is_some() || is_in(shape, pose, region.size, &region.local))
+        || others.any(|(other, at)| is_on(shape, pose, &bodies[other], &at))
+}
+
+fn too_small(body: &RigidBody, region: &SupportRegion) -> Option<Cause> {
+    // Between two headings, or with the tilt that a release allows, a width can be this much less.
+    let slack = body.diameter() * (PI / HEADINGS as f64 / 2.0 + UPRIGHT_DEGREES.to_radians()) + 2.0 * REGION_GRACE;
+    let widths = |heading: usize| {
+        let (sine, cosine) = (heading as f64 * TAU / HEADINGS as f64 / 2.0).sin_cos();
+        let axes = [Vector::new(cosine, sine, 0.0), Vector::new(-sine, cosine, 0.0)];
+        axes.map(|axis| body.span(&body.pose, axis)).map(|[low, high]| high - low)
+    };
+    let fits = |[x, y]: [f64; 2]| x - slack <= region.size[0] && y - slack <= region.size[1];
+    (!(0..HEADINGS).map(widths).any(fits)).then(|| {
+        let [x, y] = region.size.map(|side| 1e3 * side);
+        let message = format!(
+            "`{}` is too small for `{}`, however that is turned: it is {x:.0} by {y:.0} mm",
+            region.name, body.name
+        );
+        Cause::new(CauseKind::NoRoom, message)
+    })
+}

@@ -1,0 +1,190 @@
+//! Goes through a candidate's phases, and works out the steps that they take and the state that they lead to.
+
+use tampr_motion::{Path, append};
+use tampr_plan::{Event, Segment, Step, StepKind, appearing_contact};
+use tampr_robot::Config;
+use tampr_robot::math::{ALL_LANES, first_lanes};
+use tampr_scene::geometry::Grasps;
+use tampr_scene::{Opening, Rig, Scene};
+
+use super::stage::{FingerTravel, Stage};
+use crate::sampling::{STRAIGHT_WAYPOINTS, finger_lanes};
+use crate::{Candidate, CollisionWorld, Ending, FailureReason, Motion, Phase, Snapshot};
+
+/// At a grasp both jaws are brought within this of the body. The rules allow a little more.
+const CLOSED_GAP: f64 = 0.0014;
+/// The planner has one gripper to work with.
+const GRIPPER: usize = 0;
+
+/// The stages of a complete candidate, still to be proved, and the snapshot after them. `world` must show `snapshot`.
+pub fn perform(
+    world: &CollisionWorld,
+    snapshot: &Snapshot,
+    candidate: &Candidate,
+) -> Result<(Vec<Stage>, Snapshot), FailureReason> {
+    let (scene, rig) = (world.scene, world.scene.rig());
+    let mut performance = Performance { scene, rig, world, now: snapshot.clone(), stages: Vec::new() };
+    candidate.phases.iter().try_for_each(|phase| performance.take(phase))?;
+    Ok((performance.stages, performance.now))
+}
+
+struct Performance<'a> {
+    scene: &'a Scene,
+    rig: &'a Rig,
+    world: &'a CollisionWorld<'a>,
+    now: Snapshot,
+    stages: Vec<Stage>,
+}
+
+impl Performance<'_> {
+    fn take(&mut self, phase: &Phase) -> Result<(), FailureReason> {
+        if matches!(phase.ending, Ending::Attach(_)) && phase.opening.value != self.now.grippers[GRIPPER].fingers {
+            self.change_opening(&phase.opening)?;
+        }
+        let kinematics = self.scene.kinematics();
+        let mut stage = self.stage(Step::new(&phase.label, phase.kind));
+        let retreat = phase.retreat.as_ref().map_or(&[][..], |retreat| retreat.path());
+        match &phase.motion {
+            Motion::None => {}
+            Motion::Free(route) => {
+                stage.guess.clone_from(&self.now.retreat);
+                append(kinematics, &mut stage.guess, route.as_ref().ok_or(stage.failure)?.path());
+                append(kinematics, &mut stage.guess, retreat.iter().rev());
+                stage.straight = [self.now.retreat.len(), retreat.len().max(1)];
+                self.now.retreat = stage.guess.iter().rev().take(stage.straight[1]).cloned().collect();
+            }
+            Motion::Guided(path) => {
+                let joints = self.now.config.len();
+                let own: Path = path.path().iter().map(|config| Config::from_slice(&config[..joints])).collect();
+                stage.guess = vec![self.now.config.clone()];
+                append(kinematics, &mut stage.guess, &own);
+                stage.guided = Some(self.now.state.clone());
+                self.now.retreat = stage.guess.iter().rev().take(1).cloned().collect();
+                append(kinematics, &mut self.now.retreat, retreat);
+            }
+        }
+        self.now.apply(self.scene, &Segment { path: stage.guess.clone(), ..Segment::default() });
+        match phase.ending {
+            Ending::None => {}
+            Ending::Attach(body) => self.attach(body, &mut stage)?,
+            Ending::Release => self.release(&phase.opening, &mut stage)?,
+            Ending::Rule(rule) => self.take_rule(rule)?,
+        }
+        self.stages.push(stage);
+        Ok(())
+    }
+
+    /// A stage that starts now, with no motion yet.
+    fn stage(&self, step: Step) -> Stage {
+        let carried = self.now.held().filter(|&(body, _)| body < self.scene.movable_count);
+        Stage {
+            step,
+            guess: Vec::new(),
+            straight: [1; 2],
+            solid: self.world.resting(&self.now),
+            load: carried.map(|(body, grasp)| self.world.load(body, &grasp)),
+            fingers: self.now.grippers[GRIPPER].fingers,
+            guided: None,
+            travel: None,
+            failure: if self.now.held().is_some() { FailureReason::NoCarry } else { FailureReason::NoApproach },
+        }
+    }
+
+    fn attach(&mut self, body: usize, stage: &mut Stage) -> Result<(), FailureReason> {
+        let (scene, rig, shape) = (self.scene, self.rig, &self.scene.bodies[body]);
+        let grasp = rig.tool_pose(&self.now.config).inv_mul(&self.now.poses[body]);
+        stage.step.width = rig.grip(shape, &grasp.inverse()).map_err(|_| FailureReason::NoGrasp)?;
+        stage.step.attach = Some(shape.name.clone());
+        if body < scene.movable_count && self.now.toppled_by_lifting(scene, body).is_some() {
+            return Err(FailureReason::GraspsObstructed);
+        }
+        if rig.fingers.is_some() {
+            // A listed grasp is taken on trust, even if the fingers never touch the body.
+            let closed = rig.closed_on(shape, &grasp, stage.fingers);
+            let value = match shape.grasps {
+                Grasps::Listed(_) => closed.unwrap_or(stage.fingers),
+                _ => closed
+                    .filter(|&value| rig.jaws_within(shape, &grasp, value, CLOSED_GAP) == 2)
+                    .ok_or(FailureReason::NoGrasp)?,
+            };
+            self.move_fingers(value, Some(body), stage);
+        }
+        self.now.trigger(scene, Event::Attach { gripper: GRIPPER, body });
+        Ok(())
+    }
+
+    fn release(&mut self, opening: &Opening, stage: &mut Stage) -> Result<(), FailureReason> {
+        let (scene, body) = (self.scene, self.now.held_body().ok_or(FailureReason::NoGrasp)?);
+        if body < scene.movable_count && self.now.release_fault(scene, body, &self.now.poses[body], 0.0).is_some() {
+            return Err(FailureReason::NoRoom);
+        }
+        stage.step.release = Some(scene.bodies[body].name.clone());
+        if self.rig.fingers.is_some() {
+            self.move_fingers(opening.value, Some(body), stage);
+        }
+        self.now.trigger(scene, Event::Release { gripper: GRIPPER, settles: true });
+        Ok(())
+    }
+
+    /// Ends a stage by moving the fingers, onto or off a body if there is one.
+    fn move_fingers(&mut self, value: f64, body: Option<usize>, stage: &mut Stage) {
+        // The body and its riders may not be where the obstacles show them, so they are tested apart from those.
+        let riders = body.and_then(|body| self.scene.joint_of(body)).map(|joint| self.now.riders(self.scene, joint));
+        let near = body.into_iter().chain(riders.into_iter().flatten()).map(|body| (body, self.now.poses[body]));
+        stage.travel = Some(FingerTravel { config: self.now.config.clone(), value, near: near.collect() });
+        stage.step.fingers = Some(value);
+        self.now.trigger(self.scene, Event::Fingers { gripper: GRIPPER, value });
+    }
+
+    /// Backs out along the retreat only until the fingers have room to change to another opening, and changes them there.
+    fn change_opening(&mut self, opening: &Opening) -> Result<(), FailureReason> {
+        let Some(fingers) = &self.rig.fingers else { return Ok(()) };
+        let (retreat, current) = (&self.now.retreat, self.now.grippers[GRIPPER].fingers);
+        let mut checker = self.world.checker(&opening.shapes, self.world.resting(&self.now));
+        let configs = tampr_robot::config_lanes(|lane| retreat[lane.min(retreat.len() - 1)].clone());
+        let blocked = !checker.contacts(&configs, first_lanes(retreat.len())).free & first_lanes(retreat.len());
+        // With a clearance to keep, only the outer end is known to be somewhere that a step may end.
+        let least =
+            if self.world.required_clearance() > 0.0 { retreat.len() } else { STRAIGHT_WAYPOINTS.min(retreat.len()) };
+        let first = (least - 1).max(blocked.checked_ilog2().map_or(0, |lane| lane as usize + 1));
+        let mut checker = self.world.checker(&fingers.moving, checker.solid);
+        let has_room = |&at: &usize| {
+            checker.contacts(&finger_lanes(&retreat[at], [current, opening.value]), ALL_LANES).free == ALL_LANES
+        };
+        let at = (first..retreat.len()).find(has_room).ok_or(FailureReason::NoApproach)?;
+
+        let step = if at > 0 {
+            Step::new("(withdraw)", StepKind::Withdraw)
+        } else {
+            Step::new("(fingers)", StepKind::Fingers)
+        };
+        let mut stage = self.stage(step);
+        if at > 0 {
+            (stage.guess, stage.straight) = (self.now.retreat[..=at].to_vec(), [at + 1, 1]);
+            self.now.retreat.drain(..at);
+            self.now.follow(self.scene, &stage.guess);
+        }
+        self.move_fingers(opening.value, None, &mut stage);
+        self.stages.push(stage);
+        Ok(())
+    }
+
+    /// Takes one of the user's actions, unless a body would appear where something is.
+    fn take_rule(&mut self, rule: usize) -> Result<(), FailureReason> {
+        let (scene, world, before) = (self.scene, self.world, self.world.removable(&self.now));
+        if !self.now.satisfies(scene, &scene.rules[rule].precondition) {
+            return Err(FailureReason::NoRoom);
+        }
+        self.now.trigger(scene, Event::Rule(rule));
+        for body in world.removable(&self.now).difference(&before) {
+            let loose = world.obstacles.set_of(before.ones().take_while(|&other| !scene.is_fixed(other)));
+            let (shapes, load) = (self.now.robot_shapes(scene), self.stage(Step::default()).load);
+            let is_free = |config: &&Config| {
+                appearing_contact((&world.obstacles, &loose), body, &shapes, (config, load.as_ref())).is_none()
+            };
+            let clear = self.now.retreat.iter().take_while(is_free).count();
+            self.now.retreat.truncate(Some(clear).filter(|&clear| clear > 0).ok_or(FailureReason::NoRoom)?);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,170 @@
+//! Every motion that a plan holds is shortened and proved here: the robot's, a jointed body's and the fingers'.
+
+use rand::SeedableRng;
+use tampr_collision::{AttachedBody, BodySet, Checker, Obstacles};
+use tampr_motion::{MotionPlanner, Path, Trajectory};
+use tampr_plan::{FreeMotion, GuidedMotion, SLIP_DEGREES, SLIP_METRES, Step, WorldState};
+use tampr_robot::math::{Pose, first_lanes};
+use tampr_robot::{Config, config_lanes};
+use tampr_scene::Scene;
+use tampr_scene::geometry::{Geometry, Skin};
+use tampr_search::Rng;
+
+use super::straight::straightened;
+use crate::FailureReason;
+use crate::sampling::STRAIGHT_WAYPOINTS;
+
+/// What free motions keep from bodies where there is room, unless the scene says otherwise.
+const DEFAULT_CLEARANCE: f64 = 0.003;
+/// Nothing can be proved from a waypoint that has only just its clearance, and round figures in a scene often make one.
+const SPARE_CLEARANCE: f64 = 5e-4;
+/// How far a guided body may stray from the straight line on which it is proved clear. The proof shrinks the body by less
+/// than the checker does, and this is half of the difference. The other half covers measuring the stray only at samples.
+const GUIDED_TOLERANCE: f64 = (Skin::Format.metres() - Skin::Guided.metres()) / 2.0;
+
+/// A step whose motion is still a guess.
+pub struct Stage {
+    pub(super) step: Step,
+    pub(super) guess: Path,
+    /// How many waypoints at each end of the guess are a straight retreat or approach.
+    pub(super) straight: [usize; 2],
+    pub(super) solid: BodySet,
+    pub(super) load: Option<AttachedBody>,
+    /// Where the fingers are during the motion.
+    pub(super) fingers: f64,
+    /// The state before the motion, if a jointed body guides it.
+    pub(super) guided: Option<WorldState>,
+    pub(super) travel: Option<FingerTravel>,
+    /// What to blame if the proof fails.
+    pub failure: FailureReason,
+}
+
+/// The fingers' motion at the end of a step.
+pub(super) struct FingerTravel {
+    pub(super) config: Config,
+    pub(super) value: f64,
+    /// The body that they close on or let go of, and its riders, each with its pose then.
+    pub(super) near: Vec<(usize, Pose)>,
+}
+
+impl Stage {
+    /// The step, with its motion proved clear and timed. `motion` gives the obstacles, and `shortcuts` is how many tries
+    /// go into making the motion quicker to follow.
+    pub fn prove(&self, scene: &Scene, motion: &mut MotionPlanner, shortcuts: usize) -> Option<Step> {
+        let (obstacles, robot) = (motion.checker.obstacles(), scene.robot());
+        self.travel.iter().all(|travel| self.is_travel_clear(scene, obstacles, travel)).then_some(())?;
+        let mut step = self.step.clone();
+        if self.guess.is_empty() {
+            return Some(step);
+        }
+        let shapes = scene.rig().with_fingers_at(robot.shapes.clone(), self.fingers);
+        let path = match &self.guided {
+            Some(state) => self.is_guided_clear(scene, obstacles, state, &shapes).then(|| self.guess.clone())?,
+            None => {
+                let mut checker = Checker::new(&shapes, obstacles, self.solid.clone());
+                (checker.load, checker.clearance) = (self.load.clone(), motion.checker.clearance.clone());
+                let rng = Rng::from_rng(&mut motion.rng);
+                let (path, free) = self.finish(scene, &mut MotionPlanner { checker, rng, ..*motion }, shortcuts)?;
+                step.free_motion = Some(free);
+                path
+            }
+        };
+        step.path = path.iter().map(|config| robot.outward(config)).collect();
+        step.trajectory = Trajectory::along(&step.path, robot.rate_limits());
+        Some(step)
+    }
+
+    /// Shortens and proves a free motion, with the straight stretches at its ends.
+    fn finish(&self, scene: &Scene, motion: &mut MotionPlanner, shortcuts: usize) -> Option<(Path, FreeMotion)> {
+        let (guess, end) = (&self.guess, self.guess.len() - 1);
+        let clearances = scene.clearance.map_or(vec![DEFAULT_CLEARANCE, 0.0], |required| vec![required]);
+        let (clearance, [first, last], free) = clearances.into_iter().find_map(|clearance| {
+            motion.keeping(clearance, |motion| {
+                let first = departure(motion, self.straight[0], |waypoint| &guess[waypoint])?;
+                let last = end - departure(motion, self.straight[1], |waypoint| &guess[end - waypoint])?;
+                let free = motion.skip_waypoints(&guess[first..=last]);
+                let free = motion.finish(&free)?;
+                Some((clearance, [first, last], motion.shortcut_in_time(free, scene.robot().rate_limits(), shortcuts)))
+            })
+        })?;
+        let mut follow = |stretch: &[Config]| {
+            let stretch =
+                if self.load.is_some() { straightened(scene.rig(), motion, stretch) } else { stretch.to_vec() };
+            motion.follow(&stretch)
+        };
+        let (retreat, approach) = (follow(&guess[..=first])?, follow(&guess[last..])?);
+        let waypoints = [retreat.len() - 1, retreat.len() + free.len() - 2];
+        let path = retreat.iter().chain(&free[1..]).chain(&approach[1..]).cloned().collect();
+        Some((path, FreeMotion::new(waypoints, clearance)))
+    }
+
+    /// Whether the robot and the jointed body that it holds stay clear all along the guess, with no slip to speak of.
+    fn is_guided_clear(
+        &self,
+        scene: &Scene,
+        obstacles: &Obstacles,
+        state: &WorldState,
+        shapes: &tampr_collision::Robot,
+    ) -> bool {
+        let held = state.grippers[0].attached.and_then(|it| Some((scene.joint_of(it.body)?, it.body, it.grasp)));
+        let Some((joint, body, grasp)) = held else { return false };
+        let mechanism = GuidedMotion::new(scene, state, (scene.rig(), shapes), joint, Skin::Guided);
+        let reach = if scene.joints[joint].slides {
+            1.0
+        } else {
+            scene.bodies[body].diameter() + scene.bodies[body].middle(&Pose::identity()).norm()
+        };
+        let (joints, mut path) =
+            (state.config.len(), vec![mechanism.following(&grasp, &state.config, state.joints[joint])]);
+        for to in &self.guess[1..] {
+            let from = path[path.len() - 1].clone();
+            let pieces = mechanism.along(&grasp, &from, to, GUIDED_TOLERANCE);
+            let slips = |config: &Config| {
+                let [metres, radians] = mechanism.slip(&grasp, config);
+                metres > SLIP_METRES / 2.0 || radians > SLIP_DEGREES.to_radians() / 2.0
+            };
+            if pieces.iter().any(slips) || scene.kinematics().slips(&from, to) {
+                return false;
+            }
+            let (change, count) = (pieces[pieces.len() - 1][joints] - from[joints], pieces.len() as f64);
+            let lag = |(piece, number): (&Config, u32)| {
+                (piece[joints] - from[joints] - change * f64::from(number) / count).abs()
+            };
+            let is_even = pieces.iter().zip(1..).map(lag).all(|lag| lag * reach <= GUIDED_TOLERANCE);
+            path.extend_from_slice(&pieces[if is_even { pieces.len() - 1 } else { 0 }..]);
+        }
+        mechanism.tests(&self.solid).into_iter().all(|(load, solid)| {
+            let mut checker = Checker::new(&mechanism.shapes, obstacles, solid);
+            checker.load = load;
+            path.windows(2).all(|line| checker.prove(&line[0], &line[1]))
+        })
+    }
+
+    fn is_travel_clear(&self, scene: &Scene, obstacles: &Obstacles, travel: &FingerTravel) -> bool {
+        let Some(fingers) = &scene.rig().fingers else { return true };
+        let [from, to]: [Config; 2] =
+            [self.fingers, travel.value].map(|end| travel.config.iter().copied().chain([end]).collect());
+        let mut others = self.solid.clone();
+        travel.near.iter().for_each(|&(body, _)| others.remove(body));
+        // Fingers stop at their first contact with a convex body, so only one of another shape can be in their way.
+        let is_convex = |body: usize| matches!(&scene.bodies[body].parts[..], [part] if matches!(part.geometry, Geometry::Primitive(_)));
+        let is_body_clear = || {
+            let near = Obstacles::new(
+                travel.near.iter().map(|(body, pose)| scene.bodies[*body].form(Skin::Guided).at(pose)).collect(),
+            );
+            Checker::new(&fingers.moving, &near, near.set_of(0..near.count())).prove(&from, &to)
+        };
+        Checker::new(&fingers.moving, obstacles, others).prove(&from, &to)
+            && (travel.near.len() <= 1 && travel.near.iter().all(|&(body, _)| is_convex(body)) || is_body_clear())
+    }
+}
+
+/// The waypoint at which free motion may take over from a retreat: after its straight part, with the clearance from there on.
+fn departure<'a>(motion: &mut MotionPlanner, length: usize, retreat: impl Fn(usize) -> &'a Config) -> Option<usize> {
+    let configs = config_lanes(|lane| retreat(lane.min(length - 1)).clone());
+    [SPARE_CLEARANCE, 0.0].into_iter().find_map(|spare| {
+        let clearance = motion.checker.clearance.distance + spare;
+        let free = motion.keeping(clearance, |motion| motion.checker.contacts(&configs, first_lanes(length)).free);
+        (length.min(STRAIGHT_WAYPOINTS) - 1..length).rev().take_while(|waypoint| free >> waypoint & 1 == 1).last()
+    })
+}

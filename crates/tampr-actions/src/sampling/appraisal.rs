@@ -1,0 +1,168 @@
+//! Scores a pose to put a body down at, by what it leaves possible for the rest of the plan.
+
+use tampr_collision::Placed;
+use tampr_robot::math::{Pose, Vector};
+use tampr_scene::Atom;
+
+use super::{Context, Surface, Trail};
+use crate::{Aim, Destination};
+
+/// Scores are in moves: 1 is the cost of having to move one more body.
+const UNWANTED_FACT: f64 = 4.0;
+const IN_THE_WAY: f64 = 1.2;
+const ON_A_TARGET: f64 = 0.6;
+const PARKED_ON_A_BODY: f64 = 0.8;
+/// The cost of standing where other actions pass, if they can go first.
+const FORCES_AN_ORDER: f64 = 0.005;
+/// The worth of the far side of a shared surface over the near side.
+const DEPTH: f64 = 0.25;
+const PARKING_DEPTH: f64 = 0.06;
+/// The worth of parking well clear of what is reserved, and how far that is as a share of the tool's range.
+const REMOTENESS: f64 = 0.15;
+const REMOTE: f64 = 0.25;
+/// The cost of each metre that a mobile robot carries a body to park it.
+const CARRYING: f64 = 0.03;
+/// A score above this has no move in it that could be avoided.
+pub const UNTROUBLED: f64 = -0.28;
+/// How far a body is kept from reserved space, which is only sampled.
+const RESERVE_MARGIN: f64 = 0.012;
+/// How far inside its support a centre of mass is kept, so that a small error topples nothing.
+const STEADINESS: f64 = 0.003;
+/// The cost of parking in a drawer, which may have to close before the body is taken out again.
+const PARKED_ON_A_JOINT: f64 = 0.2;
+/// How far a body is put down from a line of sight.
+const SIGHT_MARGIN: f64 = 0.01;
+/// A body whose top is no further than this above another's bottom is beneath it.
+const BENEATH: f64 = 0.005;
+
+/// The worth of a pose before any test of reach.
+pub struct Appraisal {
+    /// Zero if it troubles nothing, and less for each move that it would add.
+    pub score: f64,
+    /// The least that an access to it can cost.
+    pub penalty: f64,
+}
+
+impl<'a> Context<'a> {
+    /// What makes one pose better than another when neither is in anything's way.
+    pub fn preference(&self, body: usize, surface: &Surface, pose: &Pose, trail: &Trail) -> f64 {
+        let (rig, position) = (self.rig, pose.translation.vector);
+        let is_mobile = rig.kinematics().is_mobile();
+        let entry = if is_mobile { self.snapshot.poses[body].translation.vector } else { rig.range.root };
+        let distance = |to: Vector| (to - entry).xy().norm();
+        let is_shared = f64::from(self.lookahead.companions > 0);
+        if self.aim().is_delivery() {
+            let depth = distance(position) - distance(surface.frame.translation.vector);
+            return is_shared * DEPTH * depth / (2.0 * surface.half[0].hypot(surface.half[1])).max(1e-9);
+        }
+        let remote = REMOTE * rig.range.radius;
+        let remoteness = REMOTENESS * trail.remoteness(&position, [0.0, remote]) / remote;
+        let depth =
+            if is_mobile { -CARRYING } else { is_shared * PARKING_DEPTH / rig.range.radius } * distance(position);
+        // It is best on a body that can stay where it is, which has the highest penalty.
+        let burial = match surface.destination {
+            Destination::Body(below) => PARKED_ON_A_BODY / (1.0 + 2.0 * self.lookahead.penalties[below]),
+            Destination::Region(region) if self.scene.regions[region].frame.is_some() => PARKED_ON_A_JOINT,
+            _ => 0.0,
+        };
+        remoteness + depth - burial
+    }
+
+    /// What a pose would cost the rest of the plan, unless the body cannot rest there.
+    pub fn appraise(&self, body: usize, surface: &Surface, pose: &Pose) -> Option<Appraisal> {
+        let (world, checker) = (self.world, &self.motion.checker);
+        let gap = surface.gap() / self.sampler.effort as f64;
+        let raised = world.placed(body, &(Pose::translation(0.0, 0.0, 1.1 * gap) * pose));
+        let is_crowded = || {
+            world.obstacles.near(&raised, &checker.solid, gap).next().is_some()
+                || self.scene.robot().shapes.is_base_within(&raised, gap)
+        };
+        if !self.is_at(body, surface.destination, pose) || is_crowded() || self.is_unwise(&raised) {
+            return None;
+        }
+        // A body that only visits a place, for one of the user's actions, can take turns there.
+        let lasting = self.lookahead.targets.iter().filter(|(aim, _)| world.is_lasting(*aim));
+        let others = lasting.filter_map(|(aim, _)| aim.body()).filter(|&other| other != body);
+        let mut ghosts = others.filter_map(|other| world.ghost(other));
+        let is_on_target = ghosts.any(|ghost| raised.is_within(world.obstacles.body(ghost), gap));
+        if is_on_target && !self.lookahead.is_due {
+            return None;
+        }
+
+        // A parked body need not meet its own goal, but it should not undo one that forbids a place.
+        let literals = world.goals.iter().filter(|(atom, wanted)| {
+            atom.subject() == Some(body) && (!wanted || self.aim().is_delivery() && self.scene.rules.is_empty())
+        });
+        let unwanted = literals.filter(|(atom, _)| !matches!(atom, Atom::Holding { .. }));
+        let unwanted = unwanted.filter(|&&(atom, wanted)| self.snapshot.would_hold(self.scene, atom, pose) != wanted);
+        let facts = unwanted.map(|&(atom, wanted)| match wanted {
+            // It may be one of many places in an `or`, but a place that is required must not be missed.
+            true if !self.scene.goal.required().any(|it| it == atom) => 0.0,
+            true => -2.0 * UNTROUBLED,
+            false => UNWANTED_FACT,
+        });
+        let facts: f64 = facts.sum();
+
+        let placed = world.placed(body, pose);
+        let crossed = self.lookahead.reserved.iter().filter(|candidate| {
+            candidate.paths().any(|it| it.is_within(&placed, RESERVE_MARGIN + world.required_clearance()))
+        });
+        let conflicts = crossed.map(|candidate| {
+            let can_go_first = !self.lookahead.is_due
+                && candidate.ground.aim.destination().is_some()
+                && candidate.blockers().all(|blocker| blocker != body);
+            if can_go_first { FORCES_AN_ORDER } else { IN_THE_WAY }
+        });
+        let score = -facts - conflicts.sum::<f64>() - ON_A_TARGET * f64::from(is_on_target);
+        let crowding = self.penalty(world.obstacles.near(&raised, &checker.soft, gap));
+        let penalty = self.penalty(world.obstacles.near(&placed, &checker.soft, 0.0));
+        Some(Appraisal { score: score - (crowding - penalty), penalty })
+    }
+
+    /// Whether a pose that is not quite the one appraised still does for the aim.
+    pub fn suits_destination(&self, body: usize, pose: &Pose) -> bool {
+        let placed = self.world.placed(body, pose);
+        let destination = self.aim().destination().unwrap_or(Destination::Aside);
+        self.is_at(body, destination, pose)
+            && self.world.obstacles.near(&placed, &self.motion.checker.solid, 0.0).next().is_none()
+    }
+
+    /// Whether a body at a pose would stand in the space that is reserved for the actions to come.
+    pub fn is_in_the_way(&self, body: usize, pose: &Pose) -> bool {
+        let placed = self.world.placed(body, pose);
+        self.lookahead.reserved.iter().flat_map(|candidate| candidate.paths()).any(|path| path.is_within(&placed, 0.0))
+    }
+
+    /// Points that the tool passes in the actions to come.
+    pub fn reserved_trail(&self) -> Trail<'a> {
+        let paths = self
+            .lookahead
+            .reserved
+            .iter()
+            .filter(|_| !self.aim().is_delivery())
+            .flat_map(|&candidate| candidate.paths());
+        Trail(paths.flat_map(|path| path.trail(self.rig)).collect())
+    }
+
+    /// Whether a body with these shapes would be in an executive's way later, or too near another to be sure of missing it.
+    pub(super) fn is_unwise(&self, placed: &Placed) -> bool {
+        let (caution, obstacles) = (&self.world.caution, &self.world.obstacles);
+        // One that it overlaps will be moved away first.
+        let is_beside =
+            |other: &Placed| other.heights()[1] > placed.heights()[0] + BENEATH && !placed.is_within(other, 0.0);
+        let crowds =
+            |among| obstacles.near(placed, among, caution.spacing).any(|other| is_beside(obstacles.body(other)));
+        caution.sight_lines.iter().any(|&line| placed.meets_segment(line, SIGHT_MARGIN))
+            || caution.reserved.iter().any(|space| placed.is_within(space, 0.0))
+            || caution.spacing > 0.0 && (crowds(&self.motion.checker.solid) || crowds(&self.motion.checker.soft))
+    }
+
+    /// Whether a body that is let go at a pose would be at a destination, and stay there.
+    fn is_at(&self, body: usize, destination: Destination, pose: &Pose) -> bool {
+        let (scene, atom) = (self.scene, Aim::put(body, destination).delivered());
+        let is_floored =
+            matches!(destination, Destination::Region(region) if scene.regions[region].floor.patches.is_none());
+        atom.is_none_or(|atom| self.snapshot.would_hold(scene, atom, pose))
+            && (is_floored || self.snapshot.release_fault(scene, body, pose, STEADINESS).is_none())
+    }
+}

@@ -1,0 +1,270 @@
+//! All that the sampling of one ground action has to go on.
+
+use rand::SeedableRng;
+use tampr_collision::AttachedBody;
+use tampr_motion::{Library, MotionPlanner};
+use tampr_plan::{StepKind, closure};
+use tampr_robot::math::Pose;
+use tampr_robot::{Config, InverseKinematics};
+use tampr_scene::{Opening, Rig, Scene};
+use tampr_search::{Rng, Sampler};
+
+use super::{Access, Place, Proposal, Surface, Trail};
+use crate::{Aim, Candidate, CollisionWorld, Ending, GroundAction, Motion, Phase, Snapshot, SweptPath};
+
+/// The sampling of one ground action in one state.
+pub struct Context<'a> {
+    /// The scene.
+    pub scene: &'a Scene,
+    /// The gripper to use.
+    pub rig: &'a Rig,
+    /// The bodies. They show the `snapshot`.
+    pub world: &'a CollisionWorld<'a>,
+    /// Where everything is.
+    pub snapshot: &'a Snapshot,
+    /// What is to be done.
+    pub ground: GroundAction,
+    /// What else the search expects to do.
+    pub lookahead: Lookahead<'a>,
+    /// The source of random choices, and of the effort to spend.
+    pub sampler: &'a mut Sampler,
+    /// The planner of routes. Its checker says which bodies are solid and which soft.
+    pub motion: MotionPlanner<'a>,
+    /// What to try first.
+    pub proposer: Option<&'a dyn Proposer>,
+    /// Where the robot comes from, to the access that is being looked for.
+    pub anchor: Config,
+    /// If there are any, the body must be put down so that one of these grasps can take it.
+    pub onward: Vec<Pose>,
+    /// Whether to look at only a few grasps and places, and take none that has any trouble.
+    pub is_hasty: bool,
+    pub(super) ik: InverseKinematics<'a>,
+    /// How wide the fingers are in the checker.
+    pub(super) opening: &'a Opening,
+    /// While the fingers are only partly open: the widest grasp that they can take.
+    pub(super) widest: Option<f64>,
+    /// Whether each access has the fingers' travel tested, and not only the one that is chosen.
+    pub(super) tests_finger_travel: bool,
+}
+
+/// What the search expects to do besides the action at hand.
+pub struct Lookahead<'a> {
+    /// The candidates of the other actions to come.
+    pub reserved: Vec<&'a Candidate>,
+    /// Where bodies are to go. Within one destination they go in this order.
+    pub targets: &'a [(Aim, Pose)],
+    /// The penalty for having each body in the way. One is the price of moving a body.
+    pub penalties: Vec<f64>,
+    /// How many more bodies are to go to the same destination.
+    pub companions: usize,
+    /// Whether the action is to be taken now, before all that is reserved.
+    pub is_due: bool,
+    /// The bodies that no way was found to move.
+    pub immovable: &'a [usize],
+    /// Grasps of the action's body to try first.
+    pub grasps: Vec<Pose>,
+    /// Whether the scene has turned out so cramped that an action should take up as little room as it can.
+    pub is_cramped: bool,
+    /// Choices that are made from outside.
+    pub hint: Option<Hint>,
+}
+
+/// Choices that are made from outside, each as shares from 0 to 1. With them, quick motions are preferred.
+#[derive(Clone, Copy)]
+pub struct Hint {
+    /// Among the best grasps.
+    pub grasp: f64,
+    /// The surface, the two coordinates on it, and the turn.
+    pub place: [f64; 4],
+}
+
+/// A source of things to try first, such as experience. Whatever it proposes is tested like anything else.
+pub trait Proposer {
+    /// Paths that once worked for this robot.
+    fn paths(&self) -> Option<&Library>;
+
+    /// Grasps that may well take a body from a pose.
+    fn recall_grasps(&self, context: &Context, body: usize, pose: &Pose) -> Vec<Proposal<'_>>;
+
+    /// May keep only `count` of the screened grasps, of those that promise to cost less than `budget`. It says whether it did.
+    fn select_grasps(&self, context: &mut Context, body: usize, open: &mut Vec<Proposal>, limits: (usize, f64))
+    -> bool;
+
+    /// Poses on the `surfaces` to try before any are drawn, the best first.
+    fn propose_places(
+        &self,
+        context: &mut Context,
+        body: usize,
+        surfaces: &[Surface],
+        picks: &[Access],
+        trail: &Trail,
+    ) -> Vec<Place<'_>>;
+}
+
+impl Lookahead<'_> {
+    /// Nothing else is to be done, and every body has the same penalty.
+    pub fn blank(scene: &Scene) -> Self {
+        let (reserved, grasps, penalties) = (Vec::new(), Vec::new(), vec![1.0; scene.bodies.len()]);
+        Self {
+            reserved,
+            targets: &[],
+            penalties,
+            companions: 0,
+            is_due: true,
+            immovable: &[],
+            grasps,
+            is_cramped: false,
+            hint: None,
+        }
+    }
+}
+
+impl<'a> Context<'a> {
+    /// `world` must show `snapshot`, and the ghosts of the lookahead's targets.
+    pub fn new(
+        (world, snapshot): (&'a CollisionWorld<'a>, &'a Snapshot),
+        ground: GroundAction,
+        lookahead: Lookahead<'a>,
+        sampler: &'a mut Sampler,
+        is_halted: &'a dyn Fn() -> bool,
+    ) -> Self {
+        let (scene, rig) = (world.scene, world.scene.rig());
+        let opening = rig.opening_around(snapshot.grippers[0].fingers);
+        let mut checker = world.checker(&opening.shapes, world.fixed.clone());
+        checker.soft = world.removable(snapshot);
+        checker.solid.extend(lookahead.immovable.iter().copied());
+        let mut absent = Vec::from_iter(ground.aim.handled(scene).into_iter().chain(snapshot.held_body()));
+        if let Some(body) = ground.aim.body() {
+            checker.solid.extend(unmovable_before(world, snapshot, body, ground.aim, &lookahead));
+            absent.extend(snapshot.above(body));
+        }
+        checker.soft.difference_with(&checker.solid);
+        for body in absent {
+            checker.solid.remove(body);
+            checker.soft.remove(body);
+        }
+        Self {
+            scene,
+            rig,
+            world,
+            snapshot,
+            ground,
+            lookahead,
+            motion: MotionPlanner { checker, rng: Rng::from_rng(&mut sampler.rng), effort: sampler.effort, is_halted },
+            proposer: None,
+            anchor: snapshot.standoff().clone(),
+            onward: Vec::new(),
+            is_hasty: false,
+            ik: InverseKinematics::new(rig.kinematics(), &rig.tool),
+            opening,
+            widest: None,
+            tests_finger_travel: sampler.is_retry,
+            sampler,
+        }
+    }
+
+    /// What is to be brought about.
+    pub fn aim(&self) -> Aim {
+        self.ground.aim
+    }
+
+    /// Keeps the candidate out of the soft bodies too.
+    pub fn harden(&mut self) {
+        let checker = &mut self.motion.checker;
+        checker.solid.union_with(&checker.soft);
+        checker.soft.clear();
+    }
+
+    /// Lets the candidate pass through solid bodies too, so that its blockers say what shuts the action out.
+    pub fn ignore_what_is_solid(&mut self) {
+        let checker = &mut self.motion.checker;
+        checker.soft.union_with(&checker.solid);
+        checker.solid.clear();
+    }
+
+    /// Never passes through the `solid` bodies, and takes no notice of those that will have `gone`.
+    pub fn given(&mut self, solid: &[usize], gone: &[usize]) {
+        let checker = &mut self.motion.checker;
+        checker.solid.extend(solid.iter().copied().filter(|&body| checker.soft.contains(body)));
+        solid.iter().chain(gone).for_each(|&body| checker.soft.remove(body));
+    }
+
+    /// Runs `sample` with some solid bodies made soft.
+    pub fn softening<T>(&mut self, bodies: &[usize], sample: impl FnOnce(&mut Self) -> T) -> T {
+        let swap = |context: &mut Self, bodies: &[usize], is_soft: bool| {
+            let checker = &mut context.motion.checker;
+            bodies.iter().for_each(|&body| checker.solid.set(body, !is_soft));
+            bodies.iter().for_each(|&body| checker.soft.set(body, is_soft));
+        };
+        let solid = Vec::from_iter(bodies.iter().copied().filter(|&body| self.motion.checker.solid.contains(body)));
+        swap(self, &solid, true);
+        let result = sample(self);
+        swap(self, &solid, false);
+        result
+    }
+
+    /// Whether proposals are welcome. They are for the first attempt alone, so they can never keep a search from anything.
+    pub fn takes_proposals(&self) -> bool {
+        self.sampler.effort == 1 && !self.stays_close()
+    }
+
+    /// Whether to look near where the robot comes from: to save time, or because an upright body rules out turning the
+    /// wrist over on the way.
+    pub fn stays_close(&self) -> bool {
+        let carried = self.aim().body().or(self.snapshot.held_body());
+        self.lookahead.hint.is_some() || carried.is_some_and(|body| self.scene.bodies[body].is_upright)
+    }
+
+    /// The penalty for having some bodies in the way.
+    pub fn penalty(&self, bodies: impl IntoIterator<Item = usize>) -> f64 {
+        bodies.into_iter().map(|body| self.lookahead.penalties[body]).sum()
+    }
+
+    /// What the robot carries when it holds `body` with this grasp or, with no body, what it holds already. A jointed body
+    /// is never carried.
+    pub fn load(&self, body: Option<usize>, grasp: &Pose) -> Option<AttachedBody> {
+        let carried = body.map(|body| (body, *grasp)).or(self.snapshot.held());
+        carried.filter(|(body, _)| *body < self.scene.movable_count).map(|(body, grasp)| self.world.load(body, &grasp))
+    }
+
+    /// A phase with the fingers as they are now, and no retreat.
+    pub fn phase(&self, (label, kind): (String, StepKind), motion: Motion, ending: Ending) -> Phase {
+        Phase { label, kind, motion, retreat: None, ending, opening: self.opening.clone() }
+    }
+
+    /// The retreat of an access to a body, or with no body to a pose of the tool, as a path of a candidate.
+    pub fn swept(&self, body: Option<usize>, access: &Access) -> SweptPath {
+        SweptPath::new(
+            &self.opening.shapes,
+            self.load(body, &access.grasp),
+            access.retreat.clone(),
+            access.blockers.clone(),
+        )
+    }
+
+    /// Has the checker use the fingers at another opening, and returns the one that it had.
+    pub(super) fn use_opening(&mut self, opening: &'a Opening) -> &'a Opening {
+        self.motion.checker.set_robot(&opening.shapes);
+        std::mem::replace(&mut self.opening, opening)
+    }
+}
+
+/// The bodies that cannot be taken away before an action: what holds its body or its destination up and, for a body that
+/// is itself in the way, those that are waiting for it.
+fn unmovable_before(
+    world: &CollisionWorld,
+    state: &Snapshot,
+    body: usize,
+    aim: Aim,
+    lookahead: &Lookahead,
+) -> Vec<usize> {
+    let mut bodies = [state.below(body), world.bearers(state, aim)].concat();
+    if !aim.is_delivery() {
+        let waiting = lookahead.reserved.iter().filter(|other| !other.ground.aim.is_delivery()).flat_map(|other| {
+            let blockers = other.fetching().flat_map(|path| &path.blockers);
+            blockers.filter_map(|&blocker| Some([blocker, other.ground.aim.body()?]))
+        });
+        bodies.extend(closure(body, waiting.chain(state.supports.iter().copied())));
+    }
+    bodies
+}

@@ -1,0 +1,192 @@
+//! Chooses how wide the fingers open, and finds what is in the way of their travel.
+//!
+//! They open fully wherever that fits. A narrower opening is sampled only when the full one hits something that is not
+//! worth moving, and each phase goes back to the full one if there turns out to be room when it is due.
+
+use smallvec::SmallVec;
+use tampr_robot::config_lanes;
+use tampr_robot::math::{ALL_LANES, LANES, Lanes, Pose, first_lanes};
+use tampr_scene::Opening;
+
+use super::{Context, grasp};
+use crate::{Candidate, Ending, FailureReason, SweptPath};
+
+/// The gap between each finger and the body when the fingers are only partly open. With more effort it shrinks, down to
+/// the second figure, which is still enough to count as having let go.
+const NARROW_GAPS: [f64; 2] = [0.003, 0.001];
+/// How many grasps are drawn to find out which widths a body has.
+const WIDTH_DRAWS: usize = 48;
+/// Widths that differ by less than this are tried with one opening.
+const SAME_WIDTH: f64 = 0.002;
+const WIDTHS_TRIED: usize = 2;
+/// From this effort on, narrower fingers are tried for whatever they might help with.
+const INSISTENT_EFFORT: usize = 3;
+
+type Sampled = Result<Candidate, FailureReason>;
+
+impl<'a> Context<'a> {
+    /// Runs `sample`, which finds a candidate that handles `body`, with the fingers as wide open as will fit.
+    pub fn fitting_fingers(&mut self, body: usize, mut sample: impl FnMut(&mut Self) -> Sampled) -> Sampled {
+        let before = self.use_opening(self.rig.full_opening());
+        // Narrow fingers leave the most room for the bodies to come. They still open fully if they can, once it is time.
+        let starts_narrow = self.lookahead.is_cramped && self.aim().is_delivery() && self.rig.fingers.is_some();
+        let mut best = Err(FailureReason::NoGrasp);
+        if starts_narrow {
+            best = self.sample_narrow(body, best, &mut sample);
+        }
+        if blockers(&best) > 0 {
+            self.use_opening(self.rig.full_opening());
+            let mut full = sample(self);
+            // The fingers' travel is seldom obstructed, so at first it is tested only for the grasp that was chosen.
+            if !self.tests_finger_travel && full.as_ref().is_ok_and(|it| self.is_travel_obstructed(body, it)) {
+                self.tests_finger_travel = true;
+                full = sample(self);
+            }
+            best = match best {
+                Ok(_) if blockers(&best) < blockers(&full) => best,
+                _ if !starts_narrow && self.needs_narrower_fingers(&full) => {
+                    self.sample_narrow(body, full, &mut sample)
+                }
+                _ => full,
+            };
+        }
+        self.use_opening(before);
+        best
+    }
+
+    /// Samples with the fingers only a little wider than the body, and returns that if it has fewer blockers than `best`.
+    fn sample_narrow(
+        &mut self,
+        body: usize,
+        mut best: Sampled,
+        sample: &mut impl FnMut(&mut Self) -> Sampled,
+    ) -> Sampled {
+        for width in self.widths(body) {
+            let gap = (NARROW_GAPS[0] / self.sampler.effort as f64).max(NARROW_GAPS[1]);
+            self.use_opening(self.rig.opening(width + 2.0 * gap));
+            (self.widest, self.tests_finger_travel) = (Some(width + gap / 2.0), true);
+            let narrow = sample(self);
+            best = if blockers(&narrow) < blockers(&best) { narrow } else { best };
+            if blockers(&best) == 0 {
+                break;
+            }
+        }
+        self.widest = None;
+        best
+    }
+
+    /// The width between the fingers when they hold a body with this grasp, if the gripper has fingers that move.
+    pub(super) fn width_of(&self, body: usize, grasp: &Pose) -> Option<f64> {
+        self.rig.fingers.as_ref().and_then(|_| self.rig.grip(&self.scene.bodies[body], &grasp.inverse()).ok()?)
+    }
+
+    /// The soft bodies that the fingers pass through as they close from `opening` onto a body, with the robot at `config`.
+    /// There is no list if they hit something solid.
+    pub(super) fn finger_blockers(
+        &self,
+        (body, grasp): (usize, &Pose),
+        config: &[f64],
+        opening: &Opening,
+    ) -> Option<SmallVec<[usize; 4]>> {
+        let Some((fingers, width)) = self.rig.fingers.as_ref().zip(self.width_of(body, grasp)) else {
+            return Some(SmallVec::new());
+        };
+        let lanes = finger_lanes(config, [opening.value, fingers.value_at(width)]);
+        let mut checker = self.world.checker(&fingers.moving, self.motion.checker.solid.clone());
+        checker.soft.clone_from(&self.motion.checker.soft);
+        let contacts = checker.contacts(&lanes, ALL_LANES);
+        (contacts.free == ALL_LANES).then(|| contacts.touched_in(ALL_LANES).collect())
+    }
+
+    /// Lets each phase that was sampled with narrow fingers open them fully, if nothing is in the way of that now.
+    pub(super) fn open_fully_where_possible(&mut self, candidate: &mut Candidate) {
+        let (full, grasp) = (self.rig.full_opening(), candidate.grasp);
+        let Some(body) = self.aim().handled(self.scene) else { return };
+        for phase in candidate.phases.iter_mut().filter(|it| it.grips() && it.opening.value != full.value) {
+            let Some(retreat) = &phase.retreat else { continue };
+            let path = retreat.path().clone();
+            let placed = self.world.placed(body, &(self.rig.tool_pose(&path[0]) * grasp));
+            let (configs, lanes) =
+                (config_lanes(|lane| path[lane.min(path.len() - 1)].clone()), first_lanes(path.len()));
+            let before = self.use_opening(full);
+            self.motion.checker.load = None;
+            let contacts = self.motion.checker.contacts(&configs, lanes);
+            let fits = contacts.free & self.motion.checker.links_clear_of(&placed) == lanes
+                && contacts.touched.is_empty()
+                && self.finger_blockers((body, &grasp), &path[0], full).is_some_and(|blockers| blockers.is_empty())
+                && (phase.ending == Ending::Release || self.is_untouched(self.snapshot.standoff()));
+            self.use_opening(before);
+            if fits {
+                let widened =
+                    SweptPath::new(&full.shapes, self.load(Some(body), &grasp), path, retreat.blockers.clone());
+                (phase.retreat, phase.opening) = (Some(widened), full.clone());
+                if let (crate::Motion::Free(route), Ending::Attach(_)) = (&mut phase.motion, phase.ending) {
+                    *route = None;
+                }
+            }
+        }
+    }
+
+    fn is_untouched(&mut self, config: &tampr_robot::Config) -> bool {
+        self.target(config.clone()).is_some_and(|target| target.penalty == 0.0)
+    }
+
+    fn is_travel_obstructed(&self, body: usize, candidate: &Candidate) -> bool {
+        let retreats = candidate.phases.iter().filter(|phase| phase.grips()).filter_map(|phase| phase.retreat.as_ref());
+        retreats.into_iter().any(|retreat| {
+            let blockers = self.finger_blockers((body, &candidate.grasp), &retreat.path()[0], self.opening);
+            blockers.is_none_or(|blockers| blockers.iter().any(|blocker| !retreat.blockers.contains(blocker)))
+        })
+    }
+
+    /// Whether the open fingers seem to be what is in the way. Bodies that can be moved aside are moved, until that has
+    /// failed for a while, so that a gripper which can only open fully serves wherever it can.
+    fn needs_narrower_fingers(&mut self, sampled: &Sampled) -> bool {
+        let is_insistent = self.sampler.effort >= INSISTENT_EFFORT;
+        let candidate = match sampled {
+            _ if self.is_hasty || self.rig.fingers.is_none() => return false,
+            Ok(candidate) if is_insistent => candidate,
+            Err(FailureReason::GraspsObstructed) => return true,
+            Err(FailureReason::OutOfReach | FailureReason::PlaceOutOfReach) => return is_insistent,
+            _ => return false,
+        };
+        let retreats = candidate.phases.iter().filter(|phase| phase.grips()).filter_map(|phase| phase.retreat.as_ref());
+        retreats.filter(|retreat| !retreat.blockers.is_empty()).any(|retreat| {
+            let frame = self.rig.tool_pose(&retreat.path()[0]) * self.rig.tool.offset.inverse();
+            self.motion.checker.load = None;
+            let contacts = self.motion.checker.frame_contacts(self.rig.tool.frame, &super::pose_lanes(|_| frame), 1);
+            contacts.touched_in(1).next().is_some()
+        })
+    }
+
+    /// The widths of the held grasp, or else of a few of a body's grasps, that leave the fingers room to be narrower.
+    fn widths(&mut self, body: usize) -> Vec<f64> {
+        let (shape, pose) = (&self.scene.bodies[body], &self.snapshot.poses[body]);
+        let grasps: Vec<Pose> = match self.snapshot.held() {
+            Some((_, grasp)) => vec![grasp],
+            None => (0..WIDTH_DRAWS)
+                .filter_map(|_| grasp::draw(self.rig, shape, pose, false, &mut self.sampler.rng))
+                .collect(),
+        };
+        let mut widths: Vec<f64> = Vec::new();
+        for width in grasps.iter().filter_map(|grasp| self.width_of(body, grasp)) {
+            let is_narrower = self.rig.opening(width + 2.0 * NARROW_GAPS[1]).value != self.rig.full_opening().value;
+            widths.extend(
+                (is_narrower && widths.iter().all(|known| (known - width).abs() > SAME_WIDTH)).then_some(width),
+            );
+        }
+        widths.truncate(WIDTHS_TRIED * self.sampler.effort);
+        widths.sort_by(f64::total_cmp);
+        widths
+    }
+}
+
+fn blockers(sampled: &Sampled) -> usize {
+    sampled.as_ref().map_or(usize::MAX, |candidate| candidate.blockers().count())
+}
+
+/// Sixteen configurations of a robot that stands at `config` while its fingers travel between two values.
+pub(crate) fn finger_lanes(config: &[f64], [from, to]: [f64; 2]) -> SmallVec<[Lanes; 12]> {
+    let travel = Lanes(std::array::from_fn(|lane| (from + (to - from) * lane as f64 / (LANES - 1) as f64) as f32));
+    config.iter().map(|&value| Lanes::splat(value)).chain([travel]).collect()
+}

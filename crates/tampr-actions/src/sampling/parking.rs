@@ -1,0 +1,110 @@
+//! Parks a body that stands on the floor. Most of a floor is behind walls, so the places come from the lattice of poses
+//! that the loaded robot can drive to, and the route comes with them.
+
+use rand::RngExt;
+use tampr_motion::{Lattice, Path, Stop, append};
+use tampr_robot::math::{Pose, Vector, lanes_of};
+
+use super::{Access, Context, Proposal, Surface};
+
+/// The lattice is searched until it offers this many places for each body that is still to be parked.
+const PLACES_PER_BODY: usize = 90;
+/// It also ends once this many places in a row have not been better than the best by this much.
+const PATIENCE: usize = 200;
+const LEAST_GAIN: f64 = 0.05;
+const MAX_BODIES: usize = 16;
+const MAX_STOPS: usize = 30_000;
+const HEADINGS_PER_STOP: usize = 2;
+/// The distance from the reserved routes that is worth one more metre of driving.
+const DRIVING: f64 = 0.12;
+/// How far above or below a surface a carried body may be, for the arm to make up the rest.
+const HEIGHT_TOLERANCE: f64 = 0.03;
+const TESTED_PLACES: usize = 300;
+
+struct Place<'a> {
+    score: f64,
+    stop: Stop,
+    heading: usize,
+    surface: &'a Surface<'a>,
+    pose: Pose,
+}
+
+impl Context<'_> {
+    /// A place far from the reserved routes, which leaves the nearer ones for the bodies that follow, and the way there.
+    pub(super) fn park_on_floor(&mut self, body: usize, surfaces: &[Surface], pick: &Access) -> Option<(Access, Path)> {
+        let _span = tracing::trace_span!("parking").entered();
+        let mut lattice = Lattice::new(&self.motion.checker, pick.standoff(), self.sampler.effort);
+        let mut places = self.floor_places(body, surfaces, pick, &mut lattice);
+        places.sort_by(|a, b| b.score.total_cmp(&a.score));
+        places.into_iter().take(TESTED_PLACES * self.sampler.effort).find_map(
+            |Place { stop, heading, surface, pose, .. }| {
+                self.appraise(body, surface, &pose)
+                    .filter(|appraisal| appraisal.score >= 0.0 && appraisal.penalty == 0.0)?;
+                let proposal = Proposal::new(pose, pick.grasp);
+                let place = self
+                    .lead_out(Some(body), &proposal, &lattice.config(stop, heading))
+                    .filter(|place| place.cost - self.delay(&place.retreat[0]) < 0.1)?;
+                let mut carry = lattice.path(stop, heading);
+                append(self.scene.kinematics(), &mut carry, &place.retreat);
+                Some((place, carry))
+            },
+        )
+    }
+
+    fn floor_places<'s>(
+        &mut self,
+        body: usize,
+        surfaces: &'s [Surface],
+        pick: &Access,
+        lattice: &mut Lattice,
+    ) -> Vec<Place<'s>> {
+        let (rig, shape) = (self.rig, &self.scene.bodies[body]);
+        let base = |config: &[f64]| Pose::new(Vector::new(config[0], config[1], 0.0), Vector::z() * config[2]);
+        let carried = base(pick.standoff()).inv_mul(&(rig.tool_pose(pick.standoff()) * pick.grasp));
+        let [x, y, z] = [0, 1, 2].map(|axis| shape.span(&carried, Vector::ith(axis, 1.0)));
+        let aside = (x[1] - x[0]).min(y[1] - y[0]) / 2.0 + rig.robot.shapes.base_radius();
+        let bodies = 1 + self.lookahead.companions.min(MAX_BODIES);
+        let trail = self.reserved_trail();
+        let driving = DRIVING + self.lookahead.hint.map_or(0.0, |hint| 3.0 * hint.place[0]);
+
+        let (rng, effort) = (&mut self.sampler.rng, self.sampler.effort);
+        let (mut places, mut best, mut idle) = (Vec::new(), f64::NEG_INFINITY, 0);
+        self.motion.checker.load = Some(self.world.load(body, &pick.grasp));
+        self.motion.checker.clearance.distance = self.world.required_clearance();
+        self.motion.crossing(&[], |motion| {
+            for _ in 0..MAX_STOPS * effort {
+                let is_done = places.len() >= PLACES_PER_BODY * bodies * effort
+                    || idle >= PATIENCE * effort
+                    || (motion.is_halted)();
+                let Some(stop) = lattice.next(&motion.checker, &|_| 0.0, &|_| f64::INFINITY).filter(|_| !is_done)
+                else {
+                    break;
+                };
+                let headings = lattice.headings(stop);
+                for _ in 0..HEADINGS_PER_STOP {
+                    let Some(heading) = lanes_of(headings).nth(rng.random_range(0..headings.count_ones()) as usize)
+                    else {
+                        continue;
+                    };
+                    let pose = base(&lattice.config(stop, heading)) * carried;
+                    let is_under = |surface: &&Surface| {
+                        let local = surface.frame.inverse_transform_point(&pose.translation.vector.into());
+                        (surface.frame.translation.z - z[0]).abs() < HEIGHT_TOLERANCE
+                            && (0..2).all(|axis| local[axis].abs() < surface.half[axis])
+                    };
+                    if let Some(surface) = surfaces.iter().find(is_under)
+                        && let remoteness =
+                            trail.remoteness(&pose.translation.vector, [aside, aside * (1 + bodies) as f64])
+                        && remoteness > aside
+                    {
+                        let score = remoteness - driving * lattice.cost(stop);
+                        (best, idle) = if score > best + LEAST_GAIN { (score, 0) } else { (best, idle + 1) };
+                        places.push(Place { score, stop, heading, surface, pose: surface.rest(pose) });
+                    }
+                }
+            }
+        });
+        self.motion.checker.clearance.distance = 0.0;
+        places
+    }
+}

@@ -1,0 +1,336 @@
+//! Chooses where to put a body down. VOO maximises a score for what a pose leaves possible, and only a pose that would
+//! be the best so far is tested for reach.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use rand::RngExt;
+use tampr_collision::BodySet;
+use tampr_motion::Path;
+use tampr_robot::math::{LANES, Pose, Vector};
+use tampr_scene::Atom;
+
+use super::surface::HIGH_DROP;
+use super::{Access, Appraisal, Context, Precedent, Proposal, Surface, UNTROUBLED, heading, yawed};
+use crate::{Aim, Destination, FailureReason};
+
+/// A pose must promise this much more than the best so far to be tested.
+const LEAST_GAIN: f64 = 0.012;
+const DRAWS: usize = 24;
+const HASTY_DRAWS: usize = 4;
+const DRAWS_PER_COMPANION: usize = 14;
+/// How many times as many draws are made while no untroubled pose is known.
+const PERSISTENCE: usize = 4;
+/// Once a pose is known, the search ends after this many more have been tested in vain.
+const PATIENCE: usize = 12;
+/// The share of poses whose sides are parallel to the surface's.
+pub const SQUARE_SHARE: f64 = 0.7;
+/// An action that is not yet due makes do with a score above this, such as that of a place which two bodies are to leave.
+const MILDLY_TROUBLED: f64 = -0.65;
+/// With this many remembered places, only this many are compared for parking.
+const AMPLE_PLACES: usize = 4;
+const RECALLED_DRAWS: usize = 3;
+/// How many poses at a destination are asked for their grasps, at the least effort.
+const ENDINGS: usize = 8;
+
+/// A pick, the place that goes with it, and the route between them if that came for free.
+pub type Delivery<'p> = (&'p Access, Access, Option<Path>);
+
+impl<'a> Context<'a> {
+    /// Where to put a body down at a destination, and with which of the `picks`, which are sorted by cost.
+    pub fn placement<'p>(
+        &mut self,
+        body: usize,
+        destination: Destination,
+        picks: &'p [Access],
+    ) -> Result<Delivery<'p>, FailureReason> {
+        let _span = tracing::trace_span!("placement").entered();
+        let surfaces = self.surfaces(body, destination);
+        if destination == Destination::Aside
+            && self.world.is_on_floor(body)
+            && self.onward.is_empty()
+            && let Some((place, carry)) = self.park_on_floor(body, &surfaces, &picks[0])
+        {
+            return Ok((&picks[0], place, Some(carry)));
+        }
+        // What the body rests on now could be gone by the time that it arrives, if it is put down elsewhere first.
+        let supports = self.snapshot.below(body).into_iter().filter(|_| self.aim().is_delivery());
+        let bearers = self.world.bearers(self.snapshot, self.aim());
+        let supports: Vec<usize> = supports.filter(|support| !bearers.contains(support)).collect();
+        let found = self.softening(&supports, |context| context.best_placement(body, destination, &surfaces, picks));
+        found.map(|(pick, place)| (&picks[pick], place, None))
+    }
+
+    fn best_placement(
+        &mut self,
+        body: usize,
+        destination: Destination,
+        surfaces: &[Surface],
+        picks: &[Access],
+    ) -> Result<(usize, Access), FailureReason> {
+        let earlier = self.earlier_ghosts();
+        self.motion.checker.solid.union_with(&earlier);
+        let mut found = self.remembered(body, surfaces, picks).map_or_else(|| self.optimise(body, surfaces, picks), Ok);
+        self.motion.checker.solid.difference_with(&earlier);
+        if found.is_err() && !earlier.is_clear() && !(self.is_hasty && self.lookahead.is_cramped) {
+            found = self.optimise(body, surfaces, picks);
+        }
+        if destination == Destination::Aside
+            && !found
+                .as_ref()
+                .is_ok_and(|(_, place)| place.blockers.is_empty() && !self.is_in_the_way(body, &place.pose))
+        {
+            let tops = self.tops(body);
+            let stacked = if tops.is_empty() { Err(FailureReason::NoRoom) } else { self.optimise(body, &tops, picks) };
+            let trouble = |found: &Result<(usize, Access), FailureReason>| {
+                found.as_ref().map_or(usize::MAX, |(_, place)| {
+                    2 * place.blockers.len() + usize::from(self.is_in_the_way(body, &place.pose))
+                })
+            };
+            found = if trouble(&stacked) < trouble(&found) { stacked } else { found };
+        }
+        found
+    }
+
+    /// The surfaces that a destination stands for.
+    pub fn surfaces(&self, body: usize, destination: Destination) -> Vec<Surface<'a>> {
+        let mut destinations = vec![destination];
+        if destination == Destination::Aside {
+            destinations.extend((0..self.scene.regions.len()).map(Destination::Region));
+        }
+        // Where the goal wants a body in several regions, only their overlap will do.
+        let other_region = |atom| match atom {
+            Atom::In { body: own, region } if own == body && destination != Destination::Region(region) => Some(region),
+            _ => None,
+        };
+        let is_final = matches!(destination, Destination::Region(_)) && self.scene.rules.is_empty();
+        let required =
+            if is_final { self.world.goal.required().filter_map(other_region).collect() } else { Vec::new() };
+        destinations
+            .into_iter()
+            .filter_map(|destination| Surface::new(self.scene, self.snapshot, body, destination))
+            .map(|mut surface| {
+                for &region in &required {
+                    surface.clip(&self.snapshot.region_pose(self.scene, region), self.scene.regions[region].size);
+                }
+                if self.sampler.effort.is_multiple_of(2) && !matches!(surface.destination, Destination::Pose(_)) {
+                    surface.drop = self.drop_onto(body, &surface);
+                }
+                surface
+            })
+            .collect()
+    }
+
+    /// The free tops of the stackable bodies, where a body is parked only if the regions will not do.
+    fn tops(&self, body: usize) -> Vec<Surface<'a>> {
+        let is_free = |&top: &usize| {
+            top < self.scene.movable_count && self.scene.bodies[top].is_stackable && self.snapshot.above(top).is_empty()
+        };
+        self.motion
+            .checker
+            .soft
+            .ones()
+            .filter(is_free)
+            .filter_map(|top| Surface::new(self.scene, self.snapshot, body, Destination::Body(top)))
+            .collect()
+    }
+
+    fn drop_onto(&self, body: usize, surface: &Surface) -> f64 {
+        let placed = self.world.placed(body, &surface.pose_at([0.0; 2], 0.0));
+        let sunk = self
+            .world
+            .obstacles
+            .near(&placed, &self.world.fixed, 0.0)
+            .map(|other| self.world.obstacles.body(other).heights()[1]);
+        let rises = sunk.map(|top| top - surface.frame.translation.z + surface.drop / 2.0);
+        rises.filter(|&rise| rise <= HIGH_DROP).fold(surface.drop, f64::max)
+    }
+
+    /// The ghosts of the bodies that go to the same destination first or, in a cramped scene, to any destination.
+    fn earlier_ghosts(&self) -> BodySet {
+        let earlier = self.lookahead.targets.iter().map(|(aim, _)| *aim).take_while(|&aim| aim != self.aim());
+        let is_rival = |aim: &Aim| {
+            aim.destination() == self.aim().destination()
+                || self.lookahead.is_cramped && aim.body() != self.aim().body()
+        };
+        let rivals = earlier.filter(|aim| !self.lookahead.is_due && is_rival(aim));
+        self.world.obstacles.set_of(rivals.filter_map(|aim| self.world.ghost(aim.body()?)))
+    }
+
+    /// The aim's planned target, if it has one that is still within reach.
+    fn remembered(&mut self, body: usize, surfaces: &[Surface], picks: &[Access]) -> Option<(usize, Access)> {
+        let (_, pose) =
+            self.lookahead.targets.iter().find(|(aim, _)| *aim == self.aim()).filter(|_| {
+                !self.sampler.is_retry && (self.lookahead.hint.is_none() || self.lookahead.companions > 0)
+            })?;
+        // The pose was planned with a drawer, or the body under it, where that may no longer be.
+        self.aim().delivered().filter(|&atom| self.snapshot.would_hold(self.scene, atom, pose))?;
+        let tries = (0..4 * self.sampler.effort)
+            .filter_map(|_| self.try_pose(body, surfaces.first()?, (pose, None), picks, f64::INFINITY));
+        let mut best: Option<(f64, usize, Access)> = None;
+        for (cost, pick, place) in tries {
+            if best.as_ref().is_none_or(|(least, ..)| cost < *least) {
+                best = Some((cost, pick, place));
+            }
+            if cost - picks[0].cost < -UNTROUBLED {
+                break;
+            }
+        }
+        best.map(|(_, pick, place)| (pick, place))
+    }
+
+    fn optimise(
+        &mut self,
+        body: usize,
+        surfaces: &[Surface],
+        picks: &[Access],
+    ) -> Result<(usize, Access), FailureReason> {
+        // Haste must not break up a layout that other bodies share.
+        let half = surfaces
+            .first()
+            .filter(|_| !self.is_hasty || self.lookahead.companions == 0)
+            .ok_or(FailureReason::NoRoom)?
+            .half;
+        let mut voo =
+            self.sampler.voo([half[0] * (surfaces.len() - 1) as f64, half[0], half[1], half[0].min(half[1]) / 4.0]);
+        let hint = self.lookahead.hint.map(|hint| hint.place);
+        let is_contested = if self.aim().is_delivery() { self.lookahead.companions > 0 } else { hint.is_none() };
+        let draws = (DRAWS + DRAWS_PER_COMPANION * self.lookahead.companions.min(5)) * self.sampler.effort;
+        let trail = self.reserved_trail();
+        let (mut best, mut best_score, mut cause) = (None, f64::NEG_INFINITY, FailureReason::NoRoom);
+        let (mut misses, proposer) = (0, self.proposer);
+        let proposed = proposer.map_or(Vec::new(), |it| it.propose_places(self, body, surfaces, picks, &trail));
+        let recalled = proposed.iter().filter(|place| place.precedent.is_some()).count();
+        let draws = if recalled >= AMPLE_PLACES && !self.aim().is_delivery() { RECALLED_DRAWS } else { draws };
+        for draw in 0..if self.is_hasty { HASTY_DRAWS } else { PERSISTENCE * draws.max(DRAWS) } {
+            let is_content = best_score > UNTROUBLED
+                && (draw >= draws || draw <= proposed.len() - recalled || !is_contested)
+                || best_score > MILDLY_TROUBLED && !self.lookahead.is_due && draw >= draws;
+            if is_content || misses >= PATIENCE * self.sampler.effort || (self.motion.is_halted)() {
+                break;
+            }
+            let point = hint.filter(|_| draw == 0).unwrap_or_else(|| voo.draw());
+            let suggested = proposed.get(draw);
+            let centres = !(is_contested && self.aim().is_delivery()) && draw < draws;
+            let (surface, pose) = suggested
+                .map_or_else(|| pose_at(surfaces, point, [centres, draw >= draws]), |it| (it.surface, Some(it.pose)));
+            let surface = &surfaces[surface];
+            let mut value = f64::NEG_INFINITY;
+            if let Some(pose) = pose
+                && let preference = self.preference(body, surface, &pose, &trail)
+                && preference > best_score + LEAST_GAIN
+                && let Some(Appraisal { score, penalty }) = self.appraise(body, surface, &pose)
+                && let budget = score + preference + picks[0].cost - best_score
+                && picks[0].cost + penalty + LEAST_GAIN < budget
+            {
+                cause = FailureReason::PlaceOutOfReach;
+                misses += usize::from(best.is_some());
+                if let Some((cost, pick, place)) =
+                    self.try_pose(body, surface, (&pose, suggested.and_then(|place| place.precedent)), picks, budget)
+                {
+                    let delay = self.delay(&place.retreat[0]);
+                    (best, best_score) = (Some((pick, place)), score + preference + picks[0].cost - cost + delay);
+                    // Searching around a troubled pose would only find more of them.
+                    value = if best_score > UNTROUBLED { best_score } else { value };
+                }
+            }
+            if suggested.is_none() {
+                voo.observe(point, value);
+            }
+        }
+        best.filter(|_| !self.is_hasty || best_score > UNTROUBLED).ok_or(cause)
+    }
+
+    /// The cheapest pick and place, below `budget`, that leave the body in the space that it has at `pose`.
+    pub fn try_pose(
+        &mut self,
+        body: usize,
+        surface: &Surface,
+        (pose, precedent): (&Pose, Option<&Precedent>),
+        picks: &[Access],
+        budget: f64,
+    ) -> Option<(f64, usize, Access)> {
+        let affordable = picks.partition_point(|pick| pick.cost < budget);
+        let symmetry = surface.symmetry();
+        let mut proposal = |_| {
+            let tag = (self.sampler.rng.random::<f64>().powi(2) * affordable as f64) as usize;
+            let (grasp, cost) = (picks[tag].grasp, picks[tag].cost);
+            let turn = match symmetry {
+                0.0 => {
+                    self.facing(surface, pose, precedent) - heading(pose * grasp.inverse() * self.rig.gripper.approach)
+                }
+                step => step * f64::from(self.sampler.rng.random_range(0..4u8)),
+            };
+            Proposal {
+                pose: Pose::from_parts(pose.translation, yawed(turn) * pose.rotation),
+                grasp,
+                tag,
+                cost,
+                least: cost,
+                precedent,
+            }
+        };
+        let proposals: Vec<Proposal> = (0..2 * LANES).map(&mut proposal).collect();
+        let open = self.screen(&proposals);
+        let mut reached =
+            self.reach(Some(body), open.chunks(LANES).next()?, if self.stays_close() { 3 } else { 1 }, budget);
+        reached.retain(|(_, place)| self.onward.is_empty() || self.leads_onward(body, &place.pose));
+        reached
+            .into_iter()
+            .map(|(pick, place)| (picks[pick].cost + place.cost, pick, place))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// Grasps with which the robot can hold the body at its destination.
+    pub fn grasps_at(&mut self, body: usize, destination: Destination) -> Vec<Pose> {
+        // More effort goes into more poses, and not also into each of them.
+        let (mut grasps, effort) = (Vec::new(), std::mem::replace(&mut self.sampler.effort, 1));
+        for surface in self.surfaces(body, destination) {
+            for _ in 0..ENDINGS * effort {
+                let rng = &mut self.sampler.rng;
+                let pose = surface.pose_across(rng.random(), FRAC_PI_2 * f64::from(rng.random_range(0..4u8)), false);
+                if let Some(pose) = pose.filter(|pose| {
+                    grasps.len() < 4 * LANES
+                        && !(self.motion.is_halted)()
+                        && self.appraise(body, &surface, pose).is_some()
+                }) {
+                    grasps.extend(self.picks(body, &pose, None).into_iter().flatten().map(|pick| pick.grasp));
+                }
+            }
+        }
+        self.sampler.effort = effort;
+        grasps
+    }
+
+    /// A likely heading for the tool at a placement: away from a fixed robot, or square to the surface.
+    fn facing(&mut self, surface: &Surface, pose: &Pose, precedent: Option<&Precedent>) -> f64 {
+        let (rig, rng) = (self.rig, &mut self.sampler.rng);
+        if let Some(precedent) = precedent {
+            let tool = rig.kinematics().mount() * precedent.pose * precedent.grasp.inverse();
+            return heading(tool * rig.gripper.approach) + rng.random_range(-0.3..0.3);
+        }
+        let spread = if rig.kinematics().is_mobile() { TAU / 2.0 } else { 2.0 * rng.random::<f64>().powi(2) + 0.01 };
+        let outward = heading(pose.translation.vector - rig.range.root) + rng.random_range(-spread..spread);
+        let sides = heading(surface.frame * Vector::x());
+        if rng.random() { outward } else { sides + ((outward - sides) / FRAC_PI_2).round() * FRAC_PI_2 }
+    }
+}
+
+/// The index of a surface, and the pose on it, that a point of the unit cube stands for. A lone body stands best in the
+/// middle of another, and no further over its edges than need be, which `centres` asks for.
+pub fn pose_at(
+    surfaces: &[Surface],
+    [choice, across, along, turn]: [f64; 4],
+    [centres, strays]: [bool; 2],
+) -> (usize, Option<Pose>) {
+    let index = ((choice * surfaces.len() as f64) as usize).min(surfaces.len() - 1);
+    let yaw = if turn < SQUARE_SHARE {
+        (4.0 * turn / SQUARE_SHARE).floor() * FRAC_PI_2
+    } else {
+        TAU * turn / (1.0 - SQUARE_SHARE)
+    };
+    let surface = &surfaces[index];
+    match surface.destination {
+        Destination::Body(_) if centres => (index, Some(surface.centred(surface.least_overhang(yaw)))),
+        _ => (index, surface.pose_across([across, along], yaw, strays)),
+    }
+}

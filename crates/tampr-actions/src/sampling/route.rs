@@ -1,0 +1,143 @@
+//! Finds the free motions that join the phases of a candidate.
+
+use rand::RngExt;
+use tampr_motion::{Route, Target};
+use tampr_plan::StepKind;
+use tampr_robot::Config;
+use tampr_robot::math::{Lanes, Pose};
+use tampr_scene::Opening;
+
+use super::Context;
+use crate::{Candidate, Ending, FailureReason, Motion, SweptPath};
+
+/// A body with a penalty below this has to move anyway. To look for a way round it would flood a floor plan for nothing,
+/// so a route pays only the second figure for it.
+const LEAVING: f64 = 0.5;
+const PASSING_PENALTY: f64 = 0.02;
+const ASIDE_DRAWS: usize = 200;
+
+impl<'a> Context<'a> {
+    /// Adds the routes that a candidate lacks, or that start elsewhere. It stops at the first that is blocked.
+    pub fn connect(&mut self, mut candidate: Candidate) -> Result<Candidate, FailureReason> {
+        self.open_fully_where_possible(&mut candidate);
+        let (kinematics, mut from) = (self.scene.kinematics(), self.snapshot.standoff().clone());
+        let mut grasp = self.snapshot.held().map(|(_, grasp)| grasp);
+        for index in 0..candidate.phases.len() {
+            let (is_blocked, phase) = (index > 0 && candidate.is_blocked(), &mut candidate.phases[index]);
+            if let (Motion::Free(route), Some(retreat)) = (&mut phase.motion, &phase.retreat)
+                && !is_blocked
+                && !route.as_ref().is_some_and(|route| route.starts_at(kinematics, &from))
+            {
+                let target = [Target { config: retreat.path()[retreat.path().len() - 1].clone(), penalty: 0.0 }];
+                let opening = if let Ending::Attach(_) = phase.ending {
+                    self.rig.opening_around(phase.opening.value)
+                } else {
+                    self.opening
+                };
+                let failure = if grasp.is_some() && self.ground.aim.body().is_some() {
+                    FailureReason::NoCarry
+                } else {
+                    FailureReason::NoApproach
+                };
+                *route = Some(self.route_with(opening, &from, &target, grasp).ok_or(failure)?.0);
+            }
+            from = phase.standoff().cloned().unwrap_or(from);
+            grasp = if let Ending::Attach(_) = phase.ending { Some(candidate.grasp) } else { grasp };
+        }
+        Ok(candidate)
+    }
+
+    /// A route to one of the targets, and that target's index. With a `grasp`, the aim's body or the held one comes too.
+    pub fn route(&mut self, from: &Config, targets: &[Target], grasp: Option<Pose>) -> Option<(SweptPath, usize)> {
+        self.route_with(self.opening, from, targets, grasp)
+    }
+
+    /// A configuration that touches nothing solid, with the penalty for the soft bodies that it touches.
+    pub fn target(&mut self, config: Config) -> Option<Target> {
+        let lanes: Vec<Lanes> = config.iter().map(|&value| Lanes::splat(value)).collect();
+        let contacts =
+            self.motion.keeping(self.world.required_clearance(), |motion| motion.checker.contacts(&lanes, 1));
+        (contacts.free != 0).then(|| Target { penalty: self.penalty(contacts.touched_in(1)), config })
+    }
+
+    /// A configuration close by that passes a test and touches nothing. The outer end of the robot's retreat will often
+    /// do, or the same with the arm folded.
+    pub fn step_aside(&mut self, is_good: impl Fn(&[f64]) -> bool) -> Option<Target> {
+        let (kinematics, standoff) = (self.scene.kinematics(), self.snapshot.standoff());
+        let base = kinematics.base_joints();
+        let folded: Config = standoff[..base].iter().chain(&self.scene.robot().start[base..]).copied().collect();
+        let mut targets = (0..ASIDE_DRAWS).filter_map(|draw| {
+            let (mut config, spread) =
+                (if draw % 2 == 0 { standoff } else { &folded }.clone(), 0.2 * ((draw / 2) as f64).sqrt());
+            for (value, variable) in config.iter_mut().zip(kinematics.variables()) {
+                *value = variable.clamp(*value + spread * self.sampler.rng.random_range(-1.0..1.0));
+            }
+            is_good(&config).then(|| self.target(config))?
+        });
+        targets.find(|target| target.penalty == 0.0)
+    }
+
+    /// A candidate whose one phase takes the robot, and what it holds, to one of the targets.
+    pub fn moving_to(&mut self, label: (String, StepKind), targets: &[Target]) -> Result<Candidate, FailureReason> {
+        let (grasp, failure) =
+            (self.snapshot.held().map(|(_, grasp)| grasp), targets.first().ok_or(FailureReason::NoRoom));
+        let (route, _) = failure
+            .and_then(|_| self.route(self.snapshot.standoff(), targets, grasp).ok_or(FailureReason::NoApproach))?;
+        let mut candidate = Candidate::new(self.ground, grasp.unwrap_or_default());
+        candidate.phases.push(self.phase(label, Motion::Free(Some(route)), Ending::None));
+        Ok(candidate)
+    }
+
+    /// Like `route`, with empty fingers at `opening`.
+    fn route_with(
+        &mut self,
+        opening: &'a Opening,
+        from: &Config,
+        targets: &[Target],
+        grasp: Option<Pose>,
+    ) -> Option<(SweptPath, usize)> {
+        if let ([target], true) = (targets, self.world.caution.defers_routes) {
+            return Some((SweptPath::deferred(vec![from.clone(), target.config.clone()]), 0));
+        }
+        let carried = self.aim().body().or(self.snapshot.held_body()).zip(grasp);
+        let closed = carried.and_then(|(body, grasp)| self.width_of(body, &grasp)).map(|width| self.rig.opening(width));
+        let before = self.use_opening(closed.unwrap_or(opening));
+        let at_rest = self.aim().handled(self.scene).filter(|_| carried.is_none());
+        self.motion.checker.load = carried.map(|(body, grasp)| self.world.load(body, &grasp));
+        self.motion.checker.solid.extend(at_rest);
+        let route = self.guess_route(from, targets).map(|route| {
+            let mut swept =
+                SweptPath::new(&self.opening.shapes, self.motion.checker.load.clone(), route.path, Vec::new());
+            if !route.crossed.is_empty() {
+                swept.blockers = self.blockers_of(&swept, route.crossed);
+            }
+            (swept, route.target)
+        });
+        at_rest.into_iter().for_each(|body| self.motion.checker.solid.remove(body));
+        self.use_opening(before);
+        route
+    }
+
+    fn guess_route(&mut self, from: &Config, targets: &[Target]) -> Option<Route> {
+        let is_welcome = self.takes_proposals() && !self.scene.kinematics().is_mobile();
+        let (library, penalties) =
+            (self.proposer.filter(|_| is_welcome).and_then(|it| it.paths()), &self.lookahead.penalties);
+        let penalty = |body: usize| if penalties[body] < LEAVING { PASSING_PENALTY } else { penalties[body] };
+        self.motion.keeping(self.world.required_clearance(), |motion| {
+            let recalled = match (library, targets) {
+                (Some(library), [target]) => motion.recall_route(library, from, &target.config),
+                _ => None,
+            };
+            let recalled = recalled.map(|path| Route { path, target: 0, crossed: Vec::new() });
+            recalled.or_else(|| motion.route(from, targets, &penalty, &self.scene.robot().start))
+        })
+    }
+
+    /// Those of the bodies that a route was allowed to cross that it does touch.
+    fn blockers_of(&mut self, route: &SweptPath, crossed: Vec<usize>) -> Vec<usize> {
+        let (obstacles, Some((robot, sweep))) = (&self.world.obstacles, route.sweep()) else { return Vec::new() };
+        self.motion.keeping(self.world.required_clearance(), |motion| {
+            sweep.touched(robot, obstacles, obstacles.set_of(crossed), &motion.checker.clearance)
+        })
+    }
+}

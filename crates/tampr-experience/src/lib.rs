@@ -1,0 +1,22 @@
+//! What has been learned from solved problems, to be tried first: the paths, grasps and placements that worked in one work
+//! cell, a guide for the search, and a choice of contexts.
+//!
+//! - `library` is the [`Experience`] that holds them all, `lesson` is how it grows, and `file` how it is stored.
+//! - `advice` is how the planner asks it. `recall`, `propose`, `relations` and `contexts` give the answers.
+
+mod advice;
+mod contexts;
+mod file;
+mod guide;
+mod lesson;
+mod library;
+mod propose;
+mod recall;
+mod relations;
+mod stance;
+
+pub use advice::Advice;
+pub use contexts::Contexts;
+pub use guide::{Guide, Notes};
+pub use lesson::Lesson;
+pub use library::Experience;

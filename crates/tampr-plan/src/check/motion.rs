@@ -1,0 +1,201 @@
+//! Checks the straight lines of a motion: against collisions, and against the constraints on what moves.
+
+use std::sync::Arc;
+
+use tampr_collision::{AttachedBody, BodySet, Clearance, Party, audit};
+use tampr_robot::Config;
+use tampr_scene::Scene;
+use tampr_scene::geometry::{Skin, way_up};
+
+use super::surroundings::Surroundings;
+use super::violation::{Contact, Moment, Violation, ViolationKind};
+use crate::{Attachment, FreeMotion, GuidedMotion, SLIP_DEGREES, SLIP_METRES, Step, StepReader, WorldState};
+
+/// How far a motion may start from where the robot is.
+pub(super) const CONTINUITY: f64 = 1e-5;
+/// A guided motion is followed in pieces that stray this little from straight lines, in metres.
+const GUIDED_TOLERANCE: f64 = 5e-5;
+const MAX_CLEARANCE: f64 = 1e4;
+
+/// The world in which one step's motion takes place.
+pub(super) struct Course<'a> {
+    pub(super) scene: &'a Scene,
+    pub(super) state: &'a WorldState,
+    pub(super) surroundings: &'a Surroundings,
+    pub(super) reader: &'a StepReader<'a>,
+}
+
+/// One straight line to check.
+pub(super) struct Line<'a> {
+    pub(super) ends: [&'a Config; 2],
+    /// The distance that it must keep from bodies.
+    pub(super) clearance: f64,
+    /// Whether it is part of a line that has been checked already.
+    pub(super) is_checked: bool,
+    /// The moments at its two ends.
+    pub(super) moments: [Moment; 2],
+}
+
+impl Course<'_> {
+    pub(super) fn check_path(&self, step: &Step, path: &[Config]) -> Result<(), Violation> {
+        let mut faults = path.iter().enumerate().filter_map(|(index, it)| Some((index, self.reader.limit_fault(it)?)));
+        if let Some((index, cause)) = faults.next() {
+            return Err(Violation::new(ViolationKind::JointLimit, format!("waypoint {} {cause}", index + 1)));
+        } else if path.first().is_some_and(|first| !is_same(first, &self.state.config)) {
+            return Err(Violation::new(ViolationKind::Discontinuity, "the path does not start where the robot is"));
+        }
+        let free = self.free_motion(step)?;
+        self.check_lines(path.windows(2).enumerate().map(|(line, ends)| Line {
+            ends: [&ends[0], &ends[1]],
+            clearance:
+                free.filter(|it| (it.waypoints[0]..it.waypoints[1]).contains(&line)).map_or(0.0, |it| it.clearance),
+            is_checked: false,
+            moments: [0.0, 1.0].map(|fraction| Moment::Path { line, fraction }),
+        }))
+    }
+
+    /// The stretch that the step says keeps a clearance, which must be no less than the scene's. If the scene asks for
+    /// none it is only a note, which a tool that edits paths need not keep true.
+    pub(super) fn free_motion(&self, step: &Step) -> Result<Option<FreeMotion>, Violation> {
+        let Some(required) = self.scene.clearance.filter(|_| self.guiding().is_none()) else { return Ok(None) };
+        let cause = match step.free_motion {
+            Some(FreeMotion { waypoints: [first, last], .. }) if first > last || last >= step.path.len() => {
+                "`free_motion` names waypoints that the path does not have".to_owned()
+            }
+            Some(free) if !(required..=MAX_CLEARANCE).contains(&free.clearance) => {
+                format!("`free_motion` keeps {} m, but the scene's `clearance` is {required}", free.clearance)
+            }
+            None if required > 0.0 && step.path.len() > 1 => {
+                "the scene has a `clearance`, so the step needs a `free_motion` that says where it is kept".to_owned()
+            }
+            free => return Ok(free),
+        };
+        Err(Violation::new(ViolationKind::Clearance, cause))
+    }
+
+    /// Checks lines that follow one another from where the robot is.
+    pub(super) fn check_lines<'l>(&self, lines: impl Iterator<Item = Line<'l>>) -> Result<(), Violation> {
+        let (scene, shapes) = (self.scene, self.state.robot_shapes(self.scene));
+        let carried = self.state.attachments().filter(|(_, it)| it.body < scene.movable_count);
+        let load = |(gripper, Attachment { body, grasp }): (usize, Attachment)| {
+            (
+                Some(body),
+                Some(scene.rigs[gripper].load(&shapes, &scene.bodies[body], &self.surroundings.forms[body], &grasp)),
+            )
+        };
+        let mut loads: Vec<(Option<usize>, Option<AttachedBody>)> = carried.map(load).collect();
+        let mut guided = self.guiding().map(|(gripper, joint, attachment)| {
+            let motion = GuidedMotion::new(scene, self.state, (&scene.rigs[gripper], &shapes), joint, Skin::Format);
+            let start = motion.following(&attachment.grasp, &self.state.config, self.state.joints[joint]);
+            (motion, attachment, start)
+        });
+        loads.extend((loads.is_empty() && guided.is_none()).then_some((None, None)));
+
+        for line in lines {
+            let [from, to] = line.ends;
+            if scene.kinematics().slips(from, to) {
+                let cause = format!("the base slides sideways, {}", line.moment_at(0.5));
+                return Err(Violation::new(ViolationKind::Constraint, cause));
+            }
+            if let Some((motion, attachment, at)) = &mut guided {
+                *at = self.check_guided(motion, *attachment, at, &line)?;
+            }
+            for (body, load) in loads.iter().filter(|_| !line.is_checked) {
+                if let Some(fraction) = load.as_ref().and_then(|load| load.spill(scene.kinematics(), [from, to])) {
+                    let cause =
+                        format!("{} is not upright, {}", scene.describe(Party::Load, *body), line.moment_at(fraction));
+                    return Err(Violation::new(ViolationKind::Constraint, cause));
+                }
+                self.check_clear(&shapes, (*body, load.as_ref()), &self.surroundings.resting, &line)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The gripper that holds a jointed body, that body's joint, and how it is held.
+    fn guiding(&self) -> Option<(usize, usize, Attachment)> {
+        self.state.attachments().find_map(|(gripper, it)| Some((gripper, self.scene.joint_of(it.body)?, it)))
+    }
+
+    /// Checks one line of a motion that moves a jointed body, and returns the mechanism's configuration at its end.
+    fn check_guided(
+        &self,
+        motion: &GuidedMotion,
+        Attachment { body, grasp }: Attachment,
+        start: &Config,
+        line: &Line,
+    ) -> Result<Config, Violation> {
+        let (scene, mut from) = (self.scene, start.clone());
+        let (pieces, tests) =
+            (motion.along(&grasp, start, line.ends[1], GUIDED_TOLERANCE), motion.tests(&self.surroundings.resting));
+        let (count, rider) = (pieces.len() as f64, self.state.above(body).first().copied());
+        for (index, to) in pieces.into_iter().enumerate() {
+            let moments = [index, index + 1].map(|end| line.moment_at(end as f64 / count));
+            let (name, [metres, radians]) = (&scene.bodies[body].name, motion.slip(&grasp, &to));
+            let tilt = way_up(&motion.pose_at(to[to.len() - 1])).angle(&way_up(&self.state.poses[body]));
+            let cause = match rider {
+                _ if metres > SLIP_METRES || radians > SLIP_DEGREES.to_radians() => {
+                    Some(format!("the grasp of `{name}` slips, since its joint cannot follow the tool"))
+                }
+                Some(rider) if tilt > SLIP_DEGREES.to_radians() => {
+                    Some(format!("`{name}` tips while `{}` rests on it", scene.bodies[rider].name))
+                }
+                _ => None,
+            };
+            if let Some(cause) = cause {
+                return Err(Violation::new(ViolationKind::Constraint, format!("{cause}, {}", moments[1])));
+            }
+            for (load, others) in tests.iter().filter(|_| !line.is_checked) {
+                let piece = Line { ends: [&from, &to], clearance: 0.0, is_checked: false, moments };
+                self.check_clear(&motion.shapes, (Some(body), load.as_ref()), others, &piece)?;
+            }
+            from = to;
+        }
+        Ok(from)
+    }
+
+    /// Checks that a robot, with the body that it holds, keeps clear of `others` and of itself along a line.
+    pub(super) fn check_clear(
+        &self,
+        shapes: &Arc<tampr_collision::Robot>,
+        (body, load): (Option<usize>, Option<&AttachedBody>),
+        others: &BodySet,
+        line: &Line,
+    ) -> Result<(), Violation> {
+        let (obstacles, [from, to]) = (&self.surroundings.obstacles, line.ends);
+        let test = |clearance: &Clearance| audit::motion(shapes, load, (obstacles, others), clearance, [from, to]);
+        let kept = if line.clearance > 0.0 {
+            self.scene.clearance_among(obstacles, line.clearance)
+        } else {
+            Clearance::default()
+        };
+        let Some(near) = test(&kept) else { return Ok(()) };
+        let (collision, kind, verb) = match test(&Clearance::default()) {
+            Some(hit) => (hit, ViolationKind::Collision, "hits"),
+            None => (near, ViolationKind::Clearance, "is within the clearance of"),
+        };
+        let [first, second] = collision.parties.map(|party| self.scene.describe(party, body));
+        let contact = Contact { parties: collision.parties, moment: line.moment_at(collision.fraction) };
+        let violation = Violation::new(kind, format!("{first} {verb} {second}, {}", contact.moment));
+        Err(Violation { contact: Some(Box::new(contact)), ..violation })
+    }
+}
+
+impl Line<'_> {
+    fn moment_at(&self, share: f64) -> Moment {
+        let between = |from: f64, to: f64| from + (to - from) * share;
+        match self.moments {
+            [Moment::Path { line, fraction: from }, Moment::Path { fraction: to, .. }] => {
+                Moment::Path { line, fraction: between(from, to) }
+            }
+            [Moment::Trajectory { time: from }, Moment::Trajectory { time: to }] => {
+                Moment::Trajectory { time: between(from, to) }
+            }
+            _ => Moment::Fingers { fraction: share },
+        }
+    }
+}
+
+pub(super) fn is_same(config: &[f64], other: &[f64]) -> bool {
+    config.iter().zip(other).all(|(a, b)| (a - b).abs() <= CONTINUITY)
+}

@@ -1,0 +1,55 @@
+//! The bodies as the checker sees them: each half a millimetre smaller on all sides, so that resting is not colliding.
+
+use tampr_collision::{AttachedBody, BodySet, Clearance, Form, Obstacles, Party, audit};
+use tampr_robot::math::Pose;
+use tampr_scene::Scene;
+use tampr_scene::geometry::Skin;
+
+use crate::WorldState;
+
+pub(super) struct Surroundings {
+    pub(super) forms: Vec<Form>,
+    pub(super) obstacles: Obstacles,
+    /// The bodies that exist, and that no gripper carries.
+    pub(super) resting: BodySet,
+    shown: Vec<Pose>,
+}
+
+impl Surroundings {
+    pub(super) fn new(scene: &Scene, state: &WorldState) -> Self {
+        let forms = scene.forms(|_| Skin::Format);
+        let placed = forms.iter().enumerate().map(|(body, form)| form.at(&state.pose_of(scene, body)));
+        let obstacles = Obstacles::new(placed.collect());
+        let mut surroundings = Self { resting: BodySet::new(), shown: state.poses.clone(), obstacles, forms };
+        surroundings.show(scene, state);
+        surroundings
+    }
+
+    /// Moves the bodies to where a state has them.
+    pub(super) fn show(&mut self, scene: &Scene, state: &WorldState) {
+        for (body, (shown, pose)) in self.shown.iter_mut().zip(&state.poses).enumerate().filter(|(_, it)| it.0 != it.1)
+        {
+            *shown = *pose;
+            self.obstacles.replace(body, self.forms[body].at(pose));
+        }
+        self.resting = self.obstacles.set_of([]);
+        self.resting.insert_range(..self.forms.len());
+        let carried = state.attachments().map(|(_, it)| it.body).filter(|&body| body < scene.movable_count);
+        scene.conditional_bodies(&state.facts, false).chain(carried).for_each(|absent| self.resting.remove(absent));
+    }
+}
+
+/// What a fixed body would touch if it appeared now: one of the `others`, the robot, or what the robot holds.
+pub fn appearing_contact(
+    (obstacles, others): (&Obstacles, &BodySet),
+    body: usize,
+    robot: &tampr_collision::Robot,
+    (config, attached): (&[f64], Option<&AttachedBody>),
+) -> Option<Party> {
+    let only = (obstacles, &obstacles.set_of([body]));
+    let with_robot = || {
+        let collision = audit::motion(robot, attached, only, &Clearance::default(), [config; 2]);
+        collision.map(|it| it.parties).or(audit::rigid(robot, only))
+    };
+    obstacles.near(obstacles.body(body), others, 0.0).next().map(Party::Body).or_else(|| Some(with_robot()?[0]))
+}

@@ -1,0 +1,28 @@
+//! World states and plans: what a step does to the world, whether a plan is valid, and plan files.
+//!
+//! - [`WorldState`] says where everything is at one moment, and which atoms hold there.
+//! - [`WorldState::apply`] is the one function that takes a step. The planner, the checker, the viewer and the executive
+//!   all go through it.
+//! - [`PlanChecker`] replays a [`Plan`] on the exact shapes.
+//!
+//! Nothing here knows of any action. A step is a motion and some [`Event`]s, and its `action` is a label.
+
+mod apply;
+mod check;
+mod export;
+mod file;
+mod guided;
+mod plan;
+mod reader;
+mod stability;
+mod state;
+mod support;
+
+pub use apply::{Event, Segment};
+pub use check::{Contact, Label, LabelRule, Moment, PlanChecker, Violation, ViolationKind, appearing_contact, check};
+pub use export::CsvExport;
+pub use guided::{GuidedMotion, SLIP_DEGREES, SLIP_METRES};
+pub use plan::{Cause, CauseKind, FreeMotion, Plan, Stats, Status, Step, StepKind};
+pub use reader::StepReader;
+pub use state::{Attachment, GripperState, POSE_DEGREES, POSE_GRACE, WorldState, closure};
+pub use support::{REGION_GRACE, RESTING_GAP, Resting, UPRIGHT_DEGREES, is_in, is_on};

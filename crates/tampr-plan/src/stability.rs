@@ -1,0 +1,110 @@
+//! Whether a body may be let go at a pose: it must stay where it is put, and so must the stack beneath it.
+
+use std::collections::BTreeMap;
+
+use tampr_robot::math::Pose;
+use tampr_scene::Scene;
+use tampr_scene::geometry::{Point, Polygon, way_up};
+
+use crate::support::{contact_patches, feet, hull_of, resting};
+use crate::{RESTING_GAP, Resting, UPRIGHT_DEGREES, WorldState};
+
+impl WorldState {
+    /// What would hold a body up if it were let go at `pose`.
+    pub fn resting(&self, scene: &Scene, body: usize, pose: &Pose) -> Resting {
+        resting(scene, (&self.poses, &|other| self.is_held(other)), body, pose)
+    }
+
+    /// Why a body may not be released at `pose`, in words that follow its name. Each centre of mass must lie `margin`
+    /// inside what supports it, where the body's own feet leave room for that.
+    pub fn release_fault(&self, scene: &Scene, body: usize, pose: &Pose, margin: f64) -> Option<String> {
+        let (shape, found) = (&scene.bodies[body], self.resting(scene, body, pose));
+        if way_up(pose).angle(&way_up(&shape.pose)) > UPRIGHT_DEGREES.to_radians() {
+            return Some("is not the same way up as it began".to_owned());
+        } else if !found.is_allowed {
+            return Some(
+                "rests neither in a region nor, with its centre of mass over it, on a stackable body".to_owned(),
+            );
+        }
+        if let Some(base) = &found.base {
+            // A body that began tilted is as steady as it can be once all of its feet are on something.
+            let centre = shape.centre_of_mass(pose).xy();
+            let own = hull_of(feet(shape, pose).iter()).depth(centre);
+            if base.is_empty() {
+                return Some("has nothing under it there".to_owned());
+            } else if base.depth(centre) < margin.min(own / 2.0).min(own) - 1e-9 {
+                return Some("would fall, since its centre of mass is not over what it stands on".to_owned());
+            }
+        }
+        found.supports.first()?;
+        let mut after = self.clone();
+        after.poses[body] = *pose;
+        after.supports.extend(found.supports.iter().map(|&below| [body, below]));
+        let toppled = after.toppled_since(self, scene, body, margin)?;
+        Some(format!("would topple `{}`, whose load is then not over what it stands on", scene.bodies[toppled].name))
+    }
+
+    /// The body that would topple if `body` were lifted off, having been a counterweight.
+    pub fn toppled_by_lifting(&self, scene: &Scene, body: usize) -> Option<usize> {
+        let below = self.below(body);
+        below.first()?;
+        let mut after = self.clone();
+        after.supports.retain(|&[above, _]| above != body);
+        let unsteady = after.unsteady(scene, &below, 0.0);
+        unsteady.first()?;
+        let before = self.unsteady(scene, &below, 0.0);
+        unsteady.into_iter().find(|body| !before.contains(body))
+    }
+
+    /// A body under `body` that is unsteady now, and was not in an earlier state.
+    fn toppled_since(&self, earlier: &Self, scene: &Scene, body: usize, margin: f64) -> Option<usize> {
+        let below = self.below(body);
+        [margin, 0.0].into_iter().find_map(|margin| {
+            let unsteady = self.unsteady(scene, &below, margin);
+            unsteady.first()?;
+            let before = earlier.unsteady(scene, &below, margin);
+            unsteady.into_iter().find(|body| !before.contains(body))
+        })
+    }
+
+    /// Those of `bodies` whose weight, with all that they bear, does not fall `margin` inside their contacts.
+    fn unsteady(&self, scene: &Scene, bodies: &[usize], margin: f64) -> Vec<usize> {
+        let mut stack: Vec<usize> =
+            bodies.iter().flat_map(|&body| self.above(body)).chain(bodies.iter().copied()).collect();
+        stack.retain(|&body| body < scene.movable_count);
+        stack.sort_unstable();
+        stack.dedup();
+        let bottom = |body: usize| scene.bodies[body].heights(&self.poses[body])[0];
+        stack.sort_by(|&a, &b| bottom(b).total_cmp(&bottom(a)));
+
+        // From the top down, each body hands its weight and the point where that acts to those under it.
+        let (mut loads, mut unsteady) = (BTreeMap::<usize, (f64, Point)>::new(), Vec::new());
+        for body in stack {
+            let (shape, pose) = (&scene.bodies[body], &self.poses[body]);
+            let (borne, moment) = loads.remove(&body).unwrap_or_default();
+            let mass = shape.mass() + borne;
+            let centre = (shape.centre_of_mass(pose).xy() * shape.mass() + moment) / mass;
+            let (outlines, heights) = (feet(shape, pose), f64::MIN..=bottom(body) - RESTING_GAP.start());
+            let contact = |below: usize| {
+                let patches = contact_patches(&outlines, &scene.bodies[below], &self.poses[below], heights.clone());
+                let top = patches.iter().map(|(height, _)| *height).fold(f64::MIN, f64::max);
+                let bearing = patches.iter().filter(|(height, _)| *height >= top - RESTING_GAP.end());
+                Some((below, hull_of(bearing.map(|(_, patch)| patch)))).filter(|(_, patch)| !patch.is_empty())
+            };
+            let under = self.supports.iter().filter(|[above, _]| *above == body);
+            let contacts: Vec<(usize, Polygon)> = under.filter_map(|&[_, below]| contact(below)).collect();
+            // On a fixed body it is taken to stand on all of its feet.
+            let base =
+                if contacts.is_empty() { hull_of(outlines.iter()) } else { hull_of(contacts.iter().map(|it| &it.1)) };
+            unsteady.extend((bodies.contains(&body) && base.depth(centre) < margin).then_some(body));
+            for (below, patch) in &contacts {
+                let is_sole = contacts.len() == 1 && patch.depth(centre) >= 0.0;
+                let (share, at) =
+                    if is_sole { (mass, centre) } else { (mass / contacts.len().max(2) as f64, patch.middle()) };
+                let load = loads.entry(*below).or_default();
+                *load = (load.0 + share, load.1 + at * share);
+            }
+        }
+        unsteady
+    }
+}

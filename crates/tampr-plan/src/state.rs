@@ -1,0 +1,209 @@
+//! Where everything is at one moment, and which atoms hold there.
+
+use std::sync::Arc;
+
+use petgraph::graphmap::DiGraphMap;
+use petgraph::visit::{Dfs, Walker};
+use smallvec::SmallVec;
+use tampr_collision::BodySet;
+use tampr_robot::Config;
+use tampr_robot::math::Pose;
+use tampr_scene::geometry::is_near;
+use tampr_scene::{Atom, Formula, Scene};
+
+use crate::support::{REGION_GRACE, RESTING_GAP, is_in, is_on, supports_among};
+
+/// How near, in metres, a body or the tool must be to a named pose.
+pub const POSE_GRACE: f64 = 0.002;
+/// The same for its orientation.
+pub const POSE_DEGREES: f64 = 1.0;
+/// How near each joint must be to a posture.
+const POSTURE_GRACE: f64 = 0.001;
+
+/// All that can change in a scene. Positions are relative to the robot's origin, as the scene's are.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WorldState {
+    /// The robot's planned joints.
+    pub config: Config,
+    /// One for each of the scene's grippers.
+    pub grippers: SmallVec<[GripperState; 1]>,
+    /// The value of each jointed body's joint.
+    pub joints: SmallVec<[f64; 4]>,
+    /// The pose of each movable body, and then of each jointed one.
+    pub poses: Vec<Pose>,
+    /// Each body that rests on a movable or jointed one, with that one. It rides along when that moves on its joint.
+    pub supports: Vec<[usize; 2]>,
+    /// Those of the user's facts that are true.
+    pub facts: BodySet,
+}
+
+/// What one gripper is doing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GripperState {
+    /// The value of the joint that moves its fingers, or zero if it has none.
+    pub fingers: f64,
+    /// What it holds.
+    pub attached: Option<Attachment>,
+}
+
+/// A body in a gripper.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Attachment {
+    /// The body.
+    pub body: usize,
+    /// Its pose in the tool's frame.
+    pub grasp: Pose,
+}
+
+impl WorldState {
+    /// The state that a scene starts in.
+    pub fn start(scene: &Scene) -> Self {
+        let grippers = scene.rigs.iter().map(|rig| GripperState { fingers: rig.finger_start(), attached: None });
+        let mut state = Self {
+            config: scene.start.clone(),
+            grippers: grippers.collect(),
+            joints: scene.joints.iter().map(|joint| joint.start).collect(),
+            poses: scene.bodies[..scene.posed_count()].iter().map(|body| body.pose).collect(),
+            supports: Vec::new(),
+            facts: scene.initial_facts.clone(),
+        };
+        if let Some((body, grasp)) = scene.held {
+            let (rig, open) = (scene.rig(), state.grippers[0].fingers);
+            let fingers = rig.closed_on(&scene.bodies[body], &grasp, open).unwrap_or(open);
+            state.grippers[0] = GripperState { fingers, attached: Some(Attachment { body, grasp }) };
+            state.poses[body] = rig.tool_pose(&state.config) * grasp;
+        }
+        state.find_supports(scene);
+        state
+    }
+
+    /// Works out anew what rests on what, for a state whose poses were set from outside.
+    pub fn find_supports(&mut self, scene: &Scene) {
+        self.supports = supports_among(scene, &self.poses, &|body| self.is_held(body));
+    }
+
+    /// What each gripper holds, with that gripper's index.
+    pub fn attachments(&self) -> impl Iterator<Item = (usize, Attachment)> {
+        self.grippers.iter().enumerate().filter_map(|(index, gripper)| Some((index, gripper.attached?)))
+    }
+
+    /// Whether any gripper holds a body.
+    pub fn is_held(&self, body: usize) -> bool {
+        self.attachments().any(|(_, attachment)| attachment.body == body)
+    }
+
+    /// The pose of any body, fixed ones included.
+    pub fn pose_of(&self, scene: &Scene, body: usize) -> Pose {
+        self.poses.get(body).copied().unwrap_or(scene.bodies[body].pose)
+    }
+
+    /// The pose of a region's centre, which moves with its frame if it has one.
+    pub fn region_pose(&self, scene: &Scene, region: usize) -> Pose {
+        scene.regions[region].pose(|body| self.poses[body])
+    }
+
+    /// The robot's shapes, with every gripper's fingers where they are.
+    pub fn robot_shapes(&self, scene: &Scene) -> Arc<tampr_collision::Robot> {
+        let grippers = scene.rigs.iter().zip(&self.grippers);
+        grippers.fold(scene.robot().shapes.clone(), |shapes, (rig, it)| rig.with_fingers_at(shapes, it.fingers))
+    }
+
+    /// The bodies that rest on `body`, directly or not.
+    pub fn above(&self, body: usize) -> Vec<usize> {
+        closure(body, self.supports.iter().map(|&[above, below]| [below, above]))
+    }
+
+    /// The bodies that `body` rests on, directly or not.
+    pub fn below(&self, body: usize) -> Vec<usize> {
+        closure(body, self.supports.iter().copied())
+    }
+
+    /// The bodies that move when a joint does, besides its own: those that rest on it or are jointed to it, and so on.
+    pub fn riders(&self, scene: &Scene, joint: usize) -> Vec<usize> {
+        let mounted = scene.joints.iter().filter_map(|it| Some([scene.joints[it.parent?].body, it.body]));
+        let resting = self.supports.iter().map(|&[above, below]| [below, above]);
+        closure(scene.joints[joint].body, resting.chain(mounted))
+    }
+
+    /// The joint that a body rides on, as a cup does in a drawer.
+    pub fn carrier(&self, scene: &Scene, body: usize) -> Option<usize> {
+        scene.joints.first().and_then(|_| self.below(body).into_iter().find_map(|below| scene.joint_of(below)))
+    }
+
+    /// Whether an atom is true.
+    pub fn holds(&self, scene: &Scene, atom: Atom) -> bool {
+        let is_free = |joint: usize| !self.is_held(scene.joints[joint].body);
+        match atom {
+            Atom::In { body, .. } | Atom::On { body, .. } | Atom::At { body, .. } => {
+                !self.is_held(body) && self.would_hold(scene, atom, &self.poses[body])
+            }
+            Atom::RobotIn { .. } | Atom::ToolAt { .. } | Atom::RobotAt { .. } => {
+                self.would_hold_at(scene, atom, &self.config)
+            }
+            Atom::Holding { body } => self.is_held(body),
+            Atom::HandEmpty => self.grippers.iter().any(|gripper| gripper.attached.is_none()),
+            Atom::RestsOn { body, below } => self.supports.contains(&[body, below]),
+            Atom::Closed { joint } => is_free(joint) && scene.joints[joint].is_closed(self.joints[joint]),
+            Atom::Open { joint } => is_free(joint) && scene.joints[joint].is_open(self.joints[joint]),
+            Atom::JointAt { joint, stop } => scene.joints[joint].nearest_stop(self.joints[joint]) == stop,
+            Atom::Fact(fact) => self.facts.contains(fact),
+        }
+    }
+
+    /// Whether an atom about where a body is would hold with that body put down at `pose`.
+    pub fn would_hold(&self, scene: &Scene, atom: Atom, pose: &Pose) -> bool {
+        let bodies = &scene.bodies;
+        match atom {
+            Atom::In { body, region } => {
+                is_in(&bodies[body], pose, scene.regions[region].size, &self.region_pose(scene, region))
+            }
+            Atom::On { body, below } => {
+                let can_support = below != body && !self.is_held(below) && bodies[below].is_stackable;
+                can_support && is_on(&bodies[body], pose, &bodies[below], &self.poses[below])
+            }
+            Atom::At { pose: wanted, .. } => {
+                // A body that is released at the pose then settles onto its support, which does not count against it.
+                let wanted = &scene.poses[wanted].1;
+                let settled = (wanted.translation.z - pose.translation.z).clamp(0.0, *RESTING_GAP.end());
+                is_near(&(Pose::translation(0.0, 0.0, settled) * pose), wanted, POSE_GRACE, POSE_DEGREES)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether an atom about where the robot is would hold with the robot at `config`.
+    pub fn would_hold_at(&self, scene: &Scene, atom: Atom, config: &[f64]) -> bool {
+        match atom {
+            Atom::ToolAt { pose } => {
+                is_near(&scene.rig().tool_pose(config), &scene.poses[pose].1, POSE_GRACE, POSE_DEGREES)
+            }
+            Atom::RobotAt { posture } => {
+                let mut wanted: Config = scene.postures[posture].1.clone();
+                scene.kinematics().unwind(&mut wanted, config);
+                wanted.iter().zip(config).all(|(wanted, value)| (wanted - value).abs() <= POSTURE_GRACE)
+            }
+            Atom::RobotIn { region } => {
+                let local =
+                    self.region_pose(scene, region).inverse_transform_point(&[config[0], config[1], 0.0].into());
+                (0..2).all(|axis| local[axis].abs() <= scene.regions[region].size[axis] / 2.0 + REGION_GRACE)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether a formula is true.
+    pub fn satisfies(&self, scene: &Scene, formula: &Formula) -> bool {
+        formula.holds(&|atom| self.holds(scene, atom))
+    }
+
+    /// The first conjunct of a formula that is false.
+    pub fn unmet<'f>(&self, scene: &Scene, formula: &'f Formula) -> Option<&'f Formula> {
+        formula.conjuncts().into_iter().find(|part| !self.satisfies(scene, part))
+    }
+}
+
+/// Everything that `edges` lead to from `start`.
+pub fn closure(start: usize, edges: impl Iterator<Item = [usize; 2]>) -> Vec<usize> {
+    let graph = DiGraphMap::<usize, ()>::from_edges(edges.map(<(usize, usize)>::from));
+    Dfs::new(&graph, start).iter(&graph).skip(1).collect()
+}

@@ -1,0 +1,154 @@
+//! Samples an action with the jointed bodies wherever it needs them, which may not be where they are.
+//!
+//! A cup in a closed drawer has no grasp at all, so it is sampled with the drawer out. A door is only in the way, so it is
+//! passed through, and the symbolic model then finds a stop that clears the candidate. If no stop does, the candidate is
+//! sampled again around the door at some other stop.
+
+use rand::seq::IndexedRandom;
+use tampr_actions::{Aim, Candidate, FailureReason, GroundAction};
+use tampr_scene::Atom;
+use tampr_search::Sampler;
+
+use crate::SearchState;
+use crate::planning::Planning;
+use crate::state::reblock;
+use crate::symbolic::can_clear;
+
+/// How many arrangements of the joints are tried at the least effort.
+const ARRANGEMENTS: usize = 3;
+
+/// Joints that are taken to be at other stops than they are.
+#[derive(Default)]
+struct Arrangement {
+    /// Each joint with its stop.
+    stops: Vec<(usize, usize)>,
+    /// The jointed bodies that may not be passed through.
+    solid: Vec<usize>,
+}
+
+impl Planning<'_> {
+    /// A candidate for a ground action. Its blockers include each jointed body that has to move first. The world must
+    /// show the state.
+    pub(crate) fn sample(
+        &mut self,
+        state: &SearchState,
+        (ground, is_due): (GroundAction, bool),
+        known: Option<&Candidate>,
+        sampler: &mut Sampler,
+    ) -> Result<Candidate, FailureReason> {
+        let scene = self.world.scene;
+        let mut carriers: Vec<usize> = ground.aim.carriers(scene, &state.snapshot).into_iter().flatten().collect();
+        carriers.dedup();
+        // What lies in a closed drawer is seldom within reach, so that gets only a glance.
+        let is_shut = carriers.iter().any(|&joint| state.snapshot.holds(scene, Atom::Closed { joint }));
+        let mut outcome = self.with_context(state, (ground, is_due), sampler, |actions, context| {
+            context.is_hasty = is_shut && !context.sampler.is_retry;
+            actions.sample(context, known)
+        });
+
+        let mut arrangement = Arrangement::default();
+        for attempt in 0..if scene.joints.is_empty() { 0 } else { ARRANGEMENTS * sampler.effort } {
+            let unclearable = |candidate: &Candidate| {
+                let blocking = candidate.blockers().filter_map(|blocker| scene.joint_of(blocker));
+                blocking.into_iter().find(|&joint| {
+                    !can_clear(&self.world, &state.snapshot, candidate, joint, &self.usable_stops(state, joint))
+                })
+            };
+            let changed = match outcome.as_ref().map(unclearable) {
+                Ok(None) => break,
+                Ok(Some(joint)) => {
+                    arrangement.solid.push(scene.joints[joint].body);
+                    vec![joint]
+                }
+                Err(_) => carriers
+                    .iter()
+                    .copied()
+                    .chain(arrangement.solid.iter().filter_map(|&it| scene.joint_of(it)))
+                    .collect(),
+            };
+            for joint in changed {
+                let is_first = arrangement.stops.iter().all(|&(other, _)| other != joint);
+                arrangement.stops.retain(|&(other, _)| other != joint);
+                arrangement
+                    .stops
+                    .push((joint, self.another_stop(state, joint, is_first && sampler.effort == 1, sampler)));
+            }
+            let is_as_it_is =
+                |&(joint, stop): &(usize, usize)| state.snapshot.holds(scene, Atom::JointAt { joint, stop });
+            // A first failure with the drawer out already is more likely bad luck than a reason to move it again.
+            let is_idle = attempt == 0
+                && is_due
+                && !sampler.is_retry
+                && arrangement.solid.is_empty()
+                && arrangement.stops.iter().all(is_as_it_is);
+            if arrangement.stops.is_empty() || is_idle || (self.is_halted)() {
+                break;
+            }
+            outcome = match (self.sample_arranged(state, ground, &arrangement, sampler), outcome) {
+                (Err(reason), Err(earlier)) => Err(reason.max(earlier)),
+                (sampled, _) => sampled,
+            };
+        }
+        outcome
+    }
+
+    fn sample_arranged(
+        &mut self,
+        state: &SearchState,
+        ground: GroundAction,
+        arrangement: &Arrangement,
+        sampler: &mut Sampler,
+    ) -> Result<Candidate, FailureReason> {
+        let (scene, mut snapshot) = (self.world.scene, state.snapshot.clone());
+        for &(joint, stop) in &arrangement.stops {
+            snapshot.set_joint(scene, joint, scene.joints[joint].stops[stop]);
+        }
+        let supposed = state.moved_to(scene, snapshot);
+        self.world.show(&supposed.snapshot);
+        let sampled = self.with_context(&supposed, (ground, false), sampler, |actions, context| {
+            context.given(&arrangement.solid, &[]);
+            actions.sample(context, None)
+        });
+        self.world.show(&state.snapshot);
+
+        let mut candidate = sampled?;
+        for &(joint, _) in &arrangement.stops {
+            // A drawer's contents were sampled with the drawer out. They block only the phases that need it out, since
+            // for the other phases they will be somewhere else.
+            let riders = state.snapshot.riders(scene, joint);
+            for (index, phase) in candidate.phases.iter_mut().enumerate() {
+                if candidate
+                    .needs
+                    .iter()
+                    .all(|need| need.joint != joint || need.is_for_fetching != (index < candidate.fetch_count))
+                {
+                    phase.paths_mut().for_each(|path| path.blockers.retain(|blocker| !riders.contains(blocker)));
+                }
+            }
+            reblock(&self.world, &mut candidate, &state.snapshot, joint);
+        }
+        Ok(candidate)
+    }
+
+    /// The stops of a joint that it is at, or that the search still hopes to bring it to.
+    fn usable_stops(&self, state: &SearchState, joint: usize) -> Vec<usize> {
+        let failed = [self.troubles.avoided(), self.troubles.ruled_out(), state.shunned.clone()].concat();
+        let is_usable = |&stop: &usize| {
+            let atom = Atom::JointAt { joint, stop };
+            state.snapshot.holds(self.world.scene, atom)
+                || self.repertoire.serving(Aim::Make(atom, true)).iter().any(|entry| !failed.contains(&entry.ground))
+        };
+        (0..self.world.scene.joints[joint].stops.len()).filter(is_usable).collect()
+    }
+
+    /// A stop to suppose a joint at: the most open one, or else any, with the more open ones likelier.
+    fn another_stop(&self, state: &SearchState, joint: usize, is_most_open: bool, sampler: &mut Sampler) -> usize {
+        let (model, usable) = (&self.world.scene.joints[joint], self.usable_stops(state, joint));
+        let openness = |stop: &usize| (model.stops[*stop] / model.far_end()).powi(4) + 0.02;
+        let chosen = match is_most_open {
+            true => usable.iter().max_by(|a, b| openness(a).total_cmp(&openness(b))),
+            false => usable.choose_weighted(&mut sampler.rng, openness).ok(),
+        };
+        chosen.copied().unwrap_or_default()
+    }
+}

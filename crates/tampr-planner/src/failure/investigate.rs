@@ -1,0 +1,97 @@
+//! A long look at one action that keeps failing.
+
+use rand::RngExt;
+use tampr_actions::sampling::Context;
+use tampr_actions::{Actions, Aim, Candidate, FailureReason, GroundAction};
+use tampr_search::Sampler;
+
+use crate::planning::Planning;
+
+const FAILURES_TO_INVESTIGATE: usize = 3;
+/// The effort of each try. Whether a base can carry a body turns on the grasp, and its routes are dear, so it gets more
+/// tries with less effort.
+const EFFORTS: [usize; 8] = [2, 4, 8, 16, 32, 64, 64, 64];
+const DRIVING_EFFORTS: [usize; 20] = [1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 4, 8];
+
+impl Planning<'_> {
+    /// Rules an action out if it has failed often, and then cannot be taken from the start however many movable bodies go.
+    pub(crate) fn investigate(&mut self, failed: GroundAction, sampler: &mut Sampler) {
+        let failures =
+            self.troubles.failures.range((failed, FailureReason::NoGrasp)..=(failed, FailureReason::NoCarry));
+        let Some((&(_, reason), &(count, ground))) = failures.max_by_key(|(_, (count, _))| *count) else { return };
+        let is_known = self.troubles.cleared.contains(&ground) || self.troubles.ruled_out().contains(&ground);
+        if count < FAILURES_TO_INVESTIGATE || is_known || !self.is_timeless(ground.aim) || self.troubles.persists {
+            return;
+        }
+        let _span = tracing::debug_span!("investigate", aim = ?ground.aim).entered();
+        let (initial, scene, mut furthest) = (self.initial.clone(), self.world.scene, reason);
+        self.world.show(&initial.snapshot);
+        let mut sampler = Sampler::new(sampler.rng.random());
+        sampler.is_retry = true;
+        let is_driving =
+            scene.kinematics().is_mobile() && matches!(reason, FailureReason::NoApproach | FailureReason::NoCarry);
+        let efforts = match reason {
+            _ if is_driving => &DRIVING_EFFORTS[..],
+            _ if ground.aim.body().is_none() && ground.aim.handled(scene).is_some() => &EFFORTS[..4],
+            FailureReason::PlaceOutOfReach => &EFFORTS[..5],
+            _ => &EFFORTS,
+        };
+        for (tries, &effort) in efforts.iter().enumerate() {
+            sampler.effort = effort;
+            match self.with_context(&initial, (ground, true), &mut sampler, whole_candidate) {
+                Ok(_) => {
+                    self.troubles.cleared.insert(ground);
+                    return;
+                }
+                Err(_) if (self.is_halted)() => return,
+                Err(reason) => furthest = if tries == 0 { reason } else { furthest.max(reason) },
+            }
+        }
+
+        sampler.effort = 2;
+        let candidate = self.with_context(&initial, (ground, true), &mut sampler, |actions, context| {
+            context.ignore_what_is_solid();
+            whole_candidate(actions, context)
+        });
+        let is_solid = |&body: &usize| self.world.fixed.contains(body) || self.troubles.immovable.contains(&body);
+        let mut obstacles: Vec<usize> = candidate.iter().flat_map(Candidate::blockers).filter(is_solid).collect();
+        obstacles.sort_unstable();
+        obstacles.dedup();
+        let cause =
+            self.repertoire.actions.of(ground).explain(scene, ground.aim, furthest).blocked_by(scene, &obstacles);
+        let lifted = self
+            .repertoire
+            .entry(ground)
+            .and_then(|entry| entry.operator.lifts)
+            .filter(|&body| body < scene.movable_count);
+        self.troubles.rule_out(ground, lifted, cause);
+        self.troubles.is_hopeless = self.dead_end(|_| true).is_some();
+    }
+
+    /// Whether an aim's candidates depend on the fixed bodies alone, so that one look at it answers for every state.
+    fn is_timeless(&self, aim: Aim) -> bool {
+        let (scene, start) = (self.world.scene, &self.initial.snapshot);
+        let is_met = matches!(aim, Aim::Make(atom, _) if aim.body().is_none() && aim.handled(scene).is_some() && start.holds(scene, atom));
+        matches!(aim, Aim::Make(..))
+            && !is_met
+            && self.world.supports(aim).next().is_none()
+            && aim.carriers(scene, start) == [None; 2]
+    }
+}
+
+/// A candidate with all its routes, whatever is in their way.
+fn whole_candidate(actions: &Actions, context: &mut Context) -> Result<Candidate, FailureReason> {
+    let (mut candidate, mut blockers) = (actions.sample(context, None)?, Vec::new());
+    // Each round adds at least one route.
+    for _ in 0..=candidate.phases.len() {
+        let known = blockers.len();
+        blockers.extend(candidate.blockers());
+        blockers[known..].iter().for_each(|&body| candidate.unblock(body));
+        candidate = actions.connect(context, candidate)?;
+        if !candidate.is_blocked() {
+            break;
+        }
+    }
+    candidate.paths_mut().take(1).for_each(|path| path.blockers.extend(&blockers));
+    Ok(candidate)
+}

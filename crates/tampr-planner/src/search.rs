@@ -1,0 +1,109 @@
+//! Runs the search for a first plan, and turns its outcome into a [`Plan`].
+
+use std::cell::{Cell, OnceCell};
+use std::ops::ControlFlow;
+use std::sync::{Arc, Weak, mpsc};
+
+use tampr_actions::Actions;
+use tampr_plan::{Plan, Status};
+use tampr_scene::Scene;
+use tampr_search::{Ending, Outcome, Progress, search};
+
+use crate::Advisor;
+use crate::moves::Move;
+use crate::planning::Planning;
+
+/// A plan of this few moves is found sooner than a second thread would pay for itself.
+const MOVES_BEFORE_THREADING: usize = 4;
+/// A world that an advisor has narrowed is given up for the whole after this many failures, or at the first restart.
+const FAILURES_WHILE_CONFINED: usize = 4;
+
+/// How to look for a plan. Only the seed, the actions and the advisor change which plan is found.
+pub struct Search<'a> {
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// With more than one, motions are proved beside the search.
+    pub threads: usize,
+    /// Whether to search on after much sampling has found no way to do something that the goal needs.
+    pub persists: bool,
+    /// What the robot can do.
+    pub actions: &'a Actions,
+    /// What to try first.
+    pub advisor: Option<&'a dyn Advisor>,
+    /// How the search is to end, once it has to.
+    pub halt: &'a (dyn Fn() -> Option<Status> + Sync),
+}
+
+impl Search<'_> {
+    /// The plan, or the causes of there being none. It has no `reason` or `seconds` yet.
+    pub fn run(&self, scene: &Scene, mut on_progress: impl FnMut(&Progress)) -> Plan {
+        let halt = self.halt;
+        let is_halted = &|| halt().is_some();
+        std::thread::scope(|scope| {
+            let (moves, prover) = (Cell::new(0), OnceCell::new());
+            let spawn = || {
+                let (sender, receiver) = mpsc::channel::<Weak<Move>>();
+                let prove = move || {
+                    receiver.into_iter().filter_map(|it| it.upgrade()).for_each(|it| _ = it.steps(scene, is_halted))
+                };
+                // Without the thread, the search proves each move itself.
+                _ = std::thread::Builder::new().spawn_scoped(scope, prove);
+                sender
+            };
+            let on_move = |taken: &Arc<Move>| {
+                if moves.replace(moves.get() + 1) >= MOVES_BEFORE_THREADING && self.threads > 1 {
+                    _ = prover.get_or_init(spawn).send(Arc::downgrade(taken));
+                }
+            };
+            let planning = || {
+                let mut planning = Planning::new(scene, self.actions, is_halted);
+                (planning.on_move, planning.advisor, planning.troubles.persists) =
+                    (&on_move, self.advisor, self.persists);
+                planning
+            };
+            let mut first = planning();
+            if let Some(causes) = first.impossibility() {
+                return Plan::unsolved(scene.joints(), Status::Impossible, causes);
+            }
+            if !self.advisor.is_some_and(|advisor| advisor.confine(&mut first.world, &first.initial.snapshot)) {
+                return self.finish(first, &mut on_progress);
+            }
+            // What fails in a narrowed world says nothing of the scene, so nothing is investigated or carried over.
+            (first.patience, first.troubles.persists) = (Some(FAILURES_WHILE_CONFINED), true);
+            let tried = self.finish(first, &mut on_progress);
+            if tried.status != Status::Stuck {
+                return tried;
+            }
+            let mut plan = self.finish(planning(), &mut on_progress);
+            plan.stats.refinements += tried.stats.refinements;
+            plan.stats.restarts += 1;
+            plan
+        })
+    }
+
+    fn finish(&self, mut planning: Planning, on_progress: &mut dyn FnMut(&Progress)) -> Plan {
+        let (scene, is_confined) = (planning.world.scene, planning.patience.is_some());
+        let Outcome { ending, steps: moves, progress } = search(&mut planning, self.seed, |progress| {
+            on_progress(progress);
+            let halt = (self.halt)().or((is_confined && progress.restarts > 0).then_some(Status::Stuck));
+            halt.map_or(ControlFlow::Continue(()), ControlFlow::Break)
+        });
+        let steps = moves.iter().map_while(|taken| taken.steps(scene, planning.is_halted).as_ref().ok());
+        let steps = steps.flatten().cloned().collect();
+        let mut plan = match ending {
+            Ending::Solved => {
+                let decisions = Vec::from_iter(moves.iter().map(|taken| (taken.decision, taken.candidate.ground)));
+                self.advisor.iter().for_each(|advisor| advisor.note_plan(&decisions));
+                Plan::new(scene.joints(), steps)
+            }
+            Ending::Hopeless | Ending::Stopped(_) => {
+                let status = if let Ending::Stopped(status) = ending { status } else { Status::Stuck };
+                let mut plan = Plan::unsolved(scene.joints(), status, planning.difficulties());
+                plan.partial = steps;
+                plan
+            }
+        };
+        (plan.stats.refinements, plan.stats.restarts) = (progress.refinements, progress.restarts);
+        plan
+    }
+}

@@ -1,0 +1,67 @@
+//! What the search has learned from failing. It lasts across restarts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tampr_actions::{FailureReason, GroundAction};
+use tampr_plan::Cause;
+use tampr_scene::Scene;
+
+/// An action that has failed this often is planned around, where that can be done.
+const FAILURES_TO_AVOID: usize = 4;
+
+#[derive(Default)]
+pub(crate) struct Troubles {
+    /// How often each body could not be moved. Candidates learn to avoid such bodies.
+    pub(crate) stuck: Vec<u32>,
+    /// The bodies that are taken for fixed.
+    pub(crate) immovable: Vec<usize>,
+    /// Whether to search on however often an action fails.
+    pub(crate) persists: bool,
+    pub(crate) is_hopeless: bool,
+    /// Whether a state has turned out to be [cramped](crate::SearchState::is_cramped).
+    pub(crate) is_cramped: bool,
+    /// How often each action has failed for each reason, and the action that this counts against.
+    pub(crate) failures: BTreeMap<(GroundAction, FailureReason), (usize, GroundAction)>,
+    pub(crate) ruled_out: Vec<(GroundAction, Cause)>,
+    /// The actions that a long look found a way to take.
+    pub(crate) cleared: BTreeSet<GroundAction>,
+}
+
+impl Troubles {
+    pub(crate) fn new(scene: &Scene) -> Self {
+        Self { stuck: vec![0; scene.bodies.len()], ..Self::default() }
+    }
+
+    /// A failure before the body is in the gripper counts against the `prefix` that an action begins with: a body that
+    /// cannot be picked up cannot be put anywhere.
+    pub(crate) fn record(&mut self, ground: GroundAction, prefix: Option<GroundAction>, reason: FailureReason) {
+        let culprit = prefix.filter(|_| reason <= FailureReason::NoApproach).unwrap_or(ground);
+        self.failures.entry((ground, reason)).or_insert((0, culprit)).0 += 1;
+    }
+
+    /// Notes that a body which no action takes away was in the way.
+    pub(crate) fn meet_lasting_obstacle(&mut self, body: usize) {
+        self.stuck[body] += 1;
+        if self.stuck[body] as usize >= FAILURES_TO_AVOID && !self.immovable.contains(&body) {
+            self.immovable.push(body);
+        }
+    }
+
+    pub(crate) fn ruled_out(&self) -> Vec<GroundAction> {
+        self.ruled_out.iter().map(|(ground, _)| *ground).collect()
+    }
+
+    pub(crate) fn avoided(&self) -> Vec<GroundAction> {
+        let frequent = self.failures.values().filter(|(count, _)| *count >= FAILURES_TO_AVOID);
+        frequent.map(|(_, culprit)| *culprit).filter(|culprit| !self.cleared.contains(culprit)).collect()
+    }
+
+    /// `lifted` is the body that the action takes from its place, if there is one.
+    pub(crate) fn rule_out(&mut self, ground: GroundAction, lifted: Option<usize>, cause: Cause) {
+        if let Some(body) = lifted {
+            self.immovable.push(body);
+            self.cleared.clear();
+        }
+        self.ruled_out.push((ground, cause));
+    }
+}

@@ -1,0 +1,37 @@
+//! Bodies, the shapes that they are made of, their joints, and regions.
+
+mod body;
+mod cloud;
+mod faces;
+mod joint;
+mod mass;
+mod mesh;
+mod part;
+mod polygon;
+mod region;
+mod rigid;
+mod skin;
+
+use tampr_robot::math::{Pose, Vector};
+
+pub use body::Body;
+pub use cloud::{PointCloud, Preview};
+pub use faces::Face;
+pub use joint::{BodyJoint, Joint};
+pub use mesh::Mesh;
+pub use part::{Geometry, Part, Primitive};
+pub use polygon::{Point, Polygon};
+pub use region::{Floor, Region, SupportRegion};
+pub use rigid::{Grasps, RigidBody};
+pub use skin::Skin;
+
+/// The direction of a frame that points up.
+pub fn way_up(pose: &Pose) -> Vector {
+    pose.inverse_transform_vector(&Vector::z())
+}
+
+/// Whether two poses are within a distance and an angle of each other.
+pub fn is_near(pose: &Pose, other: &Pose, distance: f64, degrees: f64) -> bool {
+    (pose.translation.vector - other.translation.vector).norm() <= distance
+        && pose.rotation.angle_to(&other.rotation) <= degrees.to_radians()
+}

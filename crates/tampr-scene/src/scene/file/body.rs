@@ -1,0 +1,269 @@
+//! The `[[fixed]]`, `[[jointed]]` and `[[movable]]` tables.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use tampr_robot::math::{Pose, pose};
+
+use super::{color, exactly, optional};
+use crate::fault::{Fault, check_numbers, check_sizes};
+use crate::{Body, Joint, Mesh, Part, PointCloud, SceneBuilder};
+
+const SHAPES: &str = "`box`, `cylinder`, `sphere`, `capsule`, `mesh`";
+
+/// A table with the keys of one posed shape, and more. Serde's `flatten` would lose the place of an unknown key.
+macro_rules! shaped_table {
+    ($name:ident, $expecting:literal, { $($more:tt)* }) => {
+        #[derive(Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[serde(deny_unknown_fields, expecting = $expecting)]
+        pub(super) struct $name {
+            $($more)*
+            /// Full side lengths, centred on the pose.
+            #[serde(rename = "box", default, deserialize_with = "optional")]
+            cuboid: Option<[f64; 3]>,
+            cylinder: Option<RodTable>,
+            sphere: Option<SphereTable>,
+            capsule: Option<RodTable>,
+            mesh: Option<MeshTable>,
+            cloud: Option<CloudTable>,
+            #[serde(default, deserialize_with = "exactly")]
+            position: [f64; 3],
+            #[serde(default, deserialize_with = "exactly")]
+            rpy: [f64; 3],
+        }
+
+        impl $name {
+            fn shapes(&self, files: &mut Files) -> Result<Vec<Part>, Fault> {
+                let shapes = [
+                    self.cuboid.map(Part::cuboid),
+                    self.cylinder.map(|rod| Part::cylinder(rod.radius, rod.length)),
+                    self.sphere.map(|sphere| Part::sphere(sphere.radius)),
+                    self.capsule.map(|rod| Part::capsule(rod.radius, rod.length)),
+                    self.mesh.as_ref().map(|table| files.mesh(table)).transpose().map_err(|it| it.under("mesh"))?,
+                    self.cloud.as_ref().map(|table| files.cloud(table)).transpose().map_err(|it| it.under("cloud"))?,
+                ];
+                Ok(shapes.into_iter().flatten().collect())
+            }
+        }
+    };
+}
+
+shaped_table!(PartTable, "a table for a part", {});
+shaped_table!(BodyTable, "a table for a body", {
+    pub(super) name: String,
+    /// Several shapes, each with a pose in the body's frame.
+    parts: Option<Vec<PartTable>>,
+    /// Whether other bodies may be put on it.
+    #[serde(default)]
+    stackable: bool,
+    /// Whether it must stay upright while it is carried.
+    #[serde(default)]
+    upright: bool,
+    /// Whether it starts in the gripper.
+    #[serde(default)]
+    held: bool,
+    #[serde(default)]
+    tags: Vec<String>,
+    /// A formula of your own facts. The body exists only while that holds.
+    #[serde(rename = "while")]
+    condition: Option<String>,
+    /// The only poses of the tool, in the body's frame, that may take it.
+    grasps: Option<Vec<GraspTable>>,
+    /// In kilograms. Without it, the body is as dense as water.
+    mass: Option<f64>,
+    /// In the body's frame. Without it, the parts are taken to be equally dense throughout.
+    #[serde(default, alias = "center_of_mass", deserialize_with = "optional")]
+    centre_of_mass: Option<[f64; 3]>,
+    /// For a jointed body: its hinge or slide, which passes through its origin.
+    joint: Option<JointTable>,
+    /// For a jointed body: an earlier one that carries it. Its pose is then in that body's frame.
+    parent: Option<String>,
+    /// For a jointed body: the fixed or jointed bodies that it is never checked against.
+    #[serde(default)]
+    may_touch: Vec<String>,
+    /// Red, green and blue, each from 0 to 1.
+    #[serde(default, deserialize_with = "color")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<f64>>", length(min = 3, max = 4)))]
+    color: Option<[f64; 3]>,
+});
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a table with `kind`, `axis` and `range`")]
+struct JointTable {
+    kind: JointKind,
+    /// In the body's own frame.
+    #[serde(deserialize_with = "exactly")]
+    axis: [f64; 3],
+    /// The least and the greatest value. The body's pose is that at the value 0.
+    #[serde(deserialize_with = "exactly")]
+    range: [f64; 2],
+    #[serde(default)]
+    start: f64,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+enum JointKind {
+    Hinge,
+    Slide,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a table with `position` and `rpy`")]
+pub(super) struct GraspTable {
+    #[serde(default, deserialize_with = "exactly")]
+    position: [f64; 3],
+    #[serde(default, deserialize_with = "exactly")]
+    rpy: [f64; 3],
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a table with `radius` and `length`")]
+struct RodTable {
+    radius: f64,
+    length: f64,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a table with `radius`")]
+struct SphereTable {
+    radius: f64,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a table such as `{ file = \"bin.stl\", scale = 0.001 }`")]
+struct MeshTable {
+    file: PathBuf,
+    scale: Option<Scale>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(untagged, expecting = "`scale` must be one number or three")]
+enum Scale {
+    Uniform(f64),
+    PerAxis([f64; 3]),
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a table such as `{ file = \"scan.ply\", radius = 0.005 }`")]
+struct CloudTable {
+    file: PathBuf,
+    radius: Option<f64>,
+}
+
+/// Finds and reads the files that a scene names. Bodies with the same mesh share it.
+pub(super) struct Files<'a> {
+    folder: &'a Path,
+    meshes: HashMap<(PathBuf, Option<[u64; 3]>), Mesh>,
+    pub(super) found: BTreeSet<PathBuf>,
+}
+
+impl<'a> Files<'a> {
+    pub(super) fn new(folder: &'a Path) -> Self {
+        Self { folder, meshes: HashMap::new(), found: BTreeSet::new() }
+    }
+
+    /// Where a path in the scene leads.
+    pub(super) fn resolve(&self, path: &Path) -> PathBuf {
+        self.folder.join(path.to_string_lossy().replace('\\', "/"))
+    }
+
+    /// The file that a key names, relative to the scene's folder.
+    pub(super) fn find(&mut self, key: &str, path: &Path) -> Result<PathBuf, Fault> {
+        let file = self.resolve(path);
+        if !file.is_file() {
+            return Err(Fault::new(format!("there is no file `{}`", file.display())).under(key));
+        }
+        self.found.insert(file.clone());
+        Ok(file)
+    }
+
+    fn mesh(&mut self, table: &MeshTable) -> Result<Part, Fault> {
+        let scale = match table.scale.unwrap_or(Scale::Uniform(1.0)) {
+            Scale::Uniform(factor) => [factor; 3],
+            Scale::PerAxis(factors) => factors,
+        };
+        check_numbers("scale", &scale)?;
+        if scale.contains(&0.0) {
+            return Err(Fault::new("`scale` must not be zero").under("scale"));
+        }
+        let key = (self.find("file", &table.file)?, table.scale.map(|_| scale.map(f64::to_bits)));
+        let read = || if table.scale.is_some() { Mesh::load(&key.0, scale) } else { Mesh::open(&key.0) };
+        let mesh = self
+            .meshes
+            .get(&key)
+            .cloned()
+            .map_or_else(read, Ok)
+            .map_err(|error| Fault::in_named_file("file", &error))?;
+        self.found.extend(mesh.sources().iter().cloned());
+        self.meshes.insert(key, mesh.clone());
+        Ok(Part::mesh(mesh))
+    }
+
+    fn cloud(&mut self, table: &CloudTable) -> Result<Part, Fault> {
+        let radius = table.radius.unwrap_or(PointCloud::DEFAULT_RADIUS);
+        check_sizes("radius", &[radius])?;
+        PointCloud::load(self.find("file", &table.file)?, radius)
+            .map(Part::cloud)
+            .map_err(|error| Fault::in_named_file("file", &error))
+    }
+}
+
+impl BodyTable {
+    /// Adds the body to a scene, as an entry of the table named `table`.
+    pub(super) fn add_to(&self, builder: SceneBuilder, table: &str, files: &mut Files) -> Result<SceneBuilder, Fault> {
+        let body = self.body(files)?;
+        match (table, &self.joint) {
+            ("jointed", Some(JointTable { kind, axis, range, start })) => {
+                let joint = if let JointKind::Hinge = kind { Joint::hinge } else { Joint::slide };
+                Ok(builder.jointed(body, joint(*axis, *range).start(*start)))
+            }
+            ("jointed", None) => Err(Fault::new("a jointed body needs a `joint`")),
+            (_, Some(_)) => Err(Fault::new("only a jointed body may have `joint`").under("joint")),
+            ("fixed", None) => Ok(builder.fixed(body)),
+            _ => Ok(builder.movable(body)),
+        }
+    }
+
+    fn body(&self, files: &mut Files) -> Result<Body, Fault> {
+        let mut parts = self.shapes(files)?;
+        if parts.len() + usize::from(self.parts.is_some()) != 1 {
+            return Err(Fault::new(format!("a body needs exactly one of {SHAPES}, `cloud` and `parts`")));
+        }
+        for (index, table) in self.parts.iter().flatten().enumerate() {
+            parts.push(table.part(files).map_err(|fault| fault.under(index).under("parts"))?);
+        }
+        let mut body = Body::new(&self.name, parts).at(self.position).rotated(self.rpy);
+        (body.is_held, body.tags, body.condition) = (self.held, self.tags.clone(), self.condition.clone());
+        (body.parent, body.may_touch) = (self.parent.clone(), self.may_touch.clone());
+        let rigid = &mut body.rigid;
+        (rigid.is_stackable, rigid.is_upright, rigid.color) = (self.stackable, self.upright, self.color);
+        (rigid.given_mass, rigid.given_centre) = (self.mass, self.centre_of_mass.map(Into::into));
+        Ok(self.grasps.iter().fold(body, |body, grasps| body.grasps(grasps.iter().map(GraspTable::pose))))
+    }
+}
+
+impl GraspTable {
+    pub(super) fn pose(&self) -> Pose {
+        pose(self.position, self.rpy)
+    }
+}
+
+impl PartTable {
+    pub(super) fn part(&self, files: &mut Files) -> Result<Part, Fault> {
+        match <[Part; 1]>::try_from(self.shapes(files)?) {
+            Ok([part]) => Ok(part.at(self.position).rotated(self.rpy)),
+            Err(_) => Err(Fault::new(format!("a part needs exactly one of {SHAPES} and `cloud`"))),
+        }
+    }
+}

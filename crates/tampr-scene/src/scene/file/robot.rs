@@ -1,0 +1,201 @@
+//! The `[robot]` table.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use tampr_robot::InputError;
+
+use super::body::{Files, PartTable};
+use super::{exactly, optional};
+use crate::fault::Fault;
+use crate::robot::{Stance, UNBOUNDED};
+use crate::{Axis, Gripper, Robot};
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a table for the robot")]
+pub(super) struct RobotTable {
+    /// A built-in robot, in place of `urdf`.
+    builtin: Option<Builtin>,
+    urdf: Option<PathBuf>,
+    /// An SRDF, which says which pairs of links are never checked.
+    srdf: Option<PathBuf>,
+    /// MoveIt's `joint_limits.yaml`.
+    joint_limits: Option<PathBuf>,
+    /// Links with no `<collision>` to leave unchecked, instead of checking them by their `<visual>`.
+    #[serde(default)]
+    ignore_visuals: Vec<String>,
+    #[serde(default, deserialize_with = "optional")]
+    position: Option<[f64; 3]>,
+    #[serde(default, deserialize_with = "optional")]
+    rpy: Option<[f64; 3]>,
+    /// Makes the robot a mobile base on the plane z = 0.
+    base: Option<BaseTable>,
+    gripper: Option<GripperTable>,
+    /// The joints to plan, each with its first value.
+    #[serde(default)]
+    start: BTreeMap<String, f64>,
+    /// Values for other joints, which otherwise stay as near to 0 as their limits allow. Lock fingers open.
+    #[serde(default)]
+    locked: BTreeMap<String, f64>,
+    /// Narrower ranges for joints, each as [least, greatest].
+    #[serde(default)]
+    limits: BTreeMap<String, Range>,
+    /// The greatest speed of planned joints.
+    #[serde(default)]
+    velocity: BTreeMap<String, f64>,
+    /// The greatest acceleration of planned joints.
+    #[serde(default)]
+    acceleration: BTreeMap<String, f64>,
+    /// The greatest jerk of planned joints. Timing does not use it yet.
+    #[serde(default)]
+    jerk: BTreeMap<String, f64>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(transparent)]
+pub(super) struct Range(#[serde(deserialize_with = "exactly")] pub(super) [f64; 2]);
+
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+enum Builtin {
+    Arm,
+    MobileBase,
+    MobileManipulator,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a table with the bounds `x` and `y`")]
+struct BaseTable {
+    #[serde(default, deserialize_with = "optional")]
+    x: Option<[f64; 2]>,
+    #[serde(default, deserialize_with = "optional")]
+    y: Option<[f64; 2]>,
+    drive: Option<Drive>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+enum Drive {
+    Holonomic,
+    Differential,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a table for the gripper")]
+struct GripperTable {
+    kind: GripperKind,
+    /// The link whose origin, moved by `position` and `rpy`, is the tool point.
+    link: String,
+    #[serde(default, deserialize_with = "exactly")]
+    position: [f64; 3],
+    #[serde(default, deserialize_with = "exactly")]
+    rpy: [f64; 3],
+    /// The axis that points at the body.
+    approach: Axis,
+    /// The axis that the fingers close along.
+    closing: Option<Axis>,
+    /// The widest body that the fingers take.
+    opening: Option<f64>,
+    /// The joint that moves the fingers. Without it, that is found from the URDF.
+    joint: Option<String>,
+    /// Shapes that the URDF lacks, such as a suction cup's, each with a pose in the frame of `link`.
+    #[serde(default)]
+    parts: Vec<PartTable>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+enum GripperKind {
+    Parallel,
+    Contact,
+}
+
+impl RobotTable {
+    pub(super) fn robot(self, files: &mut Files, locate: &dyn Fn(Fault) -> InputError) -> Result<Robot, InputError> {
+        let fault = |key: &str, message: String| locate(Fault::new(message).under(key));
+        let mut robot = match (self.builtin, &self.urdf) {
+            (Some(builtin), None) => builtin.robot(),
+            (None, Some(urdf)) => Robot::from_urdf(files.find("urdf", urdf).map_err(locate)?)?,
+            _ => return Err(fault("urdf", "the robot needs either `urdf` or `builtin`".to_owned())),
+        };
+        if let Some(table) = self.gripper {
+            let in_gripper = |fault: Fault| locate(fault.under("gripper"));
+            for (index, part) in table.parts.iter().enumerate() {
+                let in_part = |fault: Fault| in_gripper(fault.under(index).under("parts"));
+                let with_part = robot.with_parts(&table.link, [part.part(files).map_err(in_part)?]);
+                robot = with_part.map_err(|error| in_part(Fault::new(error.message())))?;
+            }
+            robot = robot.gripper(table.gripper().map_err(in_gripper)?);
+        }
+        (robot.velocities, robot.accelerations, robot.jerks) = (self.velocity, self.acceleration, self.jerk);
+        let in_entry =
+            |key: &str, entry: &str, error: InputError| locate(Fault::new(error.message()).under(entry).under(key));
+        for (index, link) in self.ignore_visuals.iter().enumerate() {
+            robot =
+                robot.ignore_visuals(link).map_err(|error| in_entry("ignore_visuals", &index.to_string(), error))?;
+        }
+        if let Some(file) = &self.joint_limits {
+            robot = robot.with_joint_limits(files.find("joint_limits", file).map_err(locate)?)?;
+        }
+        for (joint, Range(range)) in &self.limits {
+            robot = robot.with_limits(joint, *range).map_err(|error| in_entry("limits", joint, error))?;
+        }
+        if let Some(srdf) = &self.srdf {
+            robot = robot.with_srdf(files.find("srdf", srdf).map_err(locate)?)?;
+        }
+        if let Some(BaseTable { x, y, drive }) = self.base {
+            robot = robot.mobile(x.unwrap_or(UNBOUNDED), y.unwrap_or(UNBOUNDED));
+            robot.rolls = drive == Some(Drive::Differential);
+        }
+        let (position, rpy) = (self.position.unwrap_or_default(), self.rpy.unwrap_or_default());
+        match robot.stance {
+            Stance::Mounted { .. } => robot = robot.mounted(position, rpy),
+            Stance::Mobile { .. } if [position, rpy] == [[0.0; 3]; 2] => {}
+            Stance::Mobile { .. } => {
+                let message =
+                    "a mobile robot has no `position` or `rpy`; set `base_x`, `base_y` and `base_yaw` in `start`";
+                return Err(fault(if self.position.is_some() { "position" } else { "rpy" }, message.to_owned()));
+            }
+        }
+        if let Some(joint) = self.start.keys().find(|&joint| self.locked.contains_key(joint)) {
+            return Err(locate(
+                Fault::new(format!("`{joint}` is in both `start` and `locked`")).under(joint).under("locked"),
+            ));
+        }
+        let robot = self.start.iter().fold(robot, |robot, (joint, &value)| robot.start(joint, value));
+        Ok(self.locked.iter().fold(robot, |robot, (joint, &value)| robot.lock(joint, value)))
+    }
+}
+
+impl Builtin {
+    fn robot(self) -> Robot {
+        match self {
+            Self::Arm => Robot::arm(),
+            Self::MobileBase => Robot::mobile_base(),
+            Self::MobileManipulator => Robot::mobile_manipulator(),
+        }
+    }
+}
+
+impl GripperTable {
+    fn gripper(self) -> Result<Gripper, Fault> {
+        let gripper = match (self.kind, self.closing.zip(self.opening)) {
+            (GripperKind::Contact, _) => Gripper::contact(self.link, self.approach),
+            (GripperKind::Parallel, Some((closing, opening))) => {
+                Gripper::parallel(self.link, self.approach, closing, opening)
+            }
+            (GripperKind::Parallel, None) => {
+                return Err(Fault::new("a parallel gripper needs `closing` and `opening`"));
+            }
+        };
+        Ok(self.joint.into_iter().fold(gripper.offset(self.position, self.rpy), Gripper::joint))
+    }
+}

@@ -1,0 +1,19 @@
+//! A robot, its surroundings and a goal.
+
+mod builder;
+mod file;
+mod floors;
+mod formula;
+mod furniture;
+mod language;
+mod model;
+mod start;
+mod uncertainty;
+mod validation;
+mod wording;
+
+pub use builder::SceneBuilder;
+pub use formula::{Atom, Formula, Rule};
+pub use furniture::Furniture;
+pub use model::Scene;
+pub use uncertainty::{Camera, Uncertainty};

@@ -1,0 +1,61 @@
+//! Inverse kinematics from many starts, sixteen at a time.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use tampr_motion::distance;
+use tampr_robot::math::{Frame, Lanes, Pose, lanes_of};
+use tampr_robot::{Config, InputError, InverseKinematics, config_lanes};
+
+use super::Workspace;
+use crate::PreparedRobot;
+use crate::fault::check_numbers;
+
+const BATCHES: usize = 64;
+const ITERATIONS: usize = 40;
+
+impl PreparedRobot {
+    /// A configuration within the limits that puts `link` at `pose`, to 0.02 mm and 0.1 mrad. The search starts from
+    /// `near`, and then from further away. It pays no heed to collisions; [`Workspace::reach`] does.
+    pub fn inverse_kinematics(&self, link: &str, pose: &Pose, near: &[f64]) -> Result<Option<Vec<f64>>, InputError> {
+        self.solve(link, pose, near, 1, |_| true)
+    }
+
+    /// A batch runs until `wanted` of its starts have converged.
+    fn solve(
+        &self,
+        link: &str,
+        pose: &Pose,
+        near: &[f64],
+        wanted: usize,
+        mut accept: impl FnMut(&Config) -> bool,
+    ) -> Result<Option<Vec<f64>>, InputError> {
+        check_numbers("pose", pose.to_matrix().as_slice())?;
+        let (kinematics, near, pose) = (self.kinematics(), self.inward(near)?, Pose::from(-self.origin) * pose);
+        let mut ik = InverseKinematics::new(kinematics, &self.link(link)?);
+        let targets = Frame::from(&pose).map(Lanes::splat);
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+        let mut batches = (0..BATCHES).map(|batch| {
+            let mut configs = config_lanes(|lane| {
+                let wildness = if batch == 0 { (lane as f64 / 8.0).min(1.0) } else { 1.0 };
+                kinematics.scatter((&near, wildness), (pose.translation.vector, self.shapes.reach()), || rng.random())
+            });
+            let mut solutions: Vec<Config> = lanes_of(ik.solve(&targets, &mut configs, wanted, ITERATIONS))
+                .map(|lane| kinematics.config_in(&configs, lane))
+                .collect();
+            solutions.iter_mut().for_each(|config| kinematics.nearest_turn(config, &near));
+            solutions.sort_by(|a, b| distance(a, &near).total_cmp(&distance(b, &near)));
+            solutions
+        });
+        Ok(batches.find_map(|solutions| solutions.into_iter().find(&mut accept)).map(|config| self.outward(&config)))
+    }
+}
+
+impl Workspace<'_> {
+    /// Like [`PreparedRobot::inverse_kinematics`], but the configuration touches nothing.
+    pub fn reach(&self, link: &str, pose: &Pose, near: &[f64]) -> Result<Option<Vec<f64>>, InputError> {
+        let mut checker = self.checker();
+        self.robot.solve(link, pose, near, 4, |config| {
+            checker.is_clear(config) && self.find_contact(&mut checker, [config; 2]).is_none()
+        })
+    }
+}
