@@ -1,7 +1,7 @@
 //! Doors and drawers, against the oracle.
 
 use tampr::acting::{Ending, Executive, Simulation};
-use tampr::{Body, Joint, Part, Plan, Planner, Region, Robot, Scene, StepKind, ViolationKind};
+use tampr::{Body, Joint, Part, Plan, Planner, Region, Robot, Scene, Step, StepKind, ViolationKind};
 
 use crate::{edited, oracle, scene, solve, text};
 
@@ -70,6 +70,50 @@ fn what_lies_in_a_drawer_rides_with_it() {
 }
 
 #[test]
+fn takes_out_what_would_catch_as_a_drawer_opens() {
+    let text = r#"
+        goal = "(open drawer)"
+        robot = { builtin = "arm" }
+        fixed = [{ name = "rail", box = [0.02, 0.5, 0.02], position = [0.54, 0, 0.31] }]
+        jointed = [{ name = "drawer", position = [0.7, 0, 0.2], joint = { kind = "slide", axis = [-1, 0, 0], range = [0, 0.2] }, parts = [
+          { box = [0.24, 0.3, 0.01] },
+          { box = [0.06, 0.02, 0.05], position = [-0.15, 0, 0.02] },
+        ] }]
+        region = [{ name = "table", size = [0.3, 0.3], position = [0.2, -0.5, 0] }]
+        movable = [
+          { name = "tall", box = [0.04, 0.04, 0.16], position = [0.67, -0.06, 0.285] },
+          { name = "flat", box = [0.04, 0.04, 0.03], position = [0.67, 0.08, 0.22] },
+        ]"#;
+    let plan = checked(text, 0);
+    assert_eq!(Vec::from_iter(plan.steps.iter().filter_map(|step| step.attach.as_deref())), ["tall", "drawer"]);
+}
+
+#[test]
+fn drives_through_a_door_and_shuts_it_behind() {
+    let text = r#"
+        goal = "(and (robot-in hall) (closed door))"
+        robot = { builtin = "mobile-manipulator", base = { x = [-1, 5], y = [-2, 2] } }
+        fixed = [
+          { name = "left", box = [0.1, 2, 1.6], position = [2, 1.56, 0.8] },
+          { name = "right", box = [0.1, 2, 1.6], position = [2, -1.56, 0.8] },
+        ]
+        jointed = [{ name = "door", position = [1.92, 0.55, 0.02], joint = { kind = "hinge", axis = [0, 0, -1], range = [0, 1.8] }, parts = [
+          { box = [0.04, 1.1, 1.5], position = [0, -0.55, 0.75] },
+          { box = [0.22, 0.02, 0.16], position = [0, -0.98, 0.9] },
+        ] }]
+        region = [{ name = "hall", size = [0.6, 0.6], position = [4, 0, 0] }]"#;
+    let plan = solve(&scene(text), 0);
+    assert_eq!(scene(text).check(&plan), Ok(()));
+    oracle::replay_every(0.01, text, &plan, 0.0);
+}
+
+#[test]
+fn a_door_cannot_end_both_open_and_closed() {
+    let failure = Planner::new().plan(&scene(&edited(CUPBOARD, "(in can tray)", "(open door)"))).unwrap_err();
+    assert_eq!(failure.causes()[0].kind, tampr::CauseKind::Contradiction);
+}
+
+#[test]
 fn a_path_that_leaves_the_arc_or_a_label_that_lies_is_invalid() {
     let (scene, plan) = (scene(CUPBOARD), solve(&scene(CUPBOARD), 0));
     let fault = |change: &dyn Fn(&mut Plan)| {
@@ -116,6 +160,38 @@ fn a_drawer_is_described_in_code() {
     let plan = solve(&scene, 0);
     assert_eq!(scene.check(&plan), Ok(()));
     assert_eq!(plan.steps.iter().filter(|step| step.attach.is_some()).count(), 2);
+}
+
+/// The gantry's cup is at `(x + 0.06, y, 0.26 - z)`, and starts a millimetre over the middle of the turntable.
+const TURNTABLE: &str = r#"
+    goal = "(not (closed table))"
+    robot = { urdf = "gantry.urdf", gripper = { kind = "contact", link = "cup", approach = "-z" }, start = { x = 0, y = 0, z = 0.199, turn = 0 } }
+    fixed = [{ name = "post", box = [0.02, 0.02, 0.12], position = [0.06, 0.2, 0.06] }]
+    jointed = [
+      { name = "table", box = [0.5, 0.1, 0.02], position = [0.06, 0, 0.05], may_touch = ["post"], joint = { kind = "hinge", axis = [0, 0, 1], range = [0, 5] } },
+      { name = "latch", box = [0.04, 0.04, 0.02], position = [0.2, 0, 0.021], parent = "table", joint = { kind = "slide", axis = [1, 0, 0], range = [0, 0.02] } },
+    ]"#;
+
+fn turned(text: &str, turn: f64) -> Result<(), String> {
+    let (scene, mut take, mut operate) =
+        (scene(text), Step::default(), Step::new(format!("(operate table {turn})"), StepKind::Operate));
+    (take.attach, operate.release) = (Some("table".to_owned()), Some("table".to_owned()));
+    operate.path = vec![vec![0.0, 0.0, 0.199, 0.0], vec![0.0, 0.0, 0.199, turn]];
+    scene.check(&Plan::new(scene.joints(), vec![take, operate])).map_err(|violation| violation.message)
+}
+
+#[test]
+fn each_jointed_body_has_its_own_leave_to_touch() {
+    assert_eq!(turned(TURNTABLE, 1.0), Ok(()));
+    assert!(turned(TURNTABLE, 2.0).unwrap_err().contains("hits `post`"));
+    assert_eq!(turned(&edited(TURNTABLE, "parent =", "may_touch = [\"post\"], parent ="), 2.0), Ok(()));
+}
+
+#[test]
+fn one_line_may_turn_a_hinge_by_over_half_a_turn_but_not_past_its_stop() {
+    let free = edited(TURNTABLE, "[0.06, 0.2, 0.06]", "[0.06, 0.6, 0.06]");
+    assert_eq!(turned(&free, 4.0), Ok(()));
+    assert!(turned(&free, std::f64::consts::TAU + 0.5).unwrap_err().contains("slips"));
 }
 
 #[test]

@@ -66,6 +66,22 @@ fn a_body_that_hovers_as_measured_ones_do_rests_on_what_is_under_it() {
 }
 
 #[test]
+fn a_body_may_rock_as_it_comes_to_rest_but_not_fall_over() {
+    // An arm of 0.2 m sticks out from the top of a foot. The taller the foot, the further the arm has to fall.
+    let with_foot = |height: f64| {
+        let (foot, arm) = (height / 2.0, height + 0.01);
+        let parts = format!(
+            "parts = [{{ box = [0.03, 0.03, {height}], position = [0, 0, {foot}] }}, \
+             {{ box = [0.2, 0.04, 0.02], position = [0.08, 0, {arm}] }}], position = [0.06, 0, 0]"
+        );
+        let text = edited(SCENE, "box = [0.04, 0.04, 0.04], position = [0.06, 0, 0.02]", &parts);
+        verdict(&text, "cube", [0.08, height + 0.02], [0.15, height + 0.021])
+    };
+    assert_eq!(with_foot(0.015), Ok(()));
+    assert!(with_foot(0.08).unwrap_err().contains("would tip over"));
+}
+
+#[test]
 fn each_cube_of_a_tower_settles_onto_the_last() {
     let cube = |it: usize| {
         let position = [0.35 + 0.12 * (it % 3) as f64, -0.3 + 0.14 * (it / 3) as f64, 0.02];

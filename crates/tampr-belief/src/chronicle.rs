@@ -9,6 +9,7 @@ use tampr_scene::Scene;
 #[non_exhaustive]
 pub struct Chronicle {
     /// The scene, with each body that had a known place at the start in that place.
+    #[doc(hidden)]
     pub scene: Scene,
     /// The steps that were taken. A grasp that failed still has its `attach`.
     pub steps: Vec<Step>,
@@ -25,6 +26,7 @@ pub struct Chronicle {
 #[non_exhaustive]
 pub struct Entry {
     /// Where everything was.
+    #[doc(hidden)]
     pub state: WorldState,
     /// The movable bodies that had no known place. The state has them far above everything.
     pub absent: Vec<usize>,
@@ -38,6 +40,7 @@ pub struct Entry {
 
 /// One place where a body may be.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Particle {
     /// The body.
     pub body: usize,

@@ -13,7 +13,7 @@ use tampr_search::Rng;
 use crate::belief::{Belief, Guess, News};
 use crate::planning::{Allowance, Choice, Failure, Next, Planner, Skeleton};
 use crate::risk::{REFUSED, contour};
-use crate::setting::{Motion, Setting, Situation, Sketcher};
+use crate::setting::{ProvedStep, Setting, Situation, Sketcher};
 use crate::sight::{Eye, View};
 use crate::{Observation, WorldError};
 
@@ -48,7 +48,7 @@ pub struct Executive {
     /// The step that has been handed out, until the observation after it.
     pub(crate) under_way: Option<Next>,
     /// The step that moves the door or drawer that the last step took hold of.
-    sequel: Option<Motion>,
+    sequel: Option<ProvedStep>,
     steps: usize,
     /// How many observations in a row have asked for another. It is none until the first.
     repeats: Option<usize>,
@@ -207,7 +207,12 @@ impl Executive {
         }
 
         let taken = self.under_way.take();
-        self.belief.feel(setting, taken.as_ref(), (config.clone(), observation.is_holding), &mut news);
+        self.belief.feel(
+            setting,
+            taken.as_ref().map(|next| (&next.motion, next.aimed_at)),
+            (config.clone(), observation.is_holding),
+            &mut news,
+        );
         self.sequel.take_if(|_| self.belief.situation.handled.is_none());
         let view = View::new(setting, &self.eyes, &config, self.belief.situation.held);
         let is_uneasy = self.belief.see(setting, &view, &detections, &mut self.rng, &mut news);

@@ -1,13 +1,14 @@
 //! What has been learned from solved problems, to be tried first: the paths, grasps and placements that worked in one work
 //! cell, a guide for the search, and a choice of contexts.
 //!
-//! - `library` is the [`Experience`] that holds them all, `lesson` is how it grows, and `file` how it is stored.
+//! - `library` is the [`Experience`] that holds them all, `learn` grows it from each `lesson`, and `file` stores it.
 //! - `advice` is how the planner asks it. `recall`, `propose`, `relations` and `contexts` give the answers.
 
 mod advice;
 mod contexts;
 mod file;
 mod guide;
+mod learn;
 mod lesson;
 mod library;
 mod propose;

@@ -34,6 +34,7 @@ mod plan;
 mod search;
 pub mod sexpr;
 mod solver;
+pub mod streams;
 mod task;
 mod validate;
 

@@ -2,11 +2,14 @@
 
 use smallvec::SmallVec;
 use tampr_motion::Path;
-use tampr_robot::Config;
 use tampr_robot::math::Pose;
+use tampr_robot::{Config, interpolate};
 use tampr_scene::Scene;
 
 use crate::{Attachment, WorldState};
+
+/// A line is never cut into more pieces than this. A grasp that would need more slips long before its end.
+pub(crate) const MOST_PIECES: f64 = 4096.0;
 
 /// A step in the scene's own terms: a motion, and then events in order.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,17 +45,21 @@ impl WorldState {
     /// The first half of [`apply`](Self::apply): moves the robot along a path, with all that it holds.
     pub fn follow(&mut self, scene: &Scene, path: &[Config]) {
         let Some(end) = path.last() else { return };
-        self.config.clone_from(end);
+        let start = std::mem::replace(&mut self.config, end.clone());
         for (gripper, Attachment { body, grasp }) in self.attachments().collect::<SmallVec<[_; 2]>>() {
             let rig = &scene.rigs[gripper];
             let Some(joint) = scene.joint_of(body) else {
                 self.poses[body] = rig.tool_pose(end) * grasp;
                 continue;
             };
-            // A hinge is followed from waypoint to waypoint, since it may turn further than half a turn in all.
+            // A hinge is followed in small pieces, since it may turn further than half a turn in all.
             let (model, mut value, mut pose) = (&scene.joints[joint], self.joints[joint], self.poses[body]);
-            for config in path {
-                let change = model.change_towards(&grasp.inverse(), &pose.inv_mul(&rig.tool_pose(config)));
+            let pieces = std::iter::once(&start).chain(path).zip(path).flat_map(|(from, to)| {
+                let count = turning_pieces(from, to);
+                (1..=count as usize).map(move |piece| interpolate(from, to, piece as f64 / count))
+            });
+            for config in pieces {
+                let change = model.change_towards(&grasp.inverse(), &pose.inv_mul(&rig.tool_pose(&config)));
                 let next = (value + change).clamp(model.range[0], model.range[1]);
                 (value, pose) = (next, pose * model.motion(next - value));
             }
@@ -101,7 +108,7 @@ impl WorldState {
     pub fn joint_pose(&self, scene: &Scene, joint: usize, value: f64) -> Pose {
         let joint = &scene.joints[joint];
         let mount = joint.parent.map_or(Pose::identity(), |parent| scene.jointed_pose(parent, &self.joints));
-        mount * joint.origin * joint.motion(value)
+        joint.pose(&mount, value)
     }
 
     fn set_down(&mut self, scene: &Scene, body: usize, settles: bool) {
@@ -129,4 +136,10 @@ impl WorldState {
             }
         }
     }
+}
+
+/// How many pieces a line is cut into so that the tool turns by less than a radian in each.
+pub(crate) fn turning_pieces(from: &[f64], to: &[f64]) -> f64 {
+    let turn: f64 = from.iter().zip(to).map(|(from, to)| (to - from).abs()).sum();
+    turn.ceil().clamp(1.0, MOST_PIECES)
 }

@@ -3,22 +3,24 @@
 //! The body's joint becomes one more variable of the robot, after the planned ones. The body is then a link like any
 //! other, and the usual proof along straight lines covers the arm, the body and all that rides on it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tampr_collision::{AttachedBody, BodySet, Form};
-use tampr_robot::math::Pose;
+use tampr_robot::math::{Pose, Vector};
 use tampr_robot::{Config, Levers, interpolate};
-use tampr_scene::geometry::{BodyJoint, Skin};
+use tampr_scene::geometry::{BodyJoint, Skin, way_up};
 use tampr_scene::{Rig, Scene};
 
-use crate::WorldState;
+use crate::apply::{MOST_PIECES, turning_pieces};
+use crate::{UPRIGHT_DEGREES, WorldState};
 
 /// How far a grasp may slip on a body that its joint guides, in metres.
 pub const SLIP_METRES: f64 = 0.002;
 /// The same for its orientation.
 pub const SLIP_DEGREES: f64 = 1.0;
-/// A line is never cut into more pieces than this. One that would need more slips long before its end.
-const MOST_PIECES: f64 = 4096.0;
+/// The checker follows a guided motion in pieces that stray this little from straight lines, in metres.
+pub const GUIDED_TOLERANCE: f64 = 5e-5;
 
 /// The robot and one jointed body as a single mechanism.
 #[derive(Clone)]
@@ -27,8 +29,12 @@ pub struct GuidedMotion<'a> {
     pub shapes: Arc<tampr_collision::Robot>,
     /// The jointed body and its riders, on that joint.
     pub moving: AttachedBody,
-    /// The riders alone, for testing against the bodies that the jointed one is exempt from.
-    riders: Option<AttachedBody>,
+    /// How much less than the checker's skin the most shrunken of those has lost, in metres.
+    pub margin: f64,
+    /// Bodies that some of the moving ones may touch, each group with the moving ones that may not.
+    exemptions: Vec<(Option<AttachedBody>, Vec<usize>)>,
+    /// The movable riders, each with its pose in the jointed body's frame and the ways up that it has now and had at first.
+    loose: Vec<(usize, Pose, [Vector; 2])>,
     bodies: Vec<usize>,
     rig: &'a Rig,
     joint: &'a BodyJoint,
@@ -59,10 +65,23 @@ impl<'a> GuidedMotion<'a> {
             shapes.load(&Form::join(bodies.map(part)), &mounting)
         };
         let bodies: Vec<usize> = riders.iter().copied().chain([joint.body]).collect();
-        let mut loose = riders.iter().copied().filter(|&body| body < scene.movable_count).peekable();
+        let may_touch = |body: usize| scene.joint_of(body).map_or(&[][..], |joint| &scene.joints[joint].exempt);
+        let mut groups = BTreeMap::<Vec<usize>, Vec<usize>>::new();
+        for &other in bodies.iter().flat_map(|&body| may_touch(body)).filter(|other| !bodies.contains(other)) {
+            let kept_off = bodies.iter().copied().filter(|&body| !may_touch(body).contains(&other));
+            groups.entry(kept_off.collect()).or_default().push(other);
+        }
+        let exemption =
+            |(movers, others): (Vec<usize>, _)| ((!movers.is_empty()).then(|| load(&mut movers.into_iter())), others);
+        let loose = riders.iter().filter(|&&body| body < scene.movable_count).map(|&body| {
+            let ways_up = [&state.poses[body], &scene.bodies[body].pose].map(way_up);
+            (body, state.poses[joint.body].inv_mul(&state.poses[body]), ways_up)
+        });
         Self {
             moving: load(&mut bodies.iter().copied()),
-            riders: (!joint.exempt.is_empty() && loose.peek().is_some()).then(|| load(&mut loose)),
+            margin: Skin::Format.metres() - bodies.iter().map(|&body| scene.skins[body]).fold(skin, Skin::max).metres(),
+            exemptions: groups.into_iter().map(exemption).collect(),
+            loose: loose.collect(),
             levers: rig.kinematics().levers(rig.tool.frame, rig.tool.offset.translation.vector, 0.0, 0),
             shapes: Arc::new(shapes),
             bodies,
@@ -72,21 +91,29 @@ impl<'a> GuidedMotion<'a> {
         }
     }
 
-    /// The bodies of `resting` that the whole mechanism must keep clear of.
-    pub fn obstacles(&self, resting: &BodySet) -> BodySet {
-        let mut others = resting.clone();
-        self.bodies.iter().chain(&self.joint.exempt).for_each(|&body| others.remove(body));
-        others
-    }
-
     /// The tests that together cover the motion: what moves besides the robot, and the bodies to test that against.
     pub fn tests(&self, resting: &BodySet) -> Vec<(Option<AttachedBody>, BodySet)> {
-        let mut exempt = BodySet::with_capacity(resting.len());
-        exempt.extend(
-            self.joint.exempt.iter().copied().filter(|body| resting.contains(*body) && !self.bodies.contains(body)),
-        );
-        let second = (!exempt.is_clear()).then(|| (self.riders.clone(), exempt));
-        [(Some(self.moving.clone()), self.obstacles(resting))].into_iter().chain(second).collect()
+        let (mut others, mut tests) = (resting.clone(), Vec::new());
+        self.bodies.iter().for_each(|&body| others.remove(body));
+        for (movers, exempt) in &self.exemptions {
+            let mut group = BodySet::with_capacity(resting.len());
+            group.extend(exempt.iter().copied().filter(|&body| resting.contains(body)));
+            others.difference_with(&group);
+            tests.push((movers.clone(), group));
+        }
+        tests.insert(0, (Some(self.moving.clone()), others));
+        tests
+    }
+
+    /// A movable rider that is tipped at a value of the joint, so that it would slide off. It is compared with the way up
+    /// that it began too, so that many small motions cannot tip it.
+    pub fn tipped_rider(&self, value: f64) -> Option<usize> {
+        let limits = [SLIP_DEGREES, SLIP_DEGREES + UPRIGHT_DEGREES].map(f64::to_radians);
+        let is_tipped = |(_, offset, ways_up): &&(usize, Pose, [Vector; 2])| {
+            let now = way_up(&(self.pose_at(value) * offset));
+            ways_up.iter().zip(limits).any(|(before, limit)| now.angle(before) > limit)
+        };
+        self.loose.iter().find(is_tipped).map(|(body, ..)| *body)
     }
 
     /// Where the body is at a value of its joint.
@@ -117,7 +144,7 @@ impl<'a> GuidedMotion<'a> {
         // The tool point turns about a hinge no faster than it travels.
         let lever = self.joint.lever(grasp.inverse().translation.vector).max(SLIP_METRES / SLIP_DEGREES.to_radians());
         let bulge = travel.bulge + if self.joint.slides { 0.0 } else { travel.length.powi(2) / lever / 8.0 };
-        let pieces = (bulge / tolerance).sqrt().ceil().clamp(1.0, MOST_PIECES);
+        let pieces = (bulge / tolerance).sqrt().ceil().clamp(turning_pieces(start, to), MOST_PIECES);
         let piece = |number: usize| {
             let config = self.following(grasp, &interpolate(start, to, number as f64 / pieces), value);
             value = config[to.len()];

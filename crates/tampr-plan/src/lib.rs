@@ -9,6 +9,7 @@
 
 mod apply;
 mod check;
+mod closure;
 mod export;
 mod file;
 mod guided;
@@ -19,10 +20,14 @@ mod state;
 mod support;
 
 pub use apply::{Event, Segment};
-pub use check::{Contact, Label, LabelRule, Moment, PlanChecker, Violation, ViolationKind, appearing_contact, check};
+pub use check::{
+    Contact, ContactTime, Label, LabelRule, PlanChecker, Violation, ViolationKind, appearing_contact, check,
+};
+pub use closure::closure;
 pub use export::CsvExport;
-pub use guided::{GuidedMotion, SLIP_DEGREES, SLIP_METRES};
+pub use guided::{GUIDED_TOLERANCE, GuidedMotion, SLIP_DEGREES, SLIP_METRES};
 pub use plan::{Cause, CauseKind, FreeMotion, Plan, Stats, Status, Step, StepKind};
 pub use reader::StepReader;
-pub use state::{Attachment, GripperState, POSE_DEGREES, POSE_GRACE, WorldState, closure};
+pub use stability::tips_over;
+pub use state::{Attachment, GripperState, POSE_DEGREES, POSE_GRACE, WorldState};
 pub use support::{REGION_GRACE, RESTING_GAP, Resting, UPRIGHT_DEGREES, is_in, is_on};

@@ -2,12 +2,31 @@
 
 use std::collections::BTreeMap;
 
-use tampr_robot::math::Pose;
+use tampr_robot::math::{Pose, Vector};
 use tampr_scene::Scene;
-use tampr_scene::geometry::{Point, Polygon, way_up};
+use tampr_scene::geometry::{Point, Polygon, RigidBody, way_up};
 
 use crate::support::{contact_patches, feet, hull_of, resting};
 use crate::{RESTING_GAP, Resting, UPRIGHT_DEGREES, WorldState};
+
+/// A body may rock by this much as it comes to rest, as a hammer does onto its handle.
+const ROCKING_DEGREES: f64 = 10.0;
+
+/// Whether a body that is let go on a level surface would fall over, and not only rock a little.
+pub fn tips_over(body: &RigidBody, pose: &Pose) -> bool {
+    let (centre, base) = (body.centre_of_mass(pose), hull_of(feet(body, pose).iter()));
+    if base.is_empty() || base.depth(centre.xy()) >= *RESTING_GAP.start() {
+        return false;
+    }
+    // It goes on falling for as long as that lowers its centre of mass.
+    let towards = (centre.xy() - base.middle()).normalize().push(0.0);
+    let height_after = |degrees: f64| {
+        let (sine, cosine) = degrees.to_radians().sin_cos();
+        let up = Vector::z() * cosine - towards * sine;
+        centre.dot(&up) - body.span(pose, up)[0]
+    };
+    height_after(ROCKING_DEGREES + 1.0) < height_after(ROCKING_DEGREES)
+}
 
 impl WorldState {
     /// What would hold a body up if it were let go at `pose`.
@@ -25,6 +44,9 @@ impl WorldState {
             return Some(
                 "rests neither in a region nor, with its centre of mass over it, on a stackable body".to_owned(),
             );
+        }
+        if tips_over(shape, pose) {
+            return Some("would tip over, since its centre of mass is far from over its own feet".to_owned());
         }
         if let Some(base) = &found.base {
             // A body that began tilted is as steady as it can be once all of its feet are on something.

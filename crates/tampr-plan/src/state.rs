@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use petgraph::graphmap::DiGraphMap;
-use petgraph::visit::{Dfs, Walker};
 use smallvec::SmallVec;
 use tampr_collision::BodySet;
 use tampr_robot::Config;
@@ -11,6 +9,7 @@ use tampr_robot::math::Pose;
 use tampr_scene::geometry::is_near;
 use tampr_scene::{Atom, Formula, Scene};
 
+use crate::closure;
 use crate::support::{REGION_GRACE, RESTING_GAP, is_in, is_on, supports_among};
 
 /// How near, in metres, a body or the tool must be to a named pose.
@@ -200,10 +199,4 @@ impl WorldState {
     pub fn unmet<'f>(&self, scene: &Scene, formula: &'f Formula) -> Option<&'f Formula> {
         formula.conjuncts().into_iter().find(|part| !self.satisfies(scene, part))
     }
-}
-
-/// Everything that `edges` lead to from `start`.
-pub fn closure(start: usize, edges: impl Iterator<Item = [usize; 2]>) -> Vec<usize> {
-    let graph = DiGraphMap::<usize, ()>::from_edges(edges.map(<(usize, usize)>::from));
-    Dfs::new(&graph, start).iter(&graph).skip(1).collect()
 }

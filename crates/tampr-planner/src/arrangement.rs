@@ -5,8 +5,9 @@
 //! sampled again around the door at some other stop.
 
 use rand::seq::IndexedRandom;
-use tampr_actions::{Aim, Candidate, FailureReason, GroundAction};
-use tampr_scene::Atom;
+use tampr_actions::{Aim, Candidate, Destination, FailureReason, GroundAction};
+use tampr_scene::geometry::way_up;
+use tampr_scene::{Atom, Scene};
 use tampr_search::Sampler;
 
 use crate::SearchState;
@@ -40,7 +41,8 @@ impl Planning<'_> {
         let mut carriers: Vec<usize> = ground.aim.carriers(scene, &state.snapshot).into_iter().flatten().collect();
         carriers.dedup();
         // What lies in a closed drawer is seldom within reach, so that gets only a glance.
-        let is_shut = carriers.iter().any(|&joint| state.snapshot.holds(scene, Atom::Closed { joint }));
+        let tips = |joint: usize| scene.joints[joint].tips(&state.snapshot.poses[scene.joints[joint].body]);
+        let is_shut = carriers.iter().any(|&joint| !tips(joint) && state.snapshot.holds(scene, Atom::Closed { joint }));
         let mut outcome = self.with_context(state, (ground, is_due), sampler, |actions, context| {
             context.is_hasty = is_shut && !context.sampler.is_retry;
             actions.sample(context, known)
@@ -69,9 +71,10 @@ impl Planning<'_> {
             for joint in changed {
                 let is_first = arrangement.stops.iter().all(|&(other, _)| other != joint);
                 arrangement.stops.retain(|&(other, _)| other != joint);
-                arrangement
-                    .stops
-                    .push((joint, self.another_stop(state, joint, is_first && sampler.effort == 1, sampler)));
+                let level =
+                    (carriers.contains(&joint) && tips(joint)).then(|| level_stop(scene, state, joint, ground.aim));
+                let another = || self.another_stop(state, joint, is_first && sampler.effort == 1, sampler);
+                arrangement.stops.push((joint, level.unwrap_or_else(another)));
             }
             let is_as_it_is =
                 |&(joint, stop): &(usize, usize)| state.snapshot.holds(scene, Atom::JointAt { joint, stop });
@@ -151,4 +154,15 @@ impl Planning<'_> {
         };
         chosen.copied().unwrap_or_default()
     }
+}
+
+/// The stop at which a lid or a flap is level enough to bear a body: where the aim's region on it is, or else where it is.
+fn level_stop(scene: &Scene, state: &SearchState, joint: usize, aim: Aim) -> usize {
+    let model = &scene.joints[joint];
+    let region = match aim.destination() {
+        Some(Destination::Region(region)) if scene.regions[region].frame == Some(model.body) => &scene.regions[region],
+        _ => return model.nearest_stop(state.snapshot.joints[joint]),
+    };
+    let upness = |stop: &usize| way_up(&(state.snapshot.joint_pose(scene, joint, model.stops[*stop]) * region.local)).z;
+    (0..model.stops.len()).max_by(|a, b| upness(a).total_cmp(&upness(b))).unwrap_or_default()
 }

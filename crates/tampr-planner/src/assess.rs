@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use tampr_actions::{Aim, Candidate, FailureReason, GroundAction};
 use tampr_pddl::Relaxation;
-use tampr_scene::Scene;
+use tampr_scene::{Atom, Formula, Scene};
 use tampr_search::Sampler;
 
 use crate::SearchState;
@@ -34,6 +34,7 @@ impl Planning<'_> {
         let (scene, mut failed, mut sharing) = (self.world.scene, Vec::new(), Sharing::default());
         let actions = [self.troubles.avoided(), state.shunned.clone()].concat();
         let mut avoided = Avoidance { actions, strictness: Strictness::Full };
+        let mut nearer_goal = None;
         loop {
             let (mut excluded, avoids) = (self.troubles.ruled_out(), avoided.strictness != Strictness::None);
             let ruled_out = excluded.len();
@@ -41,7 +42,7 @@ impl Planning<'_> {
                 excluded.extend(avoided.actions.iter().filter(|ground| !self.choices.is_required(ground)));
                 excluded.extend(self.choices.unmatched(scene, state, self.robot_position(state), &excluded));
             }
-            let abstraction = self.abstraction(&self.world.goal, state, &excluded);
+            let abstraction = self.abstraction(nearer_goal.as_ref().unwrap_or(&self.world.goal), state, &excluded);
             let mut relaxation = Relaxation::new(&abstraction.task);
             let is_untried = state.candidates.is_empty() && failed.is_empty();
             let plan = relaxation.plan(&abstraction.task.initial);
@@ -60,7 +61,9 @@ impl Planning<'_> {
                 } else if excluded.len() > ruled_out {
                     avoided.relent(state, &failed);
                 } else if !self.loosen(state) {
-                    return Vec::new();
+                    let goal = self.without_joints(state).filter(|_| nearer_goal.is_none());
+                    let Some(goal) = goal else { return Vec::new() };
+                    nearer_goal = Some(goal);
                 }
                 continue;
             };
@@ -107,6 +110,20 @@ impl Planning<'_> {
             }
         }
         false
+    }
+
+    /// The goal without its parts about joints, if it has those and others that are still to be reached. What is in an
+    /// action's way depends on where the robot starts, which the model does not know. So it cannot see that a robot may
+    /// pass a door, shut it, and go on. That becomes plain once the robot is through.
+    fn without_joints(&self, state: &SearchState) -> Option<Formula> {
+        let (scene, parts) = (self.world.scene, self.world.goal.conjuncts());
+        let is_about_joints = |part: &&Formula| {
+            let mut literals = part.literals().into_iter();
+            literals.all(|(atom, _)| matches!(atom, Atom::Open { .. } | Atom::Closed { .. }))
+        };
+        let others = Vec::from_iter(parts.iter().copied().filter(|part| !is_about_joints(part)).cloned());
+        let goal = (others.len() < parts.len()).then(|| Formula::junction(true, others))?;
+        (!state.snapshot.satisfies(scene, &goal)).then_some(goal)
     }
 
     /// Samples each action, and returns those that got no candidate.

@@ -91,3 +91,8 @@ pub fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a s
     };
     format!("there is no {kind} `{name}`{hint}")
 }
+
+pub(crate) fn check_clearance(distance: f64) -> Result<(), Fault> {
+    check_numbers("clearance", &[distance])?;
+    if distance < 0.0 { Err(Fault::new("`clearance` must not be negative").under("clearance")) } else { Ok(()) }
+}

@@ -1,7 +1,7 @@
 //! Where and when to look, to see why a plan is invalid or why there is none.
 
 use tampr_collision::Party;
-use tampr_plan::{Cause, Moment, Plan, Violation};
+use tampr_plan::{Cause, ContactTime, Plan, Violation};
 use tampr_robot::math::Vector;
 
 use crate::links::LinkTree;
@@ -35,9 +35,9 @@ pub(crate) fn of_violation(replay: &Replay, Violation { step, message, contact, 
         return Finding { time: step.span[1], bodies: Vec::from_iter(step.body), ..finding };
     };
     finding.time = match contact.moment {
-        Moment::Path { line, fraction } => step.span[0] + motion::time_on_path(scene, &step.path, line, fraction),
-        Moment::Trajectory { time } => (step.span[0] + time).min(step.arrival),
-        Moment::Fingers { fraction } => step.arrival + fraction * FINGER_TRAVEL,
+        ContactTime::Path { line, fraction } => step.span[0] + motion::time_on_path(scene, &step.path, line, fraction),
+        ContactTime::Trajectory { time } => (step.span[0] + time).min(step.arrival),
+        ContactTime::Fingers { fraction } => step.arrival + fraction * FINGER_TRAVEL,
     };
     for party in contact.parties {
         match party {

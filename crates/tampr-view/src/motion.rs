@@ -1,7 +1,7 @@
 //! The robot's motion through one step, against time.
 
 use tampr_motion::{Trajectory, distance};
-use tampr_plan::{Moment, Segment, Step, StepReader, Violation, WorldState};
+use tampr_plan::{ContactTime, Segment, Step, StepReader, Violation, WorldState};
 use tampr_robot::{Config, MAX_MAGNITUDE};
 use tampr_scene::Scene;
 
@@ -22,7 +22,7 @@ pub(crate) fn shown_motion(
     violation: Option<&Violation>,
 ) -> Trajectory {
     let contact = violation.and_then(|violation| violation.contact.as_deref());
-    let is_path_at_fault = contact.is_some_and(|contact| matches!(contact.moment, Moment::Path { .. }));
+    let is_path_at_fault = contact.is_some_and(|contact| matches!(contact.moment, ContactTime::Path { .. }));
     let own = own_trajectory(reader, step).filter(|_| !is_path_at_fault);
     own.unwrap_or_else(|| along(scene, &segment.path))
 }

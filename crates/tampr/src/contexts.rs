@@ -3,7 +3,7 @@
 //! An [`Abstraction`] is learned for each [`Context`], an [`Agent`] scores each on past tasks, and a [`Selector`] learns
 //! to choose among them. For scenes, [`Trainer::contexts`](crate::learn::Trainer::contexts) does all of that.
 
-pub use tampr_contexts::{
+pub use tampr_learning::contexts::{
     Abstraction, Agent, Context, Episode, Error, Fault, Outcome, Sampling, Search, Simulator, Space,
 };
 pub use tampr_learning::networks::{Selector, Training};

@@ -7,8 +7,6 @@ use tampr_scene::Uncertainty;
 use crate::{InputError, Plan, PreparedRobot, Robot, Violation};
 
 /// A robot, the bodies and regions around it, and a goal. It never changes, so any number of threads can share one.
-///
-/// It dereferences to the model that the crates below this one work on. That model may change in any release.
 #[derive(Clone, Debug)]
 pub struct Scene(tampr_scene::Scene);
 
@@ -73,12 +71,15 @@ impl Scene {
     }
 }
 
+#[doc(hidden)]
 impl From<tampr_scene::Scene> for Scene {
     fn from(model: tampr_scene::Scene) -> Self {
         Self(model)
     }
 }
 
+// The crates below this one take the model, which may change in any release.
+#[doc(hidden)]
 impl Deref for Scene {
     type Target = tampr_scene::Scene;
 

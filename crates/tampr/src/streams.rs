@@ -14,7 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub use tampr_streams::{
+pub use tampr_pddl::streams::{
     Algorithm, Batch, Batches, Error, External, Failure, Hints, Kind, NoPlan, Outcome, Outline, Pattern, Plan, Problem,
     Solver, Statistics, Tuple, Value,
 };

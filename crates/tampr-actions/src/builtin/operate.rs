@@ -81,7 +81,7 @@ impl Action for Operate {
                 let name = &scene.bodies[body].name;
                 let value = label.after.joints
                     [scene.joint_of(body).ok_or_else(|| format!("`{name}` has no joint to operate"))?];
-                match said.parse::<f64>().is_ok_and(|said| (said - value).abs() > LABEL_GRACE) {
+                match !said.is_empty() && !said.parse::<f64>().is_ok_and(|said| (said - value).abs() <= LABEL_GRACE) {
                     true => Err(format!("it leaves `{name}` at {value:.3}, and not where its `action` says")),
                     false => Ok(()),
                 }

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 
 use smallvec::SmallVec;
 use tampr_motion::Target;
-use tampr_plan::{Cause, CauseKind, Label, REGION_GRACE, StepKind, UPRIGHT_DEGREES, is_in, is_on};
+use tampr_plan::{Cause, CauseKind, Label, REGION_GRACE, StepKind, UPRIGHT_DEGREES, is_in, is_on, tips_over};
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::geometry::{RigidBody, SupportRegion, way_up};
 use tampr_scene::{Atom, Formula, Scene};
@@ -87,6 +87,11 @@ impl Action for Place {
         let Some((body, destination)) = aim.body().zip(aim.destination()) else { return Cause::default() };
         let (name, place) = (&scene.bodies[body].name, phrase(scene, destination));
         let message = match (reason, destination) {
+            (FailureReason::NoRoom, _) if tips_over(&scene.bodies[body], &scene.bodies[body].pose) => {
+                format!(
+                    "`{name}` would tip over wherever it is put, since its centre of mass is far from over its own feet"
+                )
+            }
             (FailureReason::NoRoom, Destination::Pose(pose)) if !can_rest(scene, body, &scene.poses[pose].1) => {
                 format!(
                     "`{name}` {place} would rest neither in a region nor, with its centre of mass over it, on a stackable body"

@@ -65,6 +65,7 @@ pub(super) fn explain_grasp(scene: &Scene, body: usize, reason: FailureReason) -
             format!("the gripper hit something at every grasp of `{name}` that was tried")
         }
         FailureReason::OutOfReach => format!("no grasp of `{name}` was found that the robot can reach"),
+        FailureReason::Counterweight => format!("`{name}` cannot be lifted, since what it stands on would then topple"),
         _ => format!("no path to `{name}` was found"),
     };
     Cause::new(kind_of(reason), message).about_body(scene, body)
@@ -73,7 +74,7 @@ pub(super) fn explain_grasp(scene: &Scene, body: usize, reason: FailureReason) -
 pub(super) fn kind_of(reason: FailureReason) -> CauseKind {
     match reason {
         FailureReason::NoGrasp => CauseKind::NoGrasp,
-        FailureReason::GraspsObstructed => CauseKind::Obstructed,
+        FailureReason::GraspsObstructed | FailureReason::Counterweight => CauseKind::Obstructed,
         FailureReason::OutOfReach | FailureReason::PlaceOutOfReach => CauseKind::OutOfReach,
         FailureReason::NoApproach | FailureReason::NoCarry => CauseKind::NoPath,
         FailureReason::NoRoom => CauseKind::NoRoom,

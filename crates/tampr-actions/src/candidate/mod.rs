@@ -101,6 +101,8 @@ pub enum FailureReason {
     GraspsObstructed,
     /// The arm reaches none of the grasps.
     OutOfReach,
+    /// The body is a counterweight, and another would topple without it.
+    Counterweight,
     /// No route leads to the grasp, or to wherever else the robot is to go.
     NoApproach,
     /// There is no room at the destination.

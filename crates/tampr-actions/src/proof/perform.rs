@@ -23,7 +23,8 @@ pub fn perform(
     candidate: &Candidate,
 ) -> Result<(Vec<Stage>, Snapshot), FailureReason> {
     let (scene, rig) = (world.scene, world.scene.rig());
-    let mut performance = Performance { scene, rig, world, now: snapshot.clone(), stages: Vec::new() };
+    let mut performance =
+        Performance { scene, rig, world, before: snapshot, now: snapshot.clone(), stages: Vec::new() };
     candidate.phases.iter().try_for_each(|phase| performance.take(phase))?;
     Ok((performance.stages, performance.now))
 }
@@ -32,6 +33,8 @@ struct Performance<'a> {
     scene: &'a Scene,
     rig: &'a Rig,
     world: &'a CollisionWorld<'a>,
+    /// What the world shows.
+    before: &'a Snapshot,
     now: Snapshot,
     stages: Vec<Stage>,
 }
@@ -82,6 +85,7 @@ impl Performance<'_> {
             guess: Vec::new(),
             straight: [1; 2],
             solid: self.world.resting(&self.now),
+            moved: self.moved().map(|body| (body, self.world.placed(body, &self.now.poses[body]))).collect(),
             load: carried.map(|(body, grasp)| self.world.load(body, &grasp)),
             fingers: self.now.grippers[GRIPPER].fingers,
             guided: None,
@@ -90,13 +94,20 @@ impl Performance<'_> {
         }
     }
 
+    /// The bodies that earlier phases have left somewhere else than the world shows them.
+    fn moved(&self) -> impl Iterator<Item = usize> {
+        let is_carried = |body: usize| body < self.scene.movable_count && self.now.is_held(body);
+        (0..self.now.poses.len())
+            .filter(move |&body| self.now.poses[body] != self.before.poses[body] && !is_carried(body))
+    }
+
     fn attach(&mut self, body: usize, stage: &mut Stage) -> Result<(), FailureReason> {
         let (scene, rig, shape) = (self.scene, self.rig, &self.scene.bodies[body]);
         let grasp = rig.tool_pose(&self.now.config).inv_mul(&self.now.poses[body]);
         stage.step.width = rig.grip(shape, &grasp.inverse()).map_err(|_| FailureReason::NoGrasp)?;
         stage.step.attach = Some(shape.name.clone());
         if body < scene.movable_count && self.now.toppled_by_lifting(scene, body).is_some() {
-            return Err(FailureReason::GraspsObstructed);
+            return Err(FailureReason::Counterweight);
         }
         if rig.fingers.is_some() {
             // A listed grasp is taken on trust, even if the fingers never touch the body.
@@ -117,6 +128,10 @@ impl Performance<'_> {
         let (scene, body) = (self.scene, self.now.held_body().ok_or(FailureReason::NoGrasp)?);
         if body < scene.movable_count && self.now.release_fault(scene, body, &self.now.poses[body], 0.0).is_some() {
             return Err(FailureReason::NoRoom);
+        }
+        let grasp = self.rig.tool_pose(&self.now.config).inv_mul(&self.now.poses[body]);
+        if !self.rig.has_let_go(&scene.bodies[body], &grasp, opening.value) {
+            return Err(FailureReason::GraspsObstructed);
         }
         stage.step.release = Some(scene.bodies[body].name.clone());
         if self.rig.fingers.is_some() {
@@ -172,7 +187,8 @@ impl Performance<'_> {
     /// Takes one of the user's actions, unless a body would appear where something is.
     fn take_rule(&mut self, rule: usize) -> Result<(), FailureReason> {
         let (scene, world, before) = (self.scene, self.world, self.world.removable(&self.now));
-        if !self.now.satisfies(scene, &scene.rules[rule].precondition) {
+        // The test for room below goes by the world, which would be out of date if a body had moved.
+        if !self.now.satisfies(scene, &scene.rules[rule].precondition) || self.moved().next().is_some() {
             return Err(FailureReason::NoRoom);
         }
         self.now.trigger(scene, Event::Rule(rule));

@@ -1,9 +1,11 @@
 //! Every motion that a plan holds is shortened and proved here: the robot's, a jointed body's and the fingers'.
 
+use std::borrow::Cow;
+
 use rand::SeedableRng;
-use tampr_collision::{AttachedBody, BodySet, Checker, Obstacles};
+use tampr_collision::{AttachedBody, BodySet, Checker, Obstacles, Placed};
 use tampr_motion::{MotionPlanner, Path, Trajectory};
-use tampr_plan::{FreeMotion, GuidedMotion, SLIP_DEGREES, SLIP_METRES, Step, WorldState};
+use tampr_plan::{FreeMotion, GUIDED_TOLERANCE, GuidedMotion, SLIP_DEGREES, SLIP_METRES, Step, WorldState};
 use tampr_robot::math::{Pose, first_lanes};
 use tampr_robot::{Config, config_lanes};
 use tampr_scene::Scene;
@@ -18,9 +20,6 @@ use crate::sampling::STRAIGHT_WAYPOINTS;
 const DEFAULT_CLEARANCE: f64 = 0.003;
 /// Nothing can be proved from a waypoint that has only just its clearance, and round figures in a scene often make one.
 const SPARE_CLEARANCE: f64 = 5e-4;
-/// How far a guided body may stray from the straight line on which it is proved clear. The proof shrinks the body by less
-/// than the checker does, and this is half of the difference. The other half covers measuring the stray only at samples.
-const GUIDED_TOLERANCE: f64 = (Skin::Format.metres() - Skin::Guided.metres()) / 2.0;
 
 /// A step whose motion is still a guess.
 pub struct Stage {
@@ -29,6 +28,8 @@ pub struct Stage {
     /// How many waypoints at each end of the guess are a straight retreat or approach.
     pub(super) straight: [usize; 2],
     pub(super) solid: BodySet,
+    /// The bodies that earlier stages of the same candidate have moved, with their shapes where they are now.
+    pub(super) moved: Vec<(usize, Placed)>,
     pub(super) load: Option<AttachedBody>,
     /// Where the fingers are during the motion.
     pub(super) fingers: f64,
@@ -51,7 +52,9 @@ impl Stage {
     /// The step, with its motion proved clear and timed. `motion` gives the obstacles, and `shortcuts` is how many tries
     /// go into making the motion quicker to follow.
     pub fn prove(&self, scene: &Scene, motion: &mut MotionPlanner, shortcuts: usize) -> Option<Step> {
-        let (obstacles, robot) = (motion.checker.obstacles(), scene.robot());
+        let mut obstacles = Cow::Borrowed(motion.checker.obstacles());
+        self.moved.iter().for_each(|(body, placed)| obstacles.to_mut().replace(*body, placed.clone()));
+        let (obstacles, robot) = (&*obstacles, scene.robot());
         self.travel.iter().all(|travel| self.is_travel_clear(scene, obstacles, travel)).then_some(())?;
         let mut step = self.step.clone();
         if self.guess.is_empty() {
@@ -109,6 +112,9 @@ impl Stage {
         let held = state.grippers[0].attached.and_then(|it| Some((scene.joint_of(it.body)?, it.body, it.grasp)));
         let Some((joint, body, grasp)) = held else { return false };
         let mechanism = GuidedMotion::new(scene, state, (scene.rig(), shapes), joint, Skin::Guided);
+        // The body strays a little from the lines on which it is proved clear. Half of its margin covers that, and the
+        // other half covers measuring the stray only at samples. With no margin, the lines are the checker's own.
+        let tolerance = mechanism.margin / 2.0;
         let reach = if scene.joints[joint].slides {
             1.0
         } else {
@@ -118,10 +124,12 @@ impl Stage {
             (state.config.len(), vec![mechanism.following(&grasp, &state.config, state.joints[joint])]);
         for to in &self.guess[1..] {
             let from = path[path.len() - 1].clone();
-            let pieces = mechanism.along(&grasp, &from, to, GUIDED_TOLERANCE);
+            let pieces = mechanism.along(&grasp, &from, to, tolerance.max(GUIDED_TOLERANCE));
             let slips = |config: &Config| {
                 let [metres, radians] = mechanism.slip(&grasp, config);
-                metres > SLIP_METRES / 2.0 || radians > SLIP_DEGREES.to_radians() / 2.0
+                metres > SLIP_METRES / 2.0
+                    || radians > SLIP_DEGREES.to_radians() / 2.0
+                    || mechanism.tipped_rider(config[joints]).is_some()
             };
             if pieces.iter().any(slips) || scene.kinematics().slips(&from, to) {
                 return false;
@@ -130,7 +138,7 @@ impl Stage {
             let lag = |(piece, number): (&Config, u32)| {
                 (piece[joints] - from[joints] - change * f64::from(number) / count).abs()
             };
-            let is_even = pieces.iter().zip(1..).map(lag).all(|lag| lag * reach <= GUIDED_TOLERANCE);
+            let is_even = pieces.iter().zip(1..).map(lag).all(|lag| lag * reach < tolerance);
             path.extend_from_slice(&pieces[if is_even { pieces.len() - 1 } else { 0 }..]);
         }
         mechanism.tests(&self.solid).into_iter().all(|(load, solid)| {

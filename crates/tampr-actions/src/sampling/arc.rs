@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 use smallvec::SmallVec;
 use tampr_collision::Checker;
 use tampr_motion::{Path, distance};
-use tampr_plan::GuidedMotion;
+use tampr_plan::{GuidedMotion, WorldState};
 use tampr_robot::math::{LANES, Lanes, Mask, Pose, first_lanes, lanes_of};
 use tampr_robot::{Config, config_lanes, interpolate};
 use tampr_scene::geometry::Skin;
@@ -58,8 +58,46 @@ struct Tracks {
 impl Context<'_> {
     /// A way to move a jointed body towards one of its stops, and all the way there if one grasp can.
     pub fn guided_path(&mut self, joint: usize, stop: usize) -> Result<GuidedPath, FailureReason> {
+        let loaded = self.guided_path_in(self.snapshot, joint, stop);
+        let is_short = loaded.as_ref().map_or_else(|&reason| reason == FailureReason::NoCarry, |it| it.stop != stop);
+        match is_short.then(|| self.unloaded_path(joint, stop)).flatten() {
+            Some(unloaded) => Ok(unloaded),
+            None => loaded,
+        }
+    }
+
+    /// A way that is open once some riders have been taken off, with those as its blockers.
+    fn unloaded_path(&mut self, joint: usize, stop: usize) -> Option<GuidedPath> {
+        let (scene, solid, soft) = (self.scene, self.motion.checker.solid.clone(), self.motion.checker.soft.clone());
+        let mut riders = self.snapshot.riders(scene, joint);
+        riders.retain(|&rider| rider < scene.movable_count);
+        riders.first()?;
+        let mut empty = self.snapshot.state.clone();
+        empty.supports.retain(|[above, _]| !riders.contains(above));
+        self.given(&[], &riders);
+        let found = self.guided_path_in(&empty, joint, stop);
+        self.motion.checker.soft = soft;
+
+        let mut found = found.ok().filter(|found| found.stop == stop)?;
+        let hits = |&rider: &usize| {
+            let mut state = empty.clone();
+            state.supports.push([rider, scene.joints[joint].body]);
+            let mechanism = GuidedMotion::new(scene, &state, (self.rig, &self.opening.shapes), joint, Skin::Guided);
+            mechanism.tests(&solid).into_iter().any(|(load, among)| {
+                let mut checker = self.world.checker(&mechanism.shapes, among);
+                checker.load = load;
+                !found.path.path().windows(2).all(|line| checker.prove(&line[0], &line[1]))
+            })
+        };
+        let in_the_way = Vec::from_iter(riders.iter().copied().filter(hits));
+        found.path.blockers.extend(&in_the_way);
+        (!in_the_way.is_empty()).then_some(found)
+    }
+
+    /// `state` says what rides on the joint.
+    fn guided_path_in(&mut self, state: &WorldState, joint: usize, stop: usize) -> Result<GuidedPath, FailureReason> {
         let (scene, body) = (self.scene, self.scene.joints[joint].body);
-        let mechanism = GuidedMotion::new(scene, self.snapshot, (self.rig, &self.opening.shapes), joint, Skin::Guided);
+        let mechanism = GuidedMotion::new(scene, state, (self.rig, &self.opening.shapes), joint, Skin::Guided);
         let values = self.joint_values(joint, stop);
         let (mut best, mut failure): (Option<GuidedPath>, _) = (None, FailureReason::NoGrasp);
         for batch in 0..BATCHES * self.sampler.effort {
@@ -74,10 +112,13 @@ impl Context<'_> {
                 () if open.is_empty() => failure.max(FailureReason::GraspsObstructed),
                 () => failure.max(FailureReason::OutOfReach),
             };
-            // Among grasps that touch nothing, any order will do, and a new one lets each batch try others.
+            // Grasps that touch nothing come first, in a new order for each batch. They may all be out of reach, as at the
+            // back of a drawer whose handle is behind a door, so while none has worked every other batch takes any.
             let untouched = open.partition_point(|proposal| proposal.least == 0.0);
-            open[..untouched].shuffle(&mut self.sampler.rng);
-            open.truncate(if untouched > 0 { untouched.min(LANES) } else { LANES });
+            let takes_any = best.is_none() && batch % 2 == 1;
+            let first = if takes_any { open.len() } else { untouched };
+            open[..first].shuffle(&mut self.sampler.rng);
+            open.truncate(if first > 0 { first.min(LANES) } else { LANES });
             let Some((configs, reached)) = self.postures_for(&open, LANES, false) else { continue };
             let tracks = self.track(&mechanism, (&open, configs, reached), &values);
             failure = if tracks.steps.is_empty() { failure } else { FailureReason::NoCarry };

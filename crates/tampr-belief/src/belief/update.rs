@@ -7,8 +7,7 @@ use tampr_robot::{Config, distance};
 use tampr_search::Rng;
 
 use super::{Belief, Estimate, Fix, Gaussian, LEAST_RATE, News};
-use crate::planning::Next;
-use crate::setting::{Layout, Setting, Support};
+use crate::setting::{Layout, ProvedStep, Setting, Support};
 use crate::sight::View;
 
 /// How many samples of the other hidden bodies say how likely they are to be in a ray's way.
@@ -23,21 +22,22 @@ const CAPTURE: f64 = 0.25;
 const SETTLING_TRIES: usize = 32;
 
 impl Belief {
-    /// Takes in the robot's own senses, after the step that it has just `taken`, if any.
+    /// Takes in the robot's own senses, after the step that it has just `taken`, if any. That comes with the pose
+    /// at which it reached for a body.
     pub(crate) fn feel(
         &mut self,
         setting: &Setting,
-        taken: Option<&Next>,
+        taken: Option<(&ProvedStep, Option<Pose>)>,
         (config, is_holding): (Config, bool),
         news: &mut Vec<News>,
     ) {
-        let (step, aimed_at) = (taken.map(|next| &next.motion.step), taken.and_then(|next| next.aimed_at));
+        let (step, aimed_at) = (taken.map(|(motion, _)| &motion.step), taken.and_then(|(_, aimed_at)| aimed_at));
         for rider in step.map_or(Vec::new(), |step| setting.apply_effects(&mut self.situation, step)) {
             let pose = self.situation.poses[rider].unwrap_or_default();
             self.bodies[rider] = Estimate::Located(self.carried(setting, rider, pose));
         }
         self.situation.handled.take_if(|_| !is_holding);
-        let mut exit = taken.map_or(&self.situation.exit, |next| &next.motion.exit).clone();
+        let mut exit = taken.map_or(&self.situation.exit, |(motion, _)| &motion.exit).clone();
         exit.truncate(if distance(&exit[0], &config) <= ON_COURSE { exit.len() } else { 1 });
         let tool = setting.tool_pose(&config);
         exit[0] = config;

@@ -6,7 +6,7 @@ use tampr_robot::math::Pose;
 
 use super::look::Look;
 use super::{ATTEMPTS, Attempt, Failure, Next, Planner, Search, Skeleton, plain};
-use crate::setting::{Aim, Caution, Intent, Layout, Situation};
+use crate::setting::{Allowances, Intent, Layout, Purpose, Situation};
 
 /// The refinements that a sketch may waste, at the least effort.
 const REFINEMENTS: usize = 16;
@@ -117,8 +117,8 @@ impl Planner<'_> {
         if let Some(old) = self.old_finish.take().filter(|_| from.situation != self.now) {
             return Ok(old);
         }
-        let caution = Caution { defers: attempt.defers_motions, ..plain(&from.fog, self.margin) };
-        let found = self.sketcher.sketch(&from.situation, Aim::Goal, caution, REFINEMENTS * self.effort);
+        let caution = Allowances { defers: attempt.defers_motions, ..plain(&from.fog, self.margin) };
+        let found = self.sketcher.sketch(&from.situation, Purpose::Goal, caution, REFINEMENTS * self.effort);
         Ok(found.map_err(Failure::Unsolved)?.0)
     }
 
@@ -126,13 +126,13 @@ impl Planner<'_> {
     fn search(&mut self, from: &Prospect, mut look: Look, attempt: Attempt) -> Result<(Search, Prospect), Failure> {
         let (body, failed) = (look.body, || Failure::Unsolved(Vec::new()));
         let sight_lines = look.sight_lines(attempt.is_tidy);
-        let caution = Caution { sight_lines, defers: attempt.defers_motions, ..plain(&from.fog, self.margin) };
+        let caution = Allowances { sight_lines, defers: attempt.defers_motions, ..plain(&from.fog, self.margin) };
         let (clearing, mut situation) = match &look.occluders[..] {
             [] => (Vec::new(), from.situation.clone()),
             bodies => (self.sketcher)
                 .sketch(
                     &from.situation,
-                    Aim::Shift { bodies, spares_goal: attempt.is_tidy },
+                    Purpose::Shift { bodies, spares_goal: attempt.is_tidy },
                     caution,
                     REFINEMENTS * self.effort,
                 )

@@ -7,7 +7,7 @@ use tampr_robot::math::Pose;
 use super::{ATTEMPTS, Failure, Next, Planner, Skeleton, retreats};
 use crate::belief::Fix;
 use crate::risk::{ACCEPTED, Assessor, FORCED_WAYPOINTS, Remedy, Risk};
-use crate::setting::{Layout, Motion};
+use crate::setting::{Layout, ProvedStep};
 use crate::sight::View;
 
 /// Detections are averaged down to this standard deviation, in metres, before another motion is looked for.
@@ -79,7 +79,7 @@ impl Planner<'_> {
         let straightened = |next: &Next| {
             let layout = Layout::new(self.setting, &self.now, &self.fog);
             let step = self.setting.with_straight_retreat(&layout, &next.motion.step, &self.now.exit)?;
-            Some(Next { motion: Motion { step, ..next.motion.clone() }, ..*next })
+            Some(Next { motion: ProvedStep { step, ..next.motion.clone() }, ..*next })
         };
         if self.may_be_pressed {
             return choice(straightened(&next).unwrap_or(next));

@@ -1,7 +1,7 @@
 //! Plans again with the last plan's skeleton. That is quicker, and keeps the robot from undoing its own work.
 
 use super::{Planner, Search, Skeleton, plain};
-use crate::setting::{Caution, Layout};
+use crate::setting::{Allowances, Layout};
 
 impl Planner<'_> {
     /// The same moves and looks in the same order, fitted to the belief as it is now, if they still work.
@@ -19,7 +19,7 @@ impl Planner<'_> {
             };
             look.is_promising(particles).then_some(())?;
             let intents = [std::mem::take(&mut begun), clearing].concat();
-            let caution = Caution { sight_lines: look.sight_lines(attempt.is_tidy), ..plain(&fog, self.margin) };
+            let caution = Allowances { sight_lines: look.sight_lines(attempt.is_tidy), ..plain(&fog, self.margin) };
             let clearing;
             (clearing, situation) = self.sketcher.follow(&situation, &intents, caution, searches.is_empty())?;
             look.stance =

@@ -16,7 +16,7 @@ use tampr_search::Rng;
 
 use crate::belief::{Belief, Particle, Particles};
 use crate::risk::ring;
-use crate::setting::{Caution, Fog, Intent, Layout, Motion, Setting, Situation, Sketcher};
+use crate::setting::{Allowances, Fog, Intent, Layout, ProvedStep, Setting, Situation, Sketcher};
 use crate::sight::Eye;
 pub(crate) use careful::{Allowance, Choice};
 use look::Look;
@@ -56,7 +56,7 @@ struct Search {
 /// A step that is proved clear in the believed scene.
 #[derive(Clone, Debug)]
 pub(crate) struct Next {
-    pub(crate) motion: Motion,
+    pub(crate) motion: ProvedStep,
     /// The body that it looks for.
     pub(crate) looks_for: Option<usize>,
     /// Where the body that it takes is believed to be.
@@ -215,7 +215,7 @@ impl<'a> Planner<'a> {
     fn take_look(&mut self, body: usize, stance: &Config) -> Option<Next> {
         let action = format!("(look {})", self.setting.name(body));
         let motion = if *stance == self.now.exit[0] {
-            Motion {
+            ProvedStep {
                 step: Step::new(&action, StepKind::Reach),
                 exit: self.now.exit.clone(),
                 is_last: true,
@@ -305,7 +305,7 @@ fn may_press_on_a_finger(setting: &Setting, belief: &Belief, now: &Situation) ->
     })
 }
 
-/// Caution with no sight lines to keep, and with motions deferred.
-fn plain(fog: &Fog, margin: f64) -> Caution<'_> {
-    Caution { fog, sight_lines: &[], margin, defers: true }
+/// Allowances with no sight lines to keep, and with motions deferred.
+fn plain(fog: &Fog, margin: f64) -> Allowances<'_> {
+    Allowances { fog, sight_lines: &[], margin, defers: true }
 }

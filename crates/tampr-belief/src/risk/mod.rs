@@ -18,7 +18,7 @@ use tampr_robot::math::Pose;
 use tampr_scene::Uncertainty;
 
 use crate::belief::{Belief, Fix};
-use crate::setting::{Layout, Motion, Setting, Situation};
+use crate::setting::{Layout, ProvedStep, Setting, Situation};
 use crate::sight::{Eye, View};
 pub(crate) use poses::{contour, ring};
 use sweep::Sweep;
@@ -101,7 +101,7 @@ impl<'a> Assessor<'a> {
 
     /// The risk of a step. That of a pick or a placement includes the way out from it, since the body may not be
     /// seen again before then.
-    pub(crate) fn of_step(&self, motion: &Motion) -> Risk {
+    pub(crate) fn of_step(&self, motion: &ProvedStep) -> Risk {
         let path = self.inward(&motion.step.path);
         let picked = motion.step.attach.as_ref().and_then(|name| self.setting.body_named(name).ok());
         let mut hazards = self.hazards(&path, picked.map(|body| (body, &motion.exit[..])));
@@ -111,7 +111,7 @@ impl<'a> Assessor<'a> {
     }
 
     /// The risk of the part of a step before its free motion.
-    pub(crate) fn of_first_retreat(&self, motion: &Motion) -> Risk {
+    pub(crate) fn of_first_retreat(&self, motion: &ProvedStep) -> Risk {
         let length = motion.step.free_motion.map_or(0, |free| free.waypoints[0] + 1);
         self.of_retreat(&self.inward(&motion.step.path[..length]))
     }

@@ -23,15 +23,15 @@ impl Setting {
             Some(message.strip_prefix("step 1 ").unwrap_or(&message).to_owned())
         };
         let mut motion = Step::new(&step.action, step.kind);
-        motion.path.clone_from(&step.path);
-        fault(situation, motion).or_else(|| {
-            // Fingers centre the body that they close on, so only the other bodies can be in their way.
-            let target = step.attach.as_ref().or(step.release.as_ref());
-            let body = target.map(|name| self.body_named(name)).transpose().ok()?;
+        (motion.path, motion.trajectory) = (step.path.clone(), step.trajectory.clone());
+        fault(situation, motion.clone()).or_else(|| {
             let (mut after, mut travel) = (situation.clone(), Step::new(&step.action, step.kind));
+            self.apply_effects(&mut after, &motion);
             after.exit = step.path.last().map_or(Some(after.exit), |end| Some(vec![self.inward(end).ok()?]))?;
-            (after.opening, after.held) = (self.state(situation).grippers[0].fingers, None);
-            body.into_iter().for_each(|body| after.poses[body] = None);
+            (after.opening, after.held, after.handled) = (self.state(situation).grippers[0].fingers, None, None);
+            // Fingers centre the movable body that they close on, so only the other bodies can be in their way.
+            let target = step.attach.as_ref().or(step.release.as_ref()).and_then(|name| self.body_named(name).ok());
+            target.into_iter().for_each(|body| after.poses[body] = None);
             travel.fingers = Some(step.fingers?);
             fault(&after, travel)
         })

@@ -19,7 +19,7 @@ use tampr_scene::{Atom, Camera, Scene, unknown};
 
 pub use layout::Layout;
 pub use resting::Support;
-pub use sketcher::{Aim, Caution, Intent, Motion, Sketcher};
+pub use sketcher::{Allowances, Intent, ProvedStep, Purpose, Sketcher};
 
 /// A body that is nowhere is kept this far up, where nothing meets it and no atom about it holds.
 const NOWHERE: f64 = 500.0;

@@ -16,7 +16,7 @@ const LIFT: f64 = 0.01;
 const JUMP: f64 = 0.5;
 const ITERATIONS: usize = 8;
 /// Waypoints that are nearer than this in joint space differ only by rounding.
-const SAME_WAYPOINT: f64 = 1e-9;
+pub(super) const SAME_WAYPOINT: f64 = 1e-9;
 
 impl Setting {
     /// Straight lines of the tool from where it is: back along its own axis, level and back, and up. Each goes as far

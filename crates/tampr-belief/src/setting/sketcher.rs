@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use rand::RngExt;
-use tampr_actions::{Actions, Candidate, Snapshot, SweptPath};
+use tampr_actions::{Actions, Aim, Candidate, Caution, Snapshot, SweptPath};
 use tampr_collision::Placed;
 use tampr_motion::Path;
 use tampr_plan::{Cause, Step};
@@ -14,6 +14,7 @@ use tampr_robot::{Config, distance};
 use tampr_scene::{Atom, Formula, Scene};
 use tampr_search::Sampler;
 
+use super::retreat::SAME_WAYPOINT;
 use super::{Fog, Setting, Situation};
 
 /// The effort of each try at a motion that was deferred.
@@ -35,7 +36,7 @@ pub struct Sketcher<'a> {
 
 /// What a sketch is for.
 #[derive(Clone, Copy, Debug)]
-pub enum Aim<'a> {
+pub enum Purpose<'a> {
     /// The scene's goal.
     Goal,
     /// To have these bodies somewhere else.
@@ -49,7 +50,7 @@ pub enum Aim<'a> {
 
 /// What a plan allows for.
 #[derive(Clone, Copy, Debug)]
-pub struct Caution<'a> {
+pub struct Allowances<'a> {
     /// What to keep out of, besides the bodies.
     pub fog: &'a Fog,
     /// Segments that no body may be put down on.
@@ -66,7 +67,7 @@ pub struct Intent(Arc<Candidate>);
 
 /// A step that is proved clear.
 #[derive(Clone, Debug)]
-pub struct Motion {
+pub struct ProvedStep {
     /// The step.
     pub step: Step,
     /// The way out from where it ends.
@@ -74,7 +75,7 @@ pub struct Motion {
     /// Whether it is the last step of its intent.
     pub is_last: bool,
     /// The step that has to come next, since this one takes hold of a door or a drawer.
-    pub sequel: Option<Box<Motion>>,
+    pub sequel: Option<Box<ProvedStep>>,
 }
 
 impl Intent {
@@ -95,12 +96,12 @@ impl<'a> Sketcher<'a> {
     pub fn sketch(
         &mut self,
         from: &Situation,
-        aim: Aim,
-        caution: Caution,
+        aim: Purpose,
+        caution: Allowances,
         refinements: usize,
     ) -> Result<(Vec<Intent>, Situation), Vec<Cause>> {
         let mut start = self.stage(from, caution);
-        if let Aim::Shift { bodies, spares_goal } = aim {
+        if let Purpose::Shift { bodies, spares_goal } = aim {
             start.1.reserved.extend(self.setting.needed_regions(from, bodies).into_iter().filter(|_| spares_goal));
             let Scene { poses, bodies: shapes, goal, .. } = self.draft;
             let gone = bodies.iter().map(|&body| {
@@ -120,7 +121,7 @@ impl<'a> Sketcher<'a> {
         &mut self,
         from: &Situation,
         intents: &[Intent],
-        caution: Caution,
+        caution: Allowances,
         is_due: bool,
     ) -> Option<(Vec<Intent>, Situation)> {
         intents.iter().filter_map(Intent::body).all(|body| from.knows(body)).then_some(())?;
@@ -136,7 +137,7 @@ impl<'a> Sketcher<'a> {
     }
 
     /// The first step of an intent that was sketched or followed from this very situation.
-    pub fn prove(&mut self, from: &Situation, Intent(candidate): &Intent, caution: Caution) -> Option<Motion> {
+    pub fn prove(&mut self, from: &Situation, Intent(candidate): &Intent, caution: Allowances) -> Option<ProvedStep> {
         let (mut candidate, mut is_last) = (Candidate::clone(candidate), true);
         // What comes after taking hold of a body is planned anew once the grasp is known.
         if let Some(ground) = self.actions.prefix(self.draft, candidate.ground).filter(|_| candidate.fetch_count > 0) {
@@ -152,8 +153,14 @@ impl<'a> Sketcher<'a> {
     }
 
     /// A step of this name that takes the robot, and what it holds, to `end`.
-    pub fn prove_drive(&mut self, from: &Situation, end: &Config, action: String, caution: Caution) -> Option<Motion> {
-        let aim = tampr_actions::Aim::Make(Atom::RobotAt { posture: self.draft.postures.len() }, true);
+    pub fn prove_drive(
+        &mut self,
+        from: &Situation,
+        end: &Config,
+        action: String,
+        caution: Allowances,
+    ) -> Option<ProvedStep> {
+        let aim = Aim::Make(Atom::RobotAt { posture: self.draft.postures.len() }, true);
         self.draft.postures.push((String::new(), end.clone()));
         let ground = self.actions.serving(self.draft, aim).next();
         let mut motion = ground.and_then(|ground| {
@@ -169,34 +176,38 @@ impl<'a> Sketcher<'a> {
     fn prove_with(
         &mut self,
         from: &Situation,
-        caution: Caution,
+        caution: Allowances,
         is_last: bool,
         candidate: impl Fn(&mut Follower, bool) -> Option<Candidate>,
-    ) -> Option<Motion> {
-        let start = self.stage(from, Caution { defers: false, ..caution });
+    ) -> Option<ProvedStep> {
+        let start = self.stage(from, Allowances { defers: false, ..caution });
         let mut follower = Follower::new((self.draft, &self.actions), start, &mut self.sampler, self.is_halted);
         let proved = EFFORTS.into_iter().enumerate().find_map(|(tries, effort)| {
             follower.sampler.effort = effort;
             candidate(&mut follower, tries > 0).and_then(|candidate| follower.prove(candidate))
         });
         self.sampler.effort = 1;
-        let (mut steps, end) = proved.map(|(steps, end)| (steps.into_iter(), end.retreat))?;
-        let whole = |step: Step| Motion { step, exit: end.clone(), is_last, sequel: None };
-        let step = steps.next()?;
-        let Some(next) = steps.next() else { return Some(whole(step)) };
-        let at = step.path.last().map_or(Some(from.exit[0].clone()), |end| self.setting.inward(end).ok())?;
-        if step.attach.is_some() {
-            return Some(Motion { step, exit: vec![at], is_last: false, sequel: Some(Box::new(whole(next))) });
+        let (steps, end) = proved?;
+        let mut later: Option<ProvedStep> = None;
+        for step in steps.into_iter().rev() {
+            let Some(next) = later else {
+                later = Some(ProvedStep { step, exit: end.retreat.clone(), is_last, sequel: None });
+                continue;
+            };
+            // A step that ends on the way out that the robot has now leaves the rest of that way to use.
+            let at = step.path.last().map_or(Some(from.exit[0].clone()), |end| self.setting.inward(end).ok())?;
+            let passed = from.exit.iter().position(|waypoint| distance(waypoint, &at) < SAME_WAYPOINT);
+            let exit = passed.map_or(vec![at], |passed| from.exit[passed..].to_vec());
+            // After any step that leaves the gripper empty, the rest can be planned anew.
+            let keeps_hold = step.attach.is_some() || next.step.release.is_some();
+            later = Some(ProvedStep { step, exit, is_last: false, sequel: keeps_hold.then(|| Box::new(next)) });
         }
-        // It only backs out a little, to change the fingers' opening. The rest of its way out still holds.
-        let passed = (0..from.exit.len())
-            .min_by(|&a, &b| distance(&from.exit[a], &at).total_cmp(&distance(&from.exit[b], &at)))?;
-        Some(Motion { step, exit: from.exit[passed..].to_vec(), is_last: false, sequel: None })
+        later
     }
 
     /// Shows the planner a situation, with the scene's own goal.
-    fn stage(&mut self, from: &Situation, caution: Caution) -> (Snapshot, tampr_actions::Caution) {
-        let (scene, Caution { fog, sight_lines, margin, defers }) = (&self.setting.scene, caution);
+    fn stage(&mut self, from: &Situation, caution: Allowances) -> (Snapshot, Caution) {
+        let (scene, Allowances { fog, sight_lines, margin, defers }) = (&self.setting.scene, caution);
         self.setting.stage(self.draft, from, fog);
         self.draft.goal.clone_from(&scene.goal);
         self.draft.poses.truncate(scene.poses.len());
@@ -205,13 +216,7 @@ impl<'a> Sketcher<'a> {
             narrowed.size = region.size.map(|side| (side - 2.0 * INSET * margin).max(side / 2.0));
         }
         let (sight_lines, reserved) = (sight_lines.to_vec(), Vec::new());
-        let caution = tampr_actions::Caution {
-            defers_routes: defers,
-            defers_proofs: defers,
-            sight_lines,
-            reserved,
-            spacing: margin,
-        };
+        let caution = Caution { defers_routes: defers, defers_proofs: defers, sight_lines, reserved, spacing: margin };
         (Snapshot { state: self.setting.state(from), retreat: from.exit.clone() }, caution)
     }
 }

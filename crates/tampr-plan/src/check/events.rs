@@ -6,12 +6,11 @@ use tampr_scene::geometry::Grasps;
 use tampr_scene::{LIMIT_GRACE, Scene};
 
 use super::surroundings::{Surroundings, appearing_contact};
-use super::violation::{Contact, Moment, Violation, ViolationKind};
+use super::violation::{Contact, ContactTime, Violation, ViolationKind};
 use crate::{Attachment, Event, Step, WorldState};
 
-/// At a grasp both jaws are within this of the body, and after a release neither is within the second.
+/// At a grasp both jaws are within this of the body.
 const CLOSED_GAP: f64 = 0.0015;
-const RELEASED_GAP: f64 = 5e-4;
 /// How far a step's `width` may be from the body's.
 const WIDTH_GRACE: f64 = 0.002;
 
@@ -55,7 +54,7 @@ impl Rules<'_> {
             return Ok(());
         };
         let [first, second] = hit.parties.map(|party| scene.describe(party, None));
-        let contact = Contact { parties: hit.parties, moment: Moment::Fingers { fraction: hit.fraction } };
+        let contact = Contact { parties: hit.parties, moment: ContactTime::Fingers { fraction: hit.fraction } };
         let violation = Violation::new(ViolationKind::Collision, format!("{first} hits {second}, {}", contact.moment));
         Err(Violation { contact: Some(Box::new(contact)), ..violation })
     }
@@ -104,10 +103,11 @@ impl Rules<'_> {
     fn check_release(&self, gripper: usize, implies_fingers: bool) -> Result<(), Violation> {
         let (scene, state) = (self.scene, self.state);
         let Some(Attachment { body, .. }) = state.grippers[gripper].attached else { return Ok(()) };
+        let grasp = scene.rigs[gripper].tool_pose(&state.config).inv_mul(&state.poses[body]);
         let name = &scene.bodies[body].name;
-        // A body may be so wide that even fully open fingers are nearer to it than that.
-        let may_open = !implies_fingers && state.grippers[gripper].fingers != scene.rigs[gripper].full_opening().value;
-        if may_open && self.jaws_within(gripper, body, RELEASED_GAP).is_some_and(|jaws| jaws > 0) {
+        if !implies_fingers
+            && !scene.rigs[gripper].has_let_go(&scene.bodies[body], &grasp, state.grippers[gripper].fingers)
+        {
             return Err(Violation::new(ViolationKind::Grasp, format!("the fingers have not let `{name}` go")));
         }
         let is_kept =

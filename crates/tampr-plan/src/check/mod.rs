@@ -9,7 +9,7 @@ mod violation;
 use tampr_scene::Scene;
 
 pub use surroundings::appearing_contact;
-pub use violation::{Contact, Moment, Violation, ViolationKind};
+pub use violation::{Contact, ContactTime, Violation, ViolationKind};
 
 use crate::{Event, Plan, Segment, Status, Step, StepReader, WorldState};
 use surroundings::Surroundings;

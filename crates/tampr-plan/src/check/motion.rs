@@ -5,16 +5,16 @@ use std::sync::Arc;
 use tampr_collision::{AttachedBody, BodySet, Clearance, Party, audit};
 use tampr_robot::Config;
 use tampr_scene::Scene;
-use tampr_scene::geometry::{Skin, way_up};
+use tampr_scene::geometry::Skin;
 
 use super::surroundings::Surroundings;
-use super::violation::{Contact, Moment, Violation, ViolationKind};
-use crate::{Attachment, FreeMotion, GuidedMotion, SLIP_DEGREES, SLIP_METRES, Step, StepReader, WorldState};
+use super::violation::{Contact, ContactTime, Violation, ViolationKind};
+use crate::{
+    Attachment, FreeMotion, GUIDED_TOLERANCE, GuidedMotion, SLIP_DEGREES, SLIP_METRES, Step, StepReader, WorldState,
+};
 
 /// How far a motion may start from where the robot is.
 pub(super) const CONTINUITY: f64 = 1e-5;
-/// A guided motion is followed in pieces that stray this little from straight lines, in metres.
-const GUIDED_TOLERANCE: f64 = 5e-5;
 const MAX_CLEARANCE: f64 = 1e4;
 
 /// The world in which one step's motion takes place.
@@ -33,7 +33,7 @@ pub(super) struct Line<'a> {
     /// Whether it is part of a line that has been checked already.
     pub(super) is_checked: bool,
     /// The moments at its two ends.
-    pub(super) moments: [Moment; 2],
+    pub(super) moments: [ContactTime; 2],
 }
 
 impl Course<'_> {
@@ -50,7 +50,7 @@ impl Course<'_> {
             clearance:
                 free.filter(|it| (it.waypoints[0]..it.waypoints[1]).contains(&line)).map_or(0.0, |it| it.clearance),
             is_checked: false,
-            moments: [0.0, 1.0].map(|fraction| Moment::Path { line, fraction }),
+            moments: [0.0, 1.0].map(|fraction| ContactTime::Path { line, fraction }),
         }))
     }
 
@@ -65,7 +65,7 @@ impl Course<'_> {
             Some(free) if !(required..=MAX_CLEARANCE).contains(&free.clearance) => {
                 format!("`free_motion` keeps {} m, but the scene's `clearance` is {required}", free.clearance)
             }
-            None if required > 0.0 && step.path.len() > 1 => {
+            None if required > 0.0 && (step.path.len() > 1 || step.trajectory.points.len() > 2) => {
                 "the scene has a `clearance`, so the step needs a `free_motion` that says where it is kept".to_owned()
             }
             free => return Ok(free),
@@ -128,18 +128,15 @@ impl Course<'_> {
         let (scene, mut from) = (self.scene, start.clone());
         let (pieces, tests) =
             (motion.along(&grasp, start, line.ends[1], GUIDED_TOLERANCE), motion.tests(&self.surroundings.resting));
-        let (count, rider) = (pieces.len() as f64, self.state.above(body).first().copied());
+        let count = pieces.len() as f64;
         for (index, to) in pieces.into_iter().enumerate() {
             let moments = [index, index + 1].map(|end| line.moment_at(end as f64 / count));
             let (name, [metres, radians]) = (&scene.bodies[body].name, motion.slip(&grasp, &to));
-            let tilt = way_up(&motion.pose_at(to[to.len() - 1])).angle(&way_up(&self.state.poses[body]));
-            let cause = match rider {
+            let cause = match motion.tipped_rider(to[to.len() - 1]) {
                 _ if metres > SLIP_METRES || radians > SLIP_DEGREES.to_radians() => {
                     Some(format!("the grasp of `{name}` slips, since its joint cannot follow the tool"))
                 }
-                Some(rider) if tilt > SLIP_DEGREES.to_radians() => {
-                    Some(format!("`{name}` tips while `{}` rests on it", scene.bodies[rider].name))
-                }
+                Some(rider) => Some(format!("`{name}` tips while `{}` rests on it", scene.bodies[rider].name)),
                 _ => None,
             };
             if let Some(cause) = cause {
@@ -182,16 +179,16 @@ impl Course<'_> {
 }
 
 impl Line<'_> {
-    fn moment_at(&self, share: f64) -> Moment {
+    fn moment_at(&self, share: f64) -> ContactTime {
         let between = |from: f64, to: f64| from + (to - from) * share;
         match self.moments {
-            [Moment::Path { line, fraction: from }, Moment::Path { fraction: to, .. }] => {
-                Moment::Path { line, fraction: between(from, to) }
+            [ContactTime::Path { line, fraction: from }, ContactTime::Path { fraction: to, .. }] => {
+                ContactTime::Path { line, fraction: between(from, to) }
             }
-            [Moment::Trajectory { time: from }, Moment::Trajectory { time: to }] => {
-                Moment::Trajectory { time: between(from, to) }
+            [ContactTime::Trajectory { time: from }, ContactTime::Trajectory { time: to }] => {
+                ContactTime::Trajectory { time: between(from, to) }
             }
-            _ => Moment::Fingers { fraction: share },
+            _ => ContactTime::Fingers { fraction: share },
         }
     }
 }

@@ -4,7 +4,7 @@ use tampr_motion::{Curve, TimedPoint, distance};
 use tampr_robot::Config;
 
 use super::motion::{Course, Line, is_same};
-use super::violation::{Moment, Violation, ViolationKind};
+use super::violation::{ContactTime, Violation, ViolationKind};
 use crate::Step;
 
 /// A limit on a rate may be passed by this factor, for rounding.
@@ -92,7 +92,10 @@ fn check_corners(course: &Course, step: &Step, path: &[Config], corners: &[(f64,
         let distances = corners.iter().map(|(_, corner)| distance(corner, &path[waypoint])).enumerate();
         distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
     };
-    let free = course.free_motion(step)?.map(|it| (nearest(it.waypoints[0])..nearest(it.waypoints[1]), it.clearance));
+    let free = course.free_motion(step)?.map(|it| {
+        let [first, last] = it.waypoints.map(nearest);
+        (first.min(last)..first.max(last), it.clearance)
+    });
 
     // A trajectory that keeps to its path has been checked with it.
     let mut next = 0;
@@ -105,7 +108,7 @@ fn check_corners(course: &Course, step: &Step, path: &[Config], corners: &[(f64,
         ends: [&pair[0].1, &pair[1].1],
         clearance: free.as_ref().filter(|(lines, _)| lines.contains(&index)).map_or(0.0, |(_, clearance)| *clearance),
         is_checked: is_on_path([&pair[0].1, &pair[1].1]),
-        moments: [0, 1].map(|end| Moment::Trajectory { time: pair[end].0 }),
+        moments: [0, 1].map(|end| ContactTime::Trajectory { time: pair[end].0 }),
     }))
 }
 

@@ -57,13 +57,13 @@ pub struct Contact {
     /// A link or what the robot holds, and what that touches.
     pub parties: [Party; 2],
     /// When they touch. It need not be their first contact.
-    pub moment: Moment,
+    pub moment: ContactTime,
 }
 
 /// A moment within a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs)]
-pub enum Moment {
+pub enum ContactTime {
     /// At a fraction of one line of the path.
     Path { line: usize, fraction: f64 },
     /// At a time of the trajectory.
@@ -78,7 +78,7 @@ impl Violation {
     }
 }
 
-impl std::fmt::Display for Moment {
+impl std::fmt::Display for ContactTime {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match *self {
             Self::Path { line, fraction } => {

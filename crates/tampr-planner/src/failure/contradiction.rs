@@ -28,6 +28,12 @@ pub(super) fn find(scene: &Scene) -> Option<Cause> {
             };
             atoms.iter().find(excludes).map(|&atom| clash(atom, part))
         }
+        &Formula::Atom(Atom::Open { joint }) => {
+            let (model, closed) = (&scene.joints[joint], Atom::Closed { joint });
+            // A joint may have so little travel that it is open while it still counts as closed.
+            let can_be_both = model.is_closed(model.far_end() / 2.0);
+            (atoms.contains(&closed) && !can_be_both).then(|| clash(closed, part))
+        }
         _ => None,
     });
     let stacks = atoms.iter().filter_map(|atom| {

@@ -111,7 +111,7 @@ impl Planning<'_> {
         let sampled = failures.into_iter().map(|(&(ground, reason), _)| explain(ground, reason));
         let known = troubles.ruled_out.iter().filter(|_| !troubles.is_hopeless).map(|(_, cause)| cause.clone());
         for cause in known.chain(sampled) {
-            if causes.len() < CAUSES_LISTED && !causes.contains(&cause) {
+            if causes.len() < CAUSES_LISTED && causes.iter().all(|known| known.message != cause.message) {
                 causes.push(cause);
             }
         }

@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
-use tampr_robot::math::{Pose, pose};
+use tampr_robot::math::{Pose, Vector, pose};
 
 use super::{Grasps, Mesh, Part, PointCloud, RigidBody};
-use crate::fault::{Fault, check_numbers, check_sizes};
+use crate::fault::{Fault, check_numbers};
 
 /// In a larger body, rounding errors would come near the tolerances of contact.
 const MAX_SIDE: f64 = 2000.0;
@@ -154,7 +154,10 @@ impl Body {
         }
         check_numbers("position", &self.position)?;
         check_numbers("rpy", &self.rpy)?;
-        check_sizes("mass", self.rigid.given_mass.as_slice())?;
+        check_numbers("mass", self.rigid.given_mass.as_slice())?;
+        if self.rigid.given_mass.is_some_and(|mass| mass <= 0.0) {
+            return Err(Fault::new("`mass` must be positive").under("mass"));
+        }
         self.rigid.given_centre.iter().try_for_each(|centre| check_numbers("centre_of_mass", centre.as_slice()))?;
         if let Grasps::Listed(grasps) = &self.rigid.grasps {
             grasps.first().ok_or_else(|| Fault::new("`grasps` must not be empty").under("grasps"))?;
@@ -162,6 +165,14 @@ impl Body {
         }
         let mut parts = self.rigid.parts.iter().enumerate();
         parts.try_for_each(|(index, part)| part.validate().map_err(|fault| fault.under(index).under("parts")))?;
+        let is_beyond = |centre: Vector, axis: usize| {
+            let [low, high] = self.rigid.span(&Pose::identity(), Vector::ith(axis, 1.0));
+            !(low..=high).contains(&centre[axis])
+        };
+        if self.rigid.given_centre.is_some_and(|centre| (0..3).any(|axis| is_beyond(centre, axis))) {
+            let cause = "`centre_of_mass` lies outside the body; it is given in the body's own frame";
+            return Err(Fault::new(cause).under("centre_of_mass"));
+        }
         match self.rigid.size().max() {
             ..=MAX_SIDE => Ok(()),
             side => Err(Fault::new(format!(

@@ -13,6 +13,8 @@ const CLOSED_DEGREES: f64 = 1.0;
 const OPEN_SHARE: f64 = 0.8;
 /// A point nearer than this to a hinge's axis says little about how far the hinge has turned.
 const SHORTEST_LEVER: f64 = 0.02;
+/// A longer slide was given in millimetres.
+const LONGEST_SLIDE: f64 = 20.0;
 
 /// How a jointed body moves. The joint passes through the body's origin, and the body's pose is that at the value 0.
 #[derive(Clone, Debug)]
@@ -49,6 +51,9 @@ impl Joint {
             () if low >= high => ("range", "must be [least, greatest], with room between them".to_owned()),
             () if !self.slides && high - low > 2.0 * std::f64::consts::TAU => {
                 ("range", "is more than two whole turns; angles are in radians".to_owned())
+            }
+            () if self.slides && high - low > LONGEST_SLIDE => {
+                ("range", format!("is over {LONGEST_SLIDE} m long; lengths are in metres"))
             }
             () if !(low..=high).contains(&self.start) => {
                 ("start", format!("is {}, outside the `range` of {low} to {high}", self.start))
@@ -98,6 +103,11 @@ impl BodyJoint {
     /// The motion of the body, in its own frame, as the joint's value changes by `change`.
     pub fn motion(&self, change: f64) -> Pose {
         if self.slides { Pose::from(self.axis * change) } else { Pose::rotation(self.axis * change) }
+    }
+
+    /// The body's pose at a value, given the pose of what it is mounted on: its parent, or else the world.
+    pub fn pose(&self, mount: &Pose, value: f64) -> Pose {
+        mount * self.origin * self.motion(value)
     }
 
     /// How much the value must change to bring a frame that is fixed on the body nearest to `wanted`. Both are given in

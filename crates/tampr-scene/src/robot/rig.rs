@@ -12,6 +12,8 @@ use super::{Fingers, GRASP_GRACE, Grip, Gripper, Opening, PreparedRobot};
 use crate::fault::Fault;
 use crate::geometry::{Grasps, RigidBody, Skin, way_up};
 
+/// After a release, neither jaw is within this of the body.
+const RELEASED_GAP: f64 = 5e-4;
 /// How far an `upright` body may lean while it is carried.
 pub const CARRYING_DEGREES: f64 = 10.0;
 const RANGE_SAMPLES: usize = 256;
@@ -134,6 +136,14 @@ impl Rig {
     /// How many of the two jaws, at a value of their joint, are within `gap` of a body whose pose is `grasp` in the tool's frame.
     pub fn jaws_within(&self, body: &RigidBody, grasp: &Pose, value: f64, gap: f64) -> usize {
         self.fingers.as_ref().map_or(0, |fingers| fingers.jaws_within(&body.form(Skin::None).at(grasp), value, gap))
+    }
+
+    /// Whether the fingers are clear of a body at a value of their joint. Fully open ones count as clear, since a body may
+    /// be nearly as wide as they open.
+    pub fn has_let_go(&self, body: &RigidBody, grasp: &Pose, value: f64) -> bool {
+        self.fingers.is_none()
+            || value == self.full_opening().value
+            || self.jaws_within(body, grasp, value, RELEASED_GAP) == 0
     }
 
     /// An upper bound on how far from a body the tool point can be while it holds that.

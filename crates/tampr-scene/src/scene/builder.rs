@@ -10,7 +10,6 @@ use super::language::Task;
 use super::{Furniture, Scene};
 use crate::fault::{Fault, unknown};
 use crate::geometry::{BodyJoint, RigidBody, Skin, SupportRegion};
-use crate::workspace::check_clearance;
 use crate::{Body, Joint, PreparedRobot, Region, Rig, Robot};
 
 /// Collects the contents of a scene. Nothing is checked until [`build`](Self::build), which gives an `S`.
@@ -142,7 +141,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
     /// Builds the scene, once its furniture has been turned into bodies.
     fn assemble_bodies(self, pieces: &Pieces) -> Result<Scene, Fault> {
         self.validate_entries()?;
-        self.clearance.map_or(Ok(()), check_clearance)?;
+        self.clearance.map_or(Ok(()), crate::fault::check_clearance)?;
         let rig = self.rig().map_err(|fault| fault.under("robot"))?;
         let postures = self.postures.iter().enumerate().map(|(index, (name, joints))| {
             Ok((
@@ -225,7 +224,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
             let pose = match bodies.len().checked_sub(self.movable.len()).and_then(|joint| joints.get(joint)) {
                 Some(joint) => {
                     let mount = joint.parent.map_or(Pose::identity(), |parent| bodies[joints[parent].body].pose);
-                    mount * joint.origin * joint.motion(joint.start)
+                    joint.pose(&mount, joint.start)
                 }
                 // The z axis of a body that starts in the gripper is its way up.
                 None if body.is_held => (rig.tool_pose(&rig.robot.start) * body.pose()).translation.into(),

@@ -134,6 +134,6 @@ impl Scene {
     pub fn jointed_pose(&self, joint: usize, values: &[f64]) -> Pose {
         let model = &self.joints[joint];
         let mount = model.parent.map_or(Pose::identity(), |parent| self.jointed_pose(parent, values));
-        mount * model.origin * model.motion(values[joint])
+        model.pose(&mount, values[joint])
     }
 }

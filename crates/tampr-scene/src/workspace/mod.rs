@@ -11,7 +11,6 @@ use tampr_robot::{Config, InputError, Mounting};
 
 pub use path::{NoPath, find_path};
 
-use crate::fault::check_numbers;
 use crate::geometry::Skin;
 use crate::{Body, PreparedRobot};
 
@@ -83,7 +82,7 @@ impl PreparedRobot {
 impl Workspace<'_> {
     /// Counts coming within `distance` of a body as touching it, except for the floor under a mobile base.
     pub fn with_clearance(mut self, distance: f64) -> Result<Self, InputError> {
-        check_clearance(distance)?;
+        crate::fault::check_clearance(distance)?;
         self.clearance.distance = distance;
         Ok(self)
     }
@@ -137,15 +136,6 @@ impl Workspace<'_> {
             Party::Load => self.load.iter().map(|(_, name)| name.as_str()).collect(),
         });
         Some(Contact { link, other, fraction: collision.fraction })
-    }
-}
-
-pub(crate) fn check_clearance(distance: f64) -> Result<(), crate::fault::Fault> {
-    check_numbers("clearance", &[distance])?;
-    if distance < 0.0 {
-        Err(crate::fault::Fault::new("`clearance` must not be negative").under("clearance"))
-    } else {
-        Ok(())
     }
 }
 
