@@ -6,16 +6,17 @@ use tampr_robot::math::{Pose, Vector};
 use tampr_scene::Scene;
 use tampr_scene::geometry::{Point, Polygon, RigidBody, way_up};
 
-use crate::support::{contact_patches, feet, hull_of, resting};
+use crate::support::{LEVEL, contact_patches, feet, hull_of, resting};
 use crate::{RESTING_GAP, Resting, UPRIGHT_DEGREES, WorldState};
 
 /// A body may rock by this much as it comes to rest, as a hammer does onto its handle.
 const ROCKING_DEGREES: f64 = 10.0;
 
-/// Whether a body that is let go on a level surface would fall over, and not only rock a little.
+/// Whether a body that is let go on a level surface would fall over, and not only rock a little. A tilted body is
+/// exempt: no action turns it flat, so it could never be moved at all.
 pub fn tips_over(body: &RigidBody, pose: &Pose) -> bool {
     let (centre, base) = (body.centre_of_mass(pose), hull_of(feet(body, pose).iter()));
-    if base.is_empty() || base.depth(centre.xy()) >= *RESTING_GAP.start() {
+    if way_up(pose).amax() < LEVEL || base.is_empty() || base.depth(centre.xy()) >= *RESTING_GAP.start() {
         return false;
     }
     // It goes on falling for as long as that lowers its centre of mass.

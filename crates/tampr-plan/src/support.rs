@@ -18,7 +18,7 @@ const HOVERING_GAP: f64 = 0.01;
 /// A tilted body leans on those that it would sink into within this distance.
 const LEANING_GAP: f64 = 0.004;
 /// The cosine of a degree.
-const LEVEL: f64 = 0.99985;
+pub(crate) const LEVEL: f64 = 0.99985;
 /// Two faces that overlap by less than this, in square metres, only meet along an edge.
 const LEAST_AREA: f64 = 1e-7;
 
