@@ -142,7 +142,8 @@ def test_a_drawer_built_in_code_carries_its_region_and_names_the_kinds_of_its_fa
     scene = pickle.loads(pickle.dumps(tampr.Scene(robot, goal, jointed=[drawer], **contents)))
     plan = tampr.Planner().plan(scene)
     assert [step.kind for step in plan.steps] == ["pick", "place", "operate", "operate"]
-    assert [step.fingers for step in plan.steps] == pytest.approx([0.02, 0.045, 0.01, 0.045], abs=0.006)
+    ends = [step.width / 2 if step.attach else 0.045 for step in plan.steps]
+    assert [step.fingers for step in plan.steps] == pytest.approx(ends, abs=1e-4)
 
     with pytest.raises(tampr.Violation) as violation:
         tampr.Scene(robot, "(open drawer)", jointed=[drawer], **contents).check(plan)
