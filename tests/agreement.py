@@ -2,7 +2,8 @@
 
 usage: agreement.py TAMPR CHECKER_FOLDER SCENE...
 
-CHECKER_FOLDER holds `check_plan.py`. Exit status 0: every verdict agreed, and every rule was broken at least once.
+CHECKER_FOLDER holds `check_plan.py`, and `check_cell.py` for plans that move the fingers.
+Exit status 0: every verdict agreed, and every rule was broken at least once.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ import copy
 import importlib
 import json
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -21,16 +23,16 @@ from typing import Any
 
 Plan = dict[str, Any]
 
-# Each rule of the format, by words from the independent checker's complaint.
+# Each rule of the format, by a pattern in the independent checkers' complaints.
 RULES = {
     "status": "the status",
     "joints": "the joints differ",
-    "waypoint size": "not a list of",
+    "waypoint size": "not a list of|inhomogeneous shape",
     "continuity": "does not start",
     "joint limits": "joint limits",
     "collision": "collide",
     "one body at a time": "already holding",
-    "nothing on top": "rest on",
+    "nothing on top": "rests? on",
     "parallel grasp": "fingers are not centred",
     "contact distance": "from the surface",
     "contact angle": "squarely",
@@ -39,6 +41,14 @@ RULES = {
     "support": "rests neither",
     "goal": "goal does not hold",
 }
+
+
+def bare(plan: Plan) -> Plan:
+    """The plan without what only describes its steps. A damaged step would contradict that before it broke any rule."""
+    keys = ("path", "fingers", "attach", "release")
+    return plan | {
+        "steps": [{"action": "(step)"} | {key: it[key] for key in keys if key in it} for it in plan["steps"]]
+    }
 
 
 def nudged(plan: Plan, step: int, joint: int, change: float) -> Plan:
@@ -95,7 +105,7 @@ def variants(plan: Plan, robot: Any, rng: random.Random) -> Iterator[Plan]:
 def main() -> int:
     tampr, folder, *scenes = sys.argv[1:]
     sys.path.insert(0, folder)
-    checker = importlib.import_module("check_plan")
+    checker, cell_checker = map(importlib.import_module, ["check_plan", "check_cell"])
     rng = random.Random(0)
     seen: Counter[str] = Counter()
     disagreements = 0
@@ -104,15 +114,18 @@ def main() -> int:
         for scene in scenes:
             subprocess.run([tampr, "plan", scene, "--output", file], check=True, capture_output=True)
             robot = checker.World(Path(scene)).robot
-            for number, plan in enumerate(variants(json.loads(file.read_text()), robot, rng)):
+            for number, plan in enumerate(variants(bare(json.loads(file.read_text())), robot, rng)):
                 file.write_text(json.dumps(plan))
                 ours = subprocess.run([tampr, "check", scene, file], check=False, capture_output=True, text=True)
                 try:
-                    checker.check(Path(scene), plan)
+                    if any("fingers" in step for step in plan["steps"]):
+                        cell_checker.check(Path(scene), plan, is_timed=False)
+                    else:
+                        checker.check(Path(scene), plan)
                     theirs = "valid"
                 except checker.Invalid as why:
                     theirs = str(why)
-                seen[next((rule for rule, words in RULES.items() if words in theirs), theirs)] += 1
+                seen[next((rule for rule, words in RULES.items() if re.search(words, theirs)), theirs)] += 1
                 # Both must also stop at the same step.
                 place = theirs.split(" (")[0] if theirs.startswith("step") else ""
                 if ours.returncode != (theirs != "valid") or place not in ours.stdout:
