@@ -1,6 +1,6 @@
 //! What a step meets when it is taken: bodies on its way, and the one between its fingers.
 
-use tampr_plan::{PlanChecker, Step, StepReader};
+use tampr_plan::{PlanChecker, Step, StepReader, WorldState};
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::{Grip, Scene};
 
@@ -16,24 +16,26 @@ impl Setting {
     /// checker of plans, it tests the whole of each on the exact shapes. Grasping and releasing are not judged.
     pub fn fault(&self, situation: &Situation, fog: &Fog, step: &Step) -> Option<String> {
         let scene = Scene { clearance: None, ..self.started_in(situation, fog) };
-        let fault = |situation: &Situation, part: Step| {
-            let reader = StepReader::new(&scene, &scene.joints(), std::slice::from_ref(&part)).ok()?;
-            let message =
-                PlanChecker::new(&scene, self.state(situation), reader, &|_| Ok(())).take(&part).err()?.message;
+        let fault = |state: WorldState, part: &Step| {
+            let reader = StepReader::new(&scene, &scene.joints(), std::slice::from_ref(part)).ok()?;
+            let message = PlanChecker::new(&scene, state, reader, &|_| Ok(())).take(part).err()?.message;
             Some(message.strip_prefix("step 1 ").unwrap_or(&message).to_owned())
         };
         let mut motion = Step::new(&step.action, step.kind);
         (motion.path, motion.trajectory) = (step.path.clone(), step.trajectory.clone());
-        fault(situation, motion.clone()).or_else(|| {
-            let (mut after, mut travel) = (situation.clone(), Step::new(&step.action, step.kind));
+        let before = self.state(situation);
+        let fingers = before.grippers[0].fingers;
+        fault(before, &motion).or_else(|| {
+            let mut travel = Step::new(&step.action, step.kind);
+            travel.fingers = Some(step.fingers?);
+            let mut after = situation.clone();
             self.apply_effects(&mut after, &motion);
             after.exit = step.path.last().map_or(Some(after.exit), |end| Some(vec![self.inward(end).ok()?]))?;
-            (after.opening, after.held, after.handled) = (self.state(situation).grippers[0].fingers, None, None);
+            (after.opening, after.held, after.handled) = (fingers, None, None);
             // Fingers centre the movable body that they close on, so only the other bodies can be in their way.
             let target = step.attach.as_ref().or(step.release.as_ref()).and_then(|name| self.body_named(name).ok());
             target.into_iter().for_each(|body| after.poses[body] = None);
-            travel.fingers = Some(step.fingers?);
-            fault(&after, travel)
+            fault(self.state(&after), &travel)
         })
     }
 

@@ -186,12 +186,14 @@ impl Setting {
         situation.opening = step.fingers.filter(|_| step.attach.is_none()).unwrap_or(situation.opening);
         situation.handled = state.grippers[0].attached.filter(|it| it.body >= scene.movable_count);
         (situation.joints, situation.facts) = (state.joints.to_vec(), state.facts);
-        let poses = situation.poses.iter_mut().zip(state.poses).enumerate();
-        poses
-            .filter_map(|(body, (old, new))| {
-                old.as_mut().filter(|old| **old != new).map(|old| *old = new).and(Some(body))
-            })
-            .collect()
+        let mut riders = Vec::new();
+        for (body, (known, pose)) in situation.poses.iter_mut().zip(state.poses).enumerate() {
+            if known.is_some_and(|known| known != pose) {
+                *known = Some(pose);
+                riders.push(body);
+            }
+        }
+        riders
     }
 
     /// The world state of a situation. Bodies that are nowhere are far above everything.

@@ -1,9 +1,9 @@
 //! Ways out from a grasp or a release, for when the body may no longer be where it was on the way in.
 
-use tampr_actions::sampling::STRAIGHT_WAYPOINTS;
+use tampr_actions::sampling::{STRAIGHT_WAYPOINTS, pose_lanes};
 use tampr_motion::{Path, Trajectory};
 use tampr_plan::Step;
-use tampr_robot::math::{Frame, LANES, Pose, Vector};
+use tampr_robot::math::{LANES, Pose, Vector};
 use tampr_robot::{InverseKinematics, config_lanes, distance};
 
 use super::{Layout, Setting, Situation};
@@ -24,7 +24,8 @@ impl Setting {
     pub fn retreats(&self, situation: &Situation) -> Vec<Path> {
         let (rig, config) = (self.scene.rig(), &situation.exit[0]);
         let (kinematics, tool) = (rig.kinematics(), rig.tool_pose(config));
-        let (back, lift) = (-(tool * rig.gripper.approach), if situation.held.is_some() { LIFT } else { 0.0 });
+        let back = -(tool * rig.gripper.approach);
+        let lift = if situation.held.is_some() && rig.range.height.is_none() { LIFT } else { 0.0 };
         let mut directions = vec![back];
         for direction in back.xy().push(0.0).try_normalize(0.3).into_iter().chain([Vector::z()]) {
             directions.extend((direction.angle(&back) > 0.05).then_some(direction));
@@ -32,12 +33,9 @@ impl Setting {
         let mut ik = InverseKinematics::new(kinematics, &rig.tool);
         (ik.rolls, ik.ignores_yaw) = (kinematics.rolls(), rig.range.is_stiff);
         let retreat = |direction: Vector| {
-            let (mut targets, mut configs) = (Frame::default(), config_lanes(|_| config.clone()));
-            for lane in 0..LANES {
-                let length = LENGTH * rig.range.radius * (lane + 1) as f64 / LANES as f64;
-                let rise = if rig.range.height.is_none() { lift } else { 0.0 };
-                targets.set_lane(lane, &(Pose::from(direction * length + Vector::z() * rise) * tool));
-            }
+            let length = |lane: usize| LENGTH * rig.range.radius * (lane + 1) as f64 / LANES as f64;
+            let targets = pose_lanes(|lane| Pose::from(direction * length(lane) + Vector::z() * lift) * tool);
+            let mut configs = config_lanes(|_| config.clone());
             let solved = ik.solve(&targets, &mut configs, LANES, ITERATIONS).trailing_ones() as usize;
             let mut path = vec![config.clone()];
             // A way out has at most as many waypoints as there are lanes, with the robot's own configuration.
