@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use tampr_actions::{Aim, CollisionWorld, Destination, GroundAction, SweptPath};
-use tampr_planner::SearchState;
+use tampr_planner::{SearchState, crosses};
 use tampr_scene::{Atom, Rig};
 
 use crate::guide::Relations;
@@ -38,7 +38,7 @@ pub(crate) fn of(world: &CollisionWorld, state: &SearchState, options: &[(Ground
         edges.entry([from, to]).or_default()[2 * relation as usize] = 1.0;
         edges.entry([to, from]).or_default()[2 * relation as usize + 1] = 1.0;
     };
-    state.pending.iter().for_each(|ground| relate(Relation::IsGoal, operands(ground.aim)));
+    state.pending().for_each(|ground| relate(Relation::IsGoal, operands(ground.aim)));
     for &(atom, _) in world.goals.iter().filter(|(atom, _)| state.snapshot.holds(world.scene, *atom)) {
         if let Atom::In { body, region } = atom {
             relate(Relation::InRegion, operands(Aim::put(body, Destination::Region(region))));
@@ -54,7 +54,12 @@ pub(crate) fn of(world: &CollisionWorld, state: &SearchState, options: &[(Ground
             relate(Relation::ManipFree, ends);
         }
     }
-    state.orders.iter().for_each(|it| relate(Relation::ShutsOut, [it.later, it.earlier].map(|it| operands(it.aim)[0])));
+    for later in state.candidates.iter().filter(|later| later.ground.aim.is_delivery()) {
+        let others = state.candidates.iter().filter(|it| it.ground.aim.body().is_some_and(|it| Some(it) != later.ground.aim.body()));
+        for earlier in others.filter(|it| later.target.as_ref().is_some_and(|(_, end)| crosses(world, it.paths(), end))) {
+            relate(Relation::ShutsOut, [later, earlier].map(|it| operands(it.ground.aim)[0]));
+        }
+    }
 
     let (mut graph, mut numbers) = (Relations::default(), BTreeMap::new());
     let mut number = |graph: &mut Relations, node: Node| {
@@ -91,7 +96,7 @@ fn describe(rig: &Rig, state: &SearchState, node: Node) -> [f32; 7] {
     let tool = rig.tool_pose(state.snapshot.standoff()).translation.vector;
     let distance = state.snapshot.poses.get(body).map_or(0.0, |pose| (pose.translation.vector - tool).norm());
     let distance = (distance / rig.range.radius).ln_1p() as f32;
-    [1.0, 0.0, 0.0, state.pending.iter().any(is_own).into(), candidate.is_some().into(), is_pre_free.into(), distance]
+    [1.0, 0.0, 0.0, state.pending().any(|it| is_own(&it)).into(), candidate.is_some().into(), is_pre_free.into(), distance]
 }
 
 fn operands(aim: Aim) -> [Node; 2] {

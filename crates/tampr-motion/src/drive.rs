@@ -46,9 +46,10 @@ impl MotionPlanner<'_> {
         let mut lattice = Lattice::new(&self.checker, from, self.effort);
         let ends: Vec<[f64; 3]> =
             targets.iter().map(|it| [it.config[0], it.config[1], PENALTY_DISTANCE * it.penalty]).collect();
+        let greed = crate::knob("GREED", GREED);
         let squared_gap = |[x, y]: [f64; 2], end: &[f64; 3]| (x - end[0]).powi(2) + (y - end[1]).powi(2);
         let estimate = |at| {
-            let costs = ends.iter().map(|end| GREED * squared_gap(at, end).sqrt() + end[2]);
+            let costs = ends.iter().map(|end| greed * squared_gap(at, end).sqrt() + end[2]);
             costs.fold(f64::INFINITY, |least, cost| if cost < least { cost } else { least })
         };
         let radius = ARRIVAL_CELLS * lattice.spacing();

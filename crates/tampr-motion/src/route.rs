@@ -4,7 +4,7 @@ use tampr_collision::BodySet;
 use tampr_robot::Config;
 
 use crate::steering::steered;
-use crate::{MotionPlanner, Path, Rigour, distance};
+use crate::{Library, MotionPlanner, Path, Rigour, distance};
 
 const ITERATIONS: usize = 600;
 /// The budget for a mobile manipulator's first try, before the lattice.
@@ -46,6 +46,23 @@ impl MotionPlanner<'_> {
         let _span = tracing::trace_span!("route").entered();
         let route = self.guess(from, targets, penalty, folded)?;
         Some(Route { path: steered(self.checker.kinematics(), &route.path), ..route })
+    }
+
+    /// Like [`route`](Self::route), but an arm on a fixed base first tries the paths of a library.
+    pub fn recalled_or_new_route(
+        &mut self,
+        library: Option<&Library>,
+        from: &Config,
+        targets: &[Target],
+        penalty: &dyn Fn(usize) -> f64,
+        folded: &Config,
+    ) -> Option<Route> {
+        let recalled = match (library.filter(|_| !self.checker.kinematics().is_mobile()), targets) {
+            (Some(library), [target]) => self.recall_route(library, from, &target.config),
+            _ => None,
+        };
+        let recalled = recalled.map(|path| Route { path, target: 0, crossed: Vec::new() });
+        recalled.or_else(|| self.route(from, targets, penalty, folded))
     }
 
     fn guess(

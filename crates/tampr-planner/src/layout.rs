@@ -1,157 +1,76 @@
-//! Shares bodies out among the regions that the goal allows, and plans the poses of those that must share a tight one.
+//! Plans together the poses of the bodies that share a surface, and the order in which those are filled.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-use rand::seq::SliceRandom;
-use tampr_actions::sampling::{footprint, pack};
+use tampr_actions::sampling::{Packing, pack};
 use tampr_actions::{Aim, Destination, GroundAction};
-use tampr_plan::WorldState;
-use tampr_scene::{Atom, Scene};
-use tampr_search::{Rng, Sampler};
+use tampr_search::Sampler;
 
-use crate::SearchState;
 use crate::planning::Planning;
-
-/// Bodies that may go elsewhere are not planned onto a surface once their rectangles would fill this share of it.
-const CROWDED: f64 = 0.68;
-/// If that leaves some with no place, they are shared out anew this often, and then as often with ever more crowding.
-const RESHUFFLES: usize = 8;
-
-/// How often the bodies have been shared out in one assessment.
-#[derive(Default)]
-pub(crate) struct Sharing(usize);
-
-impl Sharing {
-    /// Starts the next try, if any body was turned away and there is one left.
-    pub(crate) fn retry(&mut self, state: &mut SearchState) -> bool {
-        let can_retry = !state.shunned.is_empty() && self.0 < 2 * RESHUFFLES;
-        if can_retry {
-            self.0 += 1;
-            state.shunned.clear();
-            state.targets.clear();
-        }
-        can_retry
-    }
-
-    fn limit(&self) -> f64 {
-        CROWDED + (1.0 - CROWDED) * self.0.saturating_sub(RESHUFFLES) as f64 / RESHUFFLES as f64
-    }
-}
+use crate::{Heuristic, SearchState};
 
 impl Planning<'_> {
-    /// The deliveries that would crowd a region or a body's top, of those for which the goal allows something else.
-    pub(crate) fn overflow(
-        &self,
-        state: &SearchState,
-        sharing: &Sharing,
-        failed: &[GroundAction],
-        rng: &mut Rng,
-    ) -> Vec<GroundAction> {
-        let (scene, snapshot, mut overflow) = (self.world.scene, &state.snapshot, Vec::new());
-        let is_optional = |ground: GroundAction| {
-            let is_open = state.candidate(ground).is_none() && !failed.contains(&ground);
-            scene.rules.is_empty()
-                && !self.choices.is_required(&ground)
-                && is_open
-                && !self.is_last_resort(state, ground.aim)
-        };
-        let (optional, settled): (Vec<GroundAction>, Vec<GroundAction>) =
-            state.pending.iter().partition(|&&ground| is_optional(ground));
-        for destination in BTreeSet::from_iter(optional.iter().filter_map(|ground| ground.aim.destination())) {
-            // After the first try, bodies that the goal has no use for there can be turned out.
-            let is_there = |&body: &usize| {
-                let atom = Aim::put(body, destination).delivered();
-                atom.is_some_and(|it| {
-                    snapshot.holds(scene, it) && (sharing.0 == 0 || self.world.goals.contains(&(it, true)))
-                })
-            };
-            let bound =
-                |ground: &GroundAction| ground.aim.body().filter(|_| ground.aim.destination() == Some(destination));
-            let share = |body: usize| footprint(scene, &state.snapshot, body, destination);
-            let staying = (0..scene.movable_count).filter(|body| !state.leaving.contains(body)).filter(is_there);
-            let mut filled: f64 = settled.iter().filter_map(bound).chain(staying).map(share).sum();
-            // With the largest first, what is left over is small, and fits best elsewhere.
-            let mut bodies =
-                Vec::from_iter(optional.iter().filter_map(|ground| Some((*ground, share(bound(ground)?)))));
-            bodies.sort_by(|a, b| b.1.total_cmp(&a.1));
-            if sharing.0 > 0 {
-                bodies.shuffle(rng);
-            }
-            for (ground, more) in bodies {
-                match filled > 0.0 && filled + more > sharing.limit() {
-                    true => overflow.push(ground),
-                    false => filled += more,
-                }
+    /// Gives targets to the deliveries of a batch that share a surface, and says whether each surface has room for its own.
+    pub(crate) fn lay_out(&self, state: &mut SearchState, sampler: &mut Sampler) -> bool {
+        let mut shares: BTreeMap<Destination, [Vec<usize>; 2]> = BTreeMap::new();
+        let wishes = state.pending().map(|it| (it.aim, 0)).chain(state.batch.settled().map(|it| (it.aim, 1)));
+        for (aim, kind) in wishes.filter(|(aim, _)| aim.is_delivery() && self.uses(Heuristic::Layout)) {
+            if let Some((body, destination)) = aim.body().zip(aim.destination()) {
+                shares.entry(destination).or_default()[kind].push(body);
             }
         }
-        overflow
-    }
-
-    /// Whether the goal gives a body a choice of regions, and all but this one are full.
-    fn is_last_resort(&self, state: &SearchState, aim: Aim) -> bool {
-        let Some(Atom::In { body, region }) = aim.delivered() else { return false };
-        let others = self.world.goals.iter().filter_map(|literal| match *literal {
-            (Atom::In { body: own, region: other }, true) if own == body && other != region => Some(other),
-            _ => None,
-        });
-        others.map(|other| state.shunned.iter().any(|it| it.aim == Aim::put(body, Destination::Region(other)))).min()
-            == Some(true)
-    }
-
-    /// An action has found no room. If its body was pushed out of that very region, this forgets what was planned there,
-    /// once, so that all its bodies are laid out together. It says whether it did.
-    pub(crate) fn start_layout_over(&self, state: &mut SearchState, aim: Aim) -> bool {
-        let region = region_kept(self.world.scene, &state.snapshot, aim);
-        let Some(region) = region.filter(|region| !state.crowded.contains(region)) else { return false };
-        state.crowded.push(region);
-        state.forget(|candidate| candidate.ground.aim.destination() == aim.destination());
-        state.targets.retain(|(other, _)| other.destination() != aim.destination());
-        true
-    }
-
-    /// The bodies that are in a region, that the goal has there, and that nothing has yet to move.
-    fn settled_in(&self, state: &SearchState, region: usize) -> Vec<usize> {
-        let snapshot = &state.snapshot;
-        let settled = self.world.goal.required().filter_map(|atom| match atom {
-            Atom::In { body, region: own } if own == region && snapshot.holds(self.world.scene, atom) => Some(body),
-            _ => None,
-        });
-        settled.filter(|body| !state.leaving.contains(body)).collect()
-    }
-
-    /// Gives targets to the actions that must share a tight region, and says whether all of those got one.
-    pub(crate) fn lay_out(&self, state: &mut SearchState, missing: &[GroundAction], sampler: &mut Sampler) -> bool {
-        let mut is_complete = true;
-        for region in 0..self.world.scene.regions.len() {
-            let destination = Destination::Region(region);
-            let is_into = |ground: &GroundAction| ground.aim.destination() == Some(destination);
-            let bodies: Vec<usize> =
-                missing.iter().filter(|ground| is_into(ground)).filter_map(|ground| ground.aim.body()).collect();
-            if bodies.is_empty() || state.targets.iter().any(|(aim, _)| aim.destination() == Some(destination)) {
+        let leaving = Vec::from_iter(state.pending().filter_map(|ground| ground.aim.body()));
+        let (entry, mut is_complete) = (self.robot_position(state), true);
+        state.targets.clear();
+        for (destination, [bodies, settled]) in shares {
+            let is_crowded = self.troubles.crowded.contains(&destination);
+            if bodies.is_empty() || bodies.len() + usize::from(is_crowded) * settled.len() < 2 {
                 continue;
             }
-            // Moving what is where it belongs costs moves, so it waits until something has failed without.
-            let is_crowded = sampler.effort > 1 || state.crowded.contains(&region);
-            let settled = if is_crowded { self.settled_in(state, region) } else { Vec::new() };
-            if bodies.len() + settled.len() > 1 {
-                let entry = (region, self.robot_position(state));
-                let mut pack = |bodies: &[usize], kept: &[usize]| {
-                    pack(&self.world, &state.snapshot, entry, [bodies, &state.leaving, kept], sampler)
-                };
-                let together = Some([&bodies[..], &settled].concat()).filter(|_| !settled.is_empty());
-                let poses = pack(&bodies, &settled).or_else(|| pack(&together?, &[]));
-                is_complete &= poses.is_some();
-                state
-                    .targets
-                    .extend(poses.into_iter().flatten().map(|(body, pose)| (Aim::put(body, destination), pose)));
-            }
+            let mut pack = |bodies: &[usize], kept: &[usize]| {
+                let packing = Packing { destination, entry, bodies, leaving: &leaving, kept, is_crowded };
+                pack(&self.world, &state.snapshot, packing, sampler)
+            };
+            // Moving what is where it belongs costs moves, so it waits until there is no room without.
+            let together = Some([&bodies[..], &settled].concat()).filter(|_| !settled.is_empty());
+            let poses = pack(&bodies, &settled).or_else(|| pack(&together?, &[]));
+            is_complete &= poses.is_some();
+            state.targets.extend(poses.into_iter().flatten().map(|(body, pose)| (Aim::put(body, destination), pose)));
         }
         is_complete
     }
-}
 
-/// The region that an aim leads to, if its body is in that already.
-pub(crate) fn region_kept(scene: &Scene, state: &WorldState, aim: Aim) -> Option<usize> {
-    let Some(Atom::In { body, region }) = aim.delivered() else { return None };
-    state.holds(scene, Atom::In { body, region }).then_some(region)
+    /// A delivery has found a body in its way. If that belongs in the same place, and no layout was made for it, there will
+    /// be one from now on. This says whether that is new.
+    pub(crate) fn note_crowding(&mut self, state: &SearchState, aim: Aim, blocker: usize) -> bool {
+        let wish = state.batch.wish(blocker).filter(|_| state.batch.pending_for(blocker).is_none());
+        let shared = wish.filter(|wish| state.are_companions(aim, wish.aim)).and(aim.destination());
+        shared.is_some_and(|destination| self.troubles.crowded.insert(destination))
+    }
+
+    /// The delivery to make instead of one whose place in a layout comes later, unless their bodies can change places.
+    pub(crate) fn first_in_layout(&self, state: &SearchState, ground: GroundAction) -> GroundAction {
+        let bodies = &self.world.scene.bodies;
+        let planned = state.open_targets().filter(|(aim, _)| aim.destination() == ground.aim.destination());
+        let first = planned.filter_map(|(aim, _)| state.batch.pending_for(aim.body()?)).next();
+        let is_unlike = |first: &GroundAction| {
+            first.aim.body().zip(ground.aim.body()).is_some_and(|(first, own)| !bodies[first].is_like(&bodies[own]))
+        };
+        first.filter(is_unlike).unwrap_or(ground)
+    }
+
+    /// Gives a body the first open place in its layout that is meant for one like it.
+    pub(crate) fn take_first_place(&self, state: &mut SearchState, aim: Aim) {
+        let bodies = &self.world.scene.bodies;
+        let is_like = |other: Aim| {
+            let pair = other.body().zip(aim.body()).filter(|_| other.destination() == aim.destination());
+            pair.is_some_and(|(other, own)| bodies[other].is_like(&bodies[own]))
+        };
+        let Some(&(other, _)) = state.open_targets().find(|(other, _)| is_like(*other)) else { return };
+        let places = [aim, other].map(|aim| state.targets.iter().position(|(planned, _)| *planned == aim));
+        if let ([Some(own), Some(first)], true) = (places, other != aim) {
+            (state.targets[first].0, state.targets[own].0) = (aim, other);
+            state.forget(|known| known.ground.aim == aim || known.ground.aim == other);
+        }
+    }
 }

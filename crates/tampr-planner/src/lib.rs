@@ -1,37 +1,42 @@
 //! Task and motion search over any [actions](tampr_actions::Action).
 //!
-//! In each state, a symbolic model says which actions are to come. Each of those is sampled, and what its candidate
-//! finds in its way becomes a precondition in the model, which may bring in more actions. Once nothing changes, the most
-//! promising action is carried out. `docs/architecture.md` tells this in full.
+//! The classical planner gives a *skeleton*: the actions that the goal needs, with geometry left out. The search follows
+//! it. Where an action's candidate finds something in its way, that is moved first. `docs/architecture.md` tells this in
+//! full.
 //!
+//! - `skeleton` plans the skeleton, `batch` is the part of it that is being worked on, and `layout` shares out room.
+//! - `follow` makes one move after another, and `puzzle` takes over where room is too scarce for that.
+//! - `rounds` goes back when the search is stuck, and `wander` then makes sure that no plan stays out of reach.
 //! - `state` is what the search knows at one point, and `troubles` what it has learned from failing.
-//! - `symbolic` builds the model of a state, and `planning` samples actions for it.
-//! - `assess` and `rank` or `skeleton` choose what to try, and `domain` tries it.
+//! - `moves` holds what a proof takes, and `provers` are the threads that work on those.
 //! - `prune` and `improve` make a plan better, and `failure` says why there is none.
 //!
 //! Nothing here names an action. The search sees only [aims](tampr_actions::Aim), operators and candidates.
 
 mod advisor;
-mod arrangement;
-mod assess;
-mod choices;
-mod domain;
+mod batch;
 mod failure;
+mod follow;
+mod heuristic;
 mod improve;
 mod layout;
 mod moves;
 mod planning;
+mod provers;
 mod prune;
-mod rank;
+mod puzzle;
+mod rounds;
 mod search;
 mod skeleton;
 mod sketch;
 mod state;
-mod symbolic;
 mod troubles;
+mod wander;
 
 pub use advisor::Advisor;
+pub use heuristic::Heuristic;
 pub use improve::Improvement;
+pub use rounds::Progress;
 pub use search::Search;
 pub use sketch::{Follower, sketch};
-pub use state::{Order, SearchState};
+pub use state::{SearchState, crosses};

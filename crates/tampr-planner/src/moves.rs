@@ -1,9 +1,12 @@
-use std::sync::{Arc, OnceLock};
+//! A move, and the proof that turns it into the steps of a plan.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rand::SeedableRng;
-use tampr_actions::{Candidate, FailureReason, Snapshot, Stage};
+use tampr_actions::{Candidate, FailureReason, Polish, Snapshot, Stage};
 use tampr_collision::{BodySet, Checker, Clearance, Obstacles};
-use tampr_motion::MotionPlanner;
+use tampr_motion::{Library, MotionPlanner};
 use tampr_plan::Step;
 use tampr_scene::Scene;
 use tampr_search::Rng;
@@ -16,30 +19,74 @@ pub(crate) struct Move {
     pub(crate) decision: Option<usize>,
     /// Whether its body stood on a route, and a search had found no way round it.
     pub(crate) clears_a_route: bool,
+    /// Whether it has no steps at all, as when a door is to go where it is already.
+    pub(crate) is_idle: bool,
+    /// This is dropped once it has been used, which keeps a long plan small.
+    pub(crate) draft: Mutex<Option<Draft>>,
+    pub(crate) is_claimed: AtomicBool,
+    pub(crate) steps: OnceLock<Result<Vec<Step>, FailureReason>>,
+}
+
+/// What the proof of a move takes.
+pub(crate) struct Draft {
     pub(crate) stages: Vec<Stage>,
     /// The bodies as they were before it.
     pub(crate) obstacles: Obstacles,
     pub(crate) clearance: Clearance,
+    pub(crate) arena: [[f64; 2]; 2],
     pub(crate) seed: u64,
     pub(crate) effort: usize,
     /// How many tries go into making each motion quicker to follow.
     pub(crate) shortcuts: usize,
-    pub(crate) steps: OnceLock<Result<Vec<Step>, FailureReason>>,
 }
 
-impl Move {
-    /// The proved steps. They are worked out once, by whoever asks first.
-    pub(crate) fn steps(&self, scene: &Scene, is_halted: &dyn Fn() -> bool) -> &Result<Vec<Step>, FailureReason> {
-        self.steps.get_or_init(|| {
+/// What all proofs of one search share.
+#[derive(Clone, Copy)]
+pub(crate) struct Prover<'a> {
+    pub(crate) scene: &'a Scene,
+    pub(crate) library: Option<&'a Library>,
+    pub(crate) is_halted: &'a dyn Fn() -> bool,
+}
+
+impl Prover<'_> {
+    /// Proves a move, unless another thread has begun to.
+    pub(crate) fn claim(&self, taken: &Move) {
+        if !taken.is_claimed.swap(true, Ordering::Relaxed) {
+            _ = self.steps(taken);
+        }
+    }
+
+    /// The proved steps. They are worked out once, by whoever asks first, and are the same whoever that is.
+    pub(crate) fn steps<'m>(&self, taken: &'m Move) -> &'m Result<Vec<Step>, FailureReason> {
+        taken.steps.get_or_init(|| {
             let _span = tracing::trace_span!("proof").entered();
-            let mut checker = Checker::new(&scene.robot().shapes, &self.obstacles, BodySet::new());
-            checker.clearance.clone_from(&self.clearance);
-            let mut motion =
-                MotionPlanner { checker, rng: Rng::seed_from_u64(self.seed), effort: self.effort, is_halted };
-            self.stages
-                .iter()
-                .map(|stage| stage.prove(scene, &mut motion, self.shortcuts).ok_or(stage.failure))
-                .collect()
+            let draft = taken.draft.lock().ok().and_then(|mut it| it.take()).ok_or(FailureReason::NoApproach)?;
+            let mut checker = Checker::new(&self.scene.robot().shapes, &draft.obstacles, BodySet::new());
+            (checker.clearance, checker.arena) = (draft.clearance, draft.arena);
+            let (rng, effort) = (Rng::seed_from_u64(draft.seed), draft.effort);
+            let mut motion = MotionPlanner { checker, rng, effort, is_halted: self.is_halted };
+            let polish = Polish { library: self.library.filter(|_| effort == 1), shortcuts: draft.shortcuts };
+            draft.stages.iter().map(|stage| stage.prove(self.scene, &mut motion, polish).ok_or(stage.failure)).collect()
         })
+    }
+
+    /// The steps of some moves, as far as the first that cannot be proved. A route that was left to its proof may end
+    /// whole turns away from where the next move begins, so later steps are turned to match.
+    pub(crate) fn join(&self, moves: &[Arc<Move>]) -> Vec<Step> {
+        let proved = moves.iter().map_while(|taken| self.steps(taken).as_ref().ok());
+        let (mut steps, mut end) = (Vec::from_iter(proved.flatten().cloned()), Vec::new());
+        for step in steps.iter_mut().filter(|step| !step.path.is_empty()) {
+            let mut turns = step.path[0].clone();
+            if !end.is_empty() {
+                self.scene.kinematics().unwind(&mut turns, &end);
+            }
+            turns.iter_mut().zip(&step.path[0]).for_each(|(turn, first)| *turn -= first);
+            let timed = step.trajectory.points.iter_mut().map(|point| &mut point.positions);
+            for config in step.path.iter_mut().chain(timed) {
+                config.iter_mut().zip(&turns).for_each(|(value, turn)| *value += turn);
+            }
+            end.clone_from(&step.path[step.path.len() - 1]);
+        }
+        steps
     }
 }

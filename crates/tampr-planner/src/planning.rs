@@ -1,41 +1,58 @@
 //! One search's working state, and the steps that all its parts share: sampling an action, and carrying one out.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rand::RngExt;
 use tampr_actions::sampling::{Context, Hint, Lookahead};
-use tampr_actions::{Actions, Candidate, CollisionWorld, FailureReason, GroundAction, Snapshot, perform};
+use tampr_actions::{Actions, Aim, Candidate, CollisionWorld, FailureReason, GroundAction, Snapshot, perform};
 use tampr_plan::WorldState;
 use tampr_robot::math::Vector;
-use tampr_scene::{Formula, Scene};
+use tampr_scene::Scene;
 use tampr_search::Sampler;
 
-use crate::choices::Choices;
-use crate::moves::Move;
-use crate::symbolic::{Abstraction, Repertoire};
+use crate::moves::{Draft, Move, Prover};
+use crate::skeleton::{Choices, Repertoire};
 use crate::troubles::Troubles;
-use crate::{Advisor, SearchState};
+use crate::{Advisor, Heuristic, SearchState};
 
 /// How many tries go into making each motion quicker, when a plan is being improved.
 const SHORTCUTS: usize = 60;
+/// The penalty for having a body in the way that has to move anyway. Any other costs a move, or two if it has to return.
+const LEAVING: f64 = 0.3;
 
 /// The search problem of one scene.
 pub(crate) struct Planning<'a> {
     pub(crate) world: CollisionWorld<'a>,
     pub(crate) repertoire: Repertoire<'a>,
     pub(crate) choices: Choices,
-    pub(crate) initial: SearchState,
+    pub(crate) initial: Snapshot,
     pub(crate) advisor: Option<&'a dyn Advisor>,
+    pub(crate) without: Option<Heuristic>,
     /// Long computations poll this, and fail quickly once it returns true.
     pub(crate) is_halted: &'a dyn Fn() -> bool,
     /// Is shown each move, so that it can have it proved elsewhere.
     pub(crate) on_move: &'a dyn Fn(&Arc<Move>),
     pub(crate) troubles: Troubles,
-    pub(crate) hint: Option<Hint>,
-    /// How often the search has begun.
-    pub(crate) rounds: usize,
+    /// Choices that are made from outside: which of the pending actions comes next, as a share, and how it is taken.
+    pub(crate) hint: Option<(f64, Hint)>,
     /// In a world that an advisor has narrowed: how many more failures it takes to give that up.
     pub(crate) patience: Option<usize>,
+}
+
+/// An action to sample.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'r> {
+    pub(crate) ground: GroundAction,
+    /// Whether it is to be taken now.
+    pub(crate) is_due: bool,
+    /// Bodies that it may not pass through, though they can move.
+    pub(crate) solid: &'r [usize],
+}
+
+impl Request<'_> {
+    pub(crate) fn due(ground: GroundAction) -> Self {
+        Self { ground, is_due: true, solid: &[] }
+    }
 }
 
 impl<'a> Planning<'a> {
@@ -43,54 +60,98 @@ impl<'a> Planning<'a> {
         let (world, repertoire) = (CollisionWorld::new(scene), Repertoire::new(scene, actions));
         Self {
             choices: Choices::new(&world, &repertoire),
-            initial: SearchState::new(Snapshot::new(WorldState::start(scene))),
+            initial: Snapshot::new(WorldState::start(scene)),
             world,
             repertoire,
             advisor: None,
+            without: None,
             is_halted,
             on_move: &|_| {},
             troubles: Troubles::new(scene),
             hint: None,
-            rounds: 0,
             patience: None,
         }
+    }
+
+    pub(crate) fn uses(&self, heuristic: Heuristic) -> bool {
+        self.without != Some(heuristic)
     }
 
     pub(crate) fn is_goal(&self, state: &WorldState) -> bool {
         state.satisfies(self.world.scene, &self.world.scene.goal)
     }
 
-    /// The symbolic model of reaching `goal` from a state, without the `excluded` actions.
-    pub(crate) fn abstraction(&self, goal: &Formula, state: &SearchState, excluded: &[GroundAction]) -> Abstraction {
-        Abstraction::new(goal, &self.repertoire, &self.world, state, excluded)
+    pub(crate) fn prover(&self) -> Prover<'a> {
+        Prover { scene: self.world.scene, library: self.advisor.and_then(|it| it.paths()), is_halted: self.is_halted }
     }
 
-    /// Runs `sample` with a context for a ground action. The world must show the state.
+    /// The best ground action for an aim, of those that are not ruled out.
+    pub(crate) fn serving(&self, aim: Aim) -> Option<GroundAction> {
+        let mut grounds = self.repertoire.serving(aim).into_iter().map(|entry| entry.ground);
+        grounds.find(|ground| self.troubles.ruled_out.iter().all(|(other, _)| other != ground))
+    }
+
+    /// Runs `sample` with a context for a request. The world must show the state.
     pub(crate) fn with_context<T>(
         &mut self,
         state: &SearchState,
-        (ground, is_due): (GroundAction, bool),
+        Request { ground, is_due, solid }: Request,
         sampler: &mut Sampler,
         sample: impl FnOnce(&Actions, &mut Context) -> T,
     ) -> T {
-        // A body has one ghost, which shows where it is to stay rather than a place that it visits.
-        for is_lasting in [false, true] {
-            for (aim, pose) in &state.targets {
-                if let Some(body) = aim.body().filter(|_| self.world.is_lasting(*aim) == is_lasting) {
-                    self.world.show_ghost(body, pose);
-                }
-            }
+        let (aim, targets) = (ground.aim, Vec::from_iter(state.open_targets().copied()));
+        for (body, pose) in targets.iter().filter_map(|(aim, pose)| Some((aim.body()?, pose))) {
+            self.world.show_ghost(body, pose);
         }
-        let lookahead = state.lookahead(&self.world, ground, &self.troubles.stuck, is_due);
+        let is_other = |other: Aim| other != aim && (other.body().is_none() || other.body() != aim.body());
+        // What a drawer is to carry is not in its way.
+        let carrier = aim.carriers(self.world.scene, &state.snapshot)[1].map(|joint| self.world.scene.joints[joint].body);
+        let is_carrier = |other: Aim| carrier.is_some() && other.handled(self.world.scene) == carrier;
+        let others = state.candidates.iter().filter(|other| is_other(other.ground.aim) && !is_carrier(other.ground.aim));
+        let (companions, others): (Vec<_>, Vec<_>) = others.partition(|it| state.are_companions(aim, it.ground.aim));
+        let fetches = Vec::from_iter(companions.into_iter().map(|companion| companion.fetch_alone()));
+        let reserved: Vec<&Candidate> = others.into_iter().map(Arc::as_ref).chain(&fetches).collect();
+        let companions = if aim.is_delivery() {
+            state.pending().filter(|it| is_other(it.aim) && it.aim.destination() == aim.destination()).count()
+        } else {
+            let blockers = reserved.iter().flat_map(|candidate| candidate.blockers());
+            let movable = blockers.filter(|&body| Some(body) != aim.body() && body < self.world.scene.movable_count);
+            self.world.obstacles.set_of(movable).count_ones(..)
+        };
+        let last_move = aim.body().and_then(|body| state.last_move_of(body));
         let lookahead = Lookahead {
-            immovable: &self.troubles.immovable,
+            reserved,
+            targets: &targets,
+            penalties: self.penalties(state),
+            companions,
+            is_due,
+            keeps_target: false,
             is_cramped: self.troubles.is_cramped,
-            hint: self.hint.filter(|_| is_due),
-            ..lookahead
+            is_final: state.batch.is_last && aim.body().and_then(|body| state.batch.wish(body)) == Some(ground),
+            immovable: &self.troubles.immovable,
+            grasps: last_move.map_or(Vec::new(), |index| state.moves[index].candidate.onward.clone()),
+            hint: self.hint.filter(|_| is_due).map(|(_, hint)| hint),
         };
         let mut context = Context::new((&self.world, &state.snapshot), ground, lookahead, sampler, self.is_halted);
         context.proposer = self.advisor.map(|advisor| advisor as _);
+        context.given(solid, &[]);
         sample(self.repertoire.actions, &mut context)
+    }
+
+    /// For each body, about how many moves it would add to have it in the way.
+    fn penalties(&self, state: &SearchState) -> Vec<f64> {
+        let (scene, mut penalties) = (self.world.scene, vec![1.0; self.troubles.stuck.len()]);
+        state.batch.settled().filter_map(|ground| ground.aim.body()).for_each(|body| penalties[body] = 2.0);
+        let blockers = state.candidates.iter().flat_map(|candidate| candidate.blockers());
+        let pending = state.pending().filter_map(|ground| ground.aim.body());
+        pending.chain(blockers.filter(|&body| body < scene.movable_count)).for_each(|body| penalties[body] = LEAVING);
+        // A body that has been parked is waiting for something, so it would only have to be parked again.
+        let parked = state.moves[state.batch.began.min(state.moves.len())..].iter();
+        for body in parked.filter_map(|taken| taken.candidate.ground.aim.parked()) {
+            penalties[body] = penalties[body].max(1.0);
+        }
+        penalties.iter_mut().zip(&self.troubles.stuck).for_each(|(penalty, &stuck)| *penalty += f64::from(stuck));
+        penalties
     }
 
     pub(crate) fn record(&mut self, ground: GroundAction, reason: FailureReason) {
@@ -102,37 +163,72 @@ impl<'a> Planning<'a> {
         }
     }
 
-    /// The move that a complete candidate makes, still to be proved. The world must show the state.
+    /// Adds the routes that a candidate lacks, as far as the first that is blocked. An arm's routes seldom meet anything
+    /// that it cannot go round, so those are left to the proof, until one has failed there.
+    pub(crate) fn connect(
+        &mut self,
+        state: &SearchState,
+        (candidate, solid): (Candidate, &[usize]),
+        sampler: &mut Sampler,
+    ) -> Result<Candidate, FailureReason> {
+        let is_lazy = self.uses(Heuristic::LazyRoutes)
+            && !self.world.has_floor_bodies
+            && !self.world.caution.defers_proofs
+            && self.troubles.wary_for == 0
+            && !sampler.is_retry;
+        self.with_context(state, Request { solid, ..Request::due(candidate.ground) }, sampler, |actions, context| {
+            context.defers_routes |= is_lazy;
+            actions.connect(context, candidate)
+        })
+    }
+
+    /// The move that a complete candidate makes, still to be proved.
     pub(crate) fn carry_out(
         &mut self,
         state: &SearchState,
         candidate: Candidate,
         sampler: &mut Sampler,
-    ) -> Option<Arc<Move>> {
-        let performed = perform(&self.world, &state.snapshot, &candidate);
-        let (stages, after) = performed.map_err(|reason| self.record(candidate.ground, reason)).ok()?;
+    ) -> Result<Arc<Move>, FailureReason> {
+        self.world.show(&state.snapshot);
+        let (stages, after) = perform(&self.world, &state.snapshot, &candidate)?;
         let mut on_routes = state.candidates.iter().flat_map(|other| other.routes()).flat_map(|route| &route.blockers);
-        Some(Arc::new(Move {
+        Ok(Arc::new(Move {
             clears_a_route: on_routes.any(|&blocker| Some(blocker) == candidate.ground.aim.body()),
             candidate: Arc::new(candidate),
             after,
             decision: state.decision,
-            stages,
-            obstacles: self.world.obstacles.clone(),
-            clearance: self.world.clearance.clone(),
-            seed: sampler.rng.random(),
-            effort: sampler.effort,
-            shortcuts: self.hint.map_or(0, |_| SHORTCUTS),
+            is_idle: stages.is_empty(),
+            draft: Mutex::new(Some(Draft {
+                stages,
+                obstacles: self.world.obstacles.clone(),
+                clearance: self.world.clearance.clone(),
+                arena: self.world.arena,
+                seed: sampler.rng.random(),
+                effort: sampler.effort,
+                shortcuts: self.hint.map_or(0, |_| SHORTCUTS),
+            })),
+            is_claimed: false.into(),
             steps: OnceLock::new(),
         }))
     }
 
-    /// Whether a move stands, which takes its proof.
-    pub(crate) fn confirm(&mut self, taken: &Move) -> bool {
-        self.world.caution.defers_proofs || {
-            let steps = taken.steps(self.world.scene, self.is_halted).as_ref();
-            steps.map_err(|&reason| self.record(taken.candidate.ground, reason)).is_ok()
+    /// Where everything was after so many of a state's moves.
+    pub(crate) fn snapshot_at<'s>(&'s self, moves: &'s [Arc<Move>], count: usize) -> &'s Snapshot {
+        count.checked_sub(1).map_or(&self.initial, |last| &moves[last].after)
+    }
+
+    /// Takes back all but the first `count` moves. A batch outlasts that, unless it began later.
+    pub(crate) fn undo(&mut self, state: &mut SearchState, count: usize) {
+        tracing::debug!(from = state.moves.len(), to = count, "undo");
+        state.candidates.clear();
+        state.waiting.clear();
+        if count < state.batch.began || state.batch.began == state.moves.len() && count < state.moves.len() {
+            (state.batch, state.skeleton, state.targets) = Default::default();
         }
+        state.moves.truncate(count);
+        (state.confirmed, state.pruned) = (state.confirmed.min(count), state.pruned.min(count));
+        state.arrive(&self.world, self.snapshot_at(&state.moves, count).clone());
+        self.world.show(&state.snapshot);
     }
 
     /// Where the robot's root is once it has backed out.

@@ -4,42 +4,43 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use tampr_actions::sampling::footprint;
+use tampr_collision::Placed;
 use tampr_actions::{Aim, Candidate, Snapshot, SweptPath};
+use tampr_scene::Atom;
 use tampr_search::Sampler;
 
-use crate::SearchState;
 use crate::moves::Move;
-use crate::planning::Planning;
+use crate::planning::{Planning, Request};
 use crate::state::crosses;
+use crate::{Heuristic, SearchState};
 
 impl Planning<'_> {
-    /// The same plan, less each move that the rest can be made to do without, if there is any. All its moves are confirmed.
-    pub(crate) fn prune(&mut self, moves: &[Arc<Move>], sampler: &mut Sampler) -> Option<Vec<Arc<Move>>> {
+    /// Leaves out each move, since the last time, that the later ones can be made to do without. Only moves that wait for
+    /// their proofs are looked at, so the work for each does not grow with the plan.
+    pub(crate) fn prune(&mut self, state: &mut SearchState, sampler: &mut Sampler) {
         let _span = tracing::trace_span!("prune").entered();
-        // Each cut makes the later moves anew, so proofs wait for the last. They seldom fail; if one does, an earlier
-        // version serves. Long plans have many, so it looks ever further back.
-        let versions = self.shorter_versions(moves.to_vec(), sampler).into_iter().rev().zip(1usize..);
-        let mut tried = versions.filter(|(_, place)| place.is_power_of_two()).map(|(version, _)| version);
-        tried.find(|version| version.iter().all(|taken| self.confirm(taken)))
-    }
-
-    /// The plan after each cut.
-    fn shorter_versions(&mut self, mut moves: Vec<Arc<Move>>, sampler: &mut Sampler) -> Vec<Vec<Arc<Move>>> {
-        let mut versions = Vec::new();
-        for index in (0..moves.len()).rev() {
-            if index < moves.len()
+        (sampler.effort, sampler.is_retry) = (1, false);
+        let (first, moves) = (state.pruned.max(state.confirmed), &mut state.moves);
+        let (count, mut cut) = (moves.len(), None);
+        for index in (first..count).rev().filter(|_| self.without != Some(Heuristic::Pruning)).collect::<Vec<_>>() {
+            if index + 1 < moves.len()
                 && is_suspect(&moves[index..])
                 && !(self.is_halted)()
-                && let Some(rest) = self
-                    .without(&moves, index..index + 1, sampler)
-                    .or_else(|| self.without_pair(&moves, index, sampler))
+                && let Some(rest) =
+                    self.without(moves, index..index + 1, sampler).or_else(|| self.without_pair(moves, index, sampler))
             {
                 tracing::debug!(aim = ?moves[index].candidate.ground.aim, "pruned");
                 moves.splice(index.., rest);
-                versions.push(moves.clone());
+                cut = Some(index);
             }
         }
-        versions
+        state.pruned = moves.len();
+        if let Some(index) = cut {
+            moves[index..].iter().for_each(self.on_move);
+            state.batch.began = state.batch.began.min(moves.len());
+            state.arrive(&self.world, self.snapshot_at(&state.moves, state.moves.len()).clone());
+        }
     }
 
     /// One of the user's actions may be needed only to undo the one before it.
@@ -56,15 +57,23 @@ impl Planning<'_> {
         sampler: &mut Sampler,
     ) -> Option<Vec<Arc<Move>>> {
         let (scene, index) = (self.world.scene, left_out.start);
-        let mut now = index.checked_sub(1).map_or(&self.initial.snapshot, |before| &moves[before].after).clone();
+        let mut now = self.snapshot_at(moves, index).clone();
+        let (moves, left_out) = (&moves[index..], 0..left_out.len());
+        let index = left_out.start;
         let mut candidates: Vec<Arc<Candidate>> = moves.iter().map(|it| it.candidate.clone()).collect();
         if let Some(body) = candidates[index].ground.aim.handled(scene) {
             let handled = |at: usize| moves[at].candidate.ground.aim.handled(scene);
             let later = (index + 1..moves.len()).take_while(|&at| handled(at) != Some(body));
             let (placed, supports, joint) =
                 (self.world.placed(body, &now.poses[body]), now.below(body), scene.joint_of(body));
+            let takes_its_place = |candidate: &Candidate| {
+                let (aim, is_there) = (candidate.ground.aim, |(_, end): &(_, Placed)| end.is_within(&placed, 0.0));
+                let share = aim.body().zip(aim.destination()).map(|(other, there)| footprint(scene, &now, other, there));
+                candidate.target.as_ref().is_some_and(is_there) && share.is_some_and(|share| share > 0.25)
+            };
             let is_needed = |at: usize| {
                 moves[at].candidate.ground.aim.body().is_some_and(|other| supports.contains(&other))
+                    || takes_its_place(&candidates[at])
                     || moves[index].clears_a_route && crosses(&self.world, candidates[at].paths(), &placed)
             };
             if now.held().is_some() || later.clone().any(is_needed) {
@@ -95,9 +104,13 @@ impl Planning<'_> {
             };
             now = taken.after.clone();
             // A door that no longer has to be opened need not be closed either.
-            rest.extend((!taken.stages.is_empty()).then_some(taken));
+            rest.extend((!taken.is_idle).then_some(taken));
         }
-        self.is_goal(&now).then_some(rest)
+        // A body that need not have moved may stay, but nothing else that a condition asks for may be lost.
+        let end = &moves[moves.len() - 1].after;
+        let is_kept = |&(atom, wanted): &(Atom, bool)| now.holds(scene, atom) == wanted || end.holds(scene, atom) != wanted;
+        let is_as_good = if self.is_goal(end) { self.is_goal(&now) } else { now.facts == end.facts && self.world.literals.iter().all(is_kept) };
+        is_as_good.then_some(rest)
     }
 
     /// Follows the first of `candidates`, which was found for the snapshot `then`, from another.
@@ -141,12 +154,10 @@ impl Planning<'_> {
         let mut state = SearchState::new(now);
         state.decision = original.decision;
         if !candidate.is_complete(scene.kinematics(), state.snapshot.standoff()) {
-            candidate = self.with_context(&state, (old.ground, true), sampler, |actions, context| {
-                context.harden();
-                actions.connect(context, candidate).ok()
-            })?;
+            let solid = Vec::from_iter(self.world.removable(&state.snapshot).ones());
+            candidate = self.connect(&state, (candidate, &solid), sampler).ok()?;
         }
-        self.carry_out(&state, Some(candidate).filter(|it| !it.is_blocked())?, sampler)
+        self.carry_out(&state, Some(candidate).filter(|it| !it.is_blocked())?, sampler).ok()
     }
 
     /// Another candidate for the first of `candidates`, which moves nothing else and keeps out of the way of the rest.
@@ -160,7 +171,7 @@ impl Planning<'_> {
         self.world.show(&snapshot);
         let found = self.with_context(
             &SearchState::before(snapshot, old, rest),
-            (old.ground, true),
+            Request::due(old.ground),
             sampler,
             |actions, context| {
                 context.harden();

@@ -1,20 +1,16 @@
 //! Runs the search for a first plan, and turns its outcome into a [`Plan`].
 
-use std::cell::{Cell, OnceCell};
 use std::ops::ControlFlow;
-use std::sync::{Arc, Weak, mpsc};
 
 use tampr_actions::Actions;
 use tampr_plan::{Plan, Status};
 use tampr_scene::Scene;
-use tampr_search::{Ending, Outcome, Progress, search};
 
-use crate::Advisor;
-use crate::moves::Move;
 use crate::planning::Planning;
+use crate::provers::with_provers;
+use crate::rounds::{Ending, Outcome};
+use crate::{Advisor, Heuristic, Progress};
 
-/// A plan of this few moves is found sooner than a second thread would pay for itself.
-const MOVES_BEFORE_THREADING: usize = 4;
 /// A world that an advisor has narrowed is given up for the whole after this many failures, or at the first restart.
 const FAILURES_WHILE_CONFINED: usize = 4;
 
@@ -22,7 +18,7 @@ const FAILURES_WHILE_CONFINED: usize = 4;
 pub struct Search<'a> {
     /// The seed of every random choice.
     pub seed: u64,
-    /// With more than one, motions are proved beside the search.
+    /// With more than one, motions are found and proved beside the search.
     pub threads: usize,
     /// Whether to search on after much sampling has found no way to do something that the goal needs.
     pub persists: bool,
@@ -30,6 +26,8 @@ pub struct Search<'a> {
     pub actions: &'a Actions,
     /// What to try first.
     pub advisor: Option<&'a dyn Advisor>,
+    /// A heuristic to do without, to measure what it is worth.
+    pub without: Option<Heuristic>,
     /// How the search is to end, once it has to.
     pub halt: &'a (dyn Fn() -> Option<Status> + Sync),
 }
@@ -39,33 +37,20 @@ impl Search<'_> {
     pub fn run(&self, scene: &Scene, mut on_progress: impl FnMut(&Progress)) -> Plan {
         let halt = self.halt;
         let is_halted = &|| halt().is_some();
-        std::thread::scope(|scope| {
-            let (moves, prover) = (Cell::new(0), OnceCell::new());
-            let spawn = || {
-                let (sender, receiver) = mpsc::channel::<Weak<Move>>();
-                let prove = move || {
-                    receiver.into_iter().filter_map(|it| it.upgrade()).for_each(|it| _ = it.steps(scene, is_halted))
-                };
-                // Without the thread, the search proves each move itself.
-                _ = std::thread::Builder::new().spawn_scoped(scope, prove);
-                sender
-            };
-            let on_move = |taken: &Arc<Move>| {
-                if moves.replace(moves.get() + 1) >= MOVES_BEFORE_THREADING && self.threads > 1 {
-                    _ = prover.get_or_init(spawn).send(Arc::downgrade(taken));
-                }
-            };
+        let library = self.advisor.and_then(|advisor| advisor.paths());
+        with_provers(self.threads.saturating_sub(1), (scene, library), is_halted, |on_move| {
             let planning = || {
                 let mut planning = Planning::new(scene, self.actions, is_halted);
                 (planning.on_move, planning.advisor, planning.troubles.persists) =
-                    (&on_move, self.advisor, self.persists);
+                    (on_move, self.advisor, self.persists);
+                planning.without = self.without;
                 planning
             };
             let mut first = planning();
             if let Some(causes) = first.impossibility() {
                 return Plan::unsolved(scene.joints(), Status::Impossible, causes);
             }
-            if !self.advisor.is_some_and(|advisor| advisor.confine(&mut first.world, &first.initial.snapshot)) {
+            if !self.advisor.is_some_and(|advisor| advisor.confine(&mut first.world, &first.initial)) {
                 return self.finish(first, &mut on_progress);
             }
             // What fails in a narrowed world says nothing of the scene, so nothing is investigated or carried over.
@@ -83,13 +68,12 @@ impl Search<'_> {
 
     fn finish(&self, mut planning: Planning, on_progress: &mut dyn FnMut(&Progress)) -> Plan {
         let (scene, is_confined) = (planning.world.scene, planning.patience.is_some());
-        let Outcome { ending, steps: moves, progress } = search(&mut planning, self.seed, |progress| {
+        let Outcome { ending, moves, progress } = planning.search(self.seed, |progress| {
             on_progress(progress);
             let halt = (self.halt)().or((is_confined && progress.restarts > 0).then_some(Status::Stuck));
             halt.map_or(ControlFlow::Continue(()), ControlFlow::Break)
         });
-        let steps = moves.iter().map_while(|taken| taken.steps(scene, planning.is_halted).as_ref().ok());
-        let steps = steps.flatten().cloned().collect();
+        let steps = planning.prover().join(&moves);
         let mut plan = match ending {
             Ending::Solved => {
                 let decisions = Vec::from_iter(moves.iter().map(|taken| (taken.decision, taken.candidate.ground)));

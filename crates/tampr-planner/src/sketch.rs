@@ -5,15 +5,16 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use rand::SeedableRng;
-use tampr_actions::sampling::Context;
+use tampr_actions::sampling::{Context, Lookahead};
 use tampr_actions::{Actions, Candidate, Caution, CollisionWorld, GroundAction, Snapshot, perform, proved};
 use tampr_motion::MotionPlanner;
 use tampr_plan::{Cause, Step};
 use tampr_scene::Scene;
-use tampr_search::{Ending, Outcome, Rng, Sampler, search};
+use tampr_search::{Rng, Sampler};
 
 use crate::SearchState;
 use crate::planning::Planning;
+use crate::rounds::{Ending, Outcome};
 
 const REFINEMENTS_PER_MOVE: usize = 4;
 
@@ -32,19 +33,19 @@ pub fn sketch(
     // What fails with a margin may not without it, so no failure is worth a long look.
     planning.troubles.persists = caution.spacing > 0.0;
     planning.world.show(&start);
-    (planning.initial.snapshot, planning.world.caution) = (start, caution);
+    (planning.initial, planning.world.caution) = (start, caution);
     if let Some(causes) = planning.impossibility() {
         return Err(causes);
     }
-    let Outcome { ending, steps: moves, .. } = search(&mut planning, seed, |progress| {
+    let Outcome { ending, moves, .. } = planning.search(seed, |progress| {
         // A round that has nothing to try still counts.
         let is_over = progress.refinements + progress.restarts >= refinements + REFINEMENTS_PER_MOVE * progress.deepest;
         if is_over || is_halted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    if ending != Ending::Solved {
+    if !matches!(ending, Ending::Solved) {
         return Err(planning.difficulties());
     }
-    let end = moves.last().map_or(&planning.initial.snapshot, |last| &last.after).clone();
+    let end = moves.last().map_or(&planning.initial, |last| &last.after).clone();
     Ok((moves.iter().map(|taken| taken.candidate.clone()).collect(), end))
 }
 
@@ -91,7 +92,10 @@ impl<'a> Follower<'a> {
 
     /// Runs `sample` with a context to which every body is solid.
     pub fn with_context<T>(&mut self, ground: GroundAction, sample: impl FnOnce(&Actions, &mut Context) -> T) -> T {
-        let lookahead = self.state.lookahead(&self.world, ground, &vec![0; self.world.scene.bodies.len()], true);
+        let others = self.state.candidates.iter().map(Arc::as_ref);
+        let reserved = others.filter(|it| it.ground.aim.body().is_none_or(|body| Some(body) != ground.aim.body()));
+        let targets = Vec::from_iter(self.state.targets.iter().copied().filter(|(aim, _)| *aim == ground.aim).take(1));
+        let lookahead = Lookahead { reserved: reserved.collect(), targets: &targets, ..Lookahead::blank(self.world.scene) };
         let mut context =
             Context::new((&self.world, &self.state.snapshot), ground, lookahead, self.sampler, self.is_halted);
         context.harden();

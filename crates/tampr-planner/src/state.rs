@@ -1,80 +1,59 @@
-//! A state of the search: where everything is, and what is known about the actions to come.
+//! A state of the search: where everything is, how it got there, and what is known about the actions to come.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use tampr_actions::sampling::Lookahead;
-use tampr_actions::{Aim, Candidate, CollisionWorld, GroundAction, Snapshot, SweptPath};
-use tampr_collision::{BodySet, Placed};
-use tampr_plan::WorldState;
+use tampr_actions::{Aim, Candidate, CollisionWorld, Destination, GroundAction, Snapshot, SweptPath};
+use tampr_collision::Placed;
+use tampr_plan::{POSE_GRACE, WorldState};
 use tampr_robot::math::Pose;
-use tampr_scene::{Atom, Scene};
+use tampr_scene::Atom;
 
-/// The penalties of a body that has to move anyway, of one that need not, and of one that is where the goal wants it.
-const LEAVING: f64 = 0.3;
-const BYSTANDER: f64 = 1.0;
-const SETTLED: f64 = 2.0;
-/// Added to a body's penalty each time that it could not be moved.
-const STUCK: f64 = 1.0;
+use crate::batch::Batch;
+use crate::follow::{Strain, Wait};
+use crate::moves::Move;
 
 /// One state of the search.
 #[derive(Clone)]
 pub struct SearchState {
     /// Where everything is.
     pub snapshot: Snapshot,
-    /// The best known way to take each action to come. States share those that a move did not disturb.
+    /// The best known way to take some of the actions to come. A move voids only those that it disturbs.
     pub candidates: Vec<Arc<Candidate>>,
-    /// Planned poses. One outlives its candidate, so that a layout survives when a body is parked on the way.
-    pub targets: Vec<(Aim, Pose)>,
-    /// Which deliveries would shut others out.
-    pub orders: Vec<Order>,
-    /// The actions that the symbolic plan has, other than those that only pick a body up or park it.
-    pub pending: Vec<GroundAction>,
-    /// The bodies that the symbolic plan picks up.
-    pub(crate) leaving: Vec<usize>,
-    /// Bodies that were put down to be taken another way, each with a grasp to take it by.
-    regrasps: Vec<(usize, Pose)>,
-    /// The bodies that were parked since the last delivery.
-    pub(crate) parked: Vec<usize>,
-    /// The actions to plan around here, such as deliveries that found no room. More deliveries will not make any.
+    pub(crate) moves: Vec<Arc<Move>>,
+    /// How many of the first moves are proved, and how many have been looked at for being needless.
+    pub(crate) confirmed: usize,
+    pub(crate) pruned: usize,
+    /// The part of the skeleton that is being worked on, and all that comes after it.
+    pub(crate) batch: Batch,
+    pub(crate) skeleton: VecDeque<GroundAction>,
+    /// An action of the skeleton, then what that waits for, and so on. The last is the one to try.
+    pub(crate) waiting: Vec<Wait>,
+    /// The poses that layouts have planned. Within one destination they are to be filled in this order.
+    pub(crate) targets: Vec<(Aim, Pose)>,
+    /// The actions to plan around here, such as deliveries that found no room.
     pub(crate) shunned: Vec<GroundAction>,
-    /// The regions whose bodies may have to shift, to make room for more.
-    pub(crate) crowded: Vec<usize>,
-    /// The sets of facts that have held since the robot last moved. To return to one would be to go in a circle.
-    pub(crate) earlier_facts: Vec<BodySet>,
-    /// The actions to come in order, if the search follows a plan skeleton.
-    pub(crate) skeleton: Option<Vec<GroundAction>>,
-    /// The advisor's number for the decision that is to be made here.
+    pub(crate) strain: Strain,
+    /// The advisor's number for the decision that leads to the next move.
     pub(crate) decision: Option<usize>,
-}
-
-/// The target of one delivery is in the way of another action.
-#[derive(Clone, Copy)]
-pub struct Order {
-    /// The action that it is in the way of.
-    pub earlier: GroundAction,
-    /// The delivery.
-    pub later: GroundAction,
-    /// Whether it is in the way of more than picking the earlier action's body up.
-    pub blocks_delivery: bool,
 }
 
 impl SearchState {
     pub(crate) fn new(snapshot: Snapshot) -> Self {
-        let (candidates, targets, orders, pending, leaving, regrasps) = Default::default();
-        let (parked, shunned, crowded, earlier_facts, skeleton, decision) = Default::default();
+        let (candidates, moves, confirmed, pruned, batch, skeleton) = Default::default();
+        let (waiting, targets, shunned, strain, decision) = Default::default();
         Self {
             snapshot,
             candidates,
-            targets,
-            orders,
-            pending,
-            leaving,
-            regrasps,
-            parked,
-            shunned,
-            crowded,
-            earlier_facts,
+            moves,
+            confirmed,
+            pruned,
+            batch,
             skeleton,
+            waiting,
+            targets,
+            shunned,
+            strain,
             decision,
         }
     }
@@ -83,136 +62,137 @@ impl SearchState {
     pub(crate) fn before(snapshot: Snapshot, first: &Candidate, rest: &[Arc<Candidate>]) -> Self {
         let mut state = Self::new(snapshot);
         state.candidates = rest.to_vec();
-        state.pending = rest.iter().map(|candidate| candidate.ground).collect();
-        state.leaving = state.pending.iter().filter_map(|ground| ground.aim.body()).collect();
-        let aim = first.ground.aim;
-        state.targets.extend(first.target.iter().filter(|_| aim.is_delivery()).map(|(pose, _)| (aim, *pose)));
+        let placed = std::iter::once(first).chain(rest.iter().map(Arc::as_ref)).filter(|it| it.ground.aim.is_delivery());
+        state.targets.extend(placed.filter_map(|it| Some((it.ground.aim, it.target.as_ref()?.0))));
         state
+    }
+
+    /// The same knowledge, with everything where it is in another snapshot. It has no past, and serves only for sampling.
+    pub(crate) fn supposing(&self, world: &CollisionWorld, snapshot: Snapshot) -> Self {
+        let (batch, waiting, targets) = (self.batch.clone(), self.waiting.clone(), self.targets.clone());
+        let mut supposed = Self { batch, waiting, targets, candidates: self.candidates.clone(), ..Self::new(snapshot) };
+        supposed.carry_targets(world, &self.snapshot);
+        supposed
+    }
+
+    /// The actions of the present batch that are still to be taken.
+    pub fn pending(&self) -> impl Iterator<Item = GroundAction> + Clone {
+        self.batch.pending()
+    }
+
+    /// How many actions of the skeleton are still to be taken.
+    pub(crate) fn work_left(&self) -> usize {
+        self.pending().count() + self.skeleton.len()
     }
 
     pub(crate) fn candidate(&self, ground: GroundAction) -> Option<&Arc<Candidate>> {
         self.candidates.iter().find(|candidate| candidate.ground == ground)
     }
 
-    /// Whether the symbolic plan still has a use for an action.
-    pub(crate) fn expects(&self, ground: GroundAction) -> bool {
-        match ground.aim.body() {
-            Some(body) if !ground.aim.is_delivery() => self.leaving.contains(&body) || self.snapshot.is_held(body),
-            _ => self.pending.contains(&ground),
-        }
-    }
-
-    /// Whether an aim's body has more than one place to go to.
-    pub(crate) fn has_stops(&self, aim: Aim) -> bool {
-        self.pending.iter().filter(|other| other.aim.body() == aim.body()).count() > 1
-    }
-
-    /// Whether an aim stacks a body on one that has still to move.
-    pub(crate) fn awaits_support(&self, world: &CollisionWorld, aim: Aim) -> bool {
-        world.supports(aim).any(|support| self.leaving.contains(&support))
-    }
-
     /// Records a candidate, in place of its action's last one.
-    pub(crate) fn adopt(&mut self, world: &CollisionWorld, candidate: Candidate) {
-        let (scene, aim) = (world.scene, candidate.ground.aim);
+    pub(crate) fn adopt(&mut self, candidate: Candidate) -> Arc<Candidate> {
         self.forget(|known| known.ground == candidate.ground);
-        for other in self.candidates.iter().filter(|other| other.ground.aim.body() != aim.body()) {
-            self.orders
-                .extend([order(world, other, &candidate), order(world, &candidate, other)].into_iter().flatten());
-        }
-        if let Some(&(mut pose, _)) = candidate.target.as_ref().filter(|_| aim.is_delivery()) {
-            // A target in a drawer is kept where it is with the drawer as it stands now.
-            for need in candidate.needs.iter().filter(|need| !need.is_for_fetching) {
-                let (joint, now) = (&scene.joints[need.joint], &self.snapshot);
-                pose = now.poses[joint.body] * now.joint_pose(scene, need.joint, joint.stops[need.stop]).inv_mul(&pose);
-            }
-            match self.targets.iter_mut().find(|(planned, _)| *planned == aim) {
-                Some((_, target)) => *target = pose,
-                None => self.targets.push((aim, pose)),
-            }
-        }
-        self.leaving.extend(candidate.blockers().filter(|&body| body < scene.movable_count));
-        self.candidates.push(Arc::new(candidate));
-    }
-
-    /// Whether deliveries keep shutting each other out that need far less room than the gripper takes up. Ordering them
-    /// all would be a puzzle, if it can be done.
-    pub(crate) fn is_cramped(&self, scene: &Scene) -> bool {
-        let is_needless = |order: &&Order| {
-            let (earlier, later) = (order.earlier.aim, order.later.aim);
-            order.blocks_delivery
-                && earlier.destination() != later.destination()
-                && earlier.body().is_some_and(|body| scene.rig().is_far_wider_than(&scene.bodies[body]))
-        };
-        self.orders.iter().filter(is_needless).count() >= 2
+        let candidate = Arc::new(candidate);
+        self.candidates.push(candidate.clone());
+        candidate
     }
 
     pub(crate) fn forget(&mut self, is_void: impl Fn(&Candidate) -> bool) {
-        for void in self.candidates.extract_if(.., |candidate| is_void(candidate)) {
-            self.orders.retain(|order| ![order.earlier, order.later].contains(&void.ground));
-        }
+        self.candidates.retain(|candidate| !is_void(candidate));
     }
 
-    /// The same knowledge in another snapshot, with the targets moved along with the joints that carry them.
-    pub(crate) fn moved_to(&self, scene: &Scene, snapshot: Snapshot) -> Self {
-        let mut moved = Self { snapshot, decision: None, ..self.clone() };
-        for (aim, pose) in moved.targets.iter_mut().filter(|_| self.snapshot.joints != moved.snapshot.joints) {
-            if let [_, Some(joint)] = aim.carriers(scene, &self.snapshot) {
-                let body = scene.joints[joint].body;
-                *pose = moved.snapshot.poses[body] * self.snapshot.poses[body].inv_mul(pose);
+    /// The targets that their bodies are not at.
+    pub(crate) fn open_targets(&self) -> impl Iterator<Item = &(Aim, Pose)> {
+        self.targets.iter().filter(|(aim, pose)| {
+            aim.body().is_some_and(|body| {
+                (self.snapshot.poses[body].translation.vector - pose.translation.vector).norm() > 2.0 * POSE_GRACE
+            })
+        })
+    }
+
+    /// Whether two deliveries share a destination in which neither has a place of its own. Whichever goes first may then
+    /// take the best place.
+    pub(crate) fn are_companions(&self, one: Aim, other: Aim) -> bool {
+        one.is_delivery()
+            && one.destination() == other.destination()
+            && self.targets.iter().all(|(aim, _)| *aim != other)
+    }
+
+    /// The index of the last move that handled a body.
+    pub(crate) fn last_move_of(&self, body: usize) -> Option<usize> {
+        self.moves.iter().rposition(|taken| taken.candidate.ground.aim.body() == Some(body))
+    }
+
+    /// Goes on to where a move has led.
+    pub(crate) fn take(&mut self, world: &CollisionWorld, taken: Arc<Move>) {
+        self.forget(|known| known.ground == taken.candidate.ground);
+        self.arrive(world, taken.after.clone());
+        self.decision = None;
+        self.moves.push(taken);
+    }
+
+    /// Puts everything where it is in another snapshot. Only the knowledge that this disturbs is dropped.
+    pub(crate) fn arrive(&mut self, world: &CollisionWorld, snapshot: Snapshot) {
+        let (scene, before) = (world.scene, std::mem::replace(&mut self.snapshot, snapshot));
+        let has_moved = |now: &Snapshot, body: usize| {
+            now.poses[body] != before.poses[body] || now.is_held(body) != before.is_held(body)
+        };
+        let mut moved = Vec::from_iter((0..before.poses.len()).filter(|&body| has_moved(&self.snapshot, body)));
+        if self.snapshot.held_body() != before.held_body() {
+            self.forget(|other| other.ground.aim.handled(scene).is_none());
+        }
+        if self.snapshot.facts != before.facts {
+            self.note_appearances(world, &before);
+        }
+        self.batch.update(scene, &self.snapshot, |body| moved.contains(&body));
+        self.carry_targets(world, &before);
+        for joint in (0..scene.joints.len()).filter(|&joint| moved.contains(&scene.joints[joint].body)).collect::<Vec<_>>() {
+            let riders = self.snapshot.riders(scene, joint);
+            moved.retain(|body| !riders.contains(body) || !before.riders(scene, joint).contains(body));
+            self.note_joint_moved(world, joint, &riders);
+        }
+        moved.into_iter().filter(|&body| body < scene.movable_count).for_each(|body| self.note_body_moved(world, body));
+    }
+
+    /// Moves each target along with the body that it lies on.
+    fn carry_targets(&mut self, world: &CollisionWorld, before: &WorldState) {
+        for (aim, pose) in &mut self.targets {
+            let bearer = match aim.destination() {
+                Some(Destination::Region(region)) => world.scene.regions[region].frame,
+                Some(Destination::Body(below)) => Some(below),
+                _ => None,
+            };
+            if let Some(bearer) = bearer.filter(|&bearer| self.snapshot.poses[bearer] != before.poses[bearer]) {
+                *pose = self.snapshot.poses[bearer] * before.poses[bearer].inv_mul(pose);
             }
         }
-        moved
     }
 
-    /// The state after a candidate has led to `snapshot`. Only the knowledge that the move disturbed is dropped.
-    pub(crate) fn after(&self, world: &CollisionWorld, taken: &Candidate, snapshot: Snapshot) -> Self {
-        let (scene, aim) = (world.scene, taken.ground.aim);
-        let is_hand_changed = snapshot.held_body() != self.snapshot.held_body();
-        let mut next = self.moved_to(scene, snapshot);
-        next.forget(|other| {
-            other.ground == taken.ground || is_hand_changed && other.ground.aim.handled(scene).is_none()
+    fn note_body_moved(&mut self, world: &CollisionWorld, body: usize) {
+        let placed = (!self.snapshot.is_held(body)).then(|| world.placed(body, &self.snapshot.poses[body]));
+        let is_crossed = |path: &SweptPath| placed.as_ref().is_some_and(|it| crosses(world, [path].into_iter(), it));
+        self.forget(|other| {
+            other.ground.aim.body() == Some(body)
+                || world.supports(other.ground.aim).any(|support| support == body)
+                || other.fixed_paths().any(is_crossed)
         });
-        next.shunned.retain(|_| aim.is_delivery() && scene.rules.is_empty());
-        match aim.is_rule() {
-            true => next.earlier_facts.push(self.snapshot.facts.clone()),
-            false => next.earlier_facts.clear(),
+        self.unblock(body);
+        for candidate in self.candidates.iter_mut().filter(|candidate| candidate.routes().any(is_crossed)) {
+            Arc::make_mut(candidate).forget_routes(is_crossed);
         }
-        next.note_appearances(scene, &self.snapshot);
-        for joint in 0..scene.joints.len() {
-            if next.snapshot.joints[joint] != self.snapshot.joints[joint] {
-                next.note_joint_moved(world, joint);
-            }
-        }
-        let Some(body) = aim.body() else { return next };
-        match aim.is_delivery() {
-            true => next.parked.clear(),
-            false => next.parked.push(body),
-        }
-        next.regrasps.retain(|&(other, _)| other != body);
-        next.regrasps.extend(taken.onward.iter().map(|&grasp| (body, grasp)));
-
-        let is_onto = |aim: Aim| world.supports(aim).any(|support| support == body);
-        next.targets.retain(|&(planned, _)| planned != aim && !is_onto(planned));
-        let placed = aim.destination().map(|_| world.placed(body, &next.snapshot.poses[body]));
-        let is_crossed =
-            |other: &Candidate| placed.as_ref().is_some_and(|placed| crosses(world, other.paths(), placed));
-        next.forget(|other| other.ground.aim.body() == Some(body) || is_onto(other.ground.aim) || is_crossed(other));
-        next.unblock(body);
-        next
     }
 
     /// Takes account of the bodies that one of the user's actions has made appear or vanish.
-    fn note_appearances(&mut self, scene: &Scene, before: &WorldState) {
-        let present = |state: &WorldState| scene.conditional_bodies(&state.facts, true).collect::<Vec<_>>();
+    fn note_appearances(&mut self, world: &CollisionWorld, before: &WorldState) {
+        let present = |state: &WorldState| world.scene.conditional_bodies(&state.facts, true).collect::<Vec<_>>();
         let (before, after) = (present(before), present(&self.snapshot));
         self.forget(|_| after.iter().any(|body| !before.contains(body)));
         before.into_iter().filter(|body| !after.contains(body)).for_each(|body| self.unblock(body));
     }
 
     /// Takes account of a jointed body, and what rides on it, being somewhere else.
-    fn note_joint_moved(&mut self, world: &CollisionWorld, joint: usize) {
-        let (scene, riders) = (world.scene, self.snapshot.riders(world.scene, joint));
+    fn note_joint_moved(&mut self, world: &CollisionWorld, joint: usize, riders: &[usize]) {
+        let scene = world.scene;
         let moved = riders.iter().copied().chain([scene.joints[joint].body]);
         let placed = Vec::from_iter(riders.iter().map(|&rider| world.placed(rider, &self.snapshot.poses[rider])));
         self.forget(|candidate| {
@@ -221,11 +201,8 @@ impl SearchState {
                 candidate.blockers().any(|blocker| riders.contains(&blocker))
                     || placed.iter().any(|rider| crosses(world, candidate.paths(), rider))
             };
-            candidate
-                .ground
-                .aim
-                .handled(scene)
-                .is_some_and(|it| it >= scene.movable_count && moved.clone().any(|body| body == it))
+            let handled = candidate.ground.aim.handled(scene).filter(|&body| body >= scene.movable_count);
+            handled.is_some_and(|it| moved.clone().any(|body| body == it))
                 || candidate.needs.iter().all(|need| need.joint != joint) && has_other_riders()
         });
         for candidate in &mut self.candidates {
@@ -238,55 +215,10 @@ impl SearchState {
             self.candidates.iter_mut().filter(|candidate| candidate.blockers().any(|blocker| blocker == body));
         blocked.for_each(|candidate| Arc::make_mut(candidate).unblock(body));
     }
-
-    /// What the sampling of an action should know of the rest. `stuck` counts the failures to move each body.
-    pub(crate) fn lookahead(
-        &self,
-        world: &CollisionWorld,
-        ground: GroundAction,
-        stuck: &[u32],
-        is_due: bool,
-    ) -> Lookahead<'_> {
-        let (aim, mut penalties) = (ground.aim, vec![BYSTANDER; stuck.len()]);
-        let settled = world.goals.iter().filter(|&&(atom, wanted)| wanted && self.snapshot.holds(world.scene, atom));
-        settled.filter_map(|(atom, _)| atom.subject()).for_each(|body| penalties[body] = SETTLED);
-        self.leaving.iter().for_each(|&body| penalties[body] = LEAVING);
-        penalties.iter_mut().zip(stuck).for_each(|(penalty, &failures)| *penalty += STUCK * f64::from(failures));
-
-        let is_other =
-            |other: GroundAction| other != ground && (other.aim.body().is_none() || other.aim.body() != aim.body());
-        let reserved = self.candidates.iter().filter(|it| is_other(it.ground) && self.expects(it.ground));
-        let reserved: Vec<&Candidate> = reserved.map(Arc::as_ref).collect();
-        let companions = if aim.is_delivery() {
-            self.pending
-                .iter()
-                .filter(|&&other| is_other(other) && other.aim.destination() == aim.destination())
-                .count()
-        } else {
-            let blockers = reserved.iter().flat_map(|candidate| candidate.blockers());
-            world
-                .obstacles
-                .set_of(blockers.filter(|&body| Some(body) != aim.body() && body < world.scene.movable_count))
-                .count_ones(..)
-        };
-        let grasps =
-            self.regrasps.iter().filter(|(body, _)| Some(*body) == aim.body()).map(|(_, grasp)| *grasp).collect();
-        Lookahead {
-            reserved,
-            targets: &self.targets,
-            penalties,
-            companions,
-            is_due,
-            immovable: &[],
-            grasps,
-            is_cramped: false,
-            hint: None,
-        }
-    }
 }
 
 /// Whether the robot comes too near a body along any of some paths.
-pub(crate) fn crosses<'a>(
+pub fn crosses<'a>(
     world: &CollisionWorld,
     mut paths: impl Iterator<Item = &'a SweptPath>,
     body: &Placed,
@@ -315,12 +247,4 @@ pub(crate) fn reblock(world: &CollisionWorld, candidate: &mut Candidate, state: 
             path.blockers.extend(is_blocked.then_some(body));
         }
     }
-}
-
-fn order(world: &CollisionWorld, earlier: &Candidate, later: &Candidate) -> Option<Order> {
-    let (first, second) = (earlier.ground, later.ground);
-    let (_, target) = later.target.as_ref().filter(|_| second.aim.is_delivery() && first.aim.body().is_some())?;
-    let blocks_delivery = crosses(world, earlier.delivering(), target);
-    let order = Order { earlier: first, later: second, blocks_delivery: blocks_delivery && first.aim.is_delivery() };
-    (blocks_delivery || crosses(world, earlier.fetching(), target)).then_some(order)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tampr_actions::{FailureReason, GroundAction};
+use tampr_actions::{Destination, FailureReason, GroundAction};
 use tampr_plan::Cause;
 use tampr_scene::Scene;
 
@@ -18,8 +18,19 @@ pub(crate) struct Troubles {
     /// Whether to search on however often an action fails.
     pub(crate) persists: bool,
     pub(crate) is_hopeless: bool,
-    /// Whether a state has turned out to be [cramped](crate::SearchState::is_cramped).
+    /// How often the search has been stuck since it last came nearer to the goal, and how near that was.
+    pub(crate) setbacks: usize,
+    pub(crate) least_work: usize,
+    /// For how many more moves routes are found at once, since one that was left to its proof has failed there.
+    pub(crate) wary_for: usize,
+    /// The actions that a move has turned out to be in the way of. Later moves look ahead to them, however far off they are.
+    pub(crate) heeded: BTreeSet<GroundAction>,
+    /// The destinations whose bodies have been in each other's way.
+    pub(crate) crowded: BTreeSet<Destination>,
+    /// Whether open fingers have been in the way of bodies that the search put down.
     pub(crate) is_cramped: bool,
+    /// What the search was last held up by.
+    pub(crate) difficulty: Option<Cause>,
     /// How often each action has failed for each reason, and the action that this counts against.
     pub(crate) failures: BTreeMap<(GroundAction, FailureReason), (usize, GroundAction)>,
     pub(crate) ruled_out: Vec<(GroundAction, Cause)>,
@@ -29,7 +40,7 @@ pub(crate) struct Troubles {
 
 impl Troubles {
     pub(crate) fn new(scene: &Scene) -> Self {
-        Self { stuck: vec![0; scene.bodies.len()], ..Self::default() }
+        Self { stuck: vec![0; scene.bodies.len()], least_work: usize::MAX, ..Self::default() }
     }
 
     /// A failure before the body is in the gripper counts against the `prefix` that an action begins with: a body that

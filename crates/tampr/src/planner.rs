@@ -133,6 +133,7 @@ impl<'a> Planner<'a> {
             persists: self.persists,
             actions,
             advisor: self.experience.and(Some(&advice)),
+            without: None,
             halt: &halt,
         }
         .run(scene, |work| {
@@ -195,7 +196,7 @@ impl<'a> Planner<'a> {
         };
         let causes: Vec<&str> = plan.causes.iter().map(|cause| cause.message.as_str()).collect();
         Some(match &causes[..] {
-            [] => format!("{ending}: no move had failed yet"),
+            [] => ending,
             causes => format!("{ending}: {}", causes.join("; ")),
         })
     }

@@ -18,9 +18,6 @@ use crate::{
     Phase, SweptPath,
 };
 
-/// Where few grasps fit, several quick tries still find one sooner than a real search does.
-const CRAMPED_TRIES: usize = 4;
-
 /// How many headings a body is tried at, to prove that it does not fit a region.
 const HEADINGS: usize = 360;
 
@@ -147,8 +144,7 @@ fn sample_forwards(context: &mut Context, body: usize, known: Option<&Candidate>
     let (aim, lookahead) = (context.aim(), &context.lookahead);
     let is_plain = lookahead.companions == 0 || lookahead.targets.iter().any(|(other, _)| *other == aim);
     let is_first = context.takes_proposals() && !context.world.has_floor_bodies;
-    let tries = if lookahead.is_cramped { CRAMPED_TRIES } else { 1 };
-    for _ in 0..if aim.is_delivery() && is_plain && is_first && !context.is_hasty { tries } else { 0 } {
+    if aim.is_delivery() && is_plain && is_first && !context.is_hasty {
         context.is_hasty = true;
         let quick = fetch(context, body, known, |context, picks, route| match picks[0].blockers.is_empty() {
             true => deliver(context, body, picks, route),

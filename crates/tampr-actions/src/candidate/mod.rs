@@ -172,6 +172,13 @@ impl Candidate {
         self.phases[self.fetch_count..].iter().flat_map(Phase::paths)
     }
 
+    /// The same candidate, as far as taking hold of the body.
+    #[must_use]
+    pub fn fetch_alone(&self) -> Self {
+        let phases = self.phases[..self.fetch_count].iter().cloned().collect();
+        Self { phases, fetch_count: self.fetch_count, ..Self::new(self.ground, self.grasp) }
+    }
+
     /// All its paths.
     pub fn paths(&self) -> impl Iterator<Item = &SweptPath> {
         self.phases.iter().flat_map(Phase::paths)

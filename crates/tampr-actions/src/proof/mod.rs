@@ -12,7 +12,7 @@ use tampr_motion::MotionPlanner;
 use tampr_plan::Step;
 
 pub use perform::perform;
-pub use stage::Stage;
+pub use stage::{Polish, Stage};
 
 use crate::{Candidate, CollisionWorld, Snapshot};
 
@@ -24,5 +24,5 @@ pub fn proved(
     motion: &mut MotionPlanner,
 ) -> Option<(Vec<Step>, Snapshot)> {
     let (stages, after) = perform(world, snapshot, candidate).ok()?;
-    Some((stages.iter().map(|stage| stage.prove(world.scene, motion, 0)).collect::<Option<_>>()?, after))
+    Some((stages.iter().map(|stage| stage.prove(world.scene, motion, Polish::default())).collect::<Option<_>>()?, after))
 }

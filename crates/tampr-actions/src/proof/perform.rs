@@ -9,7 +9,7 @@ use tampr_scene::{Opening, Rig, Scene};
 
 use super::stage::{FingerTravel, Stage};
 use crate::sampling::{STRAIGHT_WAYPOINTS, finger_lanes};
-use crate::{Candidate, CollisionWorld, Ending, FailureReason, Motion, Phase, Snapshot};
+use crate::{Candidate, CollisionWorld, Ending, FailureReason, Motion, Phase, Snapshot, SweptPath};
 
 /// At a grasp both jaws are brought within this of the body. The rules allow a little more.
 const CLOSED_GAP: f64 = 0.0014;
@@ -53,6 +53,7 @@ impl Performance<'_> {
                 stage.guess.clone_from(&self.now.retreat);
                 append(kinematics, &mut stage.guess, route.as_ref().ok_or(stage.failure)?.path());
                 append(kinematics, &mut stage.guess, retreat.iter().rev());
+                stage.lacks_route = route.as_ref().is_some_and(SweptPath::is_deferred);
                 stage.straight = [self.now.retreat.len(), retreat.len().max(1)];
                 self.now.retreat = stage.guess.iter().rev().take(stage.straight[1]).cloned().collect();
             }
@@ -84,6 +85,7 @@ impl Performance<'_> {
             step,
             guess: Vec::new(),
             straight: [1; 2],
+            lacks_route: false,
             solid: self.world.resting(&self.now),
             moved: self.moved().map(|body| (body, self.world.placed(body, &self.now.poses[body]))).collect(),
             load: carried.map(|(body, grasp)| self.world.load(body, &grasp)),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rand::SeedableRng;
 use tampr_collision::{AttachedBody, BodySet, Checker, Obstacles, Placed};
-use tampr_motion::{MotionPlanner, Path, Trajectory};
+use tampr_motion::{Library, MotionPlanner, Path, Target, Trajectory, append};
 use tampr_plan::{FreeMotion, GUIDED_TOLERANCE, GuidedMotion, SLIP_DEGREES, SLIP_METRES, Step, WorldState};
 use tampr_robot::math::{Pose, first_lanes};
 use tampr_robot::{Config, config_lanes};
@@ -27,6 +27,8 @@ pub struct Stage {
     pub(super) guess: Path,
     /// How many waypoints at each end of the guess are a straight retreat or approach.
     pub(super) straight: [usize; 2],
+    /// Whether the route between those has yet to be found.
+    pub(super) lacks_route: bool,
     pub(super) solid: BodySet,
     /// The bodies that earlier stages of the same candidate have moved, with their shapes where they are now.
     pub(super) moved: Vec<(usize, Placed)>,
@@ -40,6 +42,15 @@ pub struct Stage {
     pub failure: FailureReason,
 }
 
+/// What goes into a motion beyond its proof.
+#[derive(Clone, Copy, Default)]
+pub struct Polish<'a> {
+    /// Paths to try first, for a route that has yet to be found.
+    pub library: Option<&'a Library>,
+    /// How many tries go into making it quicker to follow.
+    pub shortcuts: usize,
+}
+
 /// The fingers' motion at the end of a step.
 pub(super) struct FingerTravel {
     pub(super) config: Config,
@@ -49,9 +60,8 @@ pub(super) struct FingerTravel {
 }
 
 impl Stage {
-    /// The step, with its motion proved clear and timed. `motion` gives the obstacles, and `shortcuts` is how many tries
-    /// go into making the motion quicker to follow.
-    pub fn prove(&self, scene: &Scene, motion: &mut MotionPlanner, shortcuts: usize) -> Option<Step> {
+    /// The step, with its motion proved clear and timed. `motion` gives the obstacles.
+    pub fn prove(&self, scene: &Scene, motion: &mut MotionPlanner, polish: Polish) -> Option<Step> {
         let mut obstacles = Cow::Borrowed(motion.checker.obstacles());
         self.moved.iter().for_each(|(body, placed)| obstacles.to_mut().replace(*body, placed.clone()));
         let (obstacles, robot) = (&*obstacles, scene.robot());
@@ -66,8 +76,11 @@ impl Stage {
             None => {
                 let mut checker = Checker::new(&shapes, obstacles, self.solid.clone());
                 (checker.load, checker.clearance) = (self.load.clone(), motion.checker.clearance.clone());
-                let rng = Rng::from_rng(&mut motion.rng);
-                let (path, free) = self.finish(scene, &mut MotionPlanner { checker, rng, ..*motion }, shortcuts)?;
+                checker.arena = motion.checker.arena;
+                let motion = &mut MotionPlanner { checker, rng: Rng::from_rng(&mut motion.rng), ..*motion };
+                let guess = self.routed(scene, motion, polish.library)?;
+                motion.checker.arena = [[f64::NEG_INFINITY, f64::INFINITY]; 2];
+                let (path, free) = self.finish(scene, motion, &guess, polish.shortcuts)?;
                 step.free_motion = Some(free);
                 path
             }
@@ -77,9 +90,24 @@ impl Stage {
         Some(step)
     }
 
+    /// The guess, with a route between its straight ends if it lacks one.
+    fn routed(&self, scene: &Scene, motion: &mut MotionPlanner, library: Option<&Library>) -> Option<Cow<'_, [Config]>> {
+        if !self.lacks_route {
+            return Some(Cow::Borrowed(&self.guess));
+        }
+        let (retreat, approach) = (&self.guess[..self.straight[0]], &self.guess[self.guess.len() - self.straight[1]..]);
+        let target = [Target { config: approach[0].clone(), penalty: 0.0 }];
+        let route = motion.keeping(scene.clearance.unwrap_or(0.0), |motion| {
+            motion.recalled_or_new_route(library, &retreat[retreat.len() - 1], &target, &|_| 0.0, &scene.robot().start)
+        })?;
+        let mut guess = retreat.to_vec();
+        [&route.path[..], approach].into_iter().for_each(|next| append(scene.kinematics(), &mut guess, next));
+        Some(Cow::Owned(guess))
+    }
+
     /// Shortens and proves a free motion, with the straight stretches at its ends.
-    fn finish(&self, scene: &Scene, motion: &mut MotionPlanner, shortcuts: usize) -> Option<(Path, FreeMotion)> {
-        let (guess, end) = (&self.guess, self.guess.len() - 1);
+    fn finish(&self, scene: &Scene, motion: &mut MotionPlanner, guess: &[Config], shortcuts: usize) -> Option<(Path, FreeMotion)> {
+        let end = guess.len() - 1;
         let clearances = scene.clearance.map_or(vec![DEFAULT_CLEARANCE, 0.0], |required| vec![required]);
         let (clearance, [first, last], free) = clearances.into_iter().find_map(|clearance| {
             motion.keeping(clearance, |motion| {

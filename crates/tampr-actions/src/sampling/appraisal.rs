@@ -80,9 +80,7 @@ impl<'a> Context<'a> {
         if !self.is_at(body, surface.destination, pose) || is_crowded() || self.is_unwise(&raised) {
             return None;
         }
-        // A body that only visits a place, for one of the user's actions, can take turns there.
-        let lasting = self.lookahead.targets.iter().filter(|(aim, _)| world.is_lasting(*aim));
-        let others = lasting.filter_map(|(aim, _)| aim.body()).filter(|&other| other != body);
+        let others = self.lookahead.targets.iter().filter_map(|(aim, _)| aim.body()).filter(|&other| other != body);
         let mut ghosts = others.filter_map(|other| world.ghost(other));
         let is_on_target = ghosts.any(|ghost| raised.is_within(world.obstacles.body(ghost), gap));
         if is_on_target && !self.lookahead.is_due {
@@ -91,7 +89,7 @@ impl<'a> Context<'a> {
 
         // A parked body need not meet its own goal, but it should not undo one that forbids a place.
         let literals = world.goals.iter().filter(|(atom, wanted)| {
-            atom.subject() == Some(body) && (!wanted || self.aim().is_delivery() && self.scene.rules.is_empty())
+            atom.subject() == Some(body) && (!wanted || self.aim().is_delivery() && self.lookahead.is_final)
         });
         let unwanted = literals.filter(|(atom, _)| !matches!(atom, Atom::Holding { .. }));
         let unwanted = unwanted.filter(|&&(atom, wanted)| self.snapshot.would_hold(self.scene, atom, pose) != wanted);

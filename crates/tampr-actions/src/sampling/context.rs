@@ -3,7 +3,7 @@
 use rand::SeedableRng;
 use tampr_collision::AttachedBody;
 use tampr_motion::{Library, MotionPlanner};
-use tampr_plan::{StepKind, closure};
+use tampr_plan::StepKind;
 use tampr_robot::math::Pose;
 use tampr_robot::{Config, InverseKinematics};
 use tampr_scene::{Opening, Rig, Scene};
@@ -38,6 +38,8 @@ pub struct Context<'a> {
     pub onward: Vec<Pose>,
     /// Whether to look at only a few grasps and places, and take none that has any trouble.
     pub is_hasty: bool,
+    /// Whether a route to a known end is taken on trust, and left to the proof.
+    pub defers_routes: bool,
     pub(super) ik: InverseKinematics<'a>,
     /// How wide the fingers are in the checker.
     pub(super) opening: &'a Opening,
@@ -53,18 +55,22 @@ pub struct Lookahead<'a> {
     pub reserved: Vec<&'a Candidate>,
     /// Where bodies are to go. Within one destination they go in this order.
     pub targets: &'a [(Aim, Pose)],
+    /// Whether the action has to fail if its own target cannot be reached.
+    pub keeps_target: bool,
+    /// Whether the scene has turned out so cramped that an action should take up as little room as it can.
+    pub is_cramped: bool,
     /// The penalty for having each body in the way. One is the price of moving a body.
     pub penalties: Vec<f64>,
     /// How many more bodies are to go to the same destination.
     pub companions: usize,
     /// Whether the action is to be taken now, before all that is reserved.
     pub is_due: bool,
+    /// Whether its body is to stay where it is put, so that all which the goal says of that body should then hold.
+    pub is_final: bool,
     /// The bodies that no way was found to move.
     pub immovable: &'a [usize],
     /// Grasps of the action's body to try first.
     pub grasps: Vec<Pose>,
-    /// Whether the scene has turned out so cramped that an action should take up as little room as it can.
-    pub is_cramped: bool,
     /// Choices that are made from outside.
     pub hint: Option<Hint>,
 }
@@ -76,6 +82,8 @@ pub struct Hint {
     pub grasp: f64,
     /// The surface, the two coordinates on it, and the turn.
     pub place: [f64; 4],
+    /// Whether that place is taken however badly it scores, and no other is tried.
+    pub is_binding: bool,
 }
 
 /// A source of things to try first, such as experience. Whatever it proposes is tested like anything else.
@@ -111,9 +119,11 @@ impl Lookahead<'_> {
             penalties,
             companions: 0,
             is_due: true,
+            is_final: true,
+            keeps_target: false,
+            is_cramped: false,
             immovable: &[],
             grasps,
-            is_cramped: false,
             hint: None,
         }
     }
@@ -135,7 +145,7 @@ impl<'a> Context<'a> {
         checker.solid.extend(lookahead.immovable.iter().copied());
         let mut absent = Vec::from_iter(ground.aim.handled(scene).into_iter().chain(snapshot.held_body()));
         if let Some(body) = ground.aim.body() {
-            checker.solid.extend(unmovable_before(world, snapshot, body, ground.aim, &lookahead));
+            checker.solid.extend([snapshot.below(body), world.bearers(snapshot, ground.aim)].concat());
             absent.extend(snapshot.above(body));
         }
         checker.soft.difference_with(&checker.solid);
@@ -155,6 +165,7 @@ impl<'a> Context<'a> {
             anchor: snapshot.standoff().clone(),
             onward: Vec::new(),
             is_hasty: false,
+            defers_routes: world.caution.defers_routes,
             ik: InverseKinematics::new(rig.kinematics(), &rig.tool),
             opening,
             widest: None,
@@ -247,24 +258,4 @@ impl<'a> Context<'a> {
         self.motion.checker.set_robot(&opening.shapes);
         std::mem::replace(&mut self.opening, opening)
     }
-}
-
-/// The bodies that cannot be taken away before an action: what holds its body or its destination up and, for a body that
-/// is itself in the way, those that are waiting for it.
-fn unmovable_before(
-    world: &CollisionWorld,
-    state: &Snapshot,
-    body: usize,
-    aim: Aim,
-    lookahead: &Lookahead,
-) -> Vec<usize> {
-    let mut bodies = [state.below(body), world.bearers(state, aim)].concat();
-    if !aim.is_delivery() {
-        let waiting = lookahead.reserved.iter().filter(|other| !other.ground.aim.is_delivery()).flat_map(|other| {
-            let blockers = other.fetching().flat_map(|path| &path.blockers);
-            blockers.filter_map(|&blocker| Some([blocker, other.ground.aim.body()?]))
-        });
-        bodies.extend(closure(body, waiting.chain(state.supports.iter().copied())));
-    }
-    bodies
 }

@@ -29,26 +29,22 @@ impl<'a> Context<'a> {
     pub fn fitting_fingers(&mut self, body: usize, mut sample: impl FnMut(&mut Self) -> Sampled) -> Sampled {
         let before = self.use_opening(self.rig.full_opening());
         // Narrow fingers leave the most room for the bodies to come. They still open fully if they can, once it is time.
-        let starts_narrow = self.lookahead.is_cramped && self.aim().is_delivery() && self.rig.fingers.is_some();
+        let starts_narrow = self.lookahead.is_cramped && self.aim().is_delivery();
         let mut best = Err(FailureReason::NoGrasp);
         if starts_narrow {
             best = self.sample_narrow(body, best, &mut sample);
         }
-        if blockers(&best) > 0 {
+        if best.is_err() {
             self.use_opening(self.rig.full_opening());
-            let mut full = sample(self);
+            best = sample(self);
             // The fingers' travel is seldom obstructed, so at first it is tested only for the grasp that was chosen.
-            if !self.tests_finger_travel && full.as_ref().is_ok_and(|it| self.is_travel_obstructed(body, it)) {
+            if !self.tests_finger_travel && best.as_ref().is_ok_and(|it| self.is_travel_obstructed(body, it)) {
                 self.tests_finger_travel = true;
-                full = sample(self);
+                best = sample(self);
             }
-            best = match best {
-                Ok(_) if blockers(&best) < blockers(&full) => best,
-                _ if !starts_narrow && self.needs_narrower_fingers(&full) => {
-                    self.sample_narrow(body, full, &mut sample)
-                }
-                _ => full,
-            };
+            if !starts_narrow && self.needs_narrower_fingers(body, &best) {
+                best = self.sample_narrow(body, best, &mut sample);
+            }
         }
         self.use_opening(before);
         best
@@ -141,12 +137,13 @@ impl<'a> Context<'a> {
 
     /// Whether the open fingers seem to be what is in the way. Bodies that can be moved aside are moved, until that has
     /// failed for a while, so that a gripper which can only open fully serves wherever it can.
-    fn needs_narrower_fingers(&mut self, sampled: &Sampled) -> bool {
+    fn needs_narrower_fingers(&mut self, body: usize, sampled: &Sampled) -> bool {
         let is_insistent = self.sampler.effort >= INSISTENT_EFFORT;
         let candidate = match sampled {
             _ if self.is_hasty || self.rig.fingers.is_none() => return false,
             Ok(candidate) if is_insistent => candidate,
             Err(FailureReason::GraspsObstructed) => return true,
+            Err(FailureReason::PlaceOutOfReach) if self.rig.is_far_wider_than(&self.scene.bodies[body]) => return true,
             Err(FailureReason::OutOfReach | FailureReason::PlaceOutOfReach) => return is_insistent,
             _ => return false,
         };

@@ -23,7 +23,7 @@ pub use appraisal::{Appraisal, UNTROUBLED};
 pub use arc::GuidedPath;
 pub use context::{Context, Hint, Lookahead, Proposer};
 pub(crate) use fingers::finger_lanes;
-pub use packing::{footprint, pack};
+pub use packing::{Packing, footprint, pack};
 pub use picks::EASY;
 pub use placement::{Delivery, SQUARE_SHARE, pose_at};
 pub use proposal::{Access, Place, Precedent, Proposal};

@@ -68,13 +68,14 @@ impl Context<'_> {
         let driving = DRIVING + self.lookahead.hint.map_or(0.0, |hint| 3.0 * hint.place[0]);
 
         let (rng, effort) = (&mut self.sampler.rng, self.sampler.effort);
+        let (ppb, pat) = (tampr_motion::knob("PB", 90.0) as usize, tampr_motion::knob("PP", 200.0) as usize);
         let (mut places, mut best, mut idle) = (Vec::new(), f64::NEG_INFINITY, 0);
         self.motion.checker.load = Some(self.world.load(body, &pick.grasp));
         self.motion.checker.clearance.distance = self.world.required_clearance();
         self.motion.crossing(&[], |motion| {
             for _ in 0..MAX_STOPS * effort {
-                let is_done = places.len() >= PLACES_PER_BODY * bodies * effort
-                    || idle >= PATIENCE * effort
+                let is_done = places.len() >= ppb * bodies * effort
+                    || idle >= pat * effort
                     || (motion.is_halted)();
                 let Some(stop) = lattice.next(&motion.checker, &|_| 0.0, &|_| f64::INFINITY).filter(|_| !is_done)
                 else {

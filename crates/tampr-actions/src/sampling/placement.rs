@@ -11,7 +11,7 @@ use tampr_scene::Atom;
 
 use super::surface::HIGH_DROP;
 use super::{Access, Appraisal, Context, Precedent, Proposal, Surface, UNTROUBLED, heading, yawed};
-use crate::{Aim, Destination, FailureReason};
+use crate::{Destination, FailureReason};
 
 /// A pose must promise this much more than the best so far to be tested.
 const LEAST_GAIN: f64 = 0.012;
@@ -48,6 +48,7 @@ impl<'a> Context<'a> {
         if destination == Destination::Aside
             && self.world.is_on_floor(body)
             && self.onward.is_empty()
+            && self.lookahead.hint.is_none_or(|hint| !hint.is_binding)
             && let Some((place, carry)) = self.park_on_floor(body, &surfaces, &picks[0])
         {
             return Ok((&picks[0], place, Some(carry)));
@@ -67,11 +68,14 @@ impl<'a> Context<'a> {
         surfaces: &[Surface],
         picks: &[Access],
     ) -> Result<(usize, Access), FailureReason> {
+        if let Some(hint) = self.lookahead.hint.filter(|hint| hint.is_binding) {
+            return self.hinted(body, [surfaces, &self.tops(body)].concat(), hint.place, picks).ok_or(FailureReason::NoRoom);
+        }
         let earlier = self.earlier_ghosts();
         self.motion.checker.solid.union_with(&earlier);
         let mut found = self.remembered(body, surfaces, picks).map_or_else(|| self.optimise(body, surfaces, picks), Ok);
         self.motion.checker.solid.difference_with(&earlier);
-        if found.is_err() && !earlier.is_clear() && !(self.is_hasty && self.lookahead.is_cramped) {
+        if found.is_err() && !earlier.is_clear() {
             found = self.optimise(body, surfaces, picks);
         }
         if destination == Destination::Aside
@@ -91,6 +95,14 @@ impl<'a> Context<'a> {
         found
     }
 
+    /// The pose that a point of the unit cube stands for, if the body can be put there at all.
+    fn hinted(&mut self, body: usize, surfaces: Vec<Surface>, point: [f64; 4], picks: &[Access]) -> Option<(usize, Access)> {
+        let (surface, pose) = pose_at(surfaces.first().map(|_| &surfaces)?, point, [false, true]);
+        self.appraise(body, &surfaces[surface], &pose?)?;
+        let (_, pick, place) = self.try_pose(body, &surfaces[surface], (&pose?, None), picks, f64::INFINITY)?;
+        Some((pick, place))
+    }
+
     /// The surfaces that a destination stands for.
     pub fn surfaces(&self, body: usize, destination: Destination) -> Vec<Surface<'a>> {
         let mut destinations = vec![destination];
@@ -102,7 +114,7 @@ impl<'a> Context<'a> {
             Atom::In { body: own, region } if own == body && destination != Destination::Region(region) => Some(region),
             _ => None,
         };
-        let is_final = matches!(destination, Destination::Region(_)) && self.scene.rules.is_empty();
+        let is_final = matches!(destination, Destination::Region(_)) && self.lookahead.is_final;
         let required =
             if is_final { self.world.goal.required().filter_map(other_region).collect() } else { Vec::new() };
         destinations
@@ -112,7 +124,7 @@ impl<'a> Context<'a> {
                 for &region in &required {
                     surface.clip(&self.snapshot.region_pose(self.scene, region), self.scene.regions[region].size);
                 }
-                if self.sampler.effort.is_multiple_of(2) && !matches!(surface.destination, Destination::Pose(_)) {
+                if self.sampler.effort > 1 && !matches!(surface.destination, Destination::Pose(_)) {
                     surface.drop = self.drop_onto(body, &surface);
                 }
                 surface
@@ -125,11 +137,10 @@ impl<'a> Context<'a> {
         let is_free = |&top: &usize| {
             top < self.scene.movable_count && self.scene.bodies[top].is_stackable && self.snapshot.above(top).is_empty()
         };
-        self.motion
-            .checker
-            .soft
+        self.world
+            .movable
             .ones()
-            .filter(is_free)
+            .filter(|&top| top != body && !self.lookahead.immovable.contains(&top) && is_free(&top))
             .filter_map(|top| Surface::new(self.scene, self.snapshot, body, Destination::Body(top)))
             .collect()
     }
@@ -145,14 +156,10 @@ impl<'a> Context<'a> {
         rises.filter(|&rise| rise <= HIGH_DROP).fold(surface.drop, f64::max)
     }
 
-    /// The ghosts of the bodies that go to the same destination first or, in a cramped scene, to any destination.
+    /// The ghosts of the bodies that go to the same destination first.
     fn earlier_ghosts(&self) -> BodySet {
         let earlier = self.lookahead.targets.iter().map(|(aim, _)| *aim).take_while(|&aim| aim != self.aim());
-        let is_rival = |aim: &Aim| {
-            aim.destination() == self.aim().destination()
-                || self.lookahead.is_cramped && aim.body() != self.aim().body()
-        };
-        let rivals = earlier.filter(|aim| !self.lookahead.is_due && is_rival(aim));
+        let rivals = earlier.filter(|aim| !self.lookahead.is_due && aim.destination() == self.aim().destination());
         self.world.obstacles.set_of(rivals.filter_map(|aim| self.world.ghost(aim.body()?)))
     }
 
@@ -185,17 +192,18 @@ impl<'a> Context<'a> {
         picks: &[Access],
     ) -> Result<(usize, Access), FailureReason> {
         // Haste must not break up a layout that other bodies share.
-        let half = surfaces
-            .first()
-            .filter(|_| !self.is_hasty || self.lookahead.companions == 0)
-            .ok_or(FailureReason::NoRoom)?
-            .half;
+        let has_target = self.lookahead.targets.iter().any(|(aim, _)| *aim == self.aim());
+        if has_target && (self.lookahead.keeps_target || self.is_hasty) {
+            return Err(FailureReason::PlaceOutOfReach);
+        }
+        let half = surfaces.first().ok_or(FailureReason::NoRoom)?.half;
         let mut voo =
             self.sampler.voo([half[0] * (surfaces.len() - 1) as f64, half[0], half[1], half[0].min(half[1]) / 4.0]);
         let hint = self.lookahead.hint.map(|hint| hint.place);
-        let is_contested = if self.aim().is_delivery() { self.lookahead.companions > 0 } else { hint.is_none() };
-        let draws = (DRAWS + DRAWS_PER_COMPANION * self.lookahead.companions.min(5)) * self.sampler.effort;
+        let is_contested = if self.aim().is_delivery() { self.lookahead.companions > 0 } else { hint.is_none() && self.lookahead.companions as f64 >= tampr_motion::knob("CO", 0.0) };
+        let draws = (tampr_motion::knob("DR", 24.0) as usize + tampr_motion::knob("DC", 14.0) as usize * self.lookahead.companions.min(5)) * self.sampler.effort;
         let trail = self.reserved_trail();
+        let patience = tampr_motion::knob("PA", 12.0) as usize;
         let (mut best, mut best_score, mut cause) = (None, f64::NEG_INFINITY, FailureReason::NoRoom);
         let (mut misses, proposer) = (0, self.proposer);
         let proposed = proposer.map_or(Vec::new(), |it| it.propose_places(self, body, surfaces, picks, &trail));
@@ -205,7 +213,7 @@ impl<'a> Context<'a> {
             let is_content = best_score > UNTROUBLED
                 && (draw >= draws || draw <= proposed.len() - recalled || !is_contested)
                 || best_score > MILDLY_TROUBLED && !self.lookahead.is_due && draw >= draws;
-            if is_content || misses >= PATIENCE * self.sampler.effort || (self.motion.is_halted)() {
+            if is_content || misses >= patience * self.sampler.effort || (self.motion.is_halted)() {
                 break;
             }
             let point = hint.filter(|_| draw == 0).unwrap_or_else(|| voo.draw());

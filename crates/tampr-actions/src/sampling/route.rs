@@ -96,7 +96,7 @@ impl<'a> Context<'a> {
         targets: &[Target],
         grasp: Option<Pose>,
     ) -> Option<(SweptPath, usize)> {
-        if let ([target], true) = (targets, self.world.caution.defers_routes) {
+        if let ([target], true) = (targets, self.defers_routes) {
             return Some((SweptPath::deferred(vec![from.clone(), target.config.clone()]), 0));
         }
         let carried = self.aim().body().or(self.snapshot.held_body()).zip(grasp);
@@ -119,17 +119,12 @@ impl<'a> Context<'a> {
     }
 
     fn guess_route(&mut self, from: &Config, targets: &[Target]) -> Option<Route> {
-        let is_welcome = self.takes_proposals() && !self.scene.kinematics().is_mobile();
+        let is_welcome = self.takes_proposals();
         let (library, penalties) =
             (self.proposer.filter(|_| is_welcome).and_then(|it| it.paths()), &self.lookahead.penalties);
         let penalty = |body: usize| if penalties[body] < LEAVING { PASSING_PENALTY } else { penalties[body] };
         self.motion.keeping(self.world.required_clearance(), |motion| {
-            let recalled = match (library, targets) {
-                (Some(library), [target]) => motion.recall_route(library, from, &target.config),
-                _ => None,
-            };
-            let recalled = recalled.map(|path| Route { path, target: 0, crossed: Vec::new() });
-            recalled.or_else(|| motion.route(from, targets, &penalty, &self.scene.robot().start))
+            motion.recalled_or_new_route(library, from, targets, &penalty, &self.scene.robot().start)
         })
     }
 

@@ -3,11 +3,13 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use nalgebra::UnitQuaternion;
+use smallvec::SmallVec;
 use tampr_plan::{POSE_GRACE, REGION_GRACE, WorldState};
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::Scene;
 use tampr_scene::geometry::{Geometry, Primitive, RigidBody, way_up};
 
+use super::packing::Rectangle;
 use crate::Destination;
 
 /// A body is let go this far above its support, so that rounding never presses it in.
@@ -15,7 +17,7 @@ const DROP: f64 = 5e-4;
 /// The same where that fails, in case a region lies a little below the surface that it stands for.
 pub(super) const HIGH_DROP: f64 = 0.0027;
 /// Bodies are put down this far from other things, or in a snug place as little as this.
-const GAP: f64 = 0.003;
+pub(super) const GAP: f64 = 0.003;
 pub(super) const SNUG_GAP: f64 = 2e-4;
 /// How far a body that has no other room is put over a region's edge, or off a named pose along each axis.
 pub(super) const OVERHANG: f64 = 0.8 * REGION_GRACE;
@@ -111,6 +113,19 @@ impl<'a> Surface<'a> {
         [Vector::x(), Vector::y()].map(|axis| self.body.span(&turned, axis))
     }
 
+    /// The same for each of its parts, if it has a few that are all primitives. They show its notches.
+    pub(super) fn outline(&self, yaw: f64) -> SmallVec<[Rectangle; 2]> {
+        let turned = yawed(yaw) * self.square;
+        let parts = self.body.parts.iter().map(|part| {
+            let (Geometry::Primitive(primitive), pose) = (&part.geometry, turned * part.pose) else { return None };
+            Some([0, 1].map(|axis| {
+                let reach = primitive.reach(pose.inverse_transform_vector(&Vector::ith(axis, 1.0)));
+                [pose.translation.vector[axis] - reach, pose.translation.vector[axis] + reach]
+            }))
+        });
+        parts.collect::<Option<_>>().filter(|_| self.body.parts.len() <= 6).unwrap_or_else(|| [self.footprint(yaw)].into_iter().collect())
+    }
+
     /// How far to keep the body from other things. A pocket that it nearly fills may well have walls.
     pub fn gap(&self) -> f64 {
         let [x, y] = self.footprint(0.0).map(|[low, high]| (high - low) / 2.0);
@@ -182,6 +197,14 @@ impl<'a> Surface<'a> {
             Some(if low <= high { low + (high - low) * shares[axis] } else { 0.0 })
         };
         Some(self.pose_at([coordinate(0)?, coordinate(1)?], yaw))
+    }
+
+    /// The body with its middle as near to a point of this frame as there is room for.
+    pub fn pose_near(&self, point: [f64; 2], yaw: f64) -> Option<Pose> {
+        let [low, high] = [0.0, 1.0].map(|share| Some(self.frame.inv_mul(&self.pose_across([share; 2], yaw, false)?)));
+        let (low, high, footprint) = (low?.translation.vector, high?.translation.vector, self.footprint(yaw));
+        let origin = |axis: usize| point[axis] - footprint[axis][0].midpoint(footprint[axis][1]);
+        Some(self.pose_at([0, 1].map(|axis| origin(axis).max(low[axis]).min(high[axis])), yaw))
     }
 
     /// The least turn about its origin that leaves the body in the same space: zero if any does.

@@ -51,6 +51,7 @@ pub struct CollisionWorld<'a> {
     subjects: Vec<usize>,
     supports: FxHashMap<Aim, Vec<usize>>,
     shown: Vec<Pose>,
+    ghosts_shown: Vec<Option<Pose>>,
 }
 
 impl<'a> CollisionWorld<'a> {
@@ -88,6 +89,7 @@ impl<'a> CollisionWorld<'a> {
             supports: pile.supports(&forms),
             forms,
             carried_forms: vec![OnceCell::new(); scene.movable_count],
+            ghosts_shown: vec![None; subjects.len()],
             subjects,
             shown: scene.bodies[..scene.posed_count()].iter().map(|body| body.pose).collect(),
         };
@@ -144,11 +146,6 @@ impl<'a> CollisionWorld<'a> {
         self.subjects.binary_search(&body).is_ok()
     }
 
-    /// Whether the goal itself has a use for a delivery, and not only the user's actions.
-    pub fn is_lasting(&self, aim: Aim) -> bool {
-        self.scene.rules.is_empty() || aim.delivered().is_some_and(|atom| self.goals.contains(&(atom, true)))
-    }
-
     /// The movable bodies that an aim puts its own body on.
     pub fn supports(&self, aim: Aim) -> impl Iterator<Item = usize> {
         let named = if let Some(Destination::Body(below)) = aim.destination() { Some(below) } else { None };
@@ -188,9 +185,18 @@ impl<'a> CollisionWorld<'a> {
         }
     }
 
+    /// Has `more` obstacles follow the bodies and their ghosts, in place of any that did. It returns the index of the first.
+    pub fn set_extra_obstacles(&mut self, more: Vec<Placed>) -> usize {
+        let first = self.scene.bodies.len() + self.subjects.len();
+        let own = (0..first).map(|index| self.obstacles.body(index).clone());
+        self.obstacles = Obstacles::new(own.chain(more).collect());
+        first
+    }
+
     /// Moves a body's ghost, if it has one.
     pub fn show_ghost(&mut self, body: usize, pose: &Pose) {
-        if let Some(ghost) = self.ghost(body) {
+        let Some(ghost) = self.ghost(body) else { return };
+        if self.ghosts_shown[ghost - self.scene.bodies.len()].replace(*pose) != Some(*pose) {
             self.obstacles.replace(ghost, self.forms[body].at(pose));
         }
     }

@@ -1,8 +1,9 @@
-//! Planners to measure ours against: two published ones, and our own search without its insights.
+//! Planners to measure ours against: two published ones, and a search without our insights.
 //!
 //! They get their grasps, placements, routes and proofs from the same code as ours, through a `Toolkit`. So what differs
 //! is the algorithm: which body to move, when, and what to keep clear.
 
+mod agenda;
 mod goal;
 mod rsc;
 mod stilman;
@@ -25,7 +26,7 @@ pub enum Baseline {
     Stilman,
     /// ResolveSpatialConstraints, by Stilman, Schamburek, Kuffner and Asfour (2007).
     Rsc,
-    /// Our own search, with uniform samples and no causes of failure.
+    /// A best-first search with uniform samples and no causes of failure.
     Uniform,
 }
 

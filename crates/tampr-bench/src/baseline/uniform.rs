@@ -1,13 +1,12 @@
-//! Our own search, with uniform samples and no causes of failure.
+//! A best-first search with uniform samples and no causes of failure.
 //!
 //! A move either works or does not, and nothing says what was in its way. So any body may be worth moving aside, no space is
 //! reserved, and the estimate is only the count of the goal's parts that do not hold.
 
-use std::ops::ControlFlow;
-
 use rand::seq::SliceRandom;
-use tampr_search::{Domain, Ending, Refinement, Sampler, search};
+use tampr_search::Sampler;
 
+use super::agenda::{Domain, search};
 use super::goal::{Wish, aim_for};
 use super::toolkit::{Constraints, Progress, Toolkit};
 use tampr_actions::{Aim, Destination};
@@ -15,31 +14,23 @@ use tampr_actions::{Aim, Destination};
 pub(super) fn explore(toolkit: &mut Toolkit, start: Progress, wishes: &[Wish], seed: u64) -> Option<Progress> {
     toolkit.sampler.is_uniform = true;
     let is_halted = toolkit.is_halted;
-    let monitor = |_: &_| if is_halted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-    let mut outcome = search(&mut Blind { toolkit, start, wishes }, seed, monitor);
-    outcome.steps.pop().filter(|_| outcome.ending == Ending::Solved)
+    search(&mut Blind { toolkit, wishes }, &start, seed, is_halted)
 }
 
 struct Blind<'a, 't> {
     toolkit: &'a mut Toolkit<'t>,
-    start: Progress,
     wishes: &'a [Wish],
 }
 
 impl Domain for Blind<'_, '_> {
     type State = Progress;
     type Action = Aim;
-    type Step = Progress;
-
-    fn start(&mut self) -> Progress {
-        self.start.clone()
-    }
 
     fn is_goal(&self, state: &Progress) -> bool {
         self.toolkit.is_goal(state)
     }
 
-    fn options(&mut self, state: &mut Progress, sampler: &mut Sampler) -> Vec<(Aim, f64)> {
+    fn options(&mut self, state: &Progress, sampler: &mut Sampler) -> Vec<(Aim, f64)> {
         let (scene, snapshot) = (self.toolkit.scene, &state.snapshot);
         let (met, open): (Vec<&Wish>, Vec<&Wish>) =
             self.wishes.iter().partition(|wish| wish.iter().any(|&atom| snapshot.holds(scene, atom)));
@@ -56,12 +47,11 @@ impl Domain for Blind<'_, '_> {
         options
     }
 
-    fn refine(&mut self, state: &Progress, &aim: &Aim, sampler: &mut Sampler) -> Refinement<Progress, Progress> {
-        self.toolkit.sampler.effort = sampler.effort;
+    fn refine(&mut self, state: &Progress, &aim: &Aim, effort: usize) -> Option<Progress> {
+        self.toolkit.sampler.effort = effort;
         let all = Vec::from_iter(0..self.toolkit.scene.movable_count);
         let candidate =
             self.toolkit.find(&state.snapshot, aim, None, Constraints { solid: &all, ..Constraints::default() });
-        let next = candidate.and_then(|candidate| self.toolkit.carry_out(state.clone(), candidate));
-        next.map_or(Refinement::Failed, |next| Refinement::Advanced(next.clone(), next))
+        self.toolkit.carry_out(state.clone(), candidate?)
     }
 }

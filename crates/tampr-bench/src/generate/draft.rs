@@ -47,11 +47,16 @@ pub(super) struct Entry {
     level: f64,
     pub(super) color: Option<[f64; 3]>,
     pub(super) is_stackable: bool,
+    /// The jointed body that carries a region, in whose frame it is then placed.
+    pub(super) frame: Option<String>,
+    /// A jointed body's parts and joint, in place of its shape.
+    mechanism: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Table {
     Fixed,
+    Jointed,
     Region,
     Movable,
 }
@@ -65,6 +70,8 @@ pub(super) enum Shape {
     },
     /// A box without one of its quarters.
     Ell([f64; 3]),
+    /// Two boxes of one height, each as its size and its centre.
+    Joined([([f64; 3], [f64; 3]); 2]),
     Rectangle([f64; 2]),
 }
 
@@ -81,9 +88,16 @@ impl Draft {
         self.add(Table::Movable, name.into(), shape, place, level)
     }
 
+    /// A body of boxes, each as its size and its centre, whose origin is at a place and a height.
+    pub(super) fn jointed(&mut self, name: String, boxes: &[([f64; 3], [f64; 3])], (place, level): (Place, f64), joint: &str) {
+        let entry = self.add(Table::Jointed, name, Shape::Rectangle([0.0; 2]), place, level);
+        (entry.mechanism, entry.color) = (Some(format!("{}\njoint = {joint}", parts(boxes))), Some([0.72, 0.8, 0.88]));
+    }
+
     fn add(&mut self, table: Table, name: String, shape: Shape, place: Place, level: f64) -> &mut Entry {
         let index = self.entries.len();
-        self.entries.push(Entry { table, name, shape, place, level, color: None, is_stackable: false });
+        let (color, is_stackable, frame, mechanism) = Default::default();
+        self.entries.push(Entry { table, name, shape, place, level, color, is_stackable, frame, mechanism });
         &mut self.entries[index]
     }
 
@@ -109,7 +123,7 @@ impl Draft {
             all => format!("\"\"\"\n(and {})\"\"\"", all.join("\n     ")),
         };
         let mut text = format!("format = 1\ngoal = {goal}\n\n{robot}");
-        for (table, key) in [(Table::Fixed, "fixed"), (Table::Region, "region"), (Table::Movable, "movable")] {
+        for (table, key) in [(Table::Fixed, "fixed"), (Table::Jointed, "jointed"), (Table::Region, "region"), (Table::Movable, "movable")] {
             let entries = self.entries.iter().filter(|entry| entry.table == table);
             text.extend(entries.map(|entry| format!("\n[[{key}]]\n{}\n", entry.lines(world).join("\n"))));
         }
@@ -119,10 +133,11 @@ impl Draft {
 
 impl Entry {
     fn lines(&self, world: Place) -> Vec<String> {
-        let place = world * self.place;
+        let place = if self.frame.is_some() { self.place } else { world * self.place };
         let position = [place.translation.x, place.translation.y, self.level + self.shape.height() / 2.0];
         let yaw = tidy(place.rotation.angle());
-        let mut lines = vec![format!("name = {:?}", self.name), self.shape.line()];
+        let mut lines = vec![format!("name = {:?}", self.name), self.mechanism.clone().unwrap_or_else(|| self.shape.line())];
+        lines.extend(self.frame.as_ref().map(|frame| format!("frame = {frame:?}")));
         lines.push(format!("position = {:?}", position.map(tidy)));
         lines.extend((yaw != 0.0).then(|| format!("rpy = {:?}", [0.0, 0.0, yaw])));
         lines.extend(self.color.map(|color| format!("color = {color:?}")));
@@ -132,9 +147,19 @@ impl Entry {
 }
 
 impl Shape {
+    /// Two boxes with these spans along x and y, about the middle of the first.
+    pub(super) fn joined(spans: [[[f64; 2]; 2]; 2], height: f64) -> Self {
+        let middle = |[x, y]: [[f64; 2]; 2]| [x[0].midpoint(x[1]), y[0].midpoint(y[1])];
+        Self::Joined(spans.map(|span @ [x, y]| {
+            let (own, first) = (middle(span), middle(spans[0]));
+            ([x[1] - x[0], y[1] - y[0], height], [own[0] - first[0], own[1] - first[1], 0.0])
+        }))
+    }
+
     pub(super) fn height(self) -> f64 {
         match self {
             Self::Box([.., height]) | Self::Ell([.., height]) | Self::Cylinder { height, .. } => height,
+            Self::Joined([([.., height], _), _]) => height,
             Self::Rectangle(_) => 0.0,
         }
     }
@@ -147,14 +172,18 @@ impl Shape {
                 format!("cylinder = {{ radius = {:?}, length = {:?} }}", tidy(diameter / 2.0), tidy(height))
             }
             Self::Ell([x, y, z]) => {
-                let part = |size: [f64; 3], position: [f64; 3]| {
-                    format!("{{ box = {:?}, position = {:?} }}", size.map(tidy), position.map(tidy))
-                };
-                let back = part([x, y / 2.0, z], [0.0, -y / 4.0, 0.0]);
-                format!("parts = [{back}, {}]", part([x / 2.0, y / 2.0, z], [-x / 4.0, y / 4.0, 0.0]))
+                parts(&[([x, y / 2.0, z], [0.0, -y / 4.0, 0.0]), ([x / 2.0, y / 2.0, z], [-x / 4.0, y / 4.0, 0.0])])
             }
+            Self::Joined(boxes) => parts(&boxes),
         }
     }
+}
+
+fn parts(boxes: &[([f64; 3], [f64; 3])]) -> String {
+    let part = |(size, centre): &([f64; 3], [f64; 3])| {
+        format!("{{ box = {:?}, position = {:?} }}", size.map(tidy), centre.map(tidy))
+    };
+    format!("parts = [{}]", Vec::from_iter(boxes.iter().map(part)).join(", "))
 }
 
 /// Rounds to a hundredth of a millimetre, which is well inside what counts as resting contact.

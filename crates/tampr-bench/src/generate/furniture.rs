@@ -166,6 +166,24 @@ pub(super) fn any_heading(rng: &mut Rng) -> Place {
     turned(rng.random_range(-PI..PI))
 }
 
+/// Some items in stacks of a limited height, and the same after a random walk. Each of its moves takes the last item of one
+/// stack to the end of another.
+pub(super) fn walked(items: usize, [stacks, height]: [usize; 2], rng: &mut Rng) -> [Vec<Vec<usize>>; 2] {
+    let mut first = vec![Vec::new(); stacks];
+    shuffled(items, rng).into_iter().enumerate().for_each(|(index, item)| first[index % stacks].push(item));
+    let (mut last, mut moves) = (first.clone(), 0);
+    // A walk that is short seldom digs down to the bottom of a stack.
+    while moves < 40 * items * items || last == first {
+        let [from, to] = [(); 2].map(|()| rng.random_range(0..stacks));
+        if last[to].len() < height {
+            let item = last[from].pop();
+            last[to].extend(item);
+        }
+        moves += 1;
+    }
+    [first, last]
+}
+
 /// The numbers below `count`, in random order.
 pub(super) fn shuffled(count: usize, rng: &mut Rng) -> Vec<usize> {
     let mut numbers: Vec<usize> = (0..count).collect();

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use tampr::{Experience, Plan, Planner, Scene, Status, Step};
 use tampr_actions::Actions;
-use tampr_planner::Improvement;
+use tampr_planner::{Heuristic, Improvement, Search};
 
 use crate::Baseline;
 use tampr_search::tree::Policy;
@@ -25,7 +25,7 @@ pub static PLANNERS: &[Variant] = &[
     },
     Variant {
         name: "uniform",
-        summary: "tampr's search with uniform samples and no causes of failure",
+        summary: "A best-first search with uniform samples and no causes of failure",
         plan: |scene, setup| baseline(Baseline::Uniform, scene, setup),
     },
     Variant {
@@ -42,6 +42,46 @@ pub static PLANNERS: &[Variant] = &[
         name: "random-uct",
         summary: "The same with uniform samples and upper confidence bounds",
         plan: |scene, setup| improved(|exploration| Policy::RandomUct { exploration }, scene, setup),
+    },
+    Variant {
+        name: "no-voo",
+        summary: "The default without VOO: placements are drawn uniformly",
+        plan: |scene, setup| without(Heuristic::Voo, scene, setup),
+    },
+    Variant {
+        name: "no-lookahead",
+        summary: "The default without sampling the actions nearby",
+        plan: |scene, setup| without(Heuristic::Lookahead, scene, setup),
+    },
+    Variant {
+        name: "no-backjumping",
+        summary: "The default without going back to a move that is in the way",
+        plan: |scene, setup| without(Heuristic::Backjumping, scene, setup),
+    },
+    Variant {
+        name: "no-hoisting",
+        summary: "The default without taking a blocker straight to its goal",
+        plan: |scene, setup| without(Heuristic::Hoisting, scene, setup),
+    },
+    Variant {
+        name: "no-layout",
+        summary: "The default without planning together the poses on one surface",
+        plan: |scene, setup| without(Heuristic::Layout, scene, setup),
+    },
+    Variant {
+        name: "no-puzzle",
+        summary: "The default without puzzles for scarce room",
+        plan: |scene, setup| without(Heuristic::Puzzle, scene, setup),
+    },
+    Variant {
+        name: "no-pruning",
+        summary: "The default without taking needless moves out",
+        plan: |scene, setup| without(Heuristic::Pruning, scene, setup),
+    },
+    Variant {
+        name: "no-lazy-routes",
+        summary: "The default without leaving routes to the proofs",
+        plan: |scene, setup| without(Heuristic::LazyRoutes, scene, setup),
     },
 ];
 
@@ -84,6 +124,13 @@ fn default(scene: &Scene, setup: Setup) -> Option<Plan> {
 fn experienced(scene: &Scene, Setup { seed, time_limit, experience }: Setup) -> Option<Plan> {
     let outcome = Planner::new().seed(seed).time_limit(time_limit).experience(experience).plan(scene);
     Some(outcome.unwrap_or_else(|failure| failure.report().clone()))
+}
+
+fn without(heuristic: Heuristic, scene: &Scene, Setup { seed, time_limit, .. }: Setup) -> Option<Plan> {
+    let (began, actions) = (Instant::now(), &Actions::default());
+    let halt = &|| (began.elapsed() >= time_limit).then_some(Status::TimedOut);
+    let search = Search { seed, threads: 1, persists: false, actions, advisor: None, without: Some(heuristic), halt };
+    Some(search.run(scene, |_| {}))
 }
 
 fn baseline(baseline: Baseline, scene: &Scene, Setup { seed, time_limit, .. }: Setup) -> Option<Plan> {

@@ -5,9 +5,10 @@ use tampr_actions::sampling::Context;
 use tampr_actions::{Actions, Aim, Candidate, FailureReason, GroundAction};
 use tampr_search::Sampler;
 
-use crate::planning::Planning;
+use crate::SearchState;
+use crate::follow::TRIES;
+use crate::planning::{Planning, Request};
 
-const FAILURES_TO_INVESTIGATE: usize = 3;
 /// The effort of each try. Whether a base can carry a body turns on the grasp, and its routes are dear, so it gets more
 /// tries with less effort.
 const EFFORTS: [usize; 8] = [2, 4, 8, 16, 32, 64, 64, 64];
@@ -20,11 +21,11 @@ impl Planning<'_> {
             self.troubles.failures.range((failed, FailureReason::NoGrasp)..=(failed, FailureReason::NoCarry));
         let Some((&(_, reason), &(count, ground))) = failures.max_by_key(|(_, (count, _))| *count) else { return };
         let is_known = self.troubles.cleared.contains(&ground) || self.troubles.ruled_out().contains(&ground);
-        if count < FAILURES_TO_INVESTIGATE || is_known || !self.is_timeless(ground.aim) || self.troubles.persists {
+        if count < TRIES || is_known || !self.is_timeless(ground.aim) || self.troubles.persists {
             return;
         }
         let _span = tracing::debug_span!("investigate", aim = ?ground.aim).entered();
-        let (initial, scene, mut furthest) = (self.initial.clone(), self.world.scene, reason);
+        let (initial, scene, mut furthest) = (SearchState::new(self.initial.clone()), self.world.scene, reason);
         self.world.show(&initial.snapshot);
         let mut sampler = Sampler::new(sampler.rng.random());
         sampler.is_retry = true;
@@ -38,7 +39,7 @@ impl Planning<'_> {
         };
         for (tries, &effort) in efforts.iter().enumerate() {
             sampler.effort = effort;
-            match self.with_context(&initial, (ground, true), &mut sampler, whole_candidate) {
+            match self.with_context(&initial, Request::due(ground), &mut sampler, whole_candidate) {
                 Ok(_) => {
                     self.troubles.cleared.insert(ground);
                     return;
@@ -49,7 +50,7 @@ impl Planning<'_> {
         }
 
         sampler.effort = 2;
-        let candidate = self.with_context(&initial, (ground, true), &mut sampler, |actions, context| {
+        let candidate = self.with_context(&initial, Request::due(ground), &mut sampler, |actions, context| {
             context.ignore_what_is_solid();
             whole_candidate(actions, context)
         });
@@ -70,7 +71,7 @@ impl Planning<'_> {
 
     /// Whether an aim's candidates depend on the fixed bodies alone, so that one look at it answers for every state.
     fn is_timeless(&self, aim: Aim) -> bool {
-        let (scene, start) = (self.world.scene, &self.initial.snapshot);
+        let (scene, start) = (self.world.scene, &self.initial);
         let is_met = matches!(aim, Aim::Make(atom, _) if aim.body().is_none() && aim.handled(scene).is_some() && start.holds(scene, atom));
         matches!(aim, Aim::Make(..))
             && !is_met

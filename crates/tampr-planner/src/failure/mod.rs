@@ -5,19 +5,22 @@
 
 mod contradiction;
 mod investigate;
+mod progress;
 
 use tampr_actions::{Aim, GroundAction};
 use tampr_plan::{Cause, CauseKind, RESTING_GAP};
 use tampr_scene::{Atom, Formula, Scene};
 
+use crate::SearchState;
 use crate::planning::Planning;
+use crate::skeleton::{Model, Purpose};
 
 const CAUSES_LISTED: usize = 3;
 
 impl Planning<'_> {
     /// Rules out the actions that are proved impossible. If no plan can exist, it returns the causes.
     pub(crate) fn impossibility(&mut self) -> Option<Vec<Cause>> {
-        let (scene, start) = (self.world.scene, &self.initial.snapshot);
+        let (scene, start) = (self.world.scene, &self.initial);
         if let Some(cause) = contradiction::find(scene) {
             return Some(vec![cause]);
         }
@@ -51,7 +54,7 @@ impl Planning<'_> {
     /// Whether what an action is needed for could come about in a way that no action is asked for: by putting a support
     /// under a body instead of the body on the support, or by moving the joint that a body rides on.
     fn may_be_bypassed(&self, ground: GroundAction) -> bool {
-        let (scene, start, Some(body)) = (self.world.scene, &self.initial.snapshot, ground.aim.body()) else {
+        let (scene, start, Some(body)) = (self.world.scene, &self.initial, ground.aim.body()) else {
             return false;
         };
         let heights = |body: usize| scene.bodies[body].heights(&start.poses[body]);
@@ -74,7 +77,7 @@ impl Planning<'_> {
     fn dead_end(&self, counts: impl Fn(GroundAction) -> bool) -> Option<Vec<Cause>> {
         let is_dead = |ruled_out: &[&(GroundAction, Cause)]| {
             let actions: Vec<GroundAction> = ruled_out.iter().map(|(ground, _)| *ground).collect();
-            self.abstraction(&self.world.goal, &self.initial, &actions).is_dead()
+            self.is_dead(&self.world.goal, &actions)
         };
         let mut needed = Vec::from_iter(self.troubles.ruled_out.iter().filter(|(ground, _)| counts(*ground)));
         // The last are dropped first, and a body that cannot be picked up is the plainest cause.
@@ -91,10 +94,16 @@ impl Planning<'_> {
         })
     }
 
+    /// Whether no sequence of actions leads from the start to `goal`, without the `excluded` ones.
+    fn is_dead(&self, goal: &Formula, excluded: &[GroundAction]) -> bool {
+        let start = SearchState::new(self.initial.clone());
+        Model::new(goal, (&self.repertoire, &self.world), &start, excluded, Purpose::Proof).is_dead()
+    }
+
     /// The first part of the goal that no sequence of actions leads to, whatever the geometry.
     fn unreachable_part(&self) -> Cause {
         let (scene, parts) = (self.world.scene, self.world.scene.goal.conjuncts());
-        let is_dead = |part: &&Formula| self.abstraction(part, &self.initial, &[]).is_dead();
+        let is_dead = |part: &&Formula| self.is_dead(part, &[]);
         let part = parts.into_iter().take_while(|_| !(self.is_halted)()).find(is_dead).unwrap_or(&scene.goal);
         Cause::new(CauseKind::Unreachable, why_unreachable(scene, part))
     }
@@ -115,6 +124,7 @@ impl Planning<'_> {
                 causes.push(cause);
             }
         }
+        causes.extend(troubles.difficulty.clone().filter(|_| !troubles.is_hopeless || causes.is_empty()));
         causes
     }
 }

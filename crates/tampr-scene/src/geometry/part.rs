@@ -27,7 +27,7 @@ pub enum Geometry {
 }
 
 /// A shape that a few numbers describe. It is centred on its frame, and a round one lies along z.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub enum Primitive {
     Box {

@@ -108,6 +108,21 @@ impl RigidBody {
         2.0 * self.ball().1
     }
 
+    /// Whether another body has the same shapes and the same way up, so that either fits wherever the other does.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let is_same = |(own, other): (&Part, &Part)| {
+            own.pose == other.pose
+                && match (&own.geometry, &other.geometry) {
+                    (Geometry::Primitive(own), Geometry::Primitive(other)) => own == other,
+                    (own, other) => std::mem::discriminant(own) == std::mem::discriminant(other),
+                }
+        };
+        self.size() == other.size()
+            && self.parts.len() == other.parts.len()
+            && self.parts.iter().zip(&other.parts).all(is_same)
+            && (super::way_up(&self.pose) - super::way_up(&other.pose)).norm() < 1e-6
+    }
+
     /// The middle of the box around it, at `pose`. A mesh may lie far from its origin.
     pub fn middle(&self, pose: &Pose) -> Vector {
         pose.transform_point(&self.ball().0.into()).coords

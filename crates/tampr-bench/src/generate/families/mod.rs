@@ -1,15 +1,20 @@
 //! The kinds of problem, one to a file.
 
 mod box_moving;
+mod cabinets;
 mod cupboard;
+mod jigsaw;
+mod lanes;
 mod mobile;
 mod namo;
 mod namo_swap;
 mod packing;
+mod pads;
 mod rooms;
 mod shelf;
 mod stacking;
 mod stocking;
+mod tiles;
 
 use std::ops::RangeInclusive;
 
@@ -21,9 +26,14 @@ use super::draft::Draft;
 const ARM: &str = "robot = { builtin = 'arm' }";
 const MOBILE_BASE: &str = "robot = { builtin = 'mobile-base' }";
 const MOBILE_MANIPULATOR: &str = "robot = { builtin = 'mobile-manipulator' }";
+/// The built-in arm, with a suction cup beyond its closed fingers.
+const SUCTION_ARM: &str = "[robot]
+builtin = 'arm'
+gripper = { kind = 'contact', link = 'tool', position = [0.0, 0.0, 0.014], approach = '+z' }
+locked = { left_finger_joint = 0.002 }";
 
 /// Every family.
-pub static FAMILIES: [Family; 10] = [
+pub static FAMILIES: [Family; 15] = [
     namo::FAMILY,
     rooms::FAMILY,
     namo_swap::FAMILY,
@@ -34,6 +44,11 @@ pub static FAMILIES: [Family; 10] = [
     cupboard::FAMILY,
     stocking::FAMILY,
     mobile::FAMILY,
+    tiles::FAMILY,
+    pads::FAMILY,
+    lanes::FAMILY,
+    jigsaw::FAMILY,
+    cabinets::FAMILY,
 ];
 
 /// A kind of problem.

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::{Build, Draft, Family, Kind, Rng};
+use super::{Build, Draft, Family, Kind, Rng, SUCTION_ARM};
 use crate::generate::draft::{Shape, nth_color, polar};
 use crate::generate::furniture::any_heading;
 
@@ -17,12 +17,6 @@ pub(super) const FAMILY: Family = Family {
     robot: SUCTION_ARM,
     lay_out,
 };
-
-/// The built-in arm, with a suction cup beyond its closed fingers.
-const SUCTION_ARM: &str = "[robot]
-builtin = 'arm'
-gripper = { kind = 'contact', link = 'tool', position = [0.0, 0.0, 0.014], approach = '+z' }
-locked = { left_finger_joint = 0.002 }";
 
 const PER_BIN: usize = 6;
 /// The share of a cell's sides that its part takes.

@@ -1,19 +1,19 @@
 //! Samples an action with the jointed bodies wherever it needs them, which may not be where they are.
 //!
 //! A cup in a closed drawer has no grasp at all, so it is sampled with the drawer out. A door is only in the way, so it is
-//! passed through, and the symbolic model then finds a stop that clears the candidate. If no stop does, the candidate is
+//! passed through, and the search then finds a stop that clears the candidate. If no stop does, the candidate is
 //! sampled again around the door at some other stop.
 
 use rand::seq::IndexedRandom;
-use tampr_actions::{Aim, Candidate, Destination, FailureReason, GroundAction};
+use tampr_actions::{Aim, Candidate, Destination, FailureReason};
 use tampr_scene::geometry::way_up;
 use tampr_scene::{Atom, Scene};
 use tampr_search::Sampler;
 
+use super::joints::Half;
 use crate::SearchState;
-use crate::planning::Planning;
+use crate::planning::{Planning, Request};
 use crate::state::reblock;
-use crate::symbolic::can_clear;
 
 /// How many arrangements of the joints are tried at the least effort.
 const ARRANGEMENTS: usize = 3;
@@ -33,17 +33,17 @@ impl Planning<'_> {
     pub(crate) fn sample(
         &mut self,
         state: &SearchState,
-        (ground, is_due): (GroundAction, bool),
+        request: Request,
         known: Option<&Candidate>,
         sampler: &mut Sampler,
     ) -> Result<Candidate, FailureReason> {
-        let scene = self.world.scene;
+        let (scene, Request { ground, is_due, .. }) = (self.world.scene, request);
         let mut carriers: Vec<usize> = ground.aim.carriers(scene, &state.snapshot).into_iter().flatten().collect();
         carriers.dedup();
         // What lies in a closed drawer is seldom within reach, so that gets only a glance.
         let tips = |joint: usize| scene.joints[joint].tips(&state.snapshot.poses[scene.joints[joint].body]);
         let is_shut = carriers.iter().any(|&joint| !tips(joint) && state.snapshot.holds(scene, Atom::Closed { joint }));
-        let mut outcome = self.with_context(state, (ground, is_due), sampler, |actions, context| {
+        let mut outcome = self.with_context(state, request, sampler, |actions, context| {
             context.is_hasty = is_shut && !context.sampler.is_retry;
             actions.sample(context, known)
         });
@@ -53,7 +53,10 @@ impl Planning<'_> {
             let unclearable = |candidate: &Candidate| {
                 let blocking = candidate.blockers().filter_map(|blocker| scene.joint_of(blocker));
                 blocking.into_iter().find(|&joint| {
-                    !can_clear(&self.world, &state.snapshot, candidate, joint, &self.usable_stops(state, joint))
+                    let stops = self.usable_stops(state, joint);
+                    let can_clear =
+                        |half: &Half| stops.iter().any(|&stop| half.suits(&self.world, &state.snapshot, (joint, stop), 0.0));
+                    !Half::all(candidate).iter().all(can_clear)
                 })
             };
             let changed = match outcome.as_ref().map(unclearable) {
@@ -87,7 +90,7 @@ impl Planning<'_> {
             if arrangement.stops.is_empty() || is_idle || (self.is_halted)() {
                 break;
             }
-            outcome = match (self.sample_arranged(state, ground, &arrangement, sampler), outcome) {
+            outcome = match (self.sample_arranged(state, request, &arrangement, sampler), outcome) {
                 (Err(reason), Err(earlier)) => Err(reason.max(earlier)),
                 (sampled, _) => sampled,
             };
@@ -98,7 +101,7 @@ impl Planning<'_> {
     fn sample_arranged(
         &mut self,
         state: &SearchState,
-        ground: GroundAction,
+        request: Request,
         arrangement: &Arrangement,
         sampler: &mut Sampler,
     ) -> Result<Candidate, FailureReason> {
@@ -106,9 +109,9 @@ impl Planning<'_> {
         for &(joint, stop) in &arrangement.stops {
             snapshot.set_joint(scene, joint, scene.joints[joint].stops[stop]);
         }
-        let supposed = state.moved_to(scene, snapshot);
+        let supposed = state.supposing(&self.world, snapshot);
         self.world.show(&supposed.snapshot);
-        let sampled = self.with_context(&supposed, (ground, false), sampler, |actions, context| {
+        let sampled = self.with_context(&supposed, Request { is_due: false, ..request }, sampler, |actions, context| {
             context.given(&arrangement.solid, &[]);
             actions.sample(context, None)
         });
@@ -131,17 +134,6 @@ impl Planning<'_> {
             reblock(&self.world, &mut candidate, &state.snapshot, joint);
         }
         Ok(candidate)
-    }
-
-    /// The stops of a joint that it is at, or that the search still hopes to bring it to.
-    fn usable_stops(&self, state: &SearchState, joint: usize) -> Vec<usize> {
-        let failed = [self.troubles.avoided(), self.troubles.ruled_out(), state.shunned.clone()].concat();
-        let is_usable = |&stop: &usize| {
-            let atom = Atom::JointAt { joint, stop };
-            state.snapshot.holds(self.world.scene, atom)
-                || self.repertoire.serving(Aim::Make(atom, true)).iter().any(|entry| !failed.contains(&entry.ground))
-        };
-        (0..self.world.scene.joints[joint].stops.len()).filter(is_usable).collect()
     }
 
     /// A stop to suppose a joint at: the most open one, or else any, with the more open ones likelier.

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use tampr_actions::Aim;
 use tampr_pddl::{Condition, Conjunction, Task, TaskBuilder};
 use tampr_plan::WorldState;
 use tampr_scene::{Atom, Formula, Scene};
@@ -19,7 +20,6 @@ enum Fluent {
     /// leave a place.
     Away(Atom),
     Moved(usize),
-    Delivered(usize),
 }
 
 pub(super) struct Encoder<'a> {
@@ -37,13 +37,16 @@ impl<'a> Encoder<'a> {
 
     /// The task, with one operator for each entry.
     pub(super) fn encode(mut self, goal: &Formula, entries: &[Rc<Entry>], conditions: &Conditions) -> Task {
+        let required = Vec::from_iter(goal.required().filter(|&atom| Aim::Make(atom, true).is_delivery()));
+        let mut required_of: FxHashMap<Option<usize>, Vec<Atom>> = FxHashMap::default();
+        required.into_iter().for_each(|atom| required_of.entry(atom.subject()).or_default().push(atom));
         let goal = self.conjunction(goal, true);
         let stacked = entries.iter().flat_map(|entry| &entry.operator.effects).filter_map(|effect| match effect.atom {
             Atom::RestsOn { body, below } => Some([body, below]),
             _ => None,
         });
         let mut burdens: FxHashMap<usize, Vec<Atom>> = FxHashMap::default();
-        for [body, below] in self.state.supports.iter().copied().chain(stacked) {
+        for [body, below] in self.state.supports.iter().copied().chain(stacked).filter(|_| conditions.heeds_burdens) {
             burdens.entry(below).or_default().push(Atom::RestsOn { body, below });
         }
 
@@ -79,9 +82,10 @@ impl<'a> Encoder<'a> {
                 );
             }
             effects.extend(stations.iter().filter(|_| operator.moves_robot).map(|&station| !station));
-            effects.extend(
-                ground.aim.body().filter(|_| ground.aim.is_delivery()).and_then(|body| known(Fluent::Delivered(body))),
-            );
+            // If the goal wants a body in several places at once, one placement has to meet them all.
+            let together = required_of.get(&ground.aim.body()).filter(|_| !conditions.heeds_burdens);
+            let together = together.filter(|atoms| atoms.iter().max() == ground.aim.delivered().as_ref());
+            effects.extend(together.into_iter().flatten().filter_map(|&atom| known(Fluent::Atom(atom))));
             self.builder.operator(precondition, effects, conditional);
         }
         self.builder.build(goal)
@@ -106,8 +110,6 @@ impl<'a> Encoder<'a> {
 
     fn add_requirement(&mut self, requirement: &Requirement, precondition: &mut Conjunction) {
         match requirement {
-            Requirement::Moved(body) => precondition.push(self.fluent(Fluent::Moved(*body))),
-            Requirement::Delivered(body) => precondition.push(self.fluent(Fluent::Delivered(*body))),
             Requirement::Holds(formula) => precondition.extend(self.conjunction(formula, true)),
             Requirement::HoldsUntilMoved(formula, body) => {
                 let alternatives =
@@ -141,7 +143,7 @@ impl<'a> Encoder<'a> {
             self.builder.atom(match fluent {
                 Fluent::Atom(atom) => self.state.holds(self.scene, atom),
                 Fluent::Away(atom) => !self.state.holds(self.scene, atom),
-                Fluent::Moved(_) | Fluent::Delivered(_) => false,
+                Fluent::Moved(_) => false,
             })
         })
     }

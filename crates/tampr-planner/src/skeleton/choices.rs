@@ -5,13 +5,13 @@
 
 use indexmap::IndexSet;
 use pathfinding::prelude::{Matrix, kuhn_munkres_min};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use tampr_actions::{Aim, CollisionWorld, GroundAction};
 use tampr_robot::math::Vector;
 use tampr_scene::{Atom, Formula, Scene};
 
+use super::Repertoire;
 use crate::SearchState;
-use crate::symbolic::Repertoire;
 
 /// What it costs to fill a vacancy with a body: nothing if that is there, and else more the less is known of a way.
 const SAMPLED: i64 = 1 << 10;
@@ -26,8 +26,9 @@ pub(crate) struct Choices {
     /// The deliveries that other parts of the goal ask for, and those of them that have no alternative.
     asked: FxHashSet<GroundAction>,
     required: FxHashSet<GroundAction>,
-    /// Whether there are actions of the user's, or more to the goal than a list of atoms.
-    pub(crate) is_intricate: bool,
+    /// For each delivery that the goal offers as one choice of several, the index of those in `options`.
+    choices: FxHashMap<GroundAction, usize>,
+    options: Vec<Vec<GroundAction>>,
 }
 
 impl Choices {
@@ -38,8 +39,13 @@ impl Choices {
             Vec::from_iter(actions.filter(|(_, ground)| ground.aim.is_delivery()))
         };
         let (mut fillings, mut asked) = (Vec::new(), FxHashSet::default());
+        let (mut choices, mut options) = (FxHashMap::default(), Vec::new());
         for part in world.goal.conjuncts() {
             let ways = deliveries(part);
+            if matches!(part, Formula::Or(_)) {
+                choices.extend(ways.iter().map(|&(_, ground)| (ground, options.len())));
+                options.push(Vec::from_iter(ways.iter().map(|&(_, ground)| ground)));
+            }
             match part {
                 Formula::Or(options)
                     if options.iter().all(|option| deliveries(option).len() <= 1)
@@ -53,9 +59,13 @@ impl Choices {
         let required = world.goal.required().filter_map(|atom| achiever((atom, true)));
         let required = required.filter(|ground| ground.aim.is_delivery()).collect();
         let bodies = fillings.iter().flatten().filter_map(|(_, ground)| ground.aim.body()).collect();
-        let is_intricate = !world.scene.rules.is_empty()
-            || world.goal.conjuncts().iter().any(|part| !matches!(part, Formula::Atom(_)));
-        Self { fillings, bodies, asked, required, is_intricate }
+        Self { fillings, bodies, asked, required, choices, options }
+    }
+
+    /// The other deliveries that the goal offers in place of one.
+    pub(crate) fn alternatives(&self, ground: GroundAction) -> impl Iterator<Item = &GroundAction> {
+        let options = self.choices.get(&ground).filter(|_| !self.is_required(&ground)).map(|&it| &self.options[it]);
+        options.into_iter().flatten().filter(move |other| **other != ground)
     }
 
     pub(crate) fn is_required(&self, ground: &GroundAction) -> bool {

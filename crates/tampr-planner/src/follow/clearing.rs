@@ -1,0 +1,144 @@
+//! What to do about a body that is in the way: take it to its goal, park it, or go back to where it was put there.
+
+use tampr_actions::{Aim, Candidate, GroundAction};
+use tampr_search::Sampler;
+
+use super::{Stuck, Wait};
+use crate::planning::{Planning, Request};
+use crate::rounds::LAG;
+use crate::{Heuristic, SearchState};
+
+impl Planning<'_> {
+    /// Has the last action that waits wait for a movable or jointed body to be out of its way.
+    pub(super) fn clear(&mut self, state: &mut SearchState, body: usize, sampler: &mut Sampler) -> Result<(), Stuck> {
+        let (scene, ground) = (self.world.scene, state.waiting[state.waiting.len() - 1].ground);
+        if self.undo_pick(state, ground) {
+            return Ok(());
+        } else if let Some(joint) = scene.joint_of(body) {
+            self.clear_joint(state, joint, sampler);
+            return Ok(());
+        } else if self.is_own_fault(state, ground, body, sampler) {
+            return Ok(());
+        }
+        // An advisor may know better which of several to move first.
+        let mut bodies = vec![body];
+        let blockers = state.candidate(ground).into_iter().flat_map(|candidate| candidate.blockers());
+        for other in blockers.filter(|&other| other < scene.movable_count && self.advisor.is_some()) {
+            bodies.extend((!bodies.contains(&other)).then_some(other));
+        }
+        match &Vec::from_iter(bodies.into_iter().map_while(|body| self.clearing(state, body)))[..] {
+            [] => self.fail_last(state),
+            actions => {
+                let clearing = self.choose(state, actions, sampler);
+                self.wait_for(state, Wait::new(clearing, true));
+            }
+        }
+        Ok(())
+    }
+
+    /// The action that gets a body out of the way: its delivery if it has one to come, and else parking it.
+    fn clearing(&self, state: &SearchState, body: usize) -> Option<GroundAction> {
+        let wish = state.batch.wish(body).filter(|wish| {
+            let has_elsewhere_to_be =
+                state.batch.pending_for(body).is_some() || state.open_targets().any(|(aim, _)| *aim == wish.aim);
+            has_elsewhere_to_be && self.uses(Heuristic::Hoisting) && !state.strain.is_hopeless(*wish)
+        });
+        wish.or_else(|| self.serving(Aim::Park(body))).filter(|_| !self.troubles.immovable.contains(&body))
+    }
+
+    /// Puts an action first. If it waits already, the actions wait for each other in a circle, which one parking breaks.
+    pub(super) fn wait_for(&mut self, state: &mut SearchState, wait: Wait) {
+        let body = wait.ground.aim.body();
+        let is_same = |other: &Wait| other.ground == wait.ground || body.is_some() && other.ground.aim.body() == body;
+        let Some(first) = state.waiting.iter().rposition(is_same) else {
+            if wait.is_clearing || state.waiting.is_empty() {
+                self.take_first_place(state, wait.ground.aim);
+            }
+            return state.waiting.push(wait);
+        };
+        // Any body of the circle will do, if it is only in the way. One that could be picked up already is best.
+        let is_in_the_way = |&index: &usize| {
+            let Wait { ground, is_clearing, .. } = state.waiting[index];
+            ground.aim.is_delivery() && if index == first { wait.is_clearing } else { is_clearing }
+        };
+        let mut circle = [first].into_iter().chain((first + 1..state.waiting.len()).rev()).filter(is_in_the_way);
+        let fetchable = circle.clone().find(|&index| state.waiting[index].is_fetchable);
+        let parking = |index: usize| Some((index, self.serving(Aim::Park(state.waiting[index].ground.aim.body()?))?));
+        match fetchable.or(circle.clone().find(|&index| index > first)).or(circle.next()).and_then(parking) {
+            Some((index, parking)) => {
+                state.waiting.truncate(if index == first { state.waiting.len() } else { index });
+                state.waiting.push(Wait::new(parking, true));
+            }
+            // Candidates are only samples, so that one shuts another out proves nothing.
+            None if wait.is_courtesy || state.waiting[first + 1..].iter().any(|wait| wait.is_courtesy) => {
+                let courtesy = state.waiting.iter().rposition(|wait| wait.is_courtesy).filter(|_| !wait.is_courtesy);
+                state.waiting.truncate(courtesy.unwrap_or(usize::MAX));
+                state.waiting.last_mut().into_iter().for_each(|wait| wait.insists = true);
+            }
+            None => {
+                body.into_iter().for_each(|body| self.troubles.stuck[body] += u32::from(wait.is_clearing));
+                self.fail_last(state);
+            }
+        }
+    }
+
+    /// The candidate of the last action that waits leads nowhere.
+    pub(super) fn fail_last(&mut self, state: &mut SearchState) {
+        if let Some(&Wait { ground, .. }) = state.waiting.last() {
+            tracing::debug!(waiting = ?Vec::from_iter(state.waiting.iter().map(|wait| wait.ground.aim)), "dead end");
+            state.forget(|known| known.ground == ground);
+            state.strain.note_failure(ground);
+        }
+    }
+
+    /// Nothing can be moved with a body in the gripper. This goes back to before that was picked up, if it was for the
+    /// sake of `ground`, and says whether it did. The candidate stays known, so that its way is cleared first.
+    fn undo_pick(&mut self, state: &mut SearchState, ground: GroundAction) -> bool {
+        let pick = state.snapshot.held_body().and_then(|held| state.last_move_of(held));
+        let candidate = state.candidate(ground).filter(|it| it.is_blocked()).cloned();
+        let Some((pick, candidate)) = pick.zip(candidate).filter(|_| state.strain.may_replan(self.effort())) else {
+            return false;
+        };
+        let mut later = std::mem::take(&mut state.skeleton);
+        state.pending().for_each(|pending| later.push_front(pending));
+        state.moves[pick..].iter().rev().for_each(|taken| later.push_front(taken.candidate.ground));
+        self.undo(state, pick);
+        (state.batch, state.skeleton) = (Default::default(), later);
+        state.candidates.push(candidate);
+        true
+    }
+
+    /// The search itself may have put a body where it is in the way now. This looks for a way round it, and else goes back
+    /// to that move, knowing better. It says whether it did either.
+    fn is_own_fault(&mut self, state: &mut SearchState, ground: GroundAction, body: usize, sampler: &mut Sampler) -> bool {
+        let Some(blocked) = state.candidate(ground).filter(|it| it.blockers().any(|other| other == body)).cloned() else {
+            return false;
+        };
+        let placing = state.last_move_of(body).filter(|_| ground.aim.parked().is_none());
+        if placing.is_some() {
+            let solid = Vec::from_iter(blocked.blockers().filter(|&other| state.last_move_of(other).is_some()));
+            let around = self.sample(state, Request { solid: &solid, ..Request::due(ground) }, Some(&blocked), sampler);
+            let is_better = |it: &Candidate| {
+                it.ground == ground && it.blockers().all(|other| blocked.blockers().any(|known| known == other))
+            };
+            if let Some(around) = around.ok().filter(is_better).filter(|it| it.blockers().all(|it| it != body)) {
+                state.adopt(around);
+                return true;
+            }
+        }
+        let is_recent = |index: &usize| index + LAG >= state.moves.len() && self.uses(Heuristic::Backjumping);
+        let placing = placing.filter(is_recent);
+        let is_crowded = self.note_crowding(state, ground.aim, body);
+        let is_new = placing.is_some() && self.troubles.heeded.insert(ground);
+        if let Some(index) = placing.filter(|_| is_new || is_crowded) {
+            let began = state.batch.began.max(state.moves.len().saturating_sub(LAG));
+            self.undo(state, if is_crowded { began.min(index) } else { index });
+        }
+        if is_crowded {
+            state.waiting.clear();
+            state.candidates.clear();
+            self.lay_out(state, sampler);
+        }
+        is_new || is_crowded
+    }
+}

@@ -1,0 +1,20 @@
+/// A part of the search that it can do without. Leaving one out measures what it is worth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heuristic {
+    /// Choosing placements with VOO, and not from uniform draws alone.
+    Voo,
+    /// Sampling the actions nearby before a body is put down.
+    Lookahead,
+    /// Going back to a move that has turned out to be in the way.
+    Backjumping,
+    /// Taking a body that is in the way straight to its goal.
+    Hoisting,
+    /// Planning together the poses of bodies that share a surface.
+    Layout,
+    /// Solving scarce room as a discrete puzzle.
+    Puzzle,
+    /// Taking needless moves out.
+    Pruning,
+    /// Leaving an arm's routes to its proofs.
+    LazyRoutes,
+}
