@@ -33,9 +33,9 @@ pub(crate) struct Arguments {
     improve: Option<Duration>,
     #[command(flatten)]
     experiences: Experiences,
-    /// Use up to this many threads; the first plan is the same on any number
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
-    threads: u16,
+    /// Use up to this many threads, by default one for each core; the first plan is the same on any number
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    threads: Option<u16>,
     /// Search until the time limit, even when the search looks stuck
     #[arg(long)]
     persist: bool,
@@ -58,7 +58,7 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
         .search
         .planner()
         .time_spent(began.elapsed())
-        .threads(arguments.threads.into())
+        .threads(arguments.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from))
         .persist(arguments.persist)
         .improve(arguments.improve.unwrap_or_default())
         .experience(&experience);

@@ -6,7 +6,7 @@ use crate::lattice::{Lattice, PENALTY_DISTANCE, Stop};
 use crate::{MotionPlanner, Path, Rigour, Route, Target, append};
 
 /// Overestimating the distance left makes the search much quicker, and shortcuts repair the detours.
-const GREED: f64 = 1.6;
+pub(crate) const GREED: f64 = 1.6;
 /// A search gives up on an open floor after so many stops, and more for each body, since many bodies mean a large floor.
 const MAX_STOPS: usize = 400_000;
 const STOPS_PER_BODY: usize = 500;
@@ -24,14 +24,15 @@ impl MotionPlanner<'_> {
         penalty: &dyn Fn(usize) -> f64,
         folded: &Config,
     ) -> Option<Route> {
-        let as_it_is = self.cross_lattice(from, targets, penalty);
+        let stops = MAX_STOPS + STOPS_PER_BODY * self.checker.obstacles().count();
+        let as_it_is = self.cross_lattice(from, targets, penalty, stops);
         let base = self.checker.kinematics().base_joints();
         let tucked: Config = from[..base].iter().chain(&folded[base..]).copied().collect();
         if tucked == *from || as_it_is.as_ref().is_some_and(|route| route.crossed.is_empty()) {
             return as_it_is;
         }
         let tucked_in = self.crossing(&[], |planner| planner.move_arm(from, &tucked, &mut 1)).and_then(|mut path| {
-            let route = self.cross_lattice(&tucked, targets, penalty)?;
+            let route = self.cross_lattice(&tucked, targets, penalty, stops)?;
             append(self.checker.kinematics(), &mut path, &route.path);
             Some(Route { path, ..route })
         });
@@ -41,21 +42,21 @@ impl MotionPlanner<'_> {
         as_it_is.into_iter().chain(tucked_in).min_by(|a, b| price(a).total_cmp(&price(b)))
     }
 
-    fn cross_lattice(&mut self, from: &Config, targets: &[Target], penalty: &dyn Fn(usize) -> f64) -> Option<Route> {
+    /// The best route that a search of no more than so many `stops` finds.
+    pub(crate) fn cross_lattice(&mut self, from: &Config, targets: &[Target], penalty: &dyn Fn(usize) -> f64, stops: usize) -> Option<Route> {
         let _span = tracing::trace_span!("lattice").entered();
         let mut lattice = Lattice::new(&self.checker, from, self.effort);
         let ends: Vec<[f64; 3]> =
             targets.iter().map(|it| [it.config[0], it.config[1], PENALTY_DISTANCE * it.penalty]).collect();
-        let greed = crate::knob("GREED", GREED);
         let squared_gap = |[x, y]: [f64; 2], end: &[f64; 3]| (x - end[0]).powi(2) + (y - end[1]).powi(2);
         let estimate = |at| {
-            let costs = ends.iter().map(|end| greed * squared_gap(at, end).sqrt() + end[2]);
+            let costs = ends.iter().map(|end| GREED * squared_gap(at, end).sqrt() + end[2]);
             costs.fold(f64::INFINITY, |least, cost| if cost < least { cost } else { least })
         };
         let radius = ARRIVAL_CELLS * lattice.spacing();
         let mut arm_tries = ARM_TRIES * self.effort;
         let mut best: Option<(f64, Route)> = None;
-        for count in 0..MAX_STOPS + STOPS_PER_BODY * self.checker.obstacles().count() {
+        for count in 0..stops {
             let Some(stop) = lattice.next(&self.checker, &estimate, penalty) else { break };
             let (at, cost) = (lattice.position(stop), lattice.cost(stop));
             let is_beaten = best.as_ref().is_some_and(|(least, _)| cost + estimate(at) >= *least);

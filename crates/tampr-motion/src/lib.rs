@@ -9,6 +9,7 @@ mod drive;
 mod lattice;
 mod library;
 mod optimise;
+mod retrace;
 mod route;
 mod rrt;
 mod shorten;
@@ -94,6 +95,3 @@ pub fn append<'a>(kinematics: &Kinematics, path: &mut Path, next: impl IntoItera
         |config: &Config| (0..config.len()).map(|index| config[index] + (joint[index] - first[index])).collect();
     path.extend(next.map(shift));
 }
-
-/// KNOB
-pub fn knob(name: &str, default: f64) -> f64 { std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default) }

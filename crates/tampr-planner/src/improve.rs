@@ -84,6 +84,8 @@ impl Simulator<6> for Rollouts<'_> {
     fn step(&mut self, from: &Branch, [order, grasp, place @ ..]: [f64; 6]) -> Option<(Branch, f64)> {
         let (planning, mut state) = (&mut self.planning, from.state.clone());
         planning.hint = Some((order, Hint { grasp, place, is_binding: false }));
+        // A candidate that was sampled ahead would leave nothing to choose.
+        state.forget(|known| !known.is_blocked() && known.target.is_some());
         let last = |state: &SearchState| state.moves.last().map(std::sync::Arc::as_ptr);
         while last(&state) == last(&from.state) || state.moves.len() < from.state.moves.len() && state.work_left() > 0 {
             (!(planning.is_halted)()).then(|| planning.follow(&mut state, &mut self.sampler).ok())??;

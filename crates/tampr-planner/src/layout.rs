@@ -40,14 +40,6 @@ impl Planning<'_> {
         is_complete
     }
 
-    /// A delivery has found a body in its way. If that belongs in the same place, and no layout was made for it, there will
-    /// be one from now on. This says whether that is new.
-    pub(crate) fn note_crowding(&mut self, state: &SearchState, aim: Aim, blocker: usize) -> bool {
-        let wish = state.batch.wish(blocker).filter(|_| state.batch.pending_for(blocker).is_none());
-        let shared = wish.filter(|wish| state.are_companions(aim, wish.aim)).and(aim.destination());
-        shared.is_some_and(|destination| self.troubles.crowded.insert(destination))
-    }
-
     /// The delivery to make instead of one whose place in a layout comes later, unless their bodies can change places.
     pub(crate) fn first_in_layout(&self, state: &SearchState, ground: GroundAction) -> GroundAction {
         let bodies = &self.world.scene.bodies;

@@ -17,8 +17,8 @@ pub(crate) struct Move {
     pub(crate) after: Snapshot,
     /// The advisor's number for the decision that led to it.
     pub(crate) decision: Option<usize>,
-    /// Whether its body stood on a route, and a search had found no way round it.
-    pub(crate) clears_a_route: bool,
+    /// Whether its body was in the way, and a search has found no way round it.
+    pub(crate) is_needed: bool,
     /// Whether it has no steps at all, as when a door is to go where it is already.
     pub(crate) is_idle: bool,
     /// This is dropped once it has been used, which keeps a long plan small.

@@ -4,12 +4,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rand::RngExt;
 use tampr_actions::sampling::{Context, Hint, Lookahead};
-use tampr_actions::{Actions, Aim, Candidate, CollisionWorld, FailureReason, GroundAction, Snapshot, perform};
+use tampr_actions::{Actions, Aim, Candidate, CollisionWorld, FailureReason, GroundAction, Snapshot, SweptPath, perform};
 use tampr_plan::WorldState;
 use tampr_robot::math::Vector;
 use tampr_scene::Scene;
 use tampr_search::Sampler;
 
+use crate::follow::TRIES;
 use crate::moves::{Draft, Move, Prover};
 use crate::skeleton::{Choices, Repertoire};
 use crate::troubles::Troubles;
@@ -119,6 +120,7 @@ impl<'a> Planning<'a> {
             self.world.obstacles.set_of(movable).count_ones(..)
         };
         let last_move = aim.body().and_then(|body| state.last_move_of(body));
+        let recent = state.moves.iter().rev().take(TRIES);
         let lookahead = Lookahead {
             reserved,
             targets: &targets,
@@ -130,6 +132,7 @@ impl<'a> Planning<'a> {
             is_final: state.batch.is_last && aim.body().and_then(|body| state.batch.wish(body)) == Some(ground),
             immovable: &self.troubles.immovable,
             grasps: last_move.map_or(Vec::new(), |index| state.moves[index].candidate.onward.clone()),
+            routes: recent.flat_map(|taken| taken.candidate.routes()).map(SweptPath::path).collect(),
             hint: self.hint.filter(|_| is_due).map(|(_, hint)| hint),
         };
         let mut context = Context::new((&self.world, &state.snapshot), ground, lookahead, sampler, self.is_halted);
@@ -193,7 +196,8 @@ impl<'a> Planning<'a> {
         let (stages, after) = perform(&self.world, &state.snapshot, &candidate)?;
         let mut on_routes = state.candidates.iter().flat_map(|other| other.routes()).flat_map(|route| &route.blockers);
         Ok(Arc::new(Move {
-            clears_a_route: on_routes.any(|&blocker| Some(blocker) == candidate.ground.aim.body()),
+            is_needed: on_routes.any(|&blocker| Some(blocker) == candidate.ground.aim.body())
+                || state.waiting.last().is_some_and(|wait| wait.is_needed),
             candidate: Arc::new(candidate),
             after,
             decision: state.decision,

@@ -74,7 +74,7 @@ impl Planning<'_> {
             let is_needed = |at: usize| {
                 moves[at].candidate.ground.aim.body().is_some_and(|other| supports.contains(&other))
                     || takes_its_place(&candidates[at])
-                    || moves[index].clears_a_route && crosses(&self.world, candidates[at].paths(), &placed)
+                    || moves[index].is_needed && crosses(&self.world, candidates[at].paths(), &placed)
             };
             if now.held().is_some() || later.clone().any(is_needed) {
                 return None;

@@ -144,6 +144,10 @@ impl SearchState {
         if self.snapshot.facts != before.facts {
             self.note_appearances(world, &before);
         }
+        // Where a body is parked is chosen only at the last, when most is known about what it must keep clear of.
+        for parking in self.candidates.iter_mut().filter(|it| it.ground.aim.parked().is_some() && it.target.is_some()) {
+            *parking = Arc::new(parking.fetch_alone());
+        }
         self.batch.update(scene, &self.snapshot, |body| moved.contains(&body));
         self.carry_targets(world, &before);
         for joint in (0..scene.joints.len()).filter(|&joint| moved.contains(&scene.joints[joint].body)).collect::<Vec<_>>() {

@@ -176,7 +176,8 @@ impl Candidate {
     #[must_use]
     pub fn fetch_alone(&self) -> Self {
         let phases = self.phases[..self.fetch_count].iter().cloned().collect();
-        Self { phases, fetch_count: self.fetch_count, ..Self::new(self.ground, self.grasp) }
+        let needs = self.needs.iter().copied().filter(|need| need.is_for_fetching).collect();
+        Self { phases, fetch_count: self.fetch_count, needs, ..Self::new(self.ground, self.grasp) }
     }
 
     /// All its paths.

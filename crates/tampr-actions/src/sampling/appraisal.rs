@@ -52,8 +52,7 @@ impl<'a> Context<'a> {
         let distance = |to: Vector| (to - entry).xy().norm();
         let is_shared = f64::from(self.lookahead.companions > 0);
         if self.aim().is_delivery() {
-            let depth = distance(position) - distance(surface.frame.translation.vector);
-            return is_shared * DEPTH * depth / (2.0 * surface.half[0].hypot(surface.half[1])).max(1e-9);
+            return is_shared * DEPTH * surface.depth(entry, position);
         }
         let remote = REMOTE * rig.range.radius;
         let remoteness = REMOTENESS * trail.remoteness(&position, [0.0, remote]) / remote;

@@ -2,7 +2,7 @@
 
 use rand::SeedableRng;
 use tampr_collision::AttachedBody;
-use tampr_motion::{Library, MotionPlanner};
+use tampr_motion::{Library, MotionPlanner, Path};
 use tampr_plan::StepKind;
 use tampr_robot::math::Pose;
 use tampr_robot::{Config, InverseKinematics};
@@ -71,6 +71,8 @@ pub struct Lookahead<'a> {
     pub immovable: &'a [usize],
     /// Grasps of the action's body to try first.
     pub grasps: Vec<Pose>,
+    /// The routes of the last few moves.
+    pub routes: Vec<&'a Path>,
     /// Choices that are made from outside.
     pub hint: Option<Hint>,
 }
@@ -124,6 +126,7 @@ impl Lookahead<'_> {
             is_cramped: false,
             immovable: &[],
             grasps,
+            routes: Vec::new(),
             hint: None,
         }
     }

@@ -3,7 +3,7 @@
 
 use rand::RngExt;
 use tampr_motion::{Lattice, Path, Stop, append};
-use tampr_robot::math::{Pose, Vector, lanes_of};
+use tampr_robot::math::{ALL_LANES, Pose, Vector, lanes_of};
 
 use super::{Access, Context, Proposal, Surface};
 
@@ -13,7 +13,8 @@ const PLACES_PER_BODY: usize = 90;
 const PATIENCE: usize = 200;
 const LEAST_GAIN: f64 = 0.05;
 const MAX_BODIES: usize = 16;
-const MAX_STOPS: usize = 30_000;
+/// It ends at the latest after this many stops for each body.
+const STOPS_PER_BODY: usize = 3000;
 const HEADINGS_PER_STOP: usize = 2;
 /// The distance from the reserved routes that is worth one more metre of driving.
 const DRIVING: f64 = 0.12;
@@ -27,6 +28,8 @@ struct Place<'a> {
     heading: usize,
     surface: &'a Surface<'a>,
     pose: Pose,
+    /// Whether it is too near a reserved route, but with room all round for that to go another way.
+    is_on_a_route: bool,
 }
 
 impl Context<'_> {
@@ -35,11 +38,13 @@ impl Context<'_> {
         let _span = tracing::trace_span!("parking").entered();
         let mut lattice = Lattice::new(&self.motion.checker, pick.standoff(), self.sampler.effort);
         let mut places = self.floor_places(body, surfaces, pick, &mut lattice);
-        places.sort_by(|a, b| b.score.total_cmp(&a.score));
+        places.sort_by(|a, b| a.is_on_a_route.cmp(&b.is_on_a_route).then(b.score.total_cmp(&a.score)));
         places.into_iter().take(TESTED_PLACES * self.sampler.effort).find_map(
-            |Place { stop, heading, surface, pose, .. }| {
-                self.appraise(body, surface, &pose)
-                    .filter(|appraisal| appraisal.score >= 0.0 && appraisal.penalty == 0.0)?;
+            |Place { stop, heading, surface, pose, is_on_a_route, .. }| {
+                let appraisal = self.appraise(body, surface, &pose).filter(|appraisal| appraisal.penalty == 0.0)?;
+                let placed = self.world.placed(body, &pose);
+                let mut fixed = self.lookahead.reserved.iter().flat_map(|candidate| candidate.fixed_paths());
+                (appraisal.score >= 0.0 || is_on_a_route && !fixed.any(|path| path.is_within(&placed, 0.0))).then_some(())?;
                 let proposal = Proposal::new(pose, pick.grasp);
                 let place = self
                     .lead_out(Some(body), &proposal, &lattice.config(stop, heading))
@@ -49,6 +54,14 @@ impl Context<'_> {
                 Some((place, carry))
             },
         )
+    }
+
+    /// Whether the loaded robot could hardly move at a place, since bodies stand all around it. To find that out by looking
+    /// for a route would flood the whole floor.
+    pub(super) fn is_in_a_pocket(&mut self, body: usize, place: &Access) -> bool {
+        let mut lattice = Lattice::new(&self.motion.checker, place.standoff(), 1);
+        self.motion.checker.load = self.load(Some(body), &place.grasp);
+        self.motion.crossing(&[], |motion| (0..PATIENCE).any(|_| lattice.next(&motion.checker, &|_| 0.0, &|_| 0.0).is_none()))
     }
 
     fn floor_places<'s>(
@@ -68,14 +81,13 @@ impl Context<'_> {
         let driving = DRIVING + self.lookahead.hint.map_or(0.0, |hint| 3.0 * hint.place[0]);
 
         let (rng, effort) = (&mut self.sampler.rng, self.sampler.effort);
-        let (ppb, pat) = (tampr_motion::knob("PB", 90.0) as usize, tampr_motion::knob("PP", 200.0) as usize);
-        let (mut places, mut best, mut idle) = (Vec::new(), f64::NEG_INFINITY, 0);
+        let (mut places, mut makeshifts, mut best, mut idle) = (Vec::new(), Vec::new(), f64::NEG_INFINITY, 0);
         self.motion.checker.load = Some(self.world.load(body, &pick.grasp));
         self.motion.checker.clearance.distance = self.world.required_clearance();
         self.motion.crossing(&[], |motion| {
-            for _ in 0..MAX_STOPS * effort {
-                let is_done = places.len() >= ppb * bodies * effort
-                    || idle >= pat * effort
+            for _ in 0..STOPS_PER_BODY * bodies * effort.pow(2) {
+                let is_done = places.len() >= PLACES_PER_BODY * bodies * effort
+                    || idle >= PATIENCE * effort
                     || (motion.is_halted)();
                 let Some(stop) = lattice.next(&motion.checker, &|_| 0.0, &|_| f64::INFINITY).filter(|_| !is_done)
                 else {
@@ -95,17 +107,24 @@ impl Context<'_> {
                     };
                     if let Some(surface) = surfaces.iter().find(is_under)
                         && let remoteness =
-                            trail.remoteness(&pose.translation.vector, [aside, aside * (1 + bodies) as f64])
-                        && remoteness > aside
+                            trail.remoteness(&pose.translation.vector, [aside / 2.0, aside * (1 + bodies) as f64])
+                        && remoteness > aside / 2.0
                     {
-                        let score = remoteness - driving * lattice.cost(stop);
-                        (best, idle) = if score > best + LEAST_GAIN { (score, 0) } else { (best, idle + 1) };
-                        places.push(Place { score, stop, heading, surface, pose: surface.rest(pose) });
+                        let (score, is_on_a_route) = (remoteness - driving * lattice.cost(stop), remoteness <= aside);
+                        let place = Place { score, stop, heading, surface, pose: surface.rest(pose), is_on_a_route };
+                        if !is_on_a_route {
+                            (best, idle) = if score > best + LEAST_GAIN { (score, 0) } else { (best, idle + 1) };
+                            places.push(place);
+                        } else if headings == ALL_LANES && effort == 1 {
+                            idle += usize::from(places.is_empty());
+                            makeshifts.push(place);
+                        }
                     }
                 }
             }
         });
         self.motion.checker.clearance.distance = 0.0;
+        places.extend(makeshifts);
         places
     }
 }

@@ -51,8 +51,8 @@ impl Context<'_> {
             }
         }
         let is_shut_in = open.is_empty() && recalled.len() >= 2 * QUORUM && self.motion.checker.soft.is_clear();
-        let rounds = if self.is_hasty || is_shut_in { 1 } else { tampr_motion::knob("RO", 4.0) as usize };
-        let wanted = (if self.aim().is_delivery() && !self.is_hasty || is_routed { if is_routed { tampr_motion::knob("WR", 16.0) } else { tampr_motion::knob("WD", 16.0) } } else { tampr_motion::knob("WP", 4.0) }) as usize;
+        let rounds = if self.is_hasty || is_shut_in { 1 } else { ROUNDS };
+        let wanted = if self.aim().is_delivery() && !self.is_hasty || is_routed { LANES / 2 } else { LANES / 4 };
         self.sample_picks(body, pose, [rounds, wanted * self.sampler.effort], picks)
     }
 
@@ -109,7 +109,7 @@ impl Context<'_> {
 
     /// If it `is_choosy`, a cup that is to be held somewhere gets only grasps that keep it upright there.
     pub(super) fn draw_grasps(&mut self, body: usize, pose: &Pose, is_choosy: bool) -> Vec<Proposal<'static>> {
-        let (scene, count) = (self.scene, if self.is_hasty { tampr_motion::knob("GH", 32.0) as usize } else { tampr_motion::knob("GR", 64.0) as usize * self.sampler.effort });
+        let (scene, count) = (self.scene, if self.is_hasty { GRASPS / 2 } else { GRASPS * self.sampler.effort });
         let is_choosy = is_choosy && self.aim() == Aim::hold(body) && scene.bodies[body].is_upright;
         let station = |literal: &(Atom, bool)| {
             if let (Atom::ToolAt { pose }, true) = *literal { Some(scene.poses[pose].1) } else { None }

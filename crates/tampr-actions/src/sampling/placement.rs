@@ -15,13 +15,11 @@ use crate::{Destination, FailureReason};
 
 /// A pose must promise this much more than the best so far to be tested.
 const LEAST_GAIN: f64 = 0.012;
+/// The draws for a lone body. Once a pose is known, half as many more may be tested for reach in vain.
 const DRAWS: usize = 24;
 const HASTY_DRAWS: usize = 4;
-const DRAWS_PER_COMPANION: usize = 14;
 /// How many times as many draws are made while no untroubled pose is known.
 const PERSISTENCE: usize = 4;
-/// Once a pose is known, the search ends after this many more have been tested in vain.
-const PATIENCE: usize = 12;
 /// The share of poses whose sides are parallel to the surface's.
 pub const SQUARE_SHARE: f64 = 0.7;
 /// An action that is not yet due makes do with a score above this, such as that of a place which two bodies are to leave.
@@ -200,10 +198,9 @@ impl<'a> Context<'a> {
         let mut voo =
             self.sampler.voo([half[0] * (surfaces.len() - 1) as f64, half[0], half[1], half[0].min(half[1]) / 4.0]);
         let hint = self.lookahead.hint.map(|hint| hint.place);
-        let is_contested = if self.aim().is_delivery() { self.lookahead.companions > 0 } else { hint.is_none() && self.lookahead.companions as f64 >= tampr_motion::knob("CO", 0.0) };
-        let draws = (tampr_motion::knob("DR", 24.0) as usize + tampr_motion::knob("DC", 14.0) as usize * self.lookahead.companions.min(5)) * self.sampler.effort;
+        let is_contested = if self.aim().is_delivery() { self.lookahead.companions > 0 } else { hint.is_none() };
+        let draws = DRAWS * (1 + self.lookahead.companions.min(2)) * self.sampler.effort;
         let trail = self.reserved_trail();
-        let patience = tampr_motion::knob("PA", 12.0) as usize;
         let (mut best, mut best_score, mut cause) = (None, f64::NEG_INFINITY, FailureReason::NoRoom);
         let (mut misses, proposer) = (0, self.proposer);
         let proposed = proposer.map_or(Vec::new(), |it| it.propose_places(self, body, surfaces, picks, &trail));
@@ -213,7 +210,7 @@ impl<'a> Context<'a> {
             let is_content = best_score > UNTROUBLED
                 && (draw >= draws || draw <= proposed.len() - recalled || !is_contested)
                 || best_score > MILDLY_TROUBLED && !self.lookahead.is_due && draw >= draws;
-            if is_content || misses >= patience * self.sampler.effort || (self.motion.is_halted)() {
+            if is_content || misses >= DRAWS / 2 * self.sampler.effort || (self.motion.is_halted)() {
                 break;
             }
             let point = hint.filter(|_| draw == 0).unwrap_or_else(|| voo.draw());
@@ -235,10 +232,14 @@ impl<'a> Context<'a> {
                 if let Some((cost, pick, place)) =
                     self.try_pose(body, surface, (&pose, suggested.and_then(|place| place.precedent)), picks, budget)
                 {
-                    let delay = self.delay(&place.retreat[0]);
-                    (best, best_score) = (Some((pick, place)), score + preference + picks[0].cost - cost + delay);
+                    let may_be_shut_in = self.aim().is_delivery() && is_contested && self.world.is_on_floor(body);
+                    let pocket = if may_be_shut_in && self.is_in_a_pocket(body, &place) { -UNTROUBLED } else { 0.0 };
+                    let total = score + preference + picks[0].cost - cost + self.delay(&place.retreat[0]) - pocket;
+                    if pocket == 0.0 || total > best_score {
+                        (best, best_score) = (Some((pick, place)), total);
+                    }
                     // Searching around a troubled pose would only find more of them.
-                    value = if best_score > UNTROUBLED { best_score } else { value };
+                    value = if total > UNTROUBLED { total } else { value };
                 }
             }
             if suggested.is_none() {

@@ -1,7 +1,7 @@
 //! Finds the free motions that join the phases of a candidate.
 
 use rand::RngExt;
-use tampr_motion::{Route, Target};
+use tampr_motion::{Route, Target, distance};
 use tampr_plan::StepKind;
 use tampr_robot::Config;
 use tampr_robot::math::{Lanes, Pose};
@@ -14,6 +14,8 @@ use crate::{Candidate, Ending, FailureReason, Motion, SweptPath};
 /// so a route pays only the second figure for it.
 const LEAVING: f64 = 0.5;
 const PASSING_PENALTY: f64 = 0.02;
+/// A drive is long if it covers this many times the robot's reach.
+const FAR: f64 = 8.0;
 const ASIDE_DRAWS: usize = 200;
 
 impl<'a> Context<'a> {
@@ -123,8 +125,13 @@ impl<'a> Context<'a> {
         let (library, penalties) =
             (self.proposer.filter(|_| is_welcome).and_then(|it| it.paths()), &self.lookahead.penalties);
         let penalty = |body: usize| if penalties[body] < LEAVING { PASSING_PENALTY } else { penalties[body] };
+        // A search of the floor nearby is quick, and finds a better way.
+        let (kinematics, reach) = (self.scene.kinematics(), self.scene.robot().shapes.reach());
+        let is_far = |target: &Target| kinematics.is_mobile() && distance(&from[..2], &target.config[..2]) > FAR * reach;
+        let earlier = if is_welcome && targets.iter().all(is_far) { &self.lookahead.routes[..] } else { &[] };
         self.motion.keeping(self.world.required_clearance(), |motion| {
-            motion.recalled_or_new_route(library, from, targets, &penalty, &self.scene.robot().start)
+            let retraced = motion.retrace(from, targets, &penalty, earlier);
+            retraced.or_else(|| motion.recalled_or_new_route(library, from, targets, &penalty, &self.scene.robot().start))
         })
     }
 

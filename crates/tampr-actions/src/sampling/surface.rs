@@ -107,6 +107,15 @@ impl<'a> Surface<'a> {
         }
     }
 
+    /// How far in a point lies, for a robot that comes from `entry`: from -0.5 at the near side to 0.5 at the far one.
+    pub fn depth(&self, entry: Vector, point: Vector) -> f64 {
+        let [entry, point] = [entry, point].map(|it| self.frame.inverse_transform_point(&it.into()).coords.xy());
+        let half = Vector::new(self.half[0], self.half[1], 0.0).xy();
+        let inward = entry.inf(&half).sup(&-half) - entry;
+        let inward = inward.try_normalize(1e-9).or((-entry).try_normalize(1e-9)).unwrap_or_default();
+        inward.dot(&point) / (2.0 * inward.abs().dot(&half)).max(1e-9)
+    }
+
     /// The body's extent along this surface's x and y, about its origin, when it is turned by `yaw` from square.
     pub fn footprint(&self, yaw: f64) -> [[f64; 2]; 2] {
         let turned = Pose::identity() * (yawed(yaw) * self.square);

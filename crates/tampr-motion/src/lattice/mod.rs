@@ -58,7 +58,7 @@ struct Node {
 impl Lattice {
     /// A lattice that starts at `start`. More `effort` makes it finer.
     pub fn new(checker: &Checker, start: &Config, effort: usize) -> Self {
-        let spacing = SPACING * checker.robot().base_radius().max(0.05) / (effort as f64).cbrt().min(2.0);
+        let spacing = Self::spacing_for(checker, effort);
         Self {
             start: start.clone(),
             spacing,
@@ -68,6 +68,10 @@ impl Lattice {
             crossings: vec![Vec::new()],
             rolls: checker.kinematics().rolls(),
         }
+    }
+
+    pub(crate) fn spacing_for(checker: &Checker, effort: usize) -> f64 {
+        SPACING * checker.robot().base_radius().max(0.05) / (effort as f64).cbrt().min(2.0)
     }
 
     /// The next stop in order of cost plus the `estimate` at its position, or none once all are reached.

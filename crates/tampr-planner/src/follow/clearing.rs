@@ -3,7 +3,7 @@
 use tampr_actions::{Aim, Candidate, GroundAction};
 use tampr_search::Sampler;
 
-use super::{Stuck, Wait};
+use super::{Stuck, TRIES, Wait};
 use crate::planning::{Planning, Request};
 use crate::rounds::LAG;
 use crate::{Heuristic, SearchState};
@@ -17,7 +17,12 @@ impl Planning<'_> {
         } else if let Some(joint) = scene.joint_of(body) {
             self.clear_joint(state, joint, sampler);
             return Ok(());
-        } else if self.is_own_fault(state, ground, body, sampler) {
+        }
+        let blocked = state.candidate(ground).filter(|it| it.blockers().any(|other| other == body)).cloned();
+        let solid = blocked.as_ref().map_or(Vec::new(), |blocked| self.worth_going_round(state, blocked, body));
+        if let Some(blocked) = &blocked
+            && (self.go_round(state, blocked, &solid, sampler) || self.is_own_fault(state, blocked, body, sampler))
+        {
             return Ok(());
         }
         // An advisor may know better which of several to move first.
@@ -30,7 +35,7 @@ impl Planning<'_> {
             [] => self.fail_last(state),
             actions => {
                 let clearing = self.choose(state, actions, sampler);
-                self.wait_for(state, Wait::new(clearing, true));
+                self.wait_for(state, Wait { is_needed: !solid.is_empty(), ..Wait::new(clearing, true) });
             }
         }
         Ok(())
@@ -108,28 +113,50 @@ impl Planning<'_> {
         true
     }
 
-    /// The search itself may have put a body where it is in the way now. This looks for a way round it, and else goes back
-    /// to that move, knowing better. It says whether it did either.
-    fn is_own_fault(&mut self, state: &mut SearchState, ground: GroundAction, body: usize, sampler: &mut Sampler) -> bool {
-        let Some(blocked) = state.candidate(ground).filter(|it| it.blockers().any(|other| other == body)).cloned() else {
+    /// The blockers that a second sample may well miss: those that the search itself has put there, or the only body in
+    /// the way of a grasp if nothing else calls for moving it.
+    fn worth_going_round(&self, state: &SearchState, blocked: &Candidate, body: usize) -> Vec<usize> {
+        let is_put_there = |other: &usize| state.last_move_of(*other).is_some() && blocked.ground.aim.parked().is_none();
+        let is_at_grasp = blocked.grasp_retreat().is_some_and(|retreat| retreat.blockers.contains(&body));
+        let is_only = blocked.blockers().all(|other| other == body) && state.batch.pending_for(body).is_none();
+        match is_put_there(&body) {
+            true => blocked.blockers().filter(is_put_there).collect(),
+            false => Vec::from_iter((is_at_grasp && is_only && !self.world.has_floor_bodies).then_some(body)),
+        }
+    }
+
+    /// Looks for another candidate, which misses some bodies and has no new blockers. It says whether it found one.
+    fn go_round(&mut self, state: &mut SearchState, blocked: &Candidate, bodies: &[usize], sampler: &mut Sampler) -> bool {
+        if bodies.is_empty() {
             return false;
+        }
+        let mut solid = self.world.removable(&state.snapshot);
+        solid.remove_range(self.world.scene.movable_count..);
+        blocked.blockers().filter(|other| !bodies.contains(other)).for_each(|other| solid.remove(other));
+        let request = Request { solid: &Vec::from_iter(solid.ones()), ..Request::due(blocked.ground) };
+        let is_better = |it: &Candidate| {
+            it.ground == blocked.ground && it.blockers().all(|new| !bodies.contains(&new) && blocked.blockers().any(|old| old == new))
         };
+        self.sample(state, request, Some(blocked), sampler).ok().filter(is_better).map(|it| state.adopt(it)).is_some()
+    }
+
+    /// The search itself may have put a body where it is in the way now. This goes back to that move, knowing better, and
+    /// says whether it did.
+    fn is_own_fault(&mut self, state: &mut SearchState, blocked: &Candidate, body: usize, sampler: &mut Sampler) -> bool {
+        let ground = blocked.ground;
         let placing = state.last_move_of(body).filter(|_| ground.aim.parked().is_none());
-        if placing.is_some() {
-            let solid = Vec::from_iter(blocked.blockers().filter(|&other| state.last_move_of(other).is_some()));
-            let around = self.sample(state, Request { solid: &solid, ..Request::due(ground) }, Some(&blocked), sampler);
-            let is_better = |it: &Candidate| {
-                it.ground == ground && it.blockers().all(|other| blocked.blockers().any(|known| known == other))
-            };
-            if let Some(around) = around.ok().filter(is_better).filter(|it| it.blockers().all(|it| it != body)) {
-                state.adopt(around);
-                return true;
-            }
+        let is_in_its_place = blocked.fetching().all(|path| !path.blockers.contains(&body))
+            && state.batch.wish(body).is_some_and(|wish| state.are_companions(ground.aim, wish.aim))
+            && state.batch.pending_for(body).is_none();
+        // Any other place in the destination would do as well, so that gets a longer look first.
+        if is_in_its_place && state.strain.failures(ground) + 1 < TRIES {
+            self.fail_last(state);
+            return true;
         }
         let is_recent = |index: &usize| index + LAG >= state.moves.len() && self.uses(Heuristic::Backjumping);
         let placing = placing.filter(is_recent);
-        let is_crowded = self.note_crowding(state, ground.aim, body);
-        let is_new = placing.is_some() && self.troubles.heeded.insert(ground);
+        let is_crowded = is_in_its_place && ground.aim.destination().is_some_and(|it| self.troubles.crowded.insert(it));
+        let is_new = placing.is_some() && !is_in_its_place && self.troubles.heeded.insert(ground);
         if let Some(index) = placing.filter(|_| is_new || is_crowded) {
             let began = state.batch.began.max(state.moves.len().saturating_sub(LAG));
             self.undo(state, if is_crowded { began.min(index) } else { index });
@@ -137,6 +164,7 @@ impl Planning<'_> {
         if is_crowded {
             state.waiting.clear();
             state.candidates.clear();
+            state.strain.forgive(ground);
             self.lay_out(state, sampler);
         }
         is_new || is_crowded

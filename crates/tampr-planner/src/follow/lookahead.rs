@@ -31,13 +31,13 @@ impl Planning<'_> {
             return self.clear_for_carrying(state, sampler);
         }
         // A door that is only moved out of the way has had its stop chosen with the rest in mind.
-        let is_wished = aim.handled(scene).and_then(|body| state.batch.wish(body)) == Some(candidate.ground);
+        let is_wished = state.waiting.last().is_some_and(|wait| !wait.is_clearing);
         let Some(end) = self.end_of(state, candidate).filter(|_| is_wished || aim.body().is_some()) else {
             return Ok(());
         };
         let [low, high] = end.corners();
         let reach = match aim.body() {
-            Some(_) => tampr_motion::knob("LA", 1.0) * RETREAT_LENGTH * scene.rig().range.radius + (high - low).xy().norm() / 2.0,
+            Some(_) => RETREAT_LENGTH * scene.rig().range.radius + (high - low).xy().norm() / 2.0,
             None => f64::INFINITY,
         };
         let mut sampled = Vec::new();
@@ -61,8 +61,8 @@ impl Planning<'_> {
         let can_go_first = |other: &&Arc<Candidate>| {
             let pending = other.ground.aim.handled(scene).and_then(|body| state.batch.pending_for(body));
             // Doors are shut last, so a body that is in their way is dealt with then.
-            let is_door = aim.body().is_some() && other.ground.aim.body().is_none();
-            pending == Some(other.ground) && !is_door || state.waiting.iter().any(|wait| wait.ground == other.ground)
+            let is_alike = aim.body().is_some() == other.ground.aim.body().is_some();
+            pending.is_some_and(|it| it == other.ground || self.repertoire.prefix(it) == Some(other.ground)) && is_alike || state.waiting.iter().any(|wait| wait.ground == other.ground)
         };
         let gives_way = aim.parked().is_none() && state.waiting.last().is_some_and(|wait| !wait.insists);
         let mut rivals = state.candidates.iter().filter(|_| gives_way).filter(can_go_first);
@@ -97,7 +97,7 @@ impl Planning<'_> {
         let distance = |ground: GroundAction| {
             let body = ground.aim.handled(scene).filter(|&body| Some(body) != aim.handled(scene))?;
             if self.troubles.heeded.contains(&ground) {
-                return Some(0.0);
+                return Some((0.0, ground));
             } else if aim.is_delivery() && !ground.aim.is_delivery() {
                 return None;
             }
@@ -106,10 +106,13 @@ impl Planning<'_> {
                 || own_place.is_some_and(|own| place_in_layout(ground.aim).is_some_and(|other| other < own));
             let from = (state.snapshot.poses[body].translation.vector - point).norm();
             let to = ground.aim.destination().filter(|_| has_claim).map(|it| self.distance_to(state, it, point));
-            Some(from.min(to.unwrap_or(from))).filter(|&distance| distance <= reach && near_enough)
+            // Of an action that only begins nearby, only the beginning is looked at.
+            let whole = to.filter(|&to| to <= reach).map(|to| (to.min(from), ground));
+            let nearest = whole.unwrap_or((from, self.repertoire.prefix(ground).unwrap_or(ground)));
+            Some(nearest).filter(|it| it.0 <= reach && near_enough && (it.1 == ground || state.candidate(ground).is_none()))
         };
         let (moves, others): (Vec<_>, Vec<_>) = self.foreseeable(state).into_iter().partition(|it| Batch::admits(scene, it.aim));
-        let mut near = Vec::from_iter(state.pending().chain(moves).filter_map(|ground| Some((distance(ground)?, ground))));
+        let mut near = Vec::from_iter(state.pending().chain(moves).filter_map(distance));
         near.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut actions = Vec::from_iter(near.into_iter().take(HORIZON).map(|(_, ground)| ground));
         actions.extend(others);
@@ -158,7 +161,7 @@ impl Planning<'_> {
             let is_ready = state.candidate(ground).is_none()
                 && state.strain.failures(ground) == 0
                 && aim.parked().is_none()
-                && state.waiting.iter().all(|wait| wait.ground != ground)
+                && state.waiting.iter().all(|wait| wait.ground != ground && self.repertoire.prefix(wait.ground).is_none_or(|it| it != ground))
                 && (held.is_none() || aim.handled(scene).is_none() || aim.body() == held)
                 && self.world.bearers(&state.snapshot, aim).iter().all(|&it| it >= scene.movable_count || state.batch.pending_for(it).is_none());
             if is_ready && !(self.is_halted)() {
@@ -197,7 +200,9 @@ impl Planning<'_> {
     pub(super) fn give_way(&mut self, state: &mut SearchState, other: &Candidate, sampler: &mut Sampler) {
         let own = state.waiting.last().and_then(|wait| state.candidate(wait.ground)).cloned();
         let Some((end, own)) = own.as_ref().and_then(|own| self.end_of(state, own)).zip(own) else { return };
-        let waits = state.waiting.iter().any(|wait| wait.ground == other.ground);
+        let whole = other.ground.aim.handled(self.world.scene).and_then(|body| state.batch.pending_for(body));
+        let waiting = state.waiting.iter().find(|wait| wait.ground == other.ground || Some(wait.ground) == whole);
+        let (waits, earlier) = (waiting.is_some(), waiting.map(|wait| wait.ground).or(whole).unwrap_or(other.ground));
         if self.shows_cramping(own.ground.aim, &end, other) {
             self.troubles.is_cramped = true;
             return state.forget(|known| known.ground.aim.is_delivery());
@@ -207,9 +212,9 @@ impl Planning<'_> {
             return;
         }
         // An action that is shut out only from its body needs no more than to have that moved.
-        let is_clearing = other.ground.aim.is_delivery()
+        let is_clearing = earlier.aim.is_delivery()
             && (state.are_companions(own.ground.aim, other.ground.aim) || !crosses(&self.world, other.delivering(), &end));
-        self.wait_for(state, Wait { is_courtesy: true, ..Wait::new(other.ground, is_clearing) });
+        self.wait_for(state, Wait { is_courtesy: true, ..Wait::new(earlier, is_clearing) });
     }
 
     /// Another candidate for `other`, which keeps clear of where `own` leaves its body, and has no new blockers.

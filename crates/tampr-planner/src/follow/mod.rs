@@ -39,6 +39,8 @@ pub(crate) struct Wait {
     is_courtesy: bool,
     /// Whether it gives way to nothing more, since that has led round in a circle.
     insists: bool,
+    /// Whether it parks a body that no way was found round.
+    pub(crate) is_needed: bool,
 }
 
 /// Why an action cannot be taken yet.
@@ -58,7 +60,7 @@ enum Hindrance {
 
 impl Wait {
     fn new(ground: GroundAction, is_clearing: bool) -> Self {
-        Self { ground, is_clearing, is_fetchable: false, is_courtesy: false, insists: false }
+        Self { ground, is_clearing, is_fetchable: false, is_courtesy: false, insists: false, is_needed: false }
     }
 }
 
@@ -116,7 +118,7 @@ impl Planning<'_> {
         if let Some(&[above, _]) = snapshot.supports.iter().find(|[_, below]| Some(*below) == lifted) {
             return Err(Hindrance::Body(above, true));
         }
-        let bearers = self.world.bearers(snapshot, aim).into_iter().filter(|&body| body < scene.movable_count);
+        let bearers = self.world.supports(aim).chain(self.world.bearers(snapshot, aim)).filter(|&body| body < scene.movable_count);
         for bearer in bearers {
             if let Some(earlier) = state.batch.pending_for(bearer).filter(|_| Some(bearer) != aim.body()) {
                 return Err(Hindrance::Action(earlier));
@@ -133,8 +135,8 @@ impl Planning<'_> {
         sampler: &mut Sampler,
     ) -> Result<Arc<Candidate>, FailureReason> {
         let own = state.candidate(ground).cloned();
-        // Where a body is parked is chosen only at the last, when most is known about what it must keep clear of.
-        let is_final = |it: &&Arc<Candidate>| it.is_blocked() || ground.aim.parked().is_none() && self.hint.is_none();
+        let is_whole = |it: &Candidate| it.target.is_some() || ground.aim.destination().is_none();
+        let is_final = |it: &&Arc<Candidate>| it.is_blocked() || is_whole(it);
         if let Some(ready) = own.as_ref().filter(is_final) {
             return Ok(ready.clone());
         }
@@ -214,9 +216,11 @@ impl Planning<'_> {
         tracing::debug!(at = ?taken.candidate.target.as_ref().map(|it| it.0.translation), "taken");
         (self.on_move)(&taken);
         state.take(&self.world, taken);
-        // Whatever was wanted only to get this body out of the way is done with too.
-        let is_done = |wait: &Wait| wait.is_clearing && ground.aim.body().is_some() && wait.ground.aim.body() == ground.aim.body();
-        state.waiting.truncate(state.waiting.iter().position(is_done).unwrap_or(state.waiting.len() - 1));
+        // Whatever was wanted only to get this body out of the way is done with too. An action that had to go before another
+        // may no longer have to, so that is worked out again.
+        let is_done = |wait: &Wait| !wait.is_clearing || ground.aim.body().is_some() && wait.ground.aim.body() == ground.aim.body();
+        let done = state.waiting.iter().skip(1).position(is_done).map(|index| index + 1);
+        state.waiting.truncate(done.unwrap_or(state.waiting.len() - 1));
         self.troubles.wary_for = self.troubles.wary_for.saturating_sub(1);
         state.strain.note_move(ground.aim.handled(self.world.scene));
         if state.waiting.is_empty() {

@@ -94,7 +94,15 @@ impl Planning<'_> {
         let mut key = |ground: GroundAction| {
             let body = ground.aim.handled(scene).unwrap_or_default();
             let distance = (snapshot.poses[body].translation.vector - tool).norm();
-            let rank = if snapshot.is_held(body) { 0 } else { 1 + usize::from(body >= scene.movable_count) };
+            // A drawer that is out is emptied first, and one that is still to be filled last, so that each is opened once.
+            let carrier = ground.aim.carriers(scene, snapshot)[0];
+            let rank = match carrier {
+                _ if snapshot.is_held(body) => 0,
+                _ if body >= scene.movable_count => 4,
+                Some(joint) if !snapshot.holds(scene, Atom::Closed { joint }) => 1,
+                Some(_) if state.pending().any(|it| it.aim.carriers(scene, snapshot)[1] == carrier) => 3,
+                _ => 2,
+            };
             (rank, distance * if shake > 0.0 { 1.0 + shake * sampler.rng.random::<f64>() } else { 1.0 }, ground)
         };
         let mut pending = Vec::from_iter(state.pending().map(&mut key));

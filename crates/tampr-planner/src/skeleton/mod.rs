@@ -150,7 +150,7 @@ impl Planning<'_> {
     fn note_lasting_obstacles(&mut self, state: &SearchState) {
         let blockers = state.candidates.iter().flat_map(|candidate| candidate.blockers());
         for body in blockers.filter(|&body| self.world.scene.is_fixed(body)) {
-            match state.snapshot.facts == self.initial.facts {
+            match state.moves.is_empty() {
                 true => self.troubles.meet_lasting_obstacle(body),
                 false => self.troubles.stuck[body] += 1,
             }

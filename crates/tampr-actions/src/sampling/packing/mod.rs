@@ -79,7 +79,7 @@ pub fn pack(world: &CollisionWorld, state: &WorldState, packing: Packing, sample
         }
         let room = Room { half, taken: &taken };
         let is_roomy = room.fill(&outlines, 0.0) < TIGHT;
-        let tidy = (are_alike || is_roomy && (packing.is_crowded || tampr_motion::knob("GRID", 0.0) > 0.0)).then(|| rows.in_grid(&room)).flatten();
+        let tidy = (are_alike || is_roomy && packing.is_crowded).then(|| rows.in_grid(&room)).flatten();
         let untidy = tidy.or_else(|| (is_roomy && !packing.is_crowded).then(Vec::new));
         let found = untidy.or_else(|| tiling::with_widest_gaps(&room, &outlines, sampler));
         let found = found.or_else(|| are_round.then(|| rows.staggered(&room))?);
@@ -91,7 +91,7 @@ pub fn pack(world: &CollisionWorld, state: &WorldState, packing: Packing, sample
 
     let pose = |(surface, (origin, quarters)): (&Surface, Slot)| surface.pose_at(origin, FRAC_PI_2 * quarters as f64);
     let mut targets: Vec<(usize, Pose)> = bodies.iter().copied().zip(surfaces.iter().zip(slots).map(pose)).collect();
-    let depth = |pose: &Pose| (pose.translation.vector - packing.entry).xy().norm();
+    let depth = |pose: &Pose| surfaces[0].depth(packing.entry, pose.translation.vector);
     targets.sort_by(|a, b| depth(&b.1).total_cmp(&depth(&a.1)));
     Some(targets)
 }
