@@ -127,7 +127,7 @@ impl<'a> Planning<'a> {
             penalties: self.penalties(state),
             companions,
             is_due,
-            keeps_target: false,
+            keeps_target: !solid.is_empty(),
             is_cramped: self.troubles.is_cramped,
             is_final: state.batch.is_last && aim.body().and_then(|body| state.batch.wish(body)) == Some(ground),
             immovable: &self.troubles.immovable,

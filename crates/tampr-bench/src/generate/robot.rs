@@ -79,7 +79,10 @@ impl RobotTable {
     pub(super) fn mounted(mut self, turn: f64) -> Self {
         let mut rpy: [f64; 3] = self.0.get("rpy").and_then(|rpy| rpy.clone().try_into().ok()).unwrap_or_default();
         rpy[2] += turn;
-        self.0.insert("position".to_owned(), vec![0.0, 0.0, MOUNT_HEIGHT].into());
+        let [.., height]: [f64; 3] = self.0.get("position").and_then(|it| it.clone().try_into().ok()).unwrap_or_default();
+        // A base that reaches a little below its origin needs to stay raised. A robot on a stand does not.
+        let height = if height < 10.0 * MOUNT_HEIGHT { height.max(MOUNT_HEIGHT) } else { MOUNT_HEIGHT };
+        self.0.insert("position".to_owned(), vec![0.0, 0.0, height].into());
         if rpy != [0.0; 3] {
             self.0.insert("rpy".to_owned(), rpy.to_vec().into());
         }
@@ -89,7 +92,9 @@ impl RobotTable {
     /// The robot at `start`, which is x, y and yaw, on a floor with these bounds in x and y.
     pub(super) fn driving(mut self, start: [f64; 3], bounds: [[f64; 2]; 2]) -> Self {
         let base = ["x", "y"].into_iter().zip(bounds).map(|(key, bounds)| (key.to_owned(), bounds.to_vec().into()));
-        self.0.insert("base".to_owned(), Value::Table(base.collect()));
+        if let Value::Table(own) = self.0.entry("base").or_insert_with(|| Table::new().into()) {
+            own.extend(base);
+        }
         if let Value::Table(joints) = self.0.entry("start").or_insert_with(|| Table::new().into()) {
             joints.extend(tampr_robot::BASE_JOINTS.map(String::from).into_iter().zip(start.map(Value::from)));
         }

@@ -7,20 +7,14 @@ const UNREACHED: u32 = u32::MAX / 2;
 /// The cost of passing through a cell with a heading that is one step from a collision.
 const BRINK_COST: u32 = 3;
 
-/// The two headings that are in line with a step to a neighbouring cell.
+/// The two headings that are most nearly in line with a step to a cell close by.
 pub(super) fn along(step: [i32; 2]) -> Mask {
-    let eighths = match step {
+    let sixteenths = match step.map(i32::abs) {
         [_, 0] => 0,
-        [0, _] => 2,
-        [x, y] => {
-            if x == y {
-                1
-            } else {
-                3
-            }
-        }
+        [0, _] => 4,
+        [x, y] => 2 + (y - x),
     };
-    0x0101 << (2 * eighths)
+    0x0101 << if step[0] * step[1] < 0 { 8 - sixteenths } else { sixteenths }
 }
 
 /// The headings of `open` that can be turned to from `seeds`.

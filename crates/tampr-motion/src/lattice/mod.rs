@@ -25,6 +25,8 @@ const SPACING: f64 = 0.4;
 /// How much dearer it is to cross a cell where only one heading fits. This keeps routes away from walls.
 const TIGHTNESS_COST: f64 = 1.0;
 const NEIGHBOURS: [[i32; 2]; 8] = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1]];
+/// A base that only rolls also takes these steps, or it could move at only half of the headings.
+const KNIGHT_MOVES: [[i32; 2]; 8] = [[2, 1], [-2, -1], [1, 2], [-1, -2], [-1, 2], [1, -2], [-2, 1], [2, -1]];
 
 /// A search outward from one configuration, with every joint but the base's held still.
 pub struct Lattice {
@@ -88,7 +90,11 @@ impl Lattice {
             }
         };
         let node = self.nodes[index];
-        for step in NEIGHBOURS {
+        let knight_moves = KNIGHT_MOVES.into_iter().take(if self.rolls { KNIGHT_MOVES.len() } else { 0 });
+        for step in NEIGHBOURS.into_iter().chain(knight_moves) {
+            if self.rolls && node.headings & along(step) == 0 {
+                continue;
+            }
             let at = [node.at[0] + step[0], node.at[1] + step[1]];
             let (cell, touches) = self.cells.at(checker, at);
             let entry = node.headings & cell.free & !cell.reached & if self.rolls { along(step) } else { Mask::MAX };
@@ -103,7 +109,7 @@ impl Lattice {
             cell.reached |= headings;
 
             let tightness = f64::from(cell.free.count_zeros()) / LANES as f64;
-            let length = if step[0] * step[1] == 0 { 1.0 } else { std::f64::consts::SQRT_2 } * self.spacing;
+            let length = f64::from(step[0].pow(2) + step[1].pow(2)).sqrt() * self.spacing;
             let cost = node.cost + length * (1.0 + TIGHTNESS_COST * tightness);
             let next = Node { at, headings, parent: Some(index as u32), cost, intrusion: None, ..node };
             let left = estimate(self.cells.centre(at));

@@ -134,10 +134,16 @@ impl Planning<'_> {
         solid.remove_range(self.world.scene.movable_count..);
         blocked.blockers().filter(|other| !bodies.contains(other)).for_each(|other| solid.remove(other));
         let request = Request { solid: &Vec::from_iter(solid.ones()), ..Request::due(blocked.ground) };
+        // If it is the grasp that is blocked, that alone is tried first, since it is quick to fail.
+        let is_at_grasp = blocked.fetching().any(|path| path.blockers.iter().any(|other| bodies.contains(other)));
+        let fetching = self.repertoire.prefix(blocked.ground).filter(|_| is_at_grasp && blocked.needs.is_empty());
+        let Ok(fetch) = fetching.map(|ground| self.sample(state, Request { ground, ..request }, None, sampler)).transpose() else {
+            return false;
+        };
         let is_better = |it: &Candidate| {
             it.ground == blocked.ground && it.blockers().all(|new| !bodies.contains(&new) && blocked.blockers().any(|old| old == new))
         };
-        self.sample(state, request, Some(blocked), sampler).ok().filter(is_better).map(|it| state.adopt(it)).is_some()
+        self.sample(state, request, Some(fetch.as_ref().unwrap_or(blocked)), sampler).ok().filter(is_better).map(|it| state.adopt(it)).is_some()
     }
 
     /// The search itself may have put a body where it is in the way now. This goes back to that move, knowing better, and
@@ -148,6 +154,14 @@ impl Planning<'_> {
         let is_in_its_place = blocked.fetching().all(|path| !path.blockers.contains(&body))
             && state.batch.wish(body).is_some_and(|wish| state.are_companions(ground.aim, wish.aim))
             && state.batch.pending_for(body).is_none();
+        // A layout leaves no room for fingers that are wider than they have to be.
+        let is_laid_out = |aim: Aim| state.targets.iter().any(|(planned, _)| *planned == aim);
+        let is_beside = state.batch.wish(body).is_some_and(|wish| wish.aim.destination() == ground.aim.destination() && is_laid_out(wish.aim));
+        if is_beside && placing.is_some() && self.world.scene.rig().fingers.is_some() && !self.troubles.is_cramped {
+            self.troubles.is_cramped = true;
+            state.forget(|known| known.ground.aim.is_delivery());
+            return true;
+        }
         // Any other place in the destination would do as well, so that gets a longer look first.
         if is_in_its_place && state.strain.failures(ground) + 1 < TRIES {
             self.fail_last(state);

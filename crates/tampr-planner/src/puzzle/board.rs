@@ -72,7 +72,7 @@ impl Planning<'_> {
             let body = board.bodies[owner];
             let least = match state.batch.wish(body).is_some_and(|it| matches!(destination, Destination::Pose(_)) || state.targets.contains(&(it.aim, pose))) {
                 true => tampr_plan::POSE_GRACE,
-                false => scene.bodies[body].size().min() / 2.0,
+                false => scene.bodies[body].size().min() / 4.0,
             };
             let is_known = |spot: &Spot| {
                 spot.poses[owner].is_some_and(|known| (known.translation.vector - pose.translation.vector).norm() < least && (least > tampr_plan::POSE_GRACE || known.rotation.angle_to(&pose.rotation) < 0.01))
@@ -103,6 +103,7 @@ impl Planning<'_> {
         let mut widest_first = Vec::from_iter(0..bodies.len());
         let width = |piece: &usize| scene.bodies[bodies[*piece]].size().xy().norm();
         widest_first.sort_by(|a, b| width(b).total_cmp(&width(a)));
+        let narrowest = bodies.iter().map(|&body| scene.bodies[body].size().xy().min()).fold(f64::MAX, f64::min);
         let mut grids = Vec::new();
         for region in (0..scene.regions.len()).map(Destination::Region) {
             let fitting = widest_first.iter().find_map(|&piece| {
@@ -113,7 +114,8 @@ impl Planning<'_> {
             let Some((piece, surface, yaw)) = fitting else { continue };
             let counts = [0, 1].map(|axis| {
                 let [low, high] = surface.footprint(yaw)[axis];
-                ((2.0 * surface.half[axis] / (high - low + 2.0 * surface.gap())) as usize).clamp(1, SITES_PER_SIDE * self.effort())
+                let beside = (2.0 * surface.half[axis] - (high - low)) / (narrowest + surface.gap());
+                (1 + beside as usize).min(SITES_PER_SIDE * self.effort())
             });
             for cell in 0..counts[0] * counts[1] {
                 let share = |index: usize, count: usize| if count == 1 { 0.5 } else { index as f64 / (count - 1) as f64 };
@@ -147,10 +149,16 @@ impl Planning<'_> {
             if scene.bodies[body].is_like(&scene.bodies[own]) {
                 return Some(surface.rest(pose)).filter(is_free);
             }
-            let centre = surface.frame.inverse_transform_point(&scene.bodies[own].middle(&pose).into());
+            // A smaller body stands as near to the edges as the owner does, which leaves the most room beside it.
+            let (local, width) = (surface.frame.inv_mul(&pose), scene.bodies[body].size().xy().min());
+            let centre = [0, 1].map(|axis| {
+                let [low, high] = scene.bodies[own].span(&local, Vector::ith(axis, 1.0));
+                let [play, own_play] = [width, high - low].map(|width| surface.half[axis] - width / 2.0);
+                low.midpoint(high) * play / own_play.max(play / 2.0).max(f64::EPSILON)
+            });
             let square = (heading(surface.frame.inverse() * pose * Vector::x()) / std::f64::consts::FRAC_PI_2).round();
             let yaws = [square, square + 1.0].map(|quarters| quarters * std::f64::consts::FRAC_PI_2);
-            yaws.into_iter().filter_map(|yaw| surface.pose_near([centre.x, centre.y], yaw)).find(is_free)
+            yaws.into_iter().filter_map(|yaw| surface.pose_near(centre, yaw)).find(is_free)
         };
         // Like bodies stand in the same pose, so that is worked out once for each kind.
         let mut poses: Vec<Option<Pose>> = Vec::new();
@@ -169,6 +177,13 @@ impl Planning<'_> {
         let _span = tracing::trace_span!("survey").entered();
         let envelopes = Vec::from_iter(board.spots.iter().map(|spot| spot.envelope.clone()));
         let first = self.world.set_extra_obstacles(envelopes);
+        // The robot may stand among the sites now, and its way out would then seem to be a part of every way in.
+        let mut solid = self.world.obstacles.set_of(first..first + board.spots.len());
+        solid.extend(self.world.fixed.ones().chain(board.others.iter().copied()));
+        let mut snapshot = snapshot.clone();
+        if self.world.checker(&self.world.scene.robot().shapes, solid).is_clear(self.initial.standoff()) {
+            snapshot.retreat = vec![self.initial.standoff().clone()];
+        }
         let mut sites = Vec::new();
         for (index, spot) in board.spots.iter().enumerate() {
             let is_near = |other: &usize| *other != index && board.spots[*other].envelope.is_within(&spot.envelope, 0.0);

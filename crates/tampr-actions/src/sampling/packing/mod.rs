@@ -1,9 +1,10 @@
 //! Solves together the poses of bodies that share a surface, as seen from above and before any motion.
 //!
 //! - `rows` sets bodies out in tidy rows, each in a cell of the same size.
-//! - `tiling` fits outlines of any sizes together, where there is no room for that.
+//! - `tiling` fits outlines of any sizes together, where there is no room for that, and `spread` evens out their gaps.
 
 mod rows;
+mod spread;
 mod tiling;
 
 use std::f64::consts::FRAC_PI_2;

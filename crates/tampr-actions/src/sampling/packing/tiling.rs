@@ -5,12 +5,13 @@ use rand::RngExt;
 use smallvec::SmallVec;
 use tampr_search::{Rng, Sampler};
 
+use super::spread::spread;
 use super::{Outline, Rectangle, Room, Slot, area, bounds, common, padded_area};
 use crate::sampling::surface::SNUG_GAP;
 
 /// How often one search may look for the place of an outline, at the least effort. Wide gaps are only nice to have, so they
 /// get a small share of that.
-const FITTINGS: usize = 60_000;
+const FITTINGS: usize = 20_000;
 
 /// A slot for each outline, with gaps about as wide as there is room for.
 pub(super) fn with_widest_gaps(room: &Room, outlines: &[Outline], sampler: &mut Sampler) -> Option<Vec<Slot>> {
@@ -19,8 +20,15 @@ pub(super) fn with_widest_gaps(room: &Room, outlines: &[Outline], sampler: &mut 
     // The gaps take no more than half of the area that is left.
     let fullest = room.fill(outlines, 0.0).midpoint(1.0);
     let mut wide = gaps.take_while(|&gap| gap > least).filter(|&gap| room.fill(outlines, gap) <= fullest);
-    let fittings = (4 * outlines.len().pow(2)).max(FITTINGS / 200) * sampler.effort;
-    wide.find_map(|gap| search(room, outlines, gap, fittings, &mut sampler.rng)).or_else(|| with_gap(room, outlines, least, sampler))
+    let fittings = (4 * outlines.len().pow(2)).max(FITTINGS / 64) * sampler.effort;
+    let widest = wide.find_map(|gap| search(room, outlines, gap, fittings, &mut sampler.rng));
+    // Pieces that were cut from one whole fit together only if they touch, give or take the rounding of their sizes.
+    let shares = [64, 64, 16, 16, 4, 1].map(|share| FITTINGS * sampler.effort / share);
+    let mut closest = shares.into_iter().filter_map(|fittings| {
+        let rng = &mut sampler.rng;
+        search(room, outlines, least, fittings, rng).or_else(|| spread(room, outlines, &search(room, outlines, -SNUG_GAP / 4.0, fittings, rng)?))
+    });
+    widest.or_else(|| closest.next())
 }
 
 /// A slot for each outline, with this gap from the others and from the edges.
@@ -38,7 +46,7 @@ fn search(room: &Room, outlines: &[Outline], gap: f64, mut fittings: usize, rng:
     for round in (1usize..).take_while(|_| spare >= 0.0) {
         let allowed = (2 * outlines.len().pow(2)) << round.trailing_zeros();
         let placed = room.taken.iter().copied().map(padded).collect();
-        let mut tiling = Tiling { pieces: &pieces, frame, spare, placed, fixed: room.taken.len(), slots: vec![None; pieces.len()], fittings: allowed, rng };
+        let mut tiling = Tiling { pieces: &pieces, frame, spare, is_even: gap < 0.0, placed, fixed: room.taken.len(), slots: vec![None; pieces.len()], fittings: allowed, rng };
         if tiling.extend() {
             return tiling.slots.into_iter().collect();
         }
@@ -53,6 +61,8 @@ struct Tiling<'a> {
     frame: Rectangle,
     /// The area that the pieces leave.
     spare: f64,
+    /// Whether the pieces are taken to fit each other, so that the lower part gets no more than its share of that area.
+    is_even: bool,
     /// What is in the frame. The first `fixed` of these were there already.
     placed: Vec<Rectangle>,
     fixed: usize,
@@ -86,7 +96,7 @@ impl Tiling<'_> {
         let Some(level) = options.iter().map(|option| option.0).reduce(f64::min) else { return true };
         let below = [self.frame[0], [self.frame[1][0], level]];
         let used: f64 = self.placed[self.fixed..].iter().map(|part| area(&common(part, &below))).sum();
-        if area(&below) - used > self.spare + 1e-12 {
+        if area(&below) - used > self.spare * if self.is_even { area(&below) / area(&self.frame) } else { 1.0 } + 1e-12 {
             return false;
         }
         options.sort_by(|a, b| (2.0 * a.0 - a.1).total_cmp(&(2.0 * b.0 - b.1)));
