@@ -142,10 +142,14 @@ fn rejects_bad_releases_and_unmet_goals() {
     let mut plan = solve(&scene(&swap), 0);
     plan.steps[1].trajectory = Trajectory::default();
     plan.steps[1].path.pop();
-    let mut end = plan.steps[1].path.last().unwrap().clone();
-    end[5] -= 0.03;
-    plan.steps[1].path.push(end);
-    rejects(&swap, &plan, Some(1), "not the same way up");
+    // Which joint of the wrist tilts the body depends on the posture.
+    let tilted = (3..6).filter_map(|joint| {
+        let (mut plan, mut end) = (plan.clone(), plan.steps[1].path.last().unwrap().clone());
+        end[joint] -= 0.03;
+        plan.steps[1].path.push(end);
+        scene(&swap).check(&plan).err()
+    });
+    assert!(tilted.into_iter().any(|it| it.step == Some(1) && it.message.contains("not the same way up")));
 }
 
 #[test]

@@ -58,7 +58,9 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
         .search
         .planner()
         .time_spent(began.elapsed())
-        .threads(arguments.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from))
+        .threads(
+            arguments.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from),
+        )
         .persist(arguments.persist)
         .improve(arguments.improve.unwrap_or_default())
         .experience(&experience);

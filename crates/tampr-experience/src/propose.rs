@@ -3,7 +3,7 @@
 use rand::RngExt;
 use tampr_actions::Destination;
 use tampr_actions::sampling::{
-    Access, Context, Place, Proposal, RETREAT_LENGTH, SQUARE_SHARE, Surface, Trail, UNTROUBLED, pose_at, pose_lanes,
+    Access, Context, EASY, Place, Proposal, RETREAT_LENGTH, SQUARE_SHARE, Surface, Trail, pose_at, pose_lanes,
     remoteness,
 };
 use tampr_learning::networks::Perceptron;
@@ -129,8 +129,8 @@ pub(crate) fn study_places(
 ) -> Vec<([f32; PLACE_FEATURES], f32)> {
     let (places, features) = drawn_places(context, body, surfaces, trail, STUDIED_PLACES);
     let lesson = |((surface, pose), features): ((usize, Pose), _)| {
-        let (surface, budget) = (&surfaces[surface], picks[0].cost - UNTROUBLED);
-        let works = context.appraise(body, surface, &pose).is_some_and(|it| it.score - it.penalty > UNTROUBLED)
+        let (surface, budget) = (&surfaces[surface], picks[0].cost + EASY);
+        let works = context.appraise(body, surface, &pose).is_some_and(|it| it.score - it.penalty > -EASY)
             && context.try_pose(body, surface, (&pose, None), picks, budget).is_some();
         (features, f32::from(works))
     };

@@ -55,8 +55,12 @@ pub(crate) fn of(world: &CollisionWorld, state: &SearchState, options: &[(Ground
         }
     }
     for later in state.candidates.iter().filter(|later| later.ground.aim.is_delivery()) {
-        let others = state.candidates.iter().filter(|it| it.ground.aim.body().is_some_and(|it| Some(it) != later.ground.aim.body()));
-        for earlier in others.filter(|it| later.target.as_ref().is_some_and(|(_, end)| crosses(world, it.paths(), end))) {
+        let others = state
+            .candidates
+            .iter()
+            .filter(|it| it.ground.aim.body().is_some_and(|it| Some(it) != later.ground.aim.body()));
+        for earlier in others.filter(|it| later.target.as_ref().is_some_and(|(_, end)| crosses(world, it.paths(), end)))
+        {
             relate(Relation::ShutsOut, [later, earlier].map(|it| operands(it.ground.aim)[0]));
         }
     }
@@ -96,7 +100,15 @@ fn describe(rig: &Rig, state: &SearchState, node: Node) -> [f32; 7] {
     let tool = rig.tool_pose(state.snapshot.standoff()).translation.vector;
     let distance = state.snapshot.poses.get(body).map_or(0.0, |pose| (pose.translation.vector - tool).norm());
     let distance = (distance / rig.range.radius).ln_1p() as f32;
-    [1.0, 0.0, 0.0, state.pending().any(|it| is_own(&it)).into(), candidate.is_some().into(), is_pre_free.into(), distance]
+    [
+        1.0,
+        0.0,
+        0.0,
+        state.pending().any(|it| is_own(&it)).into(),
+        candidate.is_some().into(),
+        is_pre_free.into(),
+        distance,
+    ]
 }
 
 fn operands(aim: Aim) -> [Node; 2] {

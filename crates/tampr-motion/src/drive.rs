@@ -43,7 +43,13 @@ impl MotionPlanner<'_> {
     }
 
     /// The best route that a search of no more than so many `stops` finds.
-    pub(crate) fn cross_lattice(&mut self, from: &Config, targets: &[Target], penalty: &dyn Fn(usize) -> f64, stops: usize) -> Option<Route> {
+    pub(crate) fn cross_lattice(
+        &mut self,
+        from: &Config,
+        targets: &[Target],
+        penalty: &dyn Fn(usize) -> f64,
+        stops: usize,
+    ) -> Option<Route> {
         let _span = tracing::trace_span!("lattice").entered();
         let mut lattice = Lattice::new(&self.checker, from, self.effort);
         let ends: Vec<[f64; 3]> =

@@ -56,7 +56,13 @@ impl MotionPlanner<'_> {
     }
 
     /// The way to within `near` of a point, and the bodies that it crosses.
-    fn drive_near(&mut self, from: &Config, point: Vector, near: f64, penalty: &dyn Fn(usize) -> f64) -> Option<(Path, Vec<usize>)> {
+    fn drive_near(
+        &mut self,
+        from: &Config,
+        point: Vector,
+        near: f64,
+        penalty: &dyn Fn(usize) -> f64,
+    ) -> Option<(Path, Vec<usize>)> {
         let mut lattice = Lattice::new(&self.checker, from, self.effort);
         let gap = |[x, y]: [f64; 2]| (Vector::new(x, y, 0.0) - point).norm();
         let stop = (0..self.stops_between(position(from), point)).find_map(|_| {
@@ -69,7 +75,8 @@ impl MotionPlanner<'_> {
 
     fn stops_between(&self, from: Vector, to: Vector) -> usize {
         let radius = self.checker.robot().base_radius();
-        (STOPS_PER_CELL * ((to - from).norm() + 4.0 * BEND * radius) / Lattice::spacing_for(&self.checker, self.effort)) as usize
+        (STOPS_PER_CELL * ((to - from).norm() + 4.0 * BEND * radius) / Lattice::spacing_for(&self.checker, self.effort))
+            as usize
     }
 }
 
@@ -83,7 +90,9 @@ fn bends(points: &[Vector], least: f64) -> Vec<Vector> {
     let along = (last - first).try_normalize(1e-9).unwrap_or_default();
     let aside = inner.iter().map(|point| (point - first - along * along.dot(&(point - first))).norm());
     match (1..).zip(aside).max_by(|a, b| a.1.total_cmp(&b.1)) {
-        Some((at, aside)) if aside > least => [bends(&points[..=at], least), vec![points[at]], bends(&points[at..], least)].concat(),
+        Some((at, aside)) if aside > least => {
+            [bends(&points[..=at], least), vec![points[at]], bends(&points[at..], least)].concat()
+        }
         _ => Vec::new(),
     }
 }

@@ -3,12 +3,12 @@
 //! A whole plan is too long to roll out again for each choice. So the tree looks a few moves ahead, with the length of
 //! the skeleton as the estimate beyond them, and its root then moves on. Each pass to the goal gives a plan, and the next looks harder.
 
-use tampr_actions::sampling::Hint;
 use tampr_actions::Actions;
+use tampr_actions::sampling::Hint;
 use tampr_plan::Step;
 use tampr_scene::Scene;
-use tampr_search::tree::{Policy, Simulator, Tree};
 use tampr_search::Sampler;
+use tampr_search::tree::{Policy, Simulator, Tree};
 
 use crate::SearchState;
 use crate::planning::Planning;
@@ -55,7 +55,8 @@ impl Improvement<'_> {
         let mut rollouts = Rollouts { planning, cost: self.cost, sampler: Sampler::new(self.seed), best };
         let mut simulations = SIMULATIONS[0];
         for pass in (0..).take_while(|_| !steps.is_empty() && !(self.is_halted)()) {
-            let start = Branch { state: SearchState::new(rollouts.planning.initial.clone()), cost: 0.0, is_goal: false };
+            let start =
+                Branch { state: SearchState::new(rollouts.planning.initial.clone()), cost: 0.0, is_goal: false };
             let mut tree = Tree::new(start, self.policy, self.seed.wrapping_add(pass)).horizon(HORIZON);
             while !tree.state().is_goal
                 && tree.state().state.moves.len() < 2 * steps.len() + 2

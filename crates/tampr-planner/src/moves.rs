@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rand::SeedableRng;
+use tampr_actions::sampling::TRIES;
 use tampr_actions::{Candidate, FailureReason, Polish, Snapshot, Stage};
 use tampr_collision::{BodySet, Checker, Clearance, Obstacles};
 use tampr_motion::{Library, MotionPlanner};
@@ -66,7 +67,15 @@ impl Prover<'_> {
             let (rng, effort) = (Rng::seed_from_u64(draft.seed), draft.effort);
             let mut motion = MotionPlanner { checker, rng, effort, is_halted: self.is_halted };
             let polish = Polish { library: self.library.filter(|_| effort == 1), shortcuts: draft.shortcuts };
-            draft.stages.iter().map(|stage| stage.prove(self.scene, &mut motion, polish).ok_or(stage.failure)).collect()
+            // To take a move back costs all those after it, so a motion that fails gets a longer look first.
+            let mut prove = |stage: &Stage| {
+                let mut efforts = [effort, TRIES * effort].into_iter();
+                efforts.find_map(|effort| {
+                    motion.effort = effort;
+                    stage.prove(self.scene, &mut motion, polish)
+                })
+            };
+            draft.stages.iter().map(|stage| prove(stage).ok_or(stage.failure)).collect()
         })
     }
 

@@ -3,14 +3,15 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rand::RngExt;
-use tampr_actions::sampling::{Context, Hint, Lookahead};
-use tampr_actions::{Actions, Aim, Candidate, CollisionWorld, FailureReason, GroundAction, Snapshot, SweptPath, perform};
+use tampr_actions::sampling::{Context, Hint, LEAVING, Lookahead, TRIES};
+use tampr_actions::{
+    Actions, Aim, Candidate, CollisionWorld, FailureReason, GroundAction, Snapshot, SweptPath, perform,
+};
 use tampr_plan::WorldState;
 use tampr_robot::math::Vector;
 use tampr_scene::Scene;
 use tampr_search::Sampler;
 
-use crate::follow::TRIES;
 use crate::moves::{Draft, Move, Prover};
 use crate::skeleton::{Choices, Repertoire};
 use crate::troubles::Troubles;
@@ -18,8 +19,6 @@ use crate::{Advisor, Heuristic, SearchState};
 
 /// How many tries go into making each motion quicker, when a plan is being improved.
 const SHORTCUTS: usize = 60;
-/// The penalty for having a body in the way that has to move anyway. Any other costs a move, or two if it has to return.
-const LEAVING: f64 = 0.3;
 
 /// The search problem of one scene.
 pub(crate) struct Planning<'a> {
@@ -106,9 +105,11 @@ impl<'a> Planning<'a> {
         }
         let is_other = |other: Aim| other != aim && (other.body().is_none() || other.body() != aim.body());
         // What a drawer is to carry is not in its way.
-        let carrier = aim.carriers(self.world.scene, &state.snapshot)[1].map(|joint| self.world.scene.joints[joint].body);
+        let carrier =
+            aim.carriers(self.world.scene, &state.snapshot)[1].map(|joint| self.world.scene.joints[joint].body);
         let is_carrier = |other: Aim| carrier.is_some() && other.handled(self.world.scene) == carrier;
-        let others = state.candidates.iter().filter(|other| is_other(other.ground.aim) && !is_carrier(other.ground.aim));
+        let others =
+            state.candidates.iter().filter(|other| is_other(other.ground.aim) && !is_carrier(other.ground.aim));
         let (companions, others): (Vec<_>, Vec<_>) = others.partition(|it| state.are_companions(aim, it.ground.aim));
         let fetches = Vec::from_iter(companions.into_iter().map(|companion| companion.fetch_alone()));
         let reserved: Vec<&Candidate> = others.into_iter().map(Arc::as_ref).chain(&fetches).collect();
@@ -141,7 +142,7 @@ impl<'a> Planning<'a> {
         sample(self.repertoire.actions, &mut context)
     }
 
-    /// For each body, about how many moves it would add to have it in the way.
+    /// For each body, about how many moves it would add to have it in the way: two if it would have to return.
     fn penalties(&self, state: &SearchState) -> Vec<f64> {
         let (scene, mut penalties) = (self.world.scene, vec![1.0; self.troubles.stuck.len()]);
         state.batch.settled().filter_map(|ground| ground.aim.body()).for_each(|body| penalties[body] = 2.0);

@@ -12,7 +12,12 @@ use crate::moves::{Move, Prover};
 const MOVES_BEFORE_THREADING: usize = 2;
 
 /// Runs `search` with up to `helpers` more threads. It hands them each move that it makes, through its argument.
-pub(crate) fn with_provers<T>(helpers: usize, (scene, library): (&Scene, Option<&Library>), is_halted: &(dyn Fn() -> bool + Sync), search: impl FnOnce(&dyn Fn(&Arc<Move>)) -> T) -> T {
+pub(crate) fn with_provers<T>(
+    helpers: usize,
+    (scene, library): (&Scene, Option<&Library>),
+    is_halted: &(dyn Fn() -> bool + Sync),
+    search: impl FnOnce(&dyn Fn(&Arc<Move>)) -> T,
+) -> T {
     if helpers == 0 {
         return search(&|_| {});
     }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use tampr_actions::sampling::footprint;
-use tampr_collision::Placed;
 use tampr_actions::{Aim, Candidate, Snapshot, SweptPath};
+use tampr_collision::Placed;
 use tampr_scene::Atom;
 use tampr_search::Sampler;
 
@@ -68,7 +68,8 @@ impl Planning<'_> {
                 (self.world.placed(body, &now.poses[body]), now.below(body), scene.joint_of(body));
             let takes_its_place = |candidate: &Candidate| {
                 let (aim, is_there) = (candidate.ground.aim, |(_, end): &(_, Placed)| end.is_within(&placed, 0.0));
-                let share = aim.body().zip(aim.destination()).map(|(other, there)| footprint(scene, &now, other, there));
+                let share =
+                    aim.body().zip(aim.destination()).map(|(other, there)| footprint(scene, &now, other, there));
                 candidate.target.as_ref().is_some_and(is_there) && share.is_some_and(|share| share > 0.25)
             };
             let is_needed = |at: usize| {
@@ -108,8 +109,13 @@ impl Planning<'_> {
         }
         // A body that need not have moved may stay, but nothing else that a condition asks for may be lost.
         let end = &moves[moves.len() - 1].after;
-        let is_kept = |&(atom, wanted): &(Atom, bool)| now.holds(scene, atom) == wanted || end.holds(scene, atom) != wanted;
-        let is_as_good = if self.is_goal(end) { self.is_goal(&now) } else { now.facts == end.facts && self.world.literals.iter().all(is_kept) };
+        let is_kept =
+            |&(atom, wanted): &(Atom, bool)| now.holds(scene, atom) == wanted || end.holds(scene, atom) != wanted;
+        let is_as_good = if self.is_goal(end) {
+            self.is_goal(&now)
+        } else {
+            now.facts == end.facts && self.world.literals.iter().all(is_kept)
+        };
         is_as_good.then_some(rest)
     }
 

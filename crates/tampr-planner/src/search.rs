@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use tampr_actions::Actions;
+use tampr_actions::sampling::TRIES;
 use tampr_plan::{Plan, Status};
 use tampr_scene::Scene;
 
@@ -10,9 +11,6 @@ use crate::planning::Planning;
 use crate::provers::with_provers;
 use crate::rounds::{Ending, Outcome};
 use crate::{Advisor, Heuristic, Progress};
-
-/// A world that an advisor has narrowed is given up for the whole after this many failures, or at the first restart.
-const FAILURES_WHILE_CONFINED: usize = 4;
 
 /// How to look for a plan. Only the seed, the actions and the advisor change which plan is found.
 pub struct Search<'a> {
@@ -53,8 +51,9 @@ impl Search<'_> {
             if !self.advisor.is_some_and(|advisor| advisor.confine(&mut first.world, &first.initial)) {
                 return self.finish(first, &mut on_progress);
             }
-            // What fails in a narrowed world says nothing of the scene, so nothing is investigated or carried over.
-            (first.patience, first.troubles.persists) = (Some(FAILURES_WHILE_CONFINED), true);
+            // What fails in a narrowed world says nothing of the scene, so nothing is investigated or carried over. It is
+            // given up for the whole after a few failures, or at the first restart.
+            (first.patience, first.troubles.persists) = (Some(TRIES + 1), true);
             let tried = self.finish(first, &mut on_progress);
             if tried.status != Status::Stuck {
                 return tried;

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use rand::SeedableRng;
-use tampr_actions::sampling::{Context, Lookahead};
+use tampr_actions::sampling::{Context, Lookahead, TRIES};
 use tampr_actions::{Actions, Candidate, Caution, CollisionWorld, GroundAction, Snapshot, perform, proved};
 use tampr_motion::MotionPlanner;
 use tampr_plan::{Cause, Step};
@@ -15,8 +15,6 @@ use tampr_search::{Rng, Sampler};
 use crate::SearchState;
 use crate::planning::Planning;
 use crate::rounds::{Ending, Outcome};
-
-const REFINEMENTS_PER_MOVE: usize = 4;
 
 /// The candidates of a plan from `start`, and the snapshot after them, if one is found in so many `refinements` and a few
 /// for each of its moves.
@@ -39,7 +37,7 @@ pub fn sketch(
     }
     let Outcome { ending, moves, .. } = planning.search(seed, |progress| {
         // A round that has nothing to try still counts.
-        let is_over = progress.refinements + progress.restarts >= refinements + REFINEMENTS_PER_MOVE * progress.deepest;
+        let is_over = progress.refinements + progress.restarts >= refinements + (TRIES + 1) * progress.deepest;
         if is_over || is_halted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     if !matches!(ending, Ending::Solved) {
@@ -95,7 +93,8 @@ impl<'a> Follower<'a> {
         let others = self.state.candidates.iter().map(Arc::as_ref);
         let reserved = others.filter(|it| it.ground.aim.body().is_none_or(|body| Some(body) != ground.aim.body()));
         let targets = Vec::from_iter(self.state.targets.iter().copied().filter(|(aim, _)| *aim == ground.aim).take(1));
-        let lookahead = Lookahead { reserved: reserved.collect(), targets: &targets, ..Lookahead::blank(self.world.scene) };
+        let lookahead =
+            Lookahead { reserved: reserved.collect(), targets: &targets, ..Lookahead::blank(self.world.scene) };
         let mut context =
             Context::new((&self.world, &self.state.snapshot), ground, lookahead, self.sampler, self.is_halted);
         context.harden();

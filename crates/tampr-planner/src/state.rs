@@ -62,7 +62,8 @@ impl SearchState {
     pub(crate) fn before(snapshot: Snapshot, first: &Candidate, rest: &[Arc<Candidate>]) -> Self {
         let mut state = Self::new(snapshot);
         state.candidates = rest.to_vec();
-        let placed = std::iter::once(first).chain(rest.iter().map(Arc::as_ref)).filter(|it| it.ground.aim.is_delivery());
+        let placed =
+            std::iter::once(first).chain(rest.iter().map(Arc::as_ref)).filter(|it| it.ground.aim.is_delivery());
         state.targets.extend(placed.filter_map(|it| Some((it.ground.aim, it.target.as_ref()?.0))));
         state
     }
@@ -123,6 +124,13 @@ impl SearchState {
         self.moves.iter().rposition(|taken| taken.candidate.ground.aim.body() == Some(body))
     }
 
+    /// The same, if the search chose that move or its place in the order. A delivery of an earlier batch had to be made.
+    pub(crate) fn placing_of(&self, body: usize) -> Option<usize> {
+        let is_chosen =
+            |&index: &usize| index >= self.batch.began || self.moves[index].candidate.ground.aim.parked().is_some();
+        self.last_move_of(body).filter(is_chosen)
+    }
+
     /// Goes on to where a move has led.
     pub(crate) fn take(&mut self, world: &CollisionWorld, taken: Arc<Move>) {
         self.forget(|known| known.ground == taken.candidate.ground);
@@ -150,7 +158,9 @@ impl SearchState {
         }
         self.batch.update(scene, &self.snapshot, |body| moved.contains(&body));
         self.carry_targets(world, &before);
-        for joint in (0..scene.joints.len()).filter(|&joint| moved.contains(&scene.joints[joint].body)).collect::<Vec<_>>() {
+        for joint in
+            (0..scene.joints.len()).filter(|&joint| moved.contains(&scene.joints[joint].body)).collect::<Vec<_>>()
+        {
             let riders = self.snapshot.riders(scene, joint);
             moved.retain(|body| !riders.contains(body) || !before.riders(scene, joint).contains(body));
             self.note_joint_moved(world, joint, &riders);
@@ -222,11 +232,7 @@ impl SearchState {
 }
 
 /// Whether the robot comes too near a body along any of some paths.
-pub fn crosses<'a>(
-    world: &CollisionWorld,
-    mut paths: impl Iterator<Item = &'a SweptPath>,
-    body: &Placed,
-) -> bool {
+pub fn crosses<'a>(world: &CollisionWorld, mut paths: impl Iterator<Item = &'a SweptPath>, body: &Placed) -> bool {
     paths.any(|path| path.is_within(body, world.required_clearance()))
 }
 

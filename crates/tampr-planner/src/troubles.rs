@@ -2,12 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tampr_actions::sampling::TRIES;
 use tampr_actions::{Destination, FailureReason, GroundAction};
 use tampr_plan::Cause;
 use tampr_scene::Scene;
-
-/// An action that has failed this often is planned around, where that can be done.
-const FAILURES_TO_AVOID: usize = 4;
 
 #[derive(Default)]
 pub(crate) struct Troubles {
@@ -53,7 +51,7 @@ impl Troubles {
     /// Notes that a body which no action takes away was in the way.
     pub(crate) fn meet_lasting_obstacle(&mut self, body: usize) {
         self.stuck[body] += 1;
-        if self.stuck[body] as usize >= FAILURES_TO_AVOID && !self.immovable.contains(&body) {
+        if self.stuck[body] as usize > TRIES && !self.immovable.contains(&body) {
             self.immovable.push(body);
         }
     }
@@ -63,7 +61,7 @@ impl Troubles {
     }
 
     pub(crate) fn avoided(&self) -> Vec<GroundAction> {
-        let frequent = self.failures.values().filter(|(count, _)| *count >= FAILURES_TO_AVOID);
+        let frequent = self.failures.values().filter(|(count, _)| *count > TRIES);
         frequent.map(|(_, culprit)| *culprit).filter(|culprit| !self.cleared.contains(culprit)).collect()
     }
 

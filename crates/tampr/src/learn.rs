@@ -162,7 +162,15 @@ impl<'a> Trainer<'a> {
             let halt =
                 || (self.cancellation.is_cancelled() || began.elapsed() >= self.time_limit).then_some(Status::TimedOut);
             let (actions, advice) = (&Actions::default(), Advice::new(self.experience, scene.robot()).studying());
-            let search = Search { seed, threads: 1, persists: false, actions, advisor: Some(&advice), without: None, halt: &halt };
+            let search = Search {
+                seed,
+                threads: 1,
+                persists: false,
+                actions,
+                advisor: Some(&advice),
+                without: None,
+                halt: &halt,
+            };
             let plan = search.run(scene, |_| {});
             (plan.status == Status::Solved).then(|| (plan, advice.into_notes()))
         };

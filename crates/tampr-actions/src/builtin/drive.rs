@@ -4,17 +4,12 @@ use rand::RngExt;
 use smallvec::SmallVec;
 use tampr_motion::Target;
 use tampr_plan::{Cause, Label, StepKind};
-use tampr_robot::math::{Pose, Vector};
+use tampr_robot::math::{LANES, Pose, Vector};
 use tampr_scene::{Atom, Scene};
 
 use super::wording::{kind_of, validate_only_moves};
-use crate::sampling::Context;
+use crate::sampling::{Context, POSTURE_DRAWS, UNWANTED_FACT};
 use crate::{Action, Aim, Candidate, Effect, FailureReason, Operator};
-
-const TARGETS: usize = 12;
-const DRAWS: usize = 200;
-/// The penalty for ending a drive where one of the goal's other atoms is false.
-const UNWANTED_STOP: f64 = 4.0;
 
 /// `(enter REGION)` and `(leave REGION)`.
 pub(super) struct Drive;
@@ -38,14 +33,14 @@ impl Action for Drive {
         let (region, is_inside) = parts(context.aim()).ok_or(FailureReason::NoRoom)?;
         context.motion.checker.load = context.load(None, &Pose::identity());
         let mut targets: Vec<Target> = Vec::new();
-        for draw in 0..DRAWS * context.sampler.effort {
+        for draw in 0..POSTURE_DRAWS * context.sampler.effort {
             targets.extend(draw_target(context, region, is_inside, draw));
-            if targets.iter().filter(|target| target.penalty < UNWANTED_STOP).count() >= TARGETS {
+            if targets.iter().filter(|target| target.penalty < UNWANTED_FACT).count() >= LANES {
                 break;
             }
         }
         targets.sort_by(|a, b| a.penalty.total_cmp(&b.penalty));
-        targets.truncate(TARGETS);
+        targets.truncate(LANES);
         let label = format!("({} {})", if is_inside { "enter" } else { "leave" }, context.scene.regions[region].name);
         context.moving_to((label, StepKind::Drive), &targets)
     }
@@ -82,7 +77,7 @@ fn draw_target(context: &mut Context, region: usize, is_inside: bool, draw: usiz
         scene.regions[region].size.map(|side| context.sampler.rng.random_range(-1.0..1.0) * (side / 2.0 + border));
     let position = snapshot.region_pose(scene, region) * Pose::from(Vector::new(x, y, 0.0));
     // Late draws fold the arm, in case there is no room for it as it is.
-    let mut config = if draw > DRAWS / 2 { &scene.robot().start } else { snapshot.standoff() }.clone();
+    let mut config = if draw > POSTURE_DRAWS / 2 { &scene.robot().start } else { snapshot.standoff() }.clone();
     let yaw = context.sampler.rng.random_range(0.0..std::f64::consts::TAU);
     for (joint, value) in [position.translation.x, position.translation.y, yaw].into_iter().enumerate() {
         config[joint] = scene.kinematics().variables()[joint].clamp(value);
@@ -91,6 +86,6 @@ fn draw_target(context: &mut Context, region: usize, is_inside: bool, draw: usiz
     let is_unmet = |&&(atom, wanted): &&(Atom, bool)| {
         matches!(atom, Atom::RobotIn { .. }) && snapshot.would_hold_at(scene, atom, &config) != wanted
     };
-    let unwanted = UNWANTED_STOP * context.world.goals.iter().filter(is_unmet).count() as f64;
+    let unwanted = UNWANTED_FACT * context.world.goals.iter().filter(is_unmet).count() as f64;
     context.target(config).map(|target| Target { penalty: target.penalty + unwanted, ..target })
 }

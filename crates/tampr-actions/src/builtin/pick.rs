@@ -7,14 +7,11 @@ use tampr_scene::geometry::{Geometry, Grasps, Primitive, RigidBody};
 use tampr_scene::{Atom, Formula, Grip, Scene};
 
 use super::wording::{beyond_reach, explain_grasp, validate_attach};
-use crate::sampling::{Access, Context, Hint};
+use crate::sampling::{Access, Context, Hint, TRIES};
 use crate::{
     Action, Aim, Candidate, CollisionWorld, Effect, Ending, FailureReason, JointNeed, Motion, Operator, Phase,
     SweptPath,
 };
-
-/// How many reachable grasps a mobile robot tries to go on from.
-const ROUTED_TRIES: usize = 3;
 
 /// `(pick BODY)`.
 pub(super) struct Pick;
@@ -90,7 +87,7 @@ pub(super) fn fetch(
     }
     // Among bodies on the floor, the route decides which side a body can be taken from.
     let mut outcome = Err(FailureReason::NoApproach);
-    for _ in 0..ROUTED_TRIES {
+    for _ in 0..TRIES {
         let targets =
             Vec::from_iter(picks.iter().map(|pick| Target { config: pick.standoff().clone(), penalty: pick.cost }));
         let Some((route, reached)) = context.route(snapshot.standoff(), &targets, None) else { break };

@@ -7,12 +7,9 @@ use tampr_robot::math::{LANES, Pose, Vector};
 use tampr_scene::{Atom, Scene};
 
 use super::wording::{beyond_reach, kind_of, validate_only_moves};
-use crate::sampling::{Access, Context, Proposal};
+use crate::sampling::{Access, Context, Proposal, TRIES};
 use crate::{Action, Aim, Candidate, CollisionWorld, Effect, Ending, FailureReason, Motion, Operator, Phase};
 
-/// Batches of inverse kinematics at the least effort, and how many of the ways that they find are compared.
-const BATCHES: usize = 4;
-const COMPARED: usize = 8;
 /// The share of a pose's tolerance within which it is sought, once it cannot be reached exactly.
 const LEEWAY: f64 = 0.9;
 
@@ -116,8 +113,9 @@ impl Action for Reach {
 fn reach_exactly(context: &mut Context, pose: Pose) -> Result<Access, FailureReason> {
     let open = context.screen(&[Proposal::new(pose, Pose::identity())]);
     let tries = open.first().map(|&proposal| [proposal; LANES]).ok_or(FailureReason::GraspsObstructed)?;
-    let accesses = (0..BATCHES * context.sampler.effort).flat_map(|_| context.reach(None, &tries, 2, f64::INFINITY));
-    let best = accesses.take(COMPARED).min_by(|a, b| a.1.cost.total_cmp(&b.1.cost));
+    let accesses =
+        (0..(TRIES + 1) * context.sampler.effort).flat_map(|_| context.reach(None, &tries, 2, f64::INFINITY));
+    let best = accesses.take(LANES / 2).min_by(|a, b| a.1.cost.total_cmp(&b.1.cost));
     best.map(|(_, access)| access).ok_or(FailureReason::OutOfReach)
 }
 
@@ -125,7 +123,7 @@ fn reach_exactly(context: &mut Context, pose: Pose) -> Result<Access, FailureRea
 /// and a pose on a surface may be a hair inside it.
 fn reach_nearly(context: &mut Context, pose: usize) -> Option<Access> {
     let (scene, wanted) = (context.scene, context.scene.poses[pose].1);
-    (0..BATCHES * context.sampler.effort).find_map(|_| {
+    (0..(TRIES + 1) * context.sampler.effort).find_map(|_| {
         let mut within = |radius: f64| {
             let direction = Vector::from_fn(|_, _| context.sampler.rng.random_range(-1.0..1.0));
             direction.cap_magnitude(1.0) * LEEWAY * radius

@@ -24,5 +24,8 @@ pub fn proved(
     motion: &mut MotionPlanner,
 ) -> Option<(Vec<Step>, Snapshot)> {
     let (stages, after) = perform(world, snapshot, candidate).ok()?;
-    Some((stages.iter().map(|stage| stage.prove(world.scene, motion, Polish::default())).collect::<Option<_>>()?, after))
+    Some((
+        stages.iter().map(|stage| stage.prove(world.scene, motion, Polish::default())).collect::<Option<_>>()?,
+        after,
+    ))
 }

@@ -91,7 +91,12 @@ impl Stage {
     }
 
     /// The guess, with a route between its straight ends if it lacks one.
-    fn routed(&self, scene: &Scene, motion: &mut MotionPlanner, library: Option<&Library>) -> Option<Cow<'_, [Config]>> {
+    fn routed(
+        &self,
+        scene: &Scene,
+        motion: &mut MotionPlanner,
+        library: Option<&Library>,
+    ) -> Option<Cow<'_, [Config]>> {
         if !self.lacks_route {
             return Some(Cow::Borrowed(&self.guess));
         }
@@ -106,7 +111,13 @@ impl Stage {
     }
 
     /// Shortens and proves a free motion, with the straight stretches at its ends.
-    fn finish(&self, scene: &Scene, motion: &mut MotionPlanner, guess: &[Config], shortcuts: usize) -> Option<(Path, FreeMotion)> {
+    fn finish(
+        &self,
+        scene: &Scene,
+        motion: &mut MotionPlanner,
+        guess: &[Config],
+        shortcuts: usize,
+    ) -> Option<(Path, FreeMotion)> {
         let end = guess.len() - 1;
         let clearances = scene.clearance.map_or(vec![DEFAULT_CLEARANCE, 0.0], |required| vec![required]);
         let (clearance, [first, last], free) = clearances.into_iter().find_map(|clearance| {

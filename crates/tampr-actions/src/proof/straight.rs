@@ -5,12 +5,11 @@ use tampr_robot::math::{LANES, first_lanes};
 use tampr_robot::{Config, InverseKinematics, config_lanes, interpolate};
 use tampr_scene::Rig;
 
-use crate::sampling::pose_lanes;
+use crate::sampling::{FOLLOWING_ITERATIONS, pose_lanes};
 
 /// A line that is cut into this many bows less by the square of that.
 const PIECES: usize = 8;
 const NEAR: f64 = 3e-4;
-const ITERATIONS: usize = 8;
 
 /// The same retreat, with more waypoints on the tool's straight way in and beside each line whose middle is near something.
 pub(super) fn straightened(rig: &Rig, motion: &mut MotionPlanner, retreat: &[Config]) -> Path {
@@ -30,7 +29,7 @@ pub(super) fn straightened(rig: &Rig, motion: &mut MotionPlanner, retreat: &[Con
             let mut ik = InverseKinematics::new(kinematics, &rig.tool);
             (ik.rolls, ik.ignores_yaw) = (kinematics.rolls(), rig.range.is_stiff);
             let targets = pose_lanes(|lane| tools[0].lerp_slerp(&tools[1], share(lane)));
-            let solved = ik.solve(&targets, &mut configs, LANES, ITERATIONS);
+            let solved = ik.solve(&targets, &mut configs, LANES, FOLLOWING_ITERATIONS);
             path.extend(
                 (1..PIECES).filter(|lane| solved >> lane & 1 == 1).map(|lane| kinematics.config_in(&configs, lane)),
             );

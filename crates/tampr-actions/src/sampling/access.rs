@@ -9,7 +9,7 @@ use tampr_motion::{MotionPlanner, Path, RateLimits, distance};
 use tampr_robot::math::{ALL_LANES, Frame, LANES, Lanes, Mask, Pose, Vector, first_lanes, lanes_of};
 use tampr_robot::{Config, config_lanes};
 
-use super::{Access, Context, Precedent, Proposal, heading, yawed};
+use super::{Access, Context, Precedent, Proposal, TRIES, heading, yawed};
 
 /// This many of a retreat's waypoints, some centimetres of it, are never cut short.
 pub const STRAIGHT_WAYPOINTS: usize = 4;
@@ -21,8 +21,8 @@ const ARMLESS_RETREAT_LENGTH: f64 = 1.2;
 const SLANT: f64 = 0.5;
 /// A retreat starts by raising the body this much.
 const LIFT: f64 = 0.01;
-/// A retreat ends where neighbouring waypoints are further apart than this in joint space.
-const RETREAT_JUMP: f64 = 0.5;
+/// Neighbouring waypoints that are further apart than this in joint space have passed too near a singularity.
+pub(super) const JUMP: f64 = 0.45;
 /// A retreat shorter than this share of the full length costs something: little if the arm ran out, and much if it met
 /// something fixed, since it then may not have seen the bodies that shut it in.
 const AMPLE_RETREAT: f64 = 0.6;
@@ -30,14 +30,11 @@ pub(super) const STRETCHED_COST: f64 = 0.04;
 const SHUT_IN_COST: f64 = 1.5;
 const COST_PER_SECOND: f64 = 0.008;
 const REACH_ITERATIONS: usize = 24;
-/// If one access is wanted, inverse kinematics stops once this many lanes are solved.
-const AMPLE_SOLUTIONS: usize = 6;
 /// The search for retreats stops after this many blocked ones for each that is wanted, since similar proposals are mostly
 /// blocked by the same bodies.
 const BLOCKED_TRIES: usize = 2;
-const RETREAT_ITERATIONS: usize = 8;
-/// From a posture that once reached nearly the same pose.
-const RECALLED_ITERATIONS: usize = 8;
+/// For inverse kinematics from a posture that has the tool nearly there.
+pub(crate) const FOLLOWING_ITERATIONS: usize = 8;
 
 impl Context<'_> {
     /// Like `screen`, for proposals at one pose of a body, which the gripper must not touch either.
@@ -81,7 +78,7 @@ impl Context<'_> {
         budget: f64,
     ) -> Vec<(usize, Access)> {
         let proposal = |lane: usize| &proposals[lane % proposals.len()];
-        let ample = if wanted == 1 { AMPLE_SOLUTIONS } else { LANES };
+        let ample = if wanted == 1 { 2 * TRIES } else { LANES };
         // A robot with too few joints can give the tool every heading only in some postures, such as pointing straight down.
         let is_stiff = self.rig.range.is_stiff && body.is_some();
         let exact = self.postures_for(proposals, ample, false);
@@ -139,7 +136,7 @@ impl Context<'_> {
             None => self.seed(&tools[lane % tools.len()]),
         });
         let is_recalled = proposals.iter().all(|it| it.precedent.is_some());
-        let iterations = if is_recalled { RECALLED_ITERATIONS } else { REACH_ITERATIONS };
+        let iterations = if is_recalled { FOLLOWING_ITERATIONS } else { REACH_ITERATIONS };
         (self.ik.rolls, self.ik.ignores_yaw) = (false, ignores_yaw);
         let solved = self.ik.solve(&pose_lanes(|lane| tools[lane % tools.len()]), &mut configs, ample, iterations);
         (solved != 0).then_some((configs, solved))
@@ -239,13 +236,11 @@ impl Context<'_> {
             pose_lanes(|lane| Pose::from(direction * length * share(lane) + lift * lane.min(1) as f64) * tool);
         let mut configs: Vec<Lanes> = config.iter().map(|&value| Lanes::splat(value)).collect();
         (self.ik.rolls, self.ik.ignores_yaw) = (rig.kinematics().rolls(), rig.range.is_stiff);
-        let solved = self.ik.solve(&targets, &mut configs, LANES, RETREAT_ITERATIONS).trailing_ones() as usize;
+        let solved = self.ik.solve(&targets, &mut configs, LANES, FOLLOWING_ITERATIONS).trailing_ones() as usize;
 
         let mut retreat: Path = (0..solved).map(|lane| self.scene.kinematics().config_in(&configs, lane)).collect();
-        let smooth = retreat
-            .windows(2)
-            .position(|line| distance(&line[0], &line[1]) > RETREAT_JUMP)
-            .map_or(solved, |jump| jump + 1);
+        let smooth =
+            retreat.windows(2).position(|line| distance(&line[0], &line[1]) > JUMP).map_or(solved, |jump| jump + 1);
         let placed = body.map(|body| self.world.placed(body, &proposal.pose)).unwrap_or_default();
         let test = |motion: &mut MotionPlanner| {
             let contacts = motion.checker.contacts(&configs, first_lanes(smooth));

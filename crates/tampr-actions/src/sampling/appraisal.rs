@@ -4,36 +4,25 @@ use tampr_collision::Placed;
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::Atom;
 
+use super::surface::GAP;
 use super::{Context, Surface, Trail};
 use crate::{Aim, Destination};
 
-/// Scores are in moves: 1 is the cost of having to move one more body.
-const UNWANTED_FACT: f64 = 4.0;
-const IN_THE_WAY: f64 = 1.2;
-const ON_A_TARGET: f64 = 0.6;
-const PARKED_ON_A_BODY: f64 = 0.8;
-/// The cost of standing where other actions pass, if they can go first.
-const FORCES_AN_ORDER: f64 = 0.005;
+/// Scores are in moves, so it costs 1 to stand where a body is to go or an action to pass. This is for a false part of the goal.
+pub const UNWANTED_FACT: f64 = 4.0;
 /// The worth of the far side of a shared surface over the near side.
 const DEPTH: f64 = 0.25;
-const PARKING_DEPTH: f64 = 0.06;
 /// The worth of parking well clear of what is reserved, and how far that is as a share of the tool's range.
 const REMOTENESS: f64 = 0.15;
 const REMOTE: f64 = 0.25;
 /// The cost of each metre that a mobile robot carries a body to park it.
 const CARRYING: f64 = 0.03;
-/// A score above this has no move in it that could be avoided.
-pub const UNTROUBLED: f64 = -0.28;
+/// Whatever costs less than this has no move in it that could be avoided.
+pub const EASY: f64 = 0.28;
 /// How far a body is kept from reserved space, which is only sampled.
 const RESERVE_MARGIN: f64 = 0.012;
-/// How far inside its support a centre of mass is kept, so that a small error topples nothing.
-const STEADINESS: f64 = 0.003;
-/// The cost of parking in a drawer, which may have to close before the body is taken out again.
-const PARKED_ON_A_JOINT: f64 = 0.2;
 /// How far a body is put down from a line of sight.
 const SIGHT_MARGIN: f64 = 0.01;
-/// A body whose top is no further than this above another's bottom is beneath it.
-const BENEATH: f64 = 0.005;
 
 /// The worth of a pose before any test of reach.
 pub struct Appraisal {
@@ -56,12 +45,12 @@ impl<'a> Context<'a> {
         }
         let remote = REMOTE * rig.range.radius;
         let remoteness = REMOTENESS * trail.remoteness(&position, [0.0, remote]) / remote;
-        let depth =
-            if is_mobile { -CARRYING } else { is_shared * PARKING_DEPTH / rig.range.radius } * distance(position);
-        // It is best on a body that can stay where it is, which has the highest penalty.
+        let depth = if is_mobile { -CARRYING } else { is_shared * DEPTH / 4.0 / rig.range.radius } * distance(position);
+        // It is best on a body that can stay where it is, which has the highest penalty. A drawer may have to close before
+        // the body is taken out again.
         let burial = match surface.destination {
-            Destination::Body(below) => PARKED_ON_A_BODY / (1.0 + 2.0 * self.lookahead.penalties[below]),
-            Destination::Region(region) if self.scene.regions[region].frame.is_some() => PARKED_ON_A_JOINT,
+            Destination::Body(below) => 1.0 / (1.0 + 2.0 * self.lookahead.penalties[below]),
+            Destination::Region(region) if self.scene.regions[region].frame.is_some() => DEPTH,
             _ => 0.0,
         };
         remoteness + depth - burial
@@ -95,7 +84,7 @@ impl<'a> Context<'a> {
         let facts = unwanted.map(|&(atom, wanted)| match wanted {
             // It may be one of many places in an `or`, but a place that is required must not be missed.
             true if !self.scene.goal.required().any(|it| it == atom) => 0.0,
-            true => -2.0 * UNTROUBLED,
+            true => 2.0 * EASY,
             false => UNWANTED_FACT,
         });
         let facts: f64 = facts.sum();
@@ -104,13 +93,16 @@ impl<'a> Context<'a> {
         let crossed = self.lookahead.reserved.iter().filter(|candidate| {
             candidate.paths().any(|it| it.is_within(&placed, RESERVE_MARGIN + world.required_clearance()))
         });
-        let conflicts = crossed.map(|candidate| {
+        let conflicts = crossed.filter(|candidate| {
             let can_go_first = !self.lookahead.is_due
                 && candidate.ground.aim.destination().is_some()
                 && candidate.blockers().all(|blocker| blocker != body);
-            if can_go_first { FORCES_AN_ORDER } else { IN_THE_WAY }
+            !can_go_first
         });
-        let score = -facts - conflicts.sum::<f64>() - ON_A_TARGET * f64::from(is_on_target);
+        // To park a body where it stands would be to pick it up only to put it back.
+        let is_parked = self.aim().parked().is_some() && self.onward.is_empty() && !self.snapshot.is_held(body);
+        let stays = is_parked && placed.is_within(world.obstacles.body(body), 0.0);
+        let score = -f64::from(stays) - facts - conflicts.count() as f64 - f64::from(is_on_target) / 2.0;
         let crowding = self.penalty(world.obstacles.near(&raised, &checker.soft, gap));
         let penalty = self.penalty(world.obstacles.near(&placed, &checker.soft, 0.0));
         Some(Appraisal { score: score - (crowding - penalty), penalty })
@@ -146,7 +138,7 @@ impl<'a> Context<'a> {
         let (caution, obstacles) = (&self.world.caution, &self.world.obstacles);
         // One that it overlaps will be moved away first.
         let is_beside =
-            |other: &Placed| other.heights()[1] > placed.heights()[0] + BENEATH && !placed.is_within(other, 0.0);
+            |other: &Placed| other.heights()[1] > placed.heights()[0] + 2.0 * GAP && !placed.is_within(other, 0.0);
         let crowds =
             |among| obstacles.near(placed, among, caution.spacing).any(|other| is_beside(obstacles.body(other)));
         caution.sight_lines.iter().any(|&line| placed.meets_segment(line, SIGHT_MARGIN))
@@ -160,6 +152,6 @@ impl<'a> Context<'a> {
         let is_floored =
             matches!(destination, Destination::Region(region) if scene.regions[region].floor.patches.is_none());
         atom.is_none_or(|atom| self.snapshot.would_hold(scene, atom, pose))
-            && (is_floored || self.snapshot.release_fault(scene, body, pose, STEADINESS).is_none())
+            && (is_floored || self.snapshot.release_fault(scene, body, pose, GAP).is_none())
     }
 }

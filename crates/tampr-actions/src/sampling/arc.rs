@@ -12,25 +12,20 @@ use tampr_robot::math::{LANES, Lanes, Mask, Pose, first_lanes, lanes_of};
 use tampr_robot::{Config, config_lanes, interpolate};
 use tampr_scene::geometry::Skin;
 
-use super::{Access, Context, Proposal, pose_lanes};
+use super::access::JUMP;
+use super::{Access, Context, EASY, FOLLOWING_ITERATIONS, Proposal, TRIES, pose_lanes};
 use crate::{FailureReason, SweptPath};
 
 /// The greatest step along a hinge and along a slide, in radians and metres.
 const STEPS: [f64; 2] = [0.07, 0.03];
-const STEP_ITERATIONS: usize = 8;
-/// A posture that changes by more than this in one step has passed too near a singularity.
-const JUMP: f64 = 0.35;
 /// Between two waypoints the grasp may slip this far, in metres. It is less than the skin that the body loses.
 const SLIP: f64 = 1e-4;
-const MAX_HALVINGS: usize = 4;
 /// A door is not taken nearer to its hinge than this share of its width, where it would be hard to move.
 const LEAST_LEVER: f64 = 0.35;
 /// Batches of sixteen that are tried at the least effort, while none gets all the way with nothing in its way.
 const BATCHES: usize = 10;
-/// The penalty for stopping short, so that the body has to be taken again.
+/// The penalty for stopping short, so that the body has to be taken again. It grows with the share of the way that is left.
 const REGRASP: f64 = 1.1;
-/// A further penalty, which is multiplied by the share of the way that is then left.
-const SHORTFALL: f64 = 2.0;
 /// The penalty for each radian or metre that the robot's joints travel.
 const TRAVEL: f64 = 0.01;
 
@@ -101,7 +96,7 @@ impl Context<'_> {
         let values = self.joint_values(joint, stop);
         let (mut best, mut failure): (Option<GuidedPath>, _) = (None, FailureReason::NoGrasp);
         for batch in 0..BATCHES * self.sampler.effort {
-            let enough = if batch < BATCHES / 3 { 0.2 } else { REGRASP };
+            let enough = if batch < BATCHES / 3 { EASY } else { REGRASP };
             if best.as_ref().is_some_and(|best| best.cost < enough && best.stop == stop) || (self.motion.is_halted)() {
                 break;
             }
@@ -173,7 +168,7 @@ impl Context<'_> {
         for (step, &(value, _)) in values.iter().enumerate() {
             let (pose, before) = (mechanism.pose_at(value), configs.clone());
             let targets = pose_lanes(|lane| pose * grasps[lane % grasps.len()].grasp.inverse());
-            live &= self.ik.solve_lanes(&targets, &mut configs, live, STEP_ITERATIONS);
+            live &= self.ik.solve_lanes(&targets, &mut configs, live, FOLLOWING_ITERATIONS);
             let jump =
                 |lane: usize| before.iter().zip(&configs).map(|(a, b)| (a.0[lane] - b.0[lane]).powi(2)).sum::<f32>();
             live = lanes_of(live)
@@ -216,7 +211,7 @@ impl Context<'_> {
                 tracks.steps[..=end].iter().map(|(configs, _)| kinematics.config_in(configs, lane)).collect();
             let left = 1.0 - end as f64 / (values.len() - 1) as f64;
             let cost = self.penalty(blockers.iter().copied())
-                + if left > 0.0 { REGRASP + SHORTFALL * left } else { 0.0 }
+                + if left > 0.0 { REGRASP * (1.0 + 2.0 * left) } else { 0.0 }
                 + TRAVEL * tampr_motion::length(&path);
             Some((cost, grasps[lane % grasps.len()].grasp, path, blockers, (values[end].0, stop)))
         };
@@ -260,7 +255,7 @@ impl Context<'_> {
             metres.max(radians * reach / 4.0) > SLIP || kinematics.slips(from, to)
         };
         (self.ik.rolls, self.ik.ignores_yaw) = (kinematics.rolls(), false);
-        for _ in 0..=MAX_HALVINGS {
+        for _ in 0..=TRIES + 1 {
             let coarse: Vec<usize> = (1..path.len()).filter(|&end| slips(&path[end - 1], &path[end])).collect();
             if coarse.is_empty() {
                 let mut kept = vec![path[0].clone()];
@@ -276,7 +271,8 @@ impl Context<'_> {
                 let mut configs = config_lanes(|lane| Config::from_slice(&middles[lane][..joints]));
                 let targets = pose_lanes(|lane| mechanism.pose_at(middles[lane][joints]) * grasp.inverse());
                 let live = first_lanes(ends.len());
-                (self.ik.solve_lanes(&targets, &mut configs, live, STEP_ITERATIONS) & live == live).then_some(())?;
+                (self.ik.solve_lanes(&targets, &mut configs, live, FOLLOWING_ITERATIONS) & live == live)
+                    .then_some(())?;
                 for (lane, &end) in ends.iter().enumerate().rev() {
                     let config: Config =
                         kinematics.config_in(&configs, lane).into_iter().chain([middles[lane][joints]]).collect();

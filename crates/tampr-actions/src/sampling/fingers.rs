@@ -8,19 +8,14 @@ use tampr_robot::config_lanes;
 use tampr_robot::math::{ALL_LANES, LANES, Lanes, Pose, first_lanes};
 use tampr_scene::Opening;
 
-use super::{Context, grasp};
+use super::picks::GRASPS;
+use super::{Context, TRIES, grasp};
 use crate::{Candidate, Ending, FailureReason, SweptPath};
 
 /// The gap between each finger and the body when the fingers are only partly open. With more effort it shrinks, down to
 /// the second figure, which is still enough to count as having let go.
 const NARROW_GAPS: [f64; 2] = [0.003, 0.001];
-/// How many grasps are drawn to find out which widths a body has.
-const WIDTH_DRAWS: usize = 48;
-/// Widths that differ by less than this are tried with one opening.
-const SAME_WIDTH: f64 = 0.002;
 const WIDTHS_TRIED: usize = 2;
-/// From this effort on, narrower fingers are tried for whatever they might help with.
-const INSISTENT_EFFORT: usize = 3;
 
 type Sampled = Result<Candidate, FailureReason>;
 
@@ -138,7 +133,7 @@ impl<'a> Context<'a> {
     /// Whether the open fingers seem to be what is in the way. Bodies that can be moved aside are moved, until that has
     /// failed for a while, so that a gripper which can only open fully serves wherever it can.
     fn needs_narrower_fingers(&mut self, body: usize, sampled: &Sampled) -> bool {
-        let is_insistent = self.sampler.effort >= INSISTENT_EFFORT;
+        let is_insistent = self.sampler.effort >= TRIES;
         let candidate = match sampled {
             _ if self.is_hasty || self.rig.fingers.is_none() => return false,
             Ok(candidate) if is_insistent => candidate,
@@ -161,15 +156,16 @@ impl<'a> Context<'a> {
         let (shape, pose) = (&self.scene.bodies[body], &self.snapshot.poses[body]);
         let grasps: Vec<Pose> = match self.snapshot.held() {
             Some((_, grasp)) => vec![grasp],
-            None => (0..WIDTH_DRAWS)
-                .filter_map(|_| grasp::draw(self.rig, shape, pose, false, &mut self.sampler.rng))
-                .collect(),
+            None => {
+                (0..GRASPS).filter_map(|_| grasp::draw(self.rig, shape, pose, false, &mut self.sampler.rng)).collect()
+            }
         };
         let mut widths: Vec<f64> = Vec::new();
         for width in grasps.iter().filter_map(|grasp| self.width_of(body, grasp)) {
             let is_narrower = self.rig.opening(width + 2.0 * NARROW_GAPS[1]).value != self.rig.full_opening().value;
             widths.extend(
-                (is_narrower && widths.iter().all(|known| (known - width).abs() > SAME_WIDTH)).then_some(width),
+                (is_narrower && widths.iter().all(|known| (known - width).abs() > NARROW_GAPS[0] / 2.0))
+                    .then_some(width),
             );
         }
         widths.truncate(WIDTHS_TRIED * self.sampler.effort);

@@ -12,7 +12,7 @@ use tampr_search::Rng;
 use super::heading;
 
 /// The share of angles that are whole quarter turns, since furniture and goods are mostly square.
-const SQUARE_SHARE: f64 = 0.6;
+pub const SQUARE_SHARE: f64 = 0.7;
 /// Grasps that approach from further below than this sine are drawn only now and then.
 const UPWARD_LIMIT: f64 = 0.2;
 const UPWARD_SHARE: f64 = 0.05;

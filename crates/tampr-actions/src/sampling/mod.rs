@@ -18,15 +18,21 @@ mod proposal;
 mod route;
 mod surface;
 
+pub(crate) use access::FOLLOWING_ITERATIONS;
 pub use access::{RETREAT_LENGTH, STRAIGHT_WAYPOINTS, pose_lanes};
-pub use appraisal::{Appraisal, UNTROUBLED};
+pub use appraisal::{Appraisal, EASY, UNWANTED_FACT};
 pub use arc::GuidedPath;
 pub use context::{Context, Hint, Lookahead, Proposer};
 pub(crate) use fingers::finger_lanes;
+pub use grasp::SQUARE_SHARE;
 pub use packing::{Packing, footprint, pack};
-pub use picks::EASY;
-pub use placement::{Delivery, SQUARE_SHARE, pose_at};
+pub use placement::{Delivery, pose_at};
 pub use proposal::{Access, Place, Precedent, Proposal};
+pub use route::LEAVING;
+pub(crate) use route::POSTURE_DRAWS;
 pub use surface::{Surface, heading, yawed};
 
 pub use crate::candidate::{Trail, remoteness};
+
+/// How often something that may fail by chance is tried at the least effort, before another way is looked for.
+pub const TRIES: usize = 3;

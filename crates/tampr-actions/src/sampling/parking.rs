@@ -3,24 +3,18 @@
 
 use rand::RngExt;
 use tampr_motion::{Lattice, Path, Stop, append};
-use tampr_robot::math::{ALL_LANES, Pose, Vector, lanes_of};
+use tampr_robot::math::{ALL_LANES, LANES, Pose, Vector, lanes_of};
 
 use super::{Access, Context, Proposal, Surface};
 
-/// The lattice is searched until it offers this many places for each body that is still to be parked.
-const PLACES_PER_BODY: usize = 90;
-/// It also ends once this many places in a row have not been better than the best by this much.
+/// The lattice is searched until so many places in a row have not been better than the best by the second figure. It also ends
+/// once it offers half as many for each body that is still to be parked.
 const PATIENCE: usize = 200;
 const LEAST_GAIN: f64 = 0.05;
-const MAX_BODIES: usize = 16;
-/// It ends at the latest after this many stops for each body.
-const STOPS_PER_BODY: usize = 3000;
-const HEADINGS_PER_STOP: usize = 2;
 /// The distance from the reserved routes that is worth one more metre of driving.
 const DRIVING: f64 = 0.12;
 /// How far above or below a surface a carried body may be, for the arm to make up the rest.
 const HEIGHT_TOLERANCE: f64 = 0.03;
-const TESTED_PLACES: usize = 300;
 
 struct Place<'a> {
     score: f64,
@@ -39,12 +33,13 @@ impl Context<'_> {
         let mut lattice = Lattice::new(&self.motion.checker, pick.standoff(), self.sampler.effort);
         let mut places = self.floor_places(body, surfaces, pick, &mut lattice);
         places.sort_by(|a, b| a.is_on_a_route.cmp(&b.is_on_a_route).then(b.score.total_cmp(&a.score)));
-        places.into_iter().take(TESTED_PLACES * self.sampler.effort).find_map(
+        places.into_iter().take(2 * PATIENCE * self.sampler.effort).find_map(
             |Place { stop, heading, surface, pose, is_on_a_route, .. }| {
                 let appraisal = self.appraise(body, surface, &pose).filter(|appraisal| appraisal.penalty == 0.0)?;
                 let placed = self.world.placed(body, &pose);
                 let mut fixed = self.lookahead.reserved.iter().flat_map(|candidate| candidate.fixed_paths());
-                (appraisal.score >= 0.0 || is_on_a_route && !fixed.any(|path| path.is_within(&placed, 0.0))).then_some(())?;
+                (appraisal.score >= 0.0 || is_on_a_route && !fixed.any(|path| path.is_within(&placed, 0.0)))
+                    .then_some(())?;
                 let proposal = Proposal::new(pose, pick.grasp);
                 let place = self
                     .lead_out(Some(body), &proposal, &lattice.config(stop, heading))
@@ -61,7 +56,8 @@ impl Context<'_> {
     pub(super) fn is_in_a_pocket(&mut self, body: usize, place: &Access) -> bool {
         let mut lattice = Lattice::new(&self.motion.checker, place.standoff(), 1);
         self.motion.checker.load = self.load(Some(body), &place.grasp);
-        self.motion.crossing(&[], |motion| (0..PATIENCE).any(|_| lattice.next(&motion.checker, &|_| 0.0, &|_| 0.0).is_none()))
+        self.motion
+            .crossing(&[], |motion| (0..PATIENCE).any(|_| lattice.next(&motion.checker, &|_| 0.0, &|_| 0.0).is_none()))
     }
 
     fn floor_places<'s>(
@@ -76,7 +72,7 @@ impl Context<'_> {
         let carried = base(pick.standoff()).inv_mul(&(rig.tool_pose(pick.standoff()) * pick.grasp));
         let [x, y, z] = [0, 1, 2].map(|axis| shape.span(&carried, Vector::ith(axis, 1.0)));
         let aside = (x[1] - x[0]).min(y[1] - y[0]) / 2.0 + rig.robot.shapes.base_radius();
-        let bodies = 1 + self.lookahead.companions.min(MAX_BODIES);
+        let bodies = 1 + self.lookahead.companions.min(LANES);
         let trail = self.reserved_trail();
         let driving = DRIVING + self.lookahead.hint.map_or(0.0, |hint| 3.0 * hint.place[0]);
 
@@ -85,16 +81,15 @@ impl Context<'_> {
         self.motion.checker.load = Some(self.world.load(body, &pick.grasp));
         self.motion.checker.clearance.distance = self.world.required_clearance();
         self.motion.crossing(&[], |motion| {
-            for _ in 0..STOPS_PER_BODY * bodies * effort.pow(2) {
-                let is_done = places.len() >= PLACES_PER_BODY * bodies * effort
-                    || idle >= PATIENCE * effort
-                    || (motion.is_halted)();
+            for _ in 0..LANES * PATIENCE * bodies * effort.pow(2) {
+                let is_done =
+                    places.len() >= PATIENCE / 2 * bodies * effort || idle >= PATIENCE * effort || (motion.is_halted)();
                 let Some(stop) = lattice.next(&motion.checker, &|_| 0.0, &|_| f64::INFINITY).filter(|_| !is_done)
                 else {
                     break;
                 };
                 let headings = lattice.headings(stop);
-                for _ in 0..HEADINGS_PER_STOP {
+                for _ in 0..2 {
                     let Some(heading) = lanes_of(headings).nth(rng.random_range(0..headings.count_ones()) as usize)
                     else {
                         continue;

@@ -7,13 +7,11 @@ use tampr_scene::geometry::{RigidBody, way_up};
 use tampr_scene::{Atom, CARRYING_DEGREES, Rig};
 
 use super::access::STRETCHED_COST;
-use super::{Access, Context, Proposal, grasp};
+use super::{Access, Context, EASY, Proposal, grasp};
 use crate::{Aim, Candidate, Destination, FailureReason};
 
-/// An access that costs less than this has nothing in its way, and room to back out.
-pub const EASY: f64 = 0.25;
 /// Grasps drawn in each round at the least effort, and how many times as many may be tried to get them.
-const GRASPS: usize = 64;
+pub(super) const GRASPS: usize = 64;
 const GRASP_TRIES: usize = 12;
 /// There are more rounds only while something is in the way of every pick.
 const ROUNDS: usize = 4;

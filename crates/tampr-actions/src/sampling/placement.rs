@@ -10,25 +10,13 @@ use tampr_robot::math::{LANES, Pose, Vector};
 use tampr_scene::Atom;
 
 use super::surface::HIGH_DROP;
-use super::{Access, Appraisal, Context, Precedent, Proposal, Surface, UNTROUBLED, heading, yawed};
+use super::{Access, Appraisal, Context, EASY, Precedent, Proposal, SQUARE_SHARE, Surface, TRIES, heading, yawed};
 use crate::{Destination, FailureReason};
 
 /// A pose must promise this much more than the best so far to be tested.
 const LEAST_GAIN: f64 = 0.012;
 /// The draws for a lone body. Once a pose is known, half as many more may be tested for reach in vain.
 const DRAWS: usize = 24;
-const HASTY_DRAWS: usize = 4;
-/// How many times as many draws are made while no untroubled pose is known.
-const PERSISTENCE: usize = 4;
-/// The share of poses whose sides are parallel to the surface's.
-pub const SQUARE_SHARE: f64 = 0.7;
-/// An action that is not yet due makes do with a score above this, such as that of a place which two bodies are to leave.
-const MILDLY_TROUBLED: f64 = -0.65;
-/// With this many remembered places, only this many are compared for parking.
-const AMPLE_PLACES: usize = 4;
-const RECALLED_DRAWS: usize = 3;
-/// How many poses at a destination are asked for their grasps, at the least effort.
-const ENDINGS: usize = 8;
 
 /// A pick, the place that goes with it, and the route between them if that came for free.
 pub type Delivery<'p> = (&'p Access, Access, Option<Path>);
@@ -67,7 +55,9 @@ impl<'a> Context<'a> {
         picks: &[Access],
     ) -> Result<(usize, Access), FailureReason> {
         if let Some(hint) = self.lookahead.hint.filter(|hint| hint.is_binding) {
-            return self.hinted(body, [surfaces, &self.tops(body)].concat(), hint.place, picks).ok_or(FailureReason::NoRoom);
+            return self
+                .hinted(body, [surfaces, &self.tops(body)].concat(), hint.place, picks)
+                .ok_or(FailureReason::NoRoom);
         }
         let earlier = self.earlier_ghosts();
         self.motion.checker.solid.union_with(&earlier);
@@ -94,7 +84,13 @@ impl<'a> Context<'a> {
     }
 
     /// The pose that a point of the unit cube stands for, if the body can be put there at all.
-    fn hinted(&mut self, body: usize, surfaces: Vec<Surface>, point: [f64; 4], picks: &[Access]) -> Option<(usize, Access)> {
+    fn hinted(
+        &mut self,
+        body: usize,
+        surfaces: Vec<Surface>,
+        point: [f64; 4],
+        picks: &[Access],
+    ) -> Option<(usize, Access)> {
         let (surface, pose) = pose_at(surfaces.first().map(|_| &surfaces)?, point, [false, true]);
         self.appraise(body, &surfaces[surface], &pose?)?;
         let (_, pick, place) = self.try_pose(body, &surfaces[surface], (&pose?, None), picks, f64::INFINITY)?;
@@ -176,7 +172,7 @@ impl<'a> Context<'a> {
             if best.as_ref().is_none_or(|(least, ..)| cost < *least) {
                 best = Some((cost, pick, place));
             }
-            if cost - picks[0].cost < -UNTROUBLED {
+            if cost - picks[0].cost < EASY {
                 break;
             }
         }
@@ -205,17 +201,17 @@ impl<'a> Context<'a> {
         let (mut misses, proposer) = (0, self.proposer);
         let proposed = proposer.map_or(Vec::new(), |it| it.propose_places(self, body, surfaces, picks, &trail));
         let recalled = proposed.iter().filter(|place| place.precedent.is_some()).count();
-        let draws = if recalled >= AMPLE_PLACES && !self.aim().is_delivery() { RECALLED_DRAWS } else { draws };
-        for draw in 0..if self.is_hasty { HASTY_DRAWS } else { PERSISTENCE * draws.max(DRAWS) } {
-            let is_content = best_score > UNTROUBLED
+        let draws = if recalled > TRIES && !self.aim().is_delivery() { TRIES } else { draws };
+        for draw in 0..if self.is_hasty { TRIES + 1 } else { (TRIES + 1) * draws.max(DRAWS) } {
+            let is_content = best_score > -EASY
                 && (draw >= draws || draw <= proposed.len() - recalled || !is_contested)
-                || best_score > MILDLY_TROUBLED && !self.lookahead.is_due && draw >= draws;
+                || best.is_some() && !self.lookahead.is_due && draw >= draws;
             if is_content || misses >= DRAWS / 2 * self.sampler.effort || (self.motion.is_halted)() {
                 break;
             }
             let point = hint.filter(|_| draw == 0).unwrap_or_else(|| voo.draw());
             let suggested = proposed.get(draw);
-            let centres = !(is_contested && self.aim().is_delivery()) && draw < draws;
+            let centres = !(is_contested && self.aim().is_delivery()) && draw <= TRIES;
             let (surface, pose) = suggested
                 .map_or_else(|| pose_at(surfaces, point, [centres, draw >= draws]), |it| (it.surface, Some(it.pose)));
             let surface = &surfaces[surface];
@@ -233,20 +229,20 @@ impl<'a> Context<'a> {
                     self.try_pose(body, surface, (&pose, suggested.and_then(|place| place.precedent)), picks, budget)
                 {
                     let may_be_shut_in = self.aim().is_delivery() && is_contested && self.world.is_on_floor(body);
-                    let pocket = if may_be_shut_in && self.is_in_a_pocket(body, &place) { -UNTROUBLED } else { 0.0 };
+                    let pocket = if may_be_shut_in && self.is_in_a_pocket(body, &place) { EASY } else { 0.0 };
                     let total = score + preference + picks[0].cost - cost + self.delay(&place.retreat[0]) - pocket;
                     if pocket == 0.0 || total > best_score {
                         (best, best_score) = (Some((pick, place)), total);
                     }
                     // Searching around a troubled pose would only find more of them.
-                    value = if total > UNTROUBLED { total } else { value };
+                    value = if total > -EASY { total } else { value };
                 }
             }
             if suggested.is_none() {
                 voo.observe(point, value);
             }
         }
-        best.filter(|_| !self.is_hasty || best_score > UNTROUBLED).ok_or(cause)
+        best.filter(|_| !self.is_hasty || best_score > -EASY).ok_or(cause)
     }
 
     /// The cheapest pick and place, below `budget`, that leave the body in the space that it has at `pose`.
@@ -294,7 +290,7 @@ impl<'a> Context<'a> {
         // More effort goes into more poses, and not also into each of them.
         let (mut grasps, effort) = (Vec::new(), std::mem::replace(&mut self.sampler.effort, 1));
         for surface in self.surfaces(body, destination) {
-            for _ in 0..ENDINGS * effort {
+            for _ in 0..DRAWS / TRIES * effort {
                 let rng = &mut self.sampler.rng;
                 let pose = surface.pose_across(rng.random(), FRAC_PI_2 * f64::from(rng.random_range(0..4u8)), false);
                 if let Some(pose) = pose.filter(|pose| {

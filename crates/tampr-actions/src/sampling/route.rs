@@ -10,13 +10,14 @@ use tampr_scene::Opening;
 use super::Context;
 use crate::{Candidate, Ending, FailureReason, Motion, SweptPath};
 
-/// A body with a penalty below this has to move anyway. To look for a way round it would flood a floor plan for nothing,
-/// so a route pays only the second figure for it.
-const LEAVING: f64 = 0.5;
+/// The penalty for having a body in the way that has to move anyway. To look for a way round it would flood a floor plan for
+/// nothing, so a route pays only the second figure for it.
+pub const LEAVING: f64 = 0.3;
 const PASSING_PENALTY: f64 = 0.02;
 /// A drive is long if it covers this many times the robot's reach.
 const FAR: f64 = 8.0;
-const ASIDE_DRAWS: usize = 200;
+/// How many random configurations are tried for the robot to stand in.
+pub(crate) const POSTURE_DRAWS: usize = 200;
 
 impl<'a> Context<'a> {
     /// Adds the routes that a candidate lacks, or that start elsewhere. It stops at the first that is blocked.
@@ -68,7 +69,7 @@ impl<'a> Context<'a> {
         let (kinematics, standoff) = (self.scene.kinematics(), self.snapshot.standoff());
         let base = kinematics.base_joints();
         let folded: Config = standoff[..base].iter().chain(&self.scene.robot().start[base..]).copied().collect();
-        let mut targets = (0..ASIDE_DRAWS).filter_map(|draw| {
+        let mut targets = (0..POSTURE_DRAWS).filter_map(|draw| {
             let (mut config, spread) =
                 (if draw % 2 == 0 { standoff } else { &folded }.clone(), 0.2 * ((draw / 2) as f64).sqrt());
             for (value, variable) in config.iter_mut().zip(kinematics.variables()) {
@@ -124,14 +125,16 @@ impl<'a> Context<'a> {
         let is_welcome = self.takes_proposals();
         let (library, penalties) =
             (self.proposer.filter(|_| is_welcome).and_then(|it| it.paths()), &self.lookahead.penalties);
-        let penalty = |body: usize| if penalties[body] < LEAVING { PASSING_PENALTY } else { penalties[body] };
+        let penalty = |body: usize| if penalties[body] <= LEAVING { PASSING_PENALTY } else { penalties[body] };
         // A search of the floor nearby is quick, and finds a better way.
         let (kinematics, reach) = (self.scene.kinematics(), self.scene.robot().shapes.reach());
-        let is_far = |target: &Target| kinematics.is_mobile() && distance(&from[..2], &target.config[..2]) > FAR * reach;
+        let is_far =
+            |target: &Target| kinematics.is_mobile() && distance(&from[..2], &target.config[..2]) > FAR * reach;
         let earlier = if is_welcome && targets.iter().all(is_far) { &self.lookahead.routes[..] } else { &[] };
         self.motion.keeping(self.world.required_clearance(), |motion| {
             let retraced = motion.retrace(from, targets, &penalty, earlier);
-            retraced.or_else(|| motion.recalled_or_new_route(library, from, targets, &penalty, &self.scene.robot().start))
+            retraced
+                .or_else(|| motion.recalled_or_new_route(library, from, targets, &penalty, &self.scene.robot().start))
         })
     }
 

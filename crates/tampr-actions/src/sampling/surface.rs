@@ -132,7 +132,10 @@ impl<'a> Surface<'a> {
                 [pose.translation.vector[axis] - reach, pose.translation.vector[axis] + reach]
             }))
         });
-        parts.collect::<Option<_>>().filter(|_| self.body.parts.len() <= 6).unwrap_or_else(|| [self.footprint(yaw)].into_iter().collect())
+        parts
+            .collect::<Option<_>>()
+            .filter(|_| self.body.parts.len() <= 6)
+            .unwrap_or_else(|| [self.footprint(yaw)].into_iter().collect())
     }
 
     /// How far to keep the body from other things. A pocket that it nearly fills may well have walls.

@@ -33,7 +33,12 @@ pub(super) trait Domain {
 
 /// A goal state, unless the search `is_halted` first. No pair is dropped for good: one that was tried goes back with a lower
 /// priority and more effort, and a round that uses up its budget gives way to a longer one.
-pub(super) fn search<D: Domain>(domain: &mut D, start: &D::State, seed: u64, is_halted: &dyn Fn() -> bool) -> Option<D::State> {
+pub(super) fn search<D: Domain>(
+    domain: &mut D,
+    start: &D::State,
+    seed: u64,
+    is_halted: &dyn Fn() -> bool,
+) -> Option<D::State> {
     let mut sampler = Sampler::new(seed);
     (0..).take_while(|_| !is_halted()).find_map(|restarts: usize| {
         let (nodes, agenda, patience) = (Vec::new(), BinaryHeap::new(), 1 + restarts / 2);

@@ -89,7 +89,13 @@ impl Draft {
     }
 
     /// A body of boxes, each as its size and its centre, whose origin is at a place and a height.
-    pub(super) fn jointed(&mut self, name: String, boxes: &[([f64; 3], [f64; 3])], (place, level): (Place, f64), joint: &str) {
+    pub(super) fn jointed(
+        &mut self,
+        name: String,
+        boxes: &[([f64; 3], [f64; 3])],
+        (place, level): (Place, f64),
+        joint: &str,
+    ) {
         let entry = self.add(Table::Jointed, name, Shape::Rectangle([0.0; 2]), place, level);
         (entry.mechanism, entry.color) = (Some(format!("{}\njoint = {joint}", parts(boxes))), Some([0.72, 0.8, 0.88]));
     }
@@ -123,7 +129,12 @@ impl Draft {
             all => format!("\"\"\"\n(and {})\"\"\"", all.join("\n     ")),
         };
         let mut text = format!("format = 1\ngoal = {goal}\n\n{robot}");
-        for (table, key) in [(Table::Fixed, "fixed"), (Table::Jointed, "jointed"), (Table::Region, "region"), (Table::Movable, "movable")] {
+        for (table, key) in [
+            (Table::Fixed, "fixed"),
+            (Table::Jointed, "jointed"),
+            (Table::Region, "region"),
+            (Table::Movable, "movable"),
+        ] {
             let entries = self.entries.iter().filter(|entry| entry.table == table);
             text.extend(entries.map(|entry| format!("\n[[{key}]]\n{}\n", entry.lines(world).join("\n"))));
         }
@@ -136,7 +147,8 @@ impl Entry {
         let place = if self.frame.is_some() { self.place } else { world * self.place };
         let position = [place.translation.x, place.translation.y, self.level + self.shape.height() / 2.0];
         let yaw = tidy(place.rotation.angle());
-        let mut lines = vec![format!("name = {:?}", self.name), self.mechanism.clone().unwrap_or_else(|| self.shape.line())];
+        let mut lines =
+            vec![format!("name = {:?}", self.name), self.mechanism.clone().unwrap_or_else(|| self.shape.line())];
         lines.extend(self.frame.as_ref().map(|frame| format!("frame = {frame:?}")));
         lines.push(format!("position = {:?}", position.map(tidy)));
         lines.extend((yaw != 0.0).then(|| format!("rpy = {:?}", [0.0, 0.0, yaw])));

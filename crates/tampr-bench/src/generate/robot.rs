@@ -79,7 +79,8 @@ impl RobotTable {
     pub(super) fn mounted(mut self, turn: f64) -> Self {
         let mut rpy: [f64; 3] = self.0.get("rpy").and_then(|rpy| rpy.clone().try_into().ok()).unwrap_or_default();
         rpy[2] += turn;
-        let [.., height]: [f64; 3] = self.0.get("position").and_then(|it| it.clone().try_into().ok()).unwrap_or_default();
+        let [.., height]: [f64; 3] =
+            self.0.get("position").and_then(|it| it.clone().try_into().ok()).unwrap_or_default();
         // A base that reaches a little below its origin needs to stay raised. A robot on a stand does not.
         let height = if height < 10.0 * MOUNT_HEIGHT { height.max(MOUNT_HEIGHT) } else { MOUNT_HEIGHT };
         self.0.insert("position".to_owned(), vec![0.0, 0.0, height].into());

@@ -1,18 +1,15 @@
 //! A long look at one action that keeps failing.
 
+use std::iter::repeat_n;
+
 use rand::RngExt;
-use tampr_actions::sampling::Context;
+use tampr_actions::sampling::{Context, TRIES};
 use tampr_actions::{Actions, Aim, Candidate, FailureReason, GroundAction};
 use tampr_search::Sampler;
 
 use crate::SearchState;
-use crate::follow::TRIES;
 use crate::planning::{Planning, Request};
-
-/// The effort of each try. Whether a base can carry a body turns on the grasp, and its routes are dear, so it gets more
-/// tries with less effort.
-const EFFORTS: [usize; 8] = [2, 4, 8, 16, 32, 64, 64, 64];
-const DRIVING_EFFORTS: [usize; 20] = [1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 4, 8];
+use crate::rounds::MAX_EFFORT;
 
 impl Planning<'_> {
     /// Rules an action out if it has failed often, and then cannot be taken from the start however many movable bodies go.
@@ -31,13 +28,16 @@ impl Planning<'_> {
         sampler.is_retry = true;
         let is_driving =
             scene.kinematics().is_mobile() && matches!(reason, FailureReason::NoApproach | FailureReason::NoCarry);
-        let efforts = match reason {
-            _ if is_driving => &DRIVING_EFFORTS[..],
-            _ if ground.aim.body().is_none() && ground.aim.handled(scene).is_some() => &EFFORTS[..4],
-            FailureReason::PlaceOutOfReach => &EFFORTS[..5],
-            _ => &EFFORTS,
+        // The effort doubles, and then stays at its greatest for a few tries. Whether a base can carry a body turns on the
+        // grasp, and its routes are dear, so that gets many tries with little effort first. Doors and places are dear too.
+        let (cheap, greatest, last) = match reason {
+            _ if is_driving => (TRIES * TRIES * 2, MAX_EFFORT / 8, 0),
+            _ if ground.aim.body().is_none() && ground.aim.handled(scene).is_some() => (0, MAX_EFFORT / 4, 0),
+            FailureReason::PlaceOutOfReach => (0, MAX_EFFORT / 2, 0),
+            _ => (0, MAX_EFFORT, TRIES - 1),
         };
-        for (tries, &effort) in efforts.iter().enumerate() {
+        let doubling = (1..=greatest.ilog2()).map(|doublings| 1 << doublings);
+        for (tries, effort) in repeat_n(2, cheap).chain(doubling).chain(repeat_n(greatest, last)).enumerate() {
             sampler.effort = effort;
             match self.with_context(&initial, Request::due(ground), &mut sampler, whole_candidate) {
                 Ok(_) => {

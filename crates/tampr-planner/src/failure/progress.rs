@@ -44,7 +44,9 @@ impl Planning<'_> {
 
 fn wording(scene: &Scene, aim: Aim) -> String {
     match aim {
-        Aim::Make(Atom::JointAt { joint, .. }, _) => format!("moving `{}`", scene.bodies[scene.joints[joint].body].name),
+        Aim::Make(Atom::JointAt { joint, .. }, _) => {
+            format!("moving `{}`", scene.bodies[scene.joints[joint].body].name)
+        }
         Aim::Make(atom, true) => Formula::Atom(atom).text(scene),
         Aim::Make(atom, false) => Formula::Atom(atom).negated().text(scene),
         Aim::Park(body) => format!("putting `{}` out of the way", scene.bodies[body].name),

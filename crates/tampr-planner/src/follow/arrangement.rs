@@ -5,6 +5,7 @@
 //! sampled again around the door at some other stop.
 
 use rand::seq::IndexedRandom;
+use tampr_actions::sampling::TRIES;
 use tampr_actions::{Aim, Candidate, Destination, FailureReason};
 use tampr_scene::geometry::way_up;
 use tampr_scene::{Atom, Scene};
@@ -14,9 +15,6 @@ use super::joints::Half;
 use crate::SearchState;
 use crate::planning::{Planning, Request};
 use crate::state::reblock;
-
-/// How many arrangements of the joints are tried at the least effort.
-const ARRANGEMENTS: usize = 3;
 
 /// Joints that are taken to be at other stops than they are.
 #[derive(Default)]
@@ -49,13 +47,14 @@ impl Planning<'_> {
         });
 
         let mut arrangement = Arrangement::default();
-        for attempt in 0..if scene.joints.is_empty() { 0 } else { ARRANGEMENTS * sampler.effort } {
+        for attempt in 0..if scene.joints.is_empty() { 0 } else { TRIES * sampler.effort } {
             let unclearable = |candidate: &Candidate| {
                 let blocking = candidate.blockers().filter_map(|blocker| scene.joint_of(blocker));
                 blocking.into_iter().find(|&joint| {
                     let stops = self.usable_stops(state, joint);
-                    let can_clear =
-                        |half: &Half| stops.iter().any(|&stop| half.suits(&self.world, &state.snapshot, (joint, stop), 0.0));
+                    let can_clear = |half: &Half| {
+                        stops.iter().any(|&stop| half.suits(&self.world, &state.snapshot, (joint, stop), 0.0))
+                    };
                     !Half::all(candidate).iter().all(can_clear)
                 })
             };
@@ -111,10 +110,11 @@ impl Planning<'_> {
         }
         let supposed = state.supposing(&self.world, snapshot);
         self.world.show(&supposed.snapshot);
-        let sampled = self.with_context(&supposed, Request { is_due: false, ..request }, sampler, |actions, context| {
-            context.given(&arrangement.solid, &[]);
-            actions.sample(context, None)
-        });
+        let sampled =
+            self.with_context(&supposed, Request { is_due: false, ..request }, sampler, |actions, context| {
+                context.given(&arrangement.solid, &[]);
+                actions.sample(context, None)
+            });
         self.world.show(&state.snapshot);
 
         let mut candidate = sampled?;

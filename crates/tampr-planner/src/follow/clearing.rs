@@ -1,9 +1,10 @@
 //! What to do about a body that is in the way: take it to its goal, park it, or go back to where it was put there.
 
+use tampr_actions::sampling::TRIES;
 use tampr_actions::{Aim, Candidate, GroundAction};
 use tampr_search::Sampler;
 
-use super::{Stuck, TRIES, Wait};
+use super::{Stuck, Wait};
 use crate::planning::{Planning, Request};
 use crate::rounds::LAG;
 use crate::{Heuristic, SearchState};
@@ -19,6 +20,10 @@ impl Planning<'_> {
             return Ok(());
         }
         let blocked = state.candidate(ground).filter(|it| it.blockers().any(|other| other == body)).cloned();
+        if blocked.as_ref().is_some_and(|blocked| is_a_detour(state, blocked)) {
+            self.fail_last(state);
+            return Ok(());
+        }
         let solid = blocked.as_ref().map_or(Vec::new(), |blocked| self.worth_going_round(state, blocked, body));
         if let Some(blocked) = &blocked
             && (self.go_round(state, blocked, &solid, sampler) || self.is_own_fault(state, blocked, body, sampler))
@@ -116,7 +121,7 @@ impl Planning<'_> {
     /// The blockers that a second sample may well miss: those that the search itself has put there, or the only body in
     /// the way of a grasp if nothing else calls for moving it.
     fn worth_going_round(&self, state: &SearchState, blocked: &Candidate, body: usize) -> Vec<usize> {
-        let is_put_there = |other: &usize| state.last_move_of(*other).is_some() && blocked.ground.aim.parked().is_none();
+        let is_put_there = |other: &usize| state.placing_of(*other).is_some() && blocked.ground.aim.parked().is_none();
         let is_at_grasp = blocked.grasp_retreat().is_some_and(|retreat| retreat.blockers.contains(&body));
         let is_only = blocked.blockers().all(|other| other == body) && state.batch.pending_for(body).is_none();
         match is_put_there(&body) {
@@ -126,7 +131,13 @@ impl Planning<'_> {
     }
 
     /// Looks for another candidate, which misses some bodies and has no new blockers. It says whether it found one.
-    fn go_round(&mut self, state: &mut SearchState, blocked: &Candidate, bodies: &[usize], sampler: &mut Sampler) -> bool {
+    fn go_round(
+        &mut self,
+        state: &mut SearchState,
+        blocked: &Candidate,
+        bodies: &[usize],
+        sampler: &mut Sampler,
+    ) -> bool {
         if bodies.is_empty() {
             return false;
         }
@@ -137,26 +148,42 @@ impl Planning<'_> {
         // If it is the grasp that is blocked, that alone is tried first, since it is quick to fail.
         let is_at_grasp = blocked.fetching().any(|path| path.blockers.iter().any(|other| bodies.contains(other)));
         let fetching = self.repertoire.prefix(blocked.ground).filter(|_| is_at_grasp && blocked.needs.is_empty());
-        let Ok(fetch) = fetching.map(|ground| self.sample(state, Request { ground, ..request }, None, sampler)).transpose() else {
+        let Ok(fetch) =
+            fetching.map(|ground| self.sample(state, Request { ground, ..request }, None, sampler)).transpose()
+        else {
             return false;
         };
         let is_better = |it: &Candidate| {
-            it.ground == blocked.ground && it.blockers().all(|new| !bodies.contains(&new) && blocked.blockers().any(|old| old == new))
+            it.ground == blocked.ground
+                && it.blockers().all(|new| !bodies.contains(&new) && blocked.blockers().any(|old| old == new))
         };
-        self.sample(state, request, Some(fetch.as_ref().unwrap_or(blocked)), sampler).ok().filter(is_better).map(|it| state.adopt(it)).is_some()
+        self.sample(state, request, Some(fetch.as_ref().unwrap_or(blocked)), sampler)
+            .ok()
+            .filter(is_better)
+            .map(|it| state.adopt(it))
+            .is_some()
     }
 
     /// The search itself may have put a body where it is in the way now. This goes back to that move, knowing better, and
     /// says whether it did.
-    fn is_own_fault(&mut self, state: &mut SearchState, blocked: &Candidate, body: usize, sampler: &mut Sampler) -> bool {
+    fn is_own_fault(
+        &mut self,
+        state: &mut SearchState,
+        blocked: &Candidate,
+        body: usize,
+        sampler: &mut Sampler,
+    ) -> bool {
         let ground = blocked.ground;
-        let placing = state.last_move_of(body).filter(|_| ground.aim.parked().is_none());
+        let placing = state.placing_of(body).filter(|_| ground.aim.parked().is_none());
         let is_in_its_place = blocked.fetching().all(|path| !path.blockers.contains(&body))
             && state.batch.wish(body).is_some_and(|wish| state.are_companions(ground.aim, wish.aim))
             && state.batch.pending_for(body).is_none();
         // A layout leaves no room for fingers that are wider than they have to be.
         let is_laid_out = |aim: Aim| state.targets.iter().any(|(planned, _)| *planned == aim);
-        let is_beside = state.batch.wish(body).is_some_and(|wish| wish.aim.destination() == ground.aim.destination() && is_laid_out(wish.aim));
+        let is_beside = state
+            .batch
+            .wish(body)
+            .is_some_and(|wish| wish.aim.destination() == ground.aim.destination() && is_laid_out(wish.aim));
         if is_beside && placing.is_some() && self.world.scene.rig().fingers.is_some() && !self.troubles.is_cramped {
             self.troubles.is_cramped = true;
             state.forget(|known| known.ground.aim.is_delivery());
@@ -183,4 +210,14 @@ impl Planning<'_> {
         }
         is_new || is_crowded
     }
+}
+
+/// Whether the first sample of a parking has several bodies in its way that nothing else has. A second one is cheaper than
+/// moving those.
+fn is_a_detour(state: &SearchState, blocked: &Candidate) -> bool {
+    let others =
+        || state.candidates.iter().filter(|other| other.ground != blocked.ground).flat_map(|other| other.blockers());
+    let mut new = blocked.blockers().filter(|&body| others().all(|known| known != body));
+    let are_several = new.next().is_some_and(|first| new.any(|other| other != first));
+    blocked.ground.aim.parked().is_some() && state.strain.failures(blocked.ground) == 0 && are_several
 }

@@ -26,14 +26,23 @@ impl<'a> Half<'a> {
         let half = |is_fetching, paths| Self { candidate, is_fetching, paths };
         match candidate.ground.aim.body() {
             Some(_) => {
-                vec![half(Some(true), candidate.fetching().collect()), half(Some(false), candidate.delivering().collect())]
+                vec![
+                    half(Some(true), candidate.fetching().collect()),
+                    half(Some(false), candidate.delivering().collect()),
+                ]
             }
             None => vec![half(None, candidate.paths().collect())],
         }
     }
 
     /// Whether it can be taken with a joint at one of its stops, and keeps `margin` from the jointed body there.
-    pub(super) fn suits(&self, world: &CollisionWorld, state: &WorldState, (joint, stop): (usize, usize), margin: f64) -> bool {
+    pub(super) fn suits(
+        &self,
+        world: &CollisionWorld,
+        state: &WorldState,
+        (joint, stop): (usize, usize),
+        margin: f64,
+    ) -> bool {
         let (scene, model) = (world.scene, &world.scene.joints[joint]);
         let mut needs =
             self.candidate.needs.iter().filter(|need| self.is_fetching.is_none_or(|it| it == need.is_for_fetching));
@@ -59,10 +68,12 @@ impl Planning<'_> {
             self.sample_ahead(state, self.actions_near(state, ground.aim, (place, f64::INFINITY)), sampler);
         }
         let (halves, now) = (Half::all(&candidate), model.nearest_stop(state.snapshot.joints[joint]));
-        let suits = |half: &Half, stop: usize, margin: f64| half.suits(&self.world, &state.snapshot, (joint, stop), margin);
+        let suits =
+            |half: &Half, stop: usize, margin: f64| half.suits(&self.world, &state.snapshot, (joint, stop), margin);
 
         let aim_of = |stop: usize| Aim::Make(Atom::JointAt { joint, stop }, true);
-        let others = Vec::from_iter(state.candidates.iter().filter(|it| it.ground != ground).flat_map(|it| Half::all(it)));
+        let others =
+            Vec::from_iter(state.candidates.iter().filter(|it| it.ground != ground).flat_map(|it| Half::all(it)));
         let mut stops = self.usable_stops(state, joint);
         stops.retain(|&stop| stop != now && state.waiting.iter().all(|wait| wait.ground.aim != aim_of(stop)));
         let wished = state.batch.pending_for(model.body).map(|wish| wish.aim);

@@ -62,7 +62,8 @@ impl Planning<'_> {
             let pending = other.ground.aim.handled(scene).and_then(|body| state.batch.pending_for(body));
             // Doors are shut last, so a body that is in their way is dealt with then.
             let is_alike = aim.body().is_some() == other.ground.aim.body().is_some();
-            pending.is_some_and(|it| it == other.ground || self.repertoire.prefix(it) == Some(other.ground)) && is_alike || state.waiting.iter().any(|wait| wait.ground == other.ground)
+            pending.is_some_and(|it| it == other.ground || self.repertoire.prefix(it) == Some(other.ground)) && is_alike
+                || state.waiting.iter().any(|wait| wait.ground == other.ground)
         };
         let gives_way = aim.parked().is_none() && state.waiting.last().is_some_and(|wait| !wait.insists);
         let mut rivals = state.candidates.iter().filter(|_| gives_way).filter(can_go_first);
@@ -90,7 +91,12 @@ impl Planning<'_> {
     }
 
     /// The nearest actions that begin or end within `reach` of a point, and the next that only move the robot.
-    pub(super) fn actions_near(&self, state: &SearchState, aim: Aim, (point, reach): (Vector, f64)) -> Vec<GroundAction> {
+    pub(super) fn actions_near(
+        &self,
+        state: &SearchState,
+        aim: Aim,
+        (point, reach): (Vector, f64),
+    ) -> Vec<GroundAction> {
         let scene = self.world.scene;
         let place_in_layout = |aim: Aim| state.targets.iter().position(|(planned, _)| *planned == aim);
         let (own_place, near_enough) = (place_in_layout(aim), self.uses(Heuristic::Lookahead));
@@ -109,9 +115,11 @@ impl Planning<'_> {
             // Of an action that only begins nearby, only the beginning is looked at.
             let whole = to.filter(|&to| to <= reach).map(|to| (to.min(from), ground));
             let nearest = whole.unwrap_or((from, self.repertoire.prefix(ground).unwrap_or(ground)));
-            Some(nearest).filter(|it| it.0 <= reach && near_enough && (it.1 == ground || state.candidate(ground).is_none()))
+            Some(nearest)
+                .filter(|it| it.0 <= reach && near_enough && (it.1 == ground || state.candidate(ground).is_none()))
         };
-        let (moves, others): (Vec<_>, Vec<_>) = self.foreseeable(state).into_iter().partition(|it| Batch::admits(scene, it.aim));
+        let (moves, others): (Vec<_>, Vec<_>) =
+            self.foreseeable(state).into_iter().partition(|it| Batch::admits(scene, it.aim));
         let mut near = Vec::from_iter(state.pending().chain(moves).filter_map(distance));
         near.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut actions = Vec::from_iter(near.into_iter().take(HORIZON).map(|(_, ground)| ground));
@@ -139,7 +147,8 @@ impl Planning<'_> {
         let steps = state.skeleton.iter().copied().take(4 * HORIZON).filter(|ground| {
             let Some(body) = ground.aim.handled(scene) else { return !ground.aim.is_rule() };
             // A delivery is worth a look even if its body will come from elsewhere, since its place is to be kept free.
-            let is_first = ground.aim.is_delivery() || state.batch.pending_for(body).is_none() && !moved.contains(&body);
+            let is_first =
+                ground.aim.is_delivery() || state.batch.pending_for(body).is_none() && !moved.contains(&body);
             moved.extend(Batch::admits(scene, ground.aim).then_some(body));
             is_first
         });
@@ -161,9 +170,15 @@ impl Planning<'_> {
             let is_ready = state.candidate(ground).is_none()
                 && state.strain.failures(ground) == 0
                 && aim.parked().is_none()
-                && state.waiting.iter().all(|wait| wait.ground != ground && self.repertoire.prefix(wait.ground).is_none_or(|it| it != ground))
+                && state.waiting.iter().all(|wait| {
+                    wait.ground != ground && self.repertoire.prefix(wait.ground).is_none_or(|it| it != ground)
+                })
                 && (held.is_none() || aim.handled(scene).is_none() || aim.body() == held)
-                && self.world.bearers(&state.snapshot, aim).iter().all(|&it| it >= scene.movable_count || state.batch.pending_for(it).is_none());
+                && self
+                    .world
+                    .bearers(&state.snapshot, aim)
+                    .iter()
+                    .all(|&it| it >= scene.movable_count || state.batch.pending_for(it).is_none());
             if is_ready && !(self.is_halted)() {
                 match self.sample(state, Request { ground, is_due: false, solid: &[] }, None, sampler) {
                     Ok(candidate) => {
@@ -186,7 +201,8 @@ impl Planning<'_> {
     fn clear_for_carrying(&mut self, state: &mut SearchState, sampler: &mut Sampler) -> Result<(), Hindrance> {
         let (scene, held) = (self.world.scene, state.waiting.last().and_then(|wait| wait.ground.aim.body()));
         let mut steps = Vec::from_iter(state.skeleton.iter().copied().skip(1).take(4 * HORIZON));
-        steps.truncate(steps.iter().position(|it| it.aim.handled(scene).is_some()).map_or(steps.len(), |last| last + 1));
+        steps
+            .truncate(steps.iter().position(|it| it.aim.handled(scene).is_some()).map_or(steps.len(), |last| last + 1));
         steps.retain(|ground| !ground.aim.is_rule());
         self.sample_ahead(state, steps.clone(), sampler);
         let paths = steps.iter().filter_map(|&ground| state.candidate(ground)).flat_map(|it| it.delivering());
@@ -213,7 +229,8 @@ impl Planning<'_> {
         }
         // An action that is shut out only from its body needs no more than to have that moved.
         let is_clearing = earlier.aim.is_delivery()
-            && (state.are_companions(own.ground.aim, other.ground.aim) || !crosses(&self.world, other.delivering(), &end));
+            && (state.are_companions(own.ground.aim, other.ground.aim)
+                || !crosses(&self.world, other.delivering(), &end));
         self.wait_for(state, Wait { is_courtesy: true, ..Wait::new(earlier, is_clearing) });
     }
 
@@ -232,9 +249,12 @@ impl Planning<'_> {
         let mut supposed = state.supposing(&self.world, snapshot);
         supposed.forget(|known| known.ground == own.ground);
         self.world.show(&supposed.snapshot);
-        let found = self.sample(&supposed, Request { solid: &[body], ..Request::due(other.ground) }, Some(other), sampler);
+        let found =
+            self.sample(&supposed, Request { solid: &[body], ..Request::due(other.ground) }, Some(other), sampler);
         self.world.show(&state.snapshot);
         let is_known = |blocker: usize| other.blockers().any(|known| known == blocker);
-        found.ok().filter(|it| it.ground == other.ground && it.blockers().all(is_known) && !crosses(&self.world, it.paths(), end))
+        found.ok().filter(|it| {
+            it.ground == other.ground && it.blockers().all(is_known) && !crosses(&self.world, it.paths(), end)
+        })
     }
 }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use tampr_actions::{Aim, Candidate, FailureReason, GroundAction};
 use tampr_search::Sampler;
 
-pub(crate) use strain::{Strain, TRIES};
+pub(crate) use strain::Strain;
 
 use crate::SearchState;
 use crate::planning::{Planning, Request};
@@ -118,7 +118,11 @@ impl Planning<'_> {
         if let Some(&[above, _]) = snapshot.supports.iter().find(|[_, below]| Some(*below) == lifted) {
             return Err(Hindrance::Body(above, true));
         }
-        let bearers = self.world.supports(aim).chain(self.world.bearers(snapshot, aim)).filter(|&body| body < scene.movable_count);
+        let bearers = self
+            .world
+            .supports(aim)
+            .chain(self.world.bearers(snapshot, aim))
+            .filter(|&body| body < scene.movable_count);
         for bearer in bearers {
             if let Some(earlier) = state.batch.pending_for(bearer).filter(|_| Some(bearer) != aim.body()) {
                 return Err(Hindrance::Action(earlier));
@@ -143,7 +147,8 @@ impl Planning<'_> {
         let is_related = |it: &&Arc<Candidate>| it.ground.aim.body() == ground.aim.body();
         let known = own.or_else(|| state.candidates.iter().find(is_related).cloned());
         let solid = self.unmovable_for(state, ground);
-        let candidate = self.sample(state, Request { solid: &solid, ..Request::due(ground) }, known.as_deref(), sampler)?;
+        let candidate =
+            self.sample(state, Request { solid: &solid, ..Request::due(ground) }, known.as_deref(), sampler)?;
         // The action may have fallen short, as when its body is put down to be taken another way.
         state.forget(|known| known.ground == ground);
         if let Some(top) = state.waiting.last_mut() {
@@ -162,18 +167,15 @@ impl Planning<'_> {
     fn check_blockers(&self, candidate: &Candidate) -> Result<(), Hindrance> {
         let first = |paths: &mut dyn Iterator<Item = &tampr_actions::SweptPath>, is_fetching: bool| {
             let blockers = paths.flat_map(|path| &path.blockers).copied();
-            blockers.min_by_key(|&body| body < self.world.scene.movable_count).map(|it| Hindrance::Body(it, is_fetching))
+            blockers
+                .min_by_key(|&body| body < self.world.scene.movable_count)
+                .map(|it| Hindrance::Body(it, is_fetching))
         };
         first(&mut candidate.fetching(), true).or_else(|| first(&mut candidate.delivering(), false)).map_or(Ok(()), Err)
     }
 
     /// Deals with what hinders the last action that waits.
-    fn mend(
-        &mut self,
-        state: &mut SearchState,
-        hindrance: Hindrance,
-        sampler: &mut Sampler,
-    ) -> Result<(), Stuck> {
+    fn mend(&mut self, state: &mut SearchState, hindrance: Hindrance, sampler: &mut Sampler) -> Result<(), Stuck> {
         let (scene, top) = (self.world.scene, state.waiting.len() - 1);
         let ground = state.waiting[top].ground;
         state.waiting[top].is_fetchable = ground.aim.is_delivery() && !matches!(hindrance, Hindrance::Body(_, true));
@@ -218,7 +220,9 @@ impl Planning<'_> {
         state.take(&self.world, taken);
         // Whatever was wanted only to get this body out of the way is done with too. An action that had to go before another
         // may no longer have to, so that is worked out again.
-        let is_done = |wait: &Wait| !wait.is_clearing || ground.aim.body().is_some() && wait.ground.aim.body() == ground.aim.body();
+        let is_done = |wait: &Wait| {
+            !wait.is_clearing || ground.aim.body().is_some() && wait.ground.aim.body() == ground.aim.body()
+        };
         let done = state.waiting.iter().skip(1).position(is_done).map(|index| index + 1);
         state.waiting.truncate(done.unwrap_or(state.waiting.len() - 1));
         self.troubles.wary_for = self.troubles.wary_for.saturating_sub(1);
@@ -227,7 +231,9 @@ impl Planning<'_> {
             self.finish_action(state, ground, sampler);
         }
         match ground.aim.handled(self.world.scene).is_some_and(|body| state.strain.is_shuffled(body)) {
-            true if ground.aim.body().is_some() && state.strain.may_puzzle() && self.solve_puzzle(state, sampler) => Ok(()),
+            true if ground.aim.body().is_some() && state.strain.may_puzzle() && self.solve_puzzle(state, sampler) => {
+                Ok(())
+            }
             true => Err(Stuck),
             false => Ok(()),
         }

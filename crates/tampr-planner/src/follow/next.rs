@@ -119,7 +119,12 @@ impl Planning<'_> {
     }
 
     /// One of some actions that would all do, which are given the likeliest first. An advisor or a hint may prefer another.
-    pub(super) fn choose(&self, state: &mut SearchState, actions: &[GroundAction], sampler: &mut Sampler) -> GroundAction {
+    pub(super) fn choose(
+        &self,
+        state: &mut SearchState,
+        actions: &[GroundAction],
+        sampler: &mut Sampler,
+    ) -> GroundAction {
         if let Some((share, _)) = self.hint {
             return actions[((share.powi(2) * actions.len() as f64) as usize).min(actions.len() - 1)];
         }

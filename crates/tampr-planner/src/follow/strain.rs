@@ -2,9 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use tampr_actions::GroundAction;
-
-/// How often an action may fail, or a body be moved, before the search looks for another way.
-pub(crate) const TRIES: usize = 3;
+use tampr_actions::sampling::TRIES;
 
 #[derive(Clone, Default)]
 pub(crate) struct Strain {

@@ -41,8 +41,10 @@ impl Planning<'_> {
     /// A board of the bodies nearest to a point. A stack is taken whole, or not at all if it branches.
     pub(super) fn board(&self, state: &SearchState, point: Vector) -> Board {
         let (scene, snapshot) = (self.world.scene, &state.snapshot);
-        let movable = |bodies: Vec<usize>| Vec::from_iter(bodies.into_iter().filter(|&body| body < scene.movable_count));
-        let mut bases = Vec::from_iter(self.world.movable.ones().filter(|&body| movable(snapshot.below(body)).is_empty()));
+        let movable =
+            |bodies: Vec<usize>| Vec::from_iter(bodies.into_iter().filter(|&body| body < scene.movable_count));
+        let mut bases =
+            Vec::from_iter(self.world.movable.ones().filter(|&body| movable(snapshot.below(body)).is_empty()));
         let distance = |body: &usize| (snapshot.poses[*body].translation.vector - point).norm();
         bases.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         let mut board = Board { bodies: Vec::new(), spots: Vec::new(), start: Position::new(), others: Vec::new() };
@@ -70,12 +72,17 @@ impl Planning<'_> {
         }
         for (owner, destination, pose) in self.places(state, &board.bodies, point) {
             let body = board.bodies[owner];
-            let least = match state.batch.wish(body).is_some_and(|it| matches!(destination, Destination::Pose(_)) || state.targets.contains(&(it.aim, pose))) {
+            let least = match state.batch.wish(body).is_some_and(|it| {
+                matches!(destination, Destination::Pose(_)) || state.targets.contains(&(it.aim, pose))
+            }) {
                 true => tampr_plan::POSE_GRACE,
                 false => scene.bodies[body].size().min() / 4.0,
             };
             let is_known = |spot: &Spot| {
-                spot.poses[owner].is_some_and(|known| (known.translation.vector - pose.translation.vector).norm() < least && (least > tampr_plan::POSE_GRACE || known.rotation.angle_to(&pose.rotation) < 0.01))
+                spot.poses[owner].is_some_and(|known| {
+                    (known.translation.vector - pose.translation.vector).norm() < least
+                        && (least > tampr_plan::POSE_GRACE || known.rotation.angle_to(&pose.rotation) < 0.01)
+                })
             };
             if board.spots.len() < CAPACITY && !board.spots.iter().any(is_known) {
                 let spot = self.spot(snapshot, &board, (owner, pose), Some(destination));
@@ -93,7 +100,8 @@ impl Planning<'_> {
             let planned = state.targets.iter().find(|(other, _)| *other == aim).map(|(_, pose)| *pose);
             match aim.destination() {
                 Some(named @ Destination::Pose(_)) => {
-                    let pose = Surface::new(scene, snapshot, body, named).and_then(|it| it.pose_across([0.5; 2], 0.0, false));
+                    let pose =
+                        Surface::new(scene, snapshot, body, named).and_then(|it| it.pose_across([0.5; 2], 0.0, false));
                     places.extend(pose.map(|pose| (piece, named, pose)));
                 }
                 Some(region @ Destination::Region(_)) => places.extend(planned.map(|pose| (piece, region, pose))),
@@ -108,7 +116,9 @@ impl Planning<'_> {
         for region in (0..scene.regions.len()).map(Destination::Region) {
             let fitting = widest_first.iter().find_map(|&piece| {
                 let surface = Surface::new(scene, snapshot, bodies[piece], region)?;
-                let yaw = [0.0, std::f64::consts::FRAC_PI_2].into_iter().find(|&yaw| surface.pose_across([0.5; 2], yaw, false).is_some())?;
+                let yaw = [0.0, std::f64::consts::FRAC_PI_2]
+                    .into_iter()
+                    .find(|&yaw| surface.pose_across([0.5; 2], yaw, false).is_some())?;
                 Some((piece, surface, yaw))
             });
             let Some((piece, surface, yaw)) = fitting else { continue };
@@ -118,7 +128,8 @@ impl Planning<'_> {
                 (1 + beside as usize).min(SITES_PER_SIDE * self.effort())
             });
             for cell in 0..counts[0] * counts[1] {
-                let share = |index: usize, count: usize| if count == 1 { 0.5 } else { index as f64 / (count - 1) as f64 };
+                let share =
+                    |index: usize, count: usize| if count == 1 { 0.5 } else { index as f64 / (count - 1) as f64 };
                 let shares = [share(cell % counts[0], counts[0]), share(cell / counts[0], counts[1])];
                 let is_wished = state.pending().any(|it| it.aim.destination() == Some(region));
                 grids.extend(surface.pose_across(shares, yaw, false).map(|pose| (!is_wished, (piece, region, pose))));
@@ -132,20 +143,30 @@ impl Planning<'_> {
     /// The smallest region that a body is in at a pose.
     fn region_of(&self, snapshot: &Snapshot, body: usize, pose: &Pose) -> Option<Destination> {
         let scene = self.world.scene;
-        let regions = (0..scene.regions.len()).filter(|&region| snapshot.would_hold(scene, Atom::In { body, region }, pose));
+        let regions =
+            (0..scene.regions.len()).filter(|&region| snapshot.would_hold(scene, Atom::In { body, region }, pose));
         let area = |region: &usize| scene.regions[*region].size.iter().product::<f64>();
         regions.min_by(|a, b| area(a).total_cmp(&area(b))).map(Destination::Region)
     }
 
     /// The site where one piece stands at a pose. Each of the others stands as near to that as it fits.
-    fn spot(&self, snapshot: &Snapshot, board: &Board, (owner, pose): (usize, Pose), destination: Option<Destination>) -> Spot {
+    fn spot(
+        &self,
+        snapshot: &Snapshot,
+        board: &Board,
+        (owner, pose): (usize, Pose),
+        destination: Option<Destination>,
+    ) -> Spot {
         let (scene, own) = (self.world.scene, board.bodies[owner]);
-        let region = destination.filter(|it| matches!(it, Destination::Region(_))).or_else(|| self.region_of(snapshot, own, &pose));
+        let region = destination
+            .filter(|it| matches!(it, Destination::Region(_)))
+            .or_else(|| self.region_of(snapshot, own, &pose));
         let mut solid = self.world.fixed.clone();
         solid.extend(board.others.iter().copied());
         let pose_of = |body: usize| {
             let surface = Surface::new(scene, snapshot, body, if body == own { destination? } else { region? })?;
-            let is_free = |pose: &Pose| self.world.obstacles.near(&self.world.placed(body, pose), &solid, 0.0).next().is_none();
+            let is_free =
+                |pose: &Pose| self.world.obstacles.near(&self.world.placed(body, pose), &solid, 0.0).next().is_none();
             if scene.bodies[body].is_like(&scene.bodies[own]) {
                 return Some(surface.rest(pose)).filter(is_free);
             }
@@ -163,7 +184,8 @@ impl Planning<'_> {
         // Like bodies stand in the same pose, so that is worked out once for each kind.
         let mut poses: Vec<Option<Pose>> = Vec::new();
         for (piece, &body) in board.bodies.iter().enumerate() {
-            let like = (0..piece).find(|&other| other != owner && scene.bodies[board.bodies[other]].is_like(&scene.bodies[body]));
+            let like = (0..piece)
+                .find(|&other| other != owner && scene.bodies[board.bodies[other]].is_like(&scene.bodies[body]));
             poses.push(like.filter(|_| piece != owner).map_or_else(|| pose_of(body), |other| poses[other]));
         }
         let fitting = board.bodies.iter().zip(&poses).filter_map(|(&body, pose)| Some((body, (*pose)?)));
@@ -186,7 +208,8 @@ impl Planning<'_> {
         }
         let mut sites = Vec::new();
         for (index, spot) in board.spots.iter().enumerate() {
-            let is_near = |other: &usize| *other != index && board.spots[*other].envelope.is_within(&spot.envelope, 0.0);
+            let is_near =
+                |other: &usize| *other != index && board.spots[*other].envelope.is_within(&spot.envelope, 0.0);
             let neighbours = set_of((0..board.spots.len()).filter(is_near));
             let (mut supposed, body) = (snapshot.clone(), board.bodies[spot.owner]);
             supposed.poses[body] = spot.poses[spot.owner].unwrap_or(snapshot.poses[body]);
@@ -222,7 +245,8 @@ impl Planning<'_> {
         sampler: &mut Sampler,
     ) -> Option<Vec<usize>> {
         let (world, ground) = (&self.world, self.serving(Aim::hold(body))?);
-        let mut lookahead = Lookahead { penalties: vec![1.0; world.obstacles.count()], ..Lookahead::blank(world.scene) };
+        let mut lookahead =
+            Lookahead { penalties: vec![1.0; world.obstacles.count()], ..Lookahead::blank(world.scene) };
         soft.iter().for_each(|&(obstacle, penalty)| lookahead.penalties[obstacle] = penalty);
         let mut context = Context::new((world, snapshot), ground, lookahead, sampler, self.is_halted);
         context.motion.checker.solid = world.obstacles.set_of(world.fixed.ones().chain(solid.iter().copied()));

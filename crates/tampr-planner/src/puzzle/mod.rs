@@ -64,7 +64,9 @@ impl Planning<'_> {
             self.world.show(&state.snapshot);
             return false;
         };
-        trial.waiting.truncate(trial.waiting.iter().rposition(|wait| Some(wait.ground) == cleared).map_or(0, |it| it + 1));
+        trial
+            .waiting
+            .truncate(trial.waiting.iter().rposition(|wait| Some(wait.ground) == cleared).map_or(0, |it| it + 1));
         moves.into_iter().for_each(|taken| trial.take(&self.world, taken));
         trial.pruned = trial.moves.len();
         trial.strain.note_batch();
@@ -80,9 +82,11 @@ impl Planning<'_> {
         let piece_of = |body: usize| board.bodies.iter().position(|&other| other == body);
         let stackable = set_of((0..board.bodies.len()).filter(|&piece| scene.bodies[board.bodies[piece]].is_stackable));
         let (fetched, way) = cleared.map_or((None, None), |(aim, way)| (aim.body().and_then(piece_of), way));
-        let is_crossed = |&site: &usize| way.is_some_and(|way| crosses(&self.world, way.paths(), &board.spots[site].envelope));
+        let is_crossed =
+            |&site: &usize| way.is_some_and(|way| crosses(&self.world, way.paths(), &board.spots[site].envelope));
         let blockers = way.into_iter().flat_map(Candidate::blockers).filter_map(piece_of);
-        let crossed = set_of((0..board.spots.len()).filter(is_crossed).chain(blockers.map(|it| stacks.places[it].0.into())));
+        let crossed =
+            set_of((0..board.spots.len()).filter(is_crossed).chain(blockers.map(|it| stacks.places[it].0.into())));
         let crossed = crossed & !set_of(fetched.map(|piece| stacks.places[piece].0.into()));
 
         let piece = |(piece, &body): (usize, &usize)| {
@@ -91,7 +95,8 @@ impl Planning<'_> {
             };
             let fits = Bases { sites: sites_where(&|_| true), tops: stackable & !(1 << piece) };
             let wish = state.batch.wish(body).filter(|_| cleared.is_none()).map(|wish| wish.aim);
-            let planned = state.targets.iter().find(|(aim, _)| Some(*aim) == wish).map(|(_, pose)| pose.translation.vector);
+            let planned =
+                state.targets.iter().find(|(aim, _)| Some(*aim) == wish).map(|(_, pose)| pose.translation.vector);
             let mut goal = match wish.and_then(|aim| aim.delivered().zip(aim.destination())) {
                 _ if fetched == Some(piece) => Bases::default(),
                 Some((_, Destination::Body(below))) => Bases { sites: 0, tops: set_of(piece_of(below)) },
@@ -99,7 +104,10 @@ impl Planning<'_> {
                     let is_planned = |pose: &tampr_robot::math::Pose| {
                         planned.is_none_or(|it| (it - pose.translation.vector).norm() <= tampr_plan::POSE_GRACE)
                     };
-                    Bases { sites: sites_where(&|pose| snapshot.would_hold(scene, atom, pose) && is_planned(pose)), tops: 0 }
+                    Bases {
+                        sites: sites_where(&|pose| snapshot.would_hold(scene, atom, pose) && is_planned(pose)),
+                        tops: 0,
+                    }
                 }
                 None => Bases { sites: Set::MAX, tops: Set::MAX },
             };
@@ -118,7 +126,13 @@ impl Planning<'_> {
     }
 
     /// Solves a puzzle, and makes its moves.
-    fn play(&mut self, start: &Snapshot, board: &Board, pieces: Vec<Piece>, sampler: &mut Sampler) -> Option<Vec<Arc<Move>>> {
+    fn play(
+        &mut self,
+        start: &Snapshot,
+        board: &Board,
+        pieces: Vec<Piece>,
+        sampler: &mut Sampler,
+    ) -> Option<Vec<Arc<Move>>> {
         let (sites, scene) = (self.survey(start, board, sampler), self.world.scene);
         let known = RefCell::new(FxHashMap::default());
         let overlaps = |pair: [[usize; 2]; 2]| {
@@ -155,13 +169,20 @@ impl Planning<'_> {
         None
     }
 
-    fn make_move(&mut self, now: Snapshot, board: &Board, (piece, base): (usize, Base), sampler: &mut Sampler) -> Result<Arc<Move>, Mishap> {
+    fn make_move(
+        &mut self,
+        now: Snapshot,
+        board: &Board,
+        (piece, base): (usize, Base),
+        sampler: &mut Sampler,
+    ) -> Result<Arc<Move>, Mishap> {
         let (body, mut state) = (board.bodies[piece], SearchState::new(now));
         let (destination, pose) = match base {
             Base::Site(site) => (board.spots[site as usize].destination, board.spots[site as usize].poses[piece]),
             Base::Piece(below) => (Some(Destination::Body(board.bodies[below as usize])), None),
         };
-        let ground = destination.and_then(|it| self.serving(Aim::put(body, it))).ok_or(Mishap::Failed(FailureReason::NoRoom))?;
+        let ground =
+            destination.and_then(|it| self.serving(Aim::put(body, it))).ok_or(Mishap::Failed(FailureReason::NoRoom))?;
         state.targets.extend(pose.map(|pose| (ground.aim, pose)));
         self.world.show(&state.snapshot);
         let (request, effort) = (Request { solid: &board.others, ..Request::due(ground) }, sampler.effort);
@@ -172,7 +193,9 @@ impl Planning<'_> {
                 context.lookahead.keeps_target = true;
                 actions.sample(context, None)
             });
-            let connect = |it: Candidate| if it.is_blocked() { Ok(it) } else { self.connect(&state, (it, &board.others), sampler) };
+            let connect = |it: Candidate| {
+                if it.is_blocked() { Ok(it) } else { self.connect(&state, (it, &board.others), sampler) }
+            };
             let outcome = match sampled.and_then(connect) {
                 Ok(candidate) if candidate.is_blocked() => {
                     let blockers = |paths: &mut dyn Iterator<Item = &tampr_actions::SweptPath>| {
@@ -203,7 +226,8 @@ fn learn(puzzle: &mut Puzzle, board: &Board, (position, piece, base): (&Position
         Mishap::Blocked(blockers) => {
             tracing::debug!(?ends, ?blockers, "blocked");
             for ((site, level), blockers) in ends.into_iter().zip(blockers) {
-                let others = blockers.into_iter().filter_map(|body| board.bodies.iter().position(|&other| other == body));
+                let others =
+                    blockers.into_iter().filter_map(|body| board.bodies.iter().position(|&other| other == body));
                 let hindrances = others.map(|other| (level, stacks.places[other].0, stacks.places[other].1));
                 puzzle.sites[site as usize].hindrances.extend(hindrances);
             }

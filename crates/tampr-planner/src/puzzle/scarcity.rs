@@ -18,7 +18,8 @@ impl Planning<'_> {
     /// Whether a candidate parks its body where it will have to be moved again, and there are few other places.
     pub(crate) fn lacks_room(&self, state: &SearchState, candidate: &Candidate) -> bool {
         let (scene, parked) = (self.world.scene, candidate.ground.aim.parked().zip(candidate.target.as_ref()));
-        let Some((body, (pose, placed))) = parked.filter(|_| state.strain.may_puzzle() && candidate.onward.is_empty()) else {
+        let Some((body, (pose, placed))) = parked.filter(|_| state.strain.may_puzzle() && candidate.onward.is_empty())
+        else {
             return false;
         };
         let is_movable = |body: &usize| *body < scene.movable_count;
@@ -28,7 +29,9 @@ impl Planning<'_> {
         };
         let others = state.waiting.iter().filter(|wait| wait.ground.aim.body() != Some(body));
         let is_troubled = candidate.delivering().any(|path| path.blockers.iter().any(is_movable))
-            || others.filter_map(|it| state.candidate(it.ground)).any(|it| crosses(&self.world, it.fixed_paths(), placed))
+            || others
+                .filter_map(|it| state.candidate(it.ground))
+                .any(|it| crosses(&self.world, it.fixed_paths(), placed))
             || state.snapshot.resting(scene, body, pose).supports.into_iter().filter(is_movable).any(is_needed);
         is_troubled && self.capacities(state, body).sum::<usize>() <= CAPACITY / 2
     }
@@ -36,7 +39,8 @@ impl Planning<'_> {
     /// About how many bodies like this one each region holds.
     fn capacities(&self, state: &SearchState, body: usize) -> impl Iterator<Item = usize> {
         let scene = self.world.scene;
-        let shares = (0..scene.regions.len()).map(move |it| footprint(scene, &state.snapshot, body, Destination::Region(it)));
+        let shares =
+            (0..scene.regions.len()).map(move |it| footprint(scene, &state.snapshot, body, Destination::Region(it)));
         shares.filter(|&share| share > 0.0).map(|share| (1.0 / share) as usize)
     }
 }

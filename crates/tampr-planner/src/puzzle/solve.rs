@@ -132,19 +132,28 @@ impl Stacks {
 impl Puzzle<'_> {
     /// Moves that reach the goal, each as a piece and its new base, if they are found within so many `estimates`. The search
     /// is weighted A*, and grows greedier the longer that it takes.
-    pub(super) fn solve(&self, start: &Position, estimates: usize, is_halted: &dyn Fn() -> bool) -> Option<Vec<(usize, Base)>> {
+    pub(super) fn solve(
+        &self,
+        start: &Position,
+        estimates: usize,
+        is_halted: &dyn Fn() -> bool,
+    ) -> Option<Vec<(usize, Base)>> {
         let earlier = self.earlier();
         // For each position: its parent, the number of moves to it, and the estimate of those that are left.
         let mut seen: IndexMap<Position, (usize, u32, u32), FxBuildHasher> = IndexMap::default();
         seen.insert(start.clone(), (0, 0, self.estimate(start, &earlier)));
         let (mut open, mut greed) = (BinaryHeap::from([Reverse((0, 0, 0))]), 1);
-        let priority = |greed: u32, (_, moves, left): (usize, u32, u32), node: usize| Reverse((2 * moves + greed * left, left, node));
+        let priority = |greed: u32, (_, moves, left): (usize, u32, u32), node: usize| {
+            Reverse((2 * moves + greed * left, left, node))
+        };
         while let Some(Reverse((_, left, node))) = open.pop().filter(|_| seen.len() < estimates && !is_halted()) {
             let (position, &(_, moves, own)) = seen.get_index(node)?;
             if left.max(own) == 0 {
                 let nodes = std::iter::successors(Some(node), |&node| (node > 0).then(|| seen[node].0));
                 let positions = Vec::from_iter(nodes.filter_map(|node| Some(seen.get_index(node)?.0)));
-                let change = |pair: &[&Position]| pair[0].iter().copied().enumerate().find(|&(piece, base)| pair[1][piece] != base);
+                let change = |pair: &[&Position]| {
+                    pair[0].iter().copied().enumerate().find(|&(piece, base)| pair[1][piece] != base)
+                };
                 return positions.windows(2).rev().map(change).collect();
             }
             let position = position.clone();
@@ -152,7 +161,9 @@ impl Puzzle<'_> {
                 let mut next = position.clone();
                 next[piece] = base;
                 match seen.entry(next) {
-                    Entry::Occupied(mut known) if known.get().1 > moves + 1 => *known.get_mut() = (node, moves + 1, known.get().2),
+                    Entry::Occupied(mut known) if known.get().1 > moves + 1 => {
+                        *known.get_mut() = (node, moves + 1, known.get().2)
+                    }
                     Entry::Occupied(_) => {}
                     Entry::Vacant(new) => {
                         let record = (node, moves + 1, self.estimate(new.key(), &earlier));
@@ -243,7 +254,8 @@ impl Puzzle<'_> {
             let Piece { goal, is_wanted, .. } = self.pieces[piece];
             // A piece that has to move will have nothing on it once it has.
             let sites = members(goal.sites).map(|site| Base::Site(site as u8));
-            let bases = sites.chain(members(goal.tops & !moving).map(|top| Base::Piece(top as u8))).filter(|_| is_wanted);
+            let bases =
+                sites.chain(members(goal.tops & !moving).map(|top| Base::Piece(top as u8))).filter(|_| is_wanted);
             let rivals = bases.map(|base| self.rivals(&stacks, (piece, base), 1 << piece));
             in_the_way[piece] = stacks.above[piece]
                 | self.obstructors(&stacks, stacks.places[piece], 0)

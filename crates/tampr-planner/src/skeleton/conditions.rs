@@ -36,12 +36,7 @@ pub(super) struct Conditions {
 }
 
 impl Conditions {
-    pub(super) fn new(
-        repertoire: &Repertoire,
-        world: &CollisionWorld,
-        state: &SearchState,
-        purpose: Purpose,
-    ) -> Self {
+    pub(super) fn new(repertoire: &Repertoire, world: &CollisionWorld, state: &SearchState, purpose: Purpose) -> Self {
         let (scene, mut conditions) = (world.scene, Self::default());
         for (atom, _) in &world.literals {
             let below = if let Atom::On { below, .. } = atom { Some(*below) } else { None };
@@ -85,7 +80,10 @@ impl Conditions {
             };
             match ground.aim.body() {
                 Some(body) if is_helper || fetched.insert(body) => {
-                    self.require(repertoire.prefix(ground).unwrap_or(ground), Requirement::HoldsUntilMoved(fetching, body));
+                    self.require(
+                        repertoire.prefix(ground).unwrap_or(ground),
+                        Requirement::HoldsUntilMoved(fetching, body),
+                    );
                 }
                 Some(_) => {}
                 None => self.require(ground, Requirement::Holds(fetching)),
@@ -99,7 +97,8 @@ impl Conditions {
         let (scene, required) = (world.scene, FxHashSet::from_iter(world.goal.required()));
         let width = |body: usize, region: usize| {
             let surface = Surface::new(scene, &state.snapshot, body, Destination::Region(region));
-            surface.map_or(0.0, |it| it.footprint(0.0).map(|[low, high]| high - low).into_iter().fold(f64::MAX, f64::min))
+            surface
+                .map_or(0.0, |it| it.footprint(0.0).map(|[low, high]| high - low).into_iter().fold(f64::MAX, f64::min))
         };
         let visits = presences(&world.literals, true, |body, region| (region, body));
         let has_turns = |visitors: &&[(usize, usize)]| {
@@ -150,9 +149,8 @@ pub(super) fn conditional_obstacles<'a>(
 }
 
 fn conditions_on<'a>(world: &'a CollisionWorld, path: &'a SweptPath) -> impl Iterator<Item = &'a Formula> {
-    let is_hit = |body: usize| {
-        path.blockers.contains(&body) || crosses(world, [&*path].into_iter(), world.obstacles.body(body))
-    };
+    let is_hit =
+        |body: usize| path.blockers.contains(&body) || crosses(world, [&*path].into_iter(), world.obstacles.body(body));
     world.scene.conditions.iter().filter(move |(body, _)| is_hit(*body)).map(|(_, condition)| condition)
 }
 

@@ -11,12 +11,12 @@ mod sharing;
 use std::cell::Cell;
 use std::collections::VecDeque;
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use rand::RngExt;
 use rand::seq::IteratorRandom;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tampr_actions::{Aim, GroundAction};
-use tampr_scene::Atom;
 use tampr_pddl::{Budget, Quest, Relaxation};
+use tampr_scene::Atom;
 use tampr_search::{Rng, Sampler};
 
 pub(crate) use choices::Choices;
@@ -29,7 +29,7 @@ use crate::follow::Stuck;
 use crate::planning::Planning;
 use sharing::Sharing;
 
-/// What may go into finding a skeleton at the least effort. A fortieth of that may go into shortening it.
+/// What may go into finding a skeleton at the least effort. An eighth of that may go into shortening it.
 const WORK: usize = 2_000_000;
 const MAX_BYTES: usize = 256 << 20;
 
@@ -48,12 +48,14 @@ impl Planning<'_> {
             if found.is_none() && sharing.retry() {
                 continue;
             }
-            let last_resort = || self.skeleton_avoiding(state, &[], &[]).or_else(|| self.relaxed_skeleton(state, &mut sampler.rng));
+            let last_resort =
+                || self.skeleton_avoiding(state, &[], &[]).or_else(|| self.relaxed_skeleton(state, &mut sampler.rng));
             let is_free_choice = found.is_some();
-            let Some(skeleton) = found.or_else(last_resort) else {
+            let Some(mut skeleton) = found.or_else(last_resort) else {
                 self.note_lasting_obstacles(state);
                 return Err(Stuck);
             };
+            self.end_with_an_empty_hand(state, &mut skeleton);
             tracing::debug!(aims = ?Vec::from_iter(skeleton.iter().map(|ground| ground.aim)), "skeleton");
             (state.skeleton, state.batch, state.targets) = (skeleton, Batch::default(), Vec::new());
             state.batch.began = state.moves.len();
@@ -68,7 +70,10 @@ impl Planning<'_> {
             // A body that only the user's actions remove may call for them early, so it is looked for now.
             let ahead = state.pending().chain(self.foreseeable(state)).take_while(|_| !scene.conditions.is_empty());
             let sampled = self.sample_ahead(state, ahead.collect(), sampler);
-            if !sampled.iter().any(|candidate| conditions::conditional_obstacles(&self.world, candidate).next().is_some()) {
+            if !sampled
+                .iter()
+                .any(|candidate| conditions::conditional_obstacles(&self.world, candidate).next().is_some())
+            {
                 state.waiting.clear();
                 let to_come = FxHashSet::from_iter(state.pending().chain(state.skeleton.iter().copied()));
                 state.forget(|candidate| !to_come.contains(&candidate.ground));
@@ -103,7 +108,7 @@ impl Planning<'_> {
             return Some(self.merged(steps));
         }
         let work = WORK * self.effort();
-        let quest = Quest { bound: f64::INFINITY, work, improvement: WORK / 40, is_optimal: false };
+        let quest = Quest { bound: f64::INFINITY, work, improvement: WORK / 8, is_optimal: false };
         let search = |task: tampr_pddl::Task| {
             task.search(&quest, &Budget::new(None, MAX_BYTES, self.is_halted), &Cell::new(0)).ok()
         };
@@ -121,7 +126,8 @@ impl Planning<'_> {
         let is_elsewhere = |&&(atom, wanted): &&(Atom, bool)| {
             wanted && atom.is_about_robot() && !state.snapshot.holds(self.world.scene, atom)
         };
-        let stations = self.world.literals.iter().filter(is_elsewhere).filter_map(|it| self.serving(Aim::Make(it.0, true)));
+        let stations =
+            self.world.literals.iter().filter(is_elsewhere).filter_map(|it| self.serving(Aim::Make(it.0, true)));
         let is_open = |ground: &GroundAction| state.candidate(*ground).is_none_or(|it| !it.is_blocked());
         if let Some(station) = stations.filter(is_open).choose(rng).filter(|_| rng.random()) {
             return Some([station].into());
@@ -131,6 +137,20 @@ impl Planning<'_> {
         let relaxed = Relaxation::new(&model.task).plan(&model.task.initial)?;
         let (steps, rest) = model.as_far_as_it_goes(&relaxed.operators);
         Some(self.merged(if steps.is_empty() { rest } else { steps })).filter(|steps| !steps.is_empty())
+    }
+
+    /// A body is out of its place as soon as it is picked up. It is put down again unless it is wanted in the gripper, or
+    /// that has not helped before.
+    fn end_with_an_empty_hand(&self, state: &SearchState, skeleton: &mut VecDeque<GroundAction>) {
+        let Some((last, body)) = skeleton.iter_mut().rev().find_map(|it| it.aim.body().map(|body| (it, body))) else {
+            return;
+        };
+        let is_wanted = self.world.literals.contains(&(Atom::Holding { body }, true));
+        let was_parked = state.moves.last().is_some_and(|taken| taken.candidate.ground.aim == Aim::Park(body));
+        let parking = self.serving(Aim::Park(body)).filter(|it| !state.shunned.contains(it));
+        if last.aim == Aim::hold(body) && !is_wanted && !was_parked {
+            *last = parking.unwrap_or(*last);
+        }
     }
 
     /// The same steps, where an action and the one that it begins with count as one.

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use rand::seq::SliceRandom;
-use tampr_actions::sampling::footprint;
 use tampr_actions::GroundAction;
+use tampr_actions::sampling::footprint;
 use tampr_search::Rng;
 
 use crate::SearchState;

@@ -59,10 +59,16 @@ struct Room<'a> {
 
 /// A pose for each body, with gaps as wide as could be found, the furthest from the entry first. The list is empty if the
 /// bodies are best placed one at a time, and there is none if no packing was found.
-pub fn pack(world: &CollisionWorld, state: &WorldState, packing: Packing, sampler: &mut Sampler) -> Option<Vec<(usize, Pose)>> {
+pub fn pack(
+    world: &CollisionWorld,
+    state: &WorldState,
+    packing: Packing,
+    sampler: &mut Sampler,
+) -> Option<Vec<(usize, Pose)>> {
     let _span = tracing::trace_span!("packing").entered();
     let (scene, Packing { destination, bodies, .. }) = (world.scene, packing);
-    let surfaces: Vec<Surface> = bodies.iter().map(|&body| Surface::new(scene, state, body, destination)).collect::<Option<_>>()?;
+    let surfaces: Vec<Surface> =
+        bodies.iter().map(|&body| Surface::new(scene, state, body, destination)).collect::<Option<_>>()?;
     let (frame, half) = surfaces.first().map(|surface| (surface.frame, surface.half))?;
     let outlines = Vec::from_iter(surfaces.iter().map(outline));
     let (occupants, is_walled) = occupants(world, state, packing, (&frame, half));
@@ -99,9 +105,8 @@ pub fn pack(world: &CollisionWorld, state: &WorldState, packing: Packing, sample
 
 /// The share of a surface that a body's rectangle takes up. A named pose has room for one.
 pub fn footprint(scene: &Scene, state: &WorldState, body: usize, destination: Destination) -> f64 {
-    Surface::new(scene, state, body, destination).map_or(0.0, |surface| {
-        (area(&surface.footprint(0.0)) / (4.0 * surface.half[0] * surface.half[1])).min(1.0)
-    })
+    Surface::new(scene, state, body, destination)
+        .map_or(0.0, |surface| (area(&surface.footprint(0.0)) / (4.0 * surface.half[0] * surface.half[1])).min(1.0))
 }
 
 fn outline(surface: &Surface) -> Outline {
@@ -155,7 +160,9 @@ fn area([x, y]: &Rectangle) -> f64 {
 
 /// The rectangle around several.
 fn bounds(parts: &[Rectangle]) -> Rectangle {
-    let around = |own: Rectangle, other: Rectangle| [0, 1].map(|axis| [own[axis][0].min(other[axis][0]), own[axis][1].max(other[axis][1])]);
+    let around = |own: Rectangle, other: Rectangle| {
+        [0, 1].map(|axis| [own[axis][0].min(other[axis][0]), own[axis][1].max(other[axis][1])])
+    };
     parts.iter().copied().reduce(around).unwrap_or_default()
 }
 

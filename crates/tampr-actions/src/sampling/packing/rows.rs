@@ -35,7 +35,8 @@ impl Rows<'_> {
                 (0..).map(move |count| offset - end + step * f64::from(count)).take_while(move |&at| at <= end)
             };
             let rows = steps(ends[1 - along], 0.0, pitch * 0.75f64.sqrt()).zip([0.0, pitch / 2.0].into_iter().cycle());
-            let centres = rows.flat_map(|(across, offset)| steps(ends[along], offset, pitch).map(move |at| [at, across]));
+            let centres =
+                rows.flat_map(|(across, offset)| steps(ends[along], offset, pitch).map(move |at| [at, across]));
             self.fill(room, centres.map(|centre| [centre[along], centre[1 - along]]), 0)
         })
     }
@@ -74,14 +75,16 @@ impl Rows<'_> {
     fn fill(&self, room: &Room, centres: impl Iterator<Item = [f64; 2]>, quarters: usize) -> Option<Vec<Slot>> {
         let cell = self.cell(quarters);
         let is_free = |centre: &[f64; 2]| {
-            let space: Rectangle = [0, 1].map(|axis| [-1.0, 1.0].map(|side| centre[axis] + side * (cell[axis] / 2.0 + GAP)));
+            let space: Rectangle =
+                [0, 1].map(|axis| [-1.0, 1.0].map(|side| centre[axis] + side * (cell[axis] / 2.0 + GAP)));
             room.taken.iter().all(|other| area(&common(&space, other)) == 0.0)
         };
         let slot = |(centre, outline): ([f64; 2], &Outline)| {
             let around = bounds(&outline[quarters % outline.len()]);
             ([0, 1].map(|axis| centre[axis] - around[axis][0].midpoint(around[axis][1])), quarters % outline.len())
         };
-        Some(Vec::from_iter(centres.filter(is_free).zip(self.outlines).map(slot))).filter(|it| it.len() == self.outlines.len())
+        Some(Vec::from_iter(centres.filter(is_free).zip(self.outlines).map(slot)))
+            .filter(|it| it.len() == self.outlines.len())
     }
 
     fn cell(&self, quarters: usize) -> [f64; 2] {

@@ -18,8 +18,10 @@ pub(super) fn spread(room: &Room, outlines: &[Outline], slots: &[Slot]) -> Optio
     for (index, &one) in parts.iter().enumerate() {
         for &other in parts[..index].iter().filter(|other| other.0 != one.0) {
             let sides = [(0, one, other), (0, other, one), (1, one, other), (1, other, one)];
-            let orders_of = sides.map(|(axis, (first, low), (second, high))| (axis, (first, second, low[axis][1] - high[axis][0])));
-            let apart = |&(axis, (first, second, least)): &(usize, Order)| items[second].0[axis] - items[first].0[axis] - least;
+            let orders_of =
+                sides.map(|(axis, (first, low), (second, high))| (axis, (first, second, low[axis][1] - high[axis][0])));
+            let apart =
+                |&(axis, (first, second, least)): &(usize, Order)| items[second].0[axis] - items[first].0[axis] - least;
             let (axis, order) = orders_of.into_iter().max_by(|a, b| apart(a).total_cmp(&apart(b)))?;
             orders[axis].push(order);
         }
@@ -41,7 +43,9 @@ fn lowest_origins(orders: &[Order], fixed: usize, gap: f64) -> Option<Vec<f64>> 
     origins[fixed] = 0.0;
     for _ in 0..=fixed + 1 {
         let before = origins.clone();
-        orders.iter().for_each(|&(first, second, least)| origins[second] = origins[second].max(origins[first] + least + gap));
+        orders
+            .iter()
+            .for_each(|&(first, second, least)| origins[second] = origins[second].max(origins[first] + least + gap));
         if origins == before {
             return (origins[fixed] == 0.0).then_some(origins);
         }

@@ -26,7 +26,8 @@ pub(super) fn with_widest_gaps(room: &Room, outlines: &[Outline], sampler: &mut 
     let shares = [64, 64, 16, 16, 4, 1].map(|share| FITTINGS * sampler.effort / share);
     let mut closest = shares.into_iter().filter_map(|fittings| {
         let rng = &mut sampler.rng;
-        search(room, outlines, least, fittings, rng).or_else(|| spread(room, outlines, &search(room, outlines, -SNUG_GAP / 4.0, fittings, rng)?))
+        search(room, outlines, least, fittings, rng)
+            .or_else(|| spread(room, outlines, &search(room, outlines, -SNUG_GAP / 4.0, fittings, rng)?))
     });
     widest.or_else(|| closest.next())
 }
@@ -40,13 +41,25 @@ pub(super) fn with_gap(room: &Room, outlines: &[Outline], gap: f64, sampler: &mu
 fn search(room: &Room, outlines: &[Outline], gap: f64, mut fittings: usize, rng: &mut Rng) -> Option<Vec<Slot>> {
     // With the gap added to the upper and the right side of everything, outlines may touch.
     let padded = |[x, y]: Rectangle| [[x[0], x[1] + gap], [y[0], y[1] + gap]];
-    let pieces = Vec::from_iter(outlines.iter().map(|it| it.iter().map(|parts| parts.iter().copied().map(padded).collect()).collect()));
+    let pieces = Vec::from_iter(
+        outlines.iter().map(|it| it.iter().map(|parts| parts.iter().copied().map(padded).collect()).collect()),
+    );
     let frame = room.half.map(|half| [gap - half, half]);
     let spare = area(&frame) - outlines.iter().map(|it| padded_area(&it[0], gap)).sum::<f64>();
     for round in (1usize..).take_while(|_| spare >= 0.0) {
         let allowed = (2 * outlines.len().pow(2)) << round.trailing_zeros();
         let placed = room.taken.iter().copied().map(padded).collect();
-        let mut tiling = Tiling { pieces: &pieces, frame, spare, is_even: gap < 0.0, placed, fixed: room.taken.len(), slots: vec![None; pieces.len()], fittings: allowed, rng };
+        let mut tiling = Tiling {
+            pieces: &pieces,
+            frame,
+            spare,
+            is_even: gap < 0.0,
+            placed,
+            fixed: room.taken.len(),
+            slots: vec![None; pieces.len()],
+            fittings: allowed,
+            rng,
+        };
         if tiling.extend() {
             return tiling.slots.into_iter().collect();
         }
@@ -96,7 +109,8 @@ impl Tiling<'_> {
         let Some(level) = options.iter().map(|option| option.0).reduce(f64::min) else { return true };
         let below = [self.frame[0], [self.frame[1][0], level]];
         let used: f64 = self.placed[self.fixed..].iter().map(|part| area(&common(part, &below))).sum();
-        if area(&below) - used > self.spare * if self.is_even { area(&below) / area(&self.frame) } else { 1.0 } + 1e-12 {
+        if area(&below) - used > self.spare * if self.is_even { area(&below) / area(&self.frame) } else { 1.0 } + 1e-12
+        {
             return false;
         }
         options.sort_by(|a, b| (2.0 * a.0 - a.1).total_cmp(&(2.0 * b.0 - b.1)));
@@ -122,7 +136,9 @@ impl Tiling<'_> {
         let around = bounds(parts);
         let [x_range, y_range] = [0, 1].map(|axis| [0, 1].map(|end| self.frame[axis][end] - around[axis][end]));
         // Each pair of a part and something placed forbids a rectangle of origins.
-        let forbid = |part: &Rectangle, other: &Rectangle| [0, 1].map(|axis| [other[axis][0] - part[axis][1], other[axis][1] - part[axis][0]]);
+        let forbid = |part: &Rectangle, other: &Rectangle| {
+            [0, 1].map(|axis| [other[axis][0] - part[axis][1], other[axis][1] - part[axis][0]])
+        };
         let mut forbidden: SmallVec<[Rectangle; 32]> =
             parts.iter().flat_map(|part| self.placed.iter().map(move |other| forbid(part, other))).collect();
         forbidden.sort_unstable_by(|a, b| a[0][0].total_cmp(&b[0][0]));

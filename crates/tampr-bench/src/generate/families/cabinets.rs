@@ -85,7 +85,8 @@ fn add_drawer(draft: &mut Draft, name: &str, front: Place, level: f64) -> f64 {
         side(-1.0),
         ([0.08, 0.02, 0.06], [-PANEL - 0.04, 0.0, height / 2.0]),
     ];
-    let (drawer, joint) = (format!("{name}-drawer"), "{ kind = \"slide\", axis = [-1.0, 0.0, 0.0], range = [0.0, 0.35] }");
+    let (drawer, joint) =
+        (format!("{name}-drawer"), "{ kind = \"slide\", axis = [-1.0, 0.0, 0.0], range = [0.0, 0.35] }");
     draft.jointed(drawer.clone(), &parts, (front, level + PLAY), joint);
     let floor = draft.region(format!("{name}-floor"), [depth, width - 2.0 * board], at(depth / 2.0, 0.0), board);
     floor.frame = Some(drawer.clone());

@@ -62,7 +62,8 @@ fn lay_out(size: usize, build: &Build, rng: &mut Rng) -> Draft {
             (first, Some(second)) => Shape::joined([first, second], 0.025),
         };
         draft.goal.push(format!("(in piece{} tray)", index + 1));
-        draft.movable(format!("piece{}", index + 1), shape, spot * any_heading(rng), 0.0).color = Some(nth_color(index));
+        draft.movable(format!("piece{}", index + 1), shape, spot * any_heading(rng), 0.0).color =
+            Some(nth_color(index));
     }
     draft
 }

@@ -35,7 +35,8 @@ fn lay_out(size: usize, build: &Build, rng: &mut Rng) -> Draft {
                 true => Shape::Cylinder { diameter: width, height },
                 false => Shape::Box([width, width, height]),
             };
-            let entry = draft.movable(format!("block{}", block + 1), shape, place * turned(rng.random_range(-0.2..0.2)), level);
+            let entry =
+                draft.movable(format!("block{}", block + 1), shape, place * turned(rng.random_range(-0.2..0.2)), level);
             (entry.color, entry.is_stackable) = (Some(nth_color(block)), true);
             level += height;
         }

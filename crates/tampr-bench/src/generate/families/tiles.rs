@@ -35,7 +35,8 @@ fn lay_out(size: usize, build: &Build, rng: &mut Rng) -> Draft {
         starts.reverse();
     }
     for (tile, start) in starts.into_iter().take(size).enumerate() {
-        let shape = if is_round { Shape::Cylinder { diameter: width, height } } else { Shape::Box([width, width, height]) };
+        let shape =
+            if is_round { Shape::Cylinder { diameter: width, height } } else { Shape::Box([width, width, height]) };
         draft.goal.push(format!("(in tile{0} slot{0})", tile + 1));
         draft.movable(format!("tile{}", tile + 1), shape, place(start), 0.0).color = Some(nth_color(tile));
     }
