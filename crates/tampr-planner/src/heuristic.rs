@@ -3,9 +3,7 @@
 pub enum Heuristic {
     /// Choosing placements with VOO, and not from uniform draws alone.
     Voo,
-    /// Sampling the actions nearby before a body is put down.
-    Lookahead,
-    /// Going back to a move that has turned out to be in the way.
+    /// Going back to a move that has turned out to be in the way, and looking ahead from it.
     Backjumping,
     /// Taking a body that is in the way straight to its goal.
     Hoisting,

@@ -100,7 +100,7 @@ impl<'a> Context<'a> {
             !can_go_first
         });
         // To park a body where it stands would be to pick it up only to put it back.
-        let is_parked = self.aim().parked().is_some() && self.onward.is_empty() && !self.snapshot.is_held(body);
+        let is_parked = self.aim().parked().is_some() && self.onward.is_empty();
         let stays = is_parked && placed.is_within(world.obstacles.body(body), 0.0);
         let score = -f64::from(stays) - facts - conflicts.count() as f64 - f64::from(is_on_target) / 2.0;
         let crowding = self.penalty(world.obstacles.near(&raised, &checker.soft, gap));

@@ -49,11 +49,6 @@ pub static PLANNERS: &[Variant] = &[
         plan: |scene, setup| without(Heuristic::Voo, scene, setup),
     },
     Variant {
-        name: "no-lookahead",
-        summary: "The default without sampling the actions nearby",
-        plan: |scene, setup| without(Heuristic::Lookahead, scene, setup),
-    },
-    Variant {
         name: "no-backjumping",
         summary: "The default without going back to a move that is in the way",
         plan: |scene, setup| without(Heuristic::Backjumping, scene, setup),

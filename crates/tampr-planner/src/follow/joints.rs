@@ -6,6 +6,7 @@ use tampr_scene::Atom;
 use tampr_search::Sampler;
 
 use super::Wait;
+use super::lookahead::HORIZON;
 use crate::SearchState;
 use crate::planning::Planning;
 
@@ -62,10 +63,13 @@ impl Planning<'_> {
     /// Has the last action that waits wait for a joint to be at the nearest stop that suits it, and most of those to come.
     pub(super) fn clear_joint(&mut self, state: &mut SearchState, joint: usize, sampler: &mut Sampler) {
         let (model, ground) = (&self.world.scene.joints[joint], state.waiting[state.waiting.len() - 1].ground);
-        let place = state.snapshot.poses[model.body].translation.vector;
         let Some(candidate) = state.candidate(ground).cloned() else { return self.fail_last(state) };
         if ground.aim.body().is_some() && candidate.needs.is_empty() {
-            self.sample_ahead(state, self.actions_near(state, ground.aim, (place, f64::INFINITY)), sampler);
+            let place = state.snapshot.poses[model.body].translation.vector;
+            let gap = |aim: Aim| aim.body().map(|body| (state.snapshot.poses[body].translation.vector - place).norm());
+            let mut nearest = Vec::from_iter(state.pending().filter_map(|it| Some((gap(it.aim)?, it))));
+            nearest.sort_by(|a, b| a.0.total_cmp(&b.0));
+            self.sample_ahead(state, nearest.into_iter().take(HORIZON).map(|(_, it)| it).collect(), sampler);
         }
         let (halves, now) = (Half::all(&candidate), model.nearest_stop(state.snapshot.joints[joint]));
         let suits =

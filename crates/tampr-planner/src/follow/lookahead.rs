@@ -1,19 +1,18 @@
-//! Before a body is put down, the actions to come near that place are sampled, so that it shuts none of them out.
+//! Before a body is put down, some of the actions to come are sampled, so that it shuts none of them out. To sample all that
+//! are near costs more than it saves, so these are the ones that a move has been in the way of before.
 
 use std::sync::Arc;
 
-use tampr_actions::sampling::RETREAT_LENGTH;
-use tampr_actions::{Aim, Candidate, Destination, GroundAction};
+use tampr_actions::{Aim, Candidate, GroundAction};
 use tampr_collision::Placed;
-use tampr_robot::math::Vector;
 use tampr_scene::Atom;
 use tampr_search::Sampler;
 
 use super::{Hindrance, Wait};
+use crate::SearchState;
 use crate::batch::Batch;
 use crate::planning::{Planning, Request};
 use crate::state::crosses;
-use crate::{Heuristic, SearchState};
 
 /// At most this many actions are looked at for one move.
 pub(crate) const HORIZON: usize = 8;
@@ -35,13 +34,8 @@ impl Planning<'_> {
         let Some(end) = self.end_of(state, candidate).filter(|_| is_wished || aim.body().is_some()) else {
             return Ok(());
         };
-        let [low, high] = end.corners();
-        let reach = match aim.body() {
-            Some(_) => RETREAT_LENGTH * scene.rig().range.radius + (high - low).xy().norm() / 2.0,
-            None => f64::INFINITY,
-        };
         let mut sampled = Vec::new();
-        for other in self.actions_near(state, aim, ((low + high) / 2.0, reach)) {
+        for other in self.worth_heeding(state, aim) {
             sampled.extend(self.sample_ahead(state, vec![other], sampler));
             if sampled.last().is_some_and(|other| self.shows_cramping(aim, &end, other)) {
                 return Err(Hindrance::ShutsOut(sampled.swap_remove(sampled.len() - 1)));
@@ -62,8 +56,7 @@ impl Planning<'_> {
             let pending = other.ground.aim.handled(scene).and_then(|body| state.batch.pending_for(body));
             // Doors are shut last, so a body that is in their way is dealt with then.
             let is_alike = aim.body().is_some() == other.ground.aim.body().is_some();
-            pending.is_some_and(|it| it == other.ground || self.repertoire.prefix(it) == Some(other.ground)) && is_alike
-                || state.waiting.iter().any(|wait| wait.ground == other.ground)
+            pending == Some(other.ground) && is_alike || state.waiting.iter().any(|wait| wait.ground == other.ground)
         };
         let gives_way = aim.parked().is_none() && state.waiting.last().is_some_and(|wait| !wait.insists);
         let mut rivals = state.candidates.iter().filter(|_| gives_way).filter(can_go_first);
@@ -90,55 +83,16 @@ impl Planning<'_> {
         Some(self.world.placed(model.body, &state.snapshot.joint_pose(scene, joint, model.stops[stop])))
     }
 
-    /// The nearest actions that begin or end within `reach` of a point, and the next that only move the robot.
-    pub(super) fn actions_near(
-        &self,
-        state: &SearchState,
-        aim: Aim,
-        (point, reach): (Vector, f64),
-    ) -> Vec<GroundAction> {
+    /// The actions to come that a move should keep out of the way of: those that have been shut out before, and the next that
+    /// only move the robot. A door has to mind the other doors.
+    fn worth_heeding(&self, state: &SearchState, aim: Aim) -> Vec<GroundAction> {
         let scene = self.world.scene;
-        let place_in_layout = |aim: Aim| state.targets.iter().position(|(planned, _)| *planned == aim);
-        let (own_place, near_enough) = (place_in_layout(aim), self.uses(Heuristic::Lookahead));
-        let distance = |ground: GroundAction| {
-            let body = ground.aim.handled(scene).filter(|&body| Some(body) != aim.handled(scene))?;
-            if self.troubles.heeded.contains(&ground) {
-                return Some((0.0, ground));
-            } else if aim.is_delivery() && !ground.aim.is_delivery() {
-                return None;
-            }
-            // In one destination, only those that a layout puts first have a claim.
-            let has_claim = ground.aim.destination() != aim.destination()
-                || own_place.is_some_and(|own| place_in_layout(ground.aim).is_some_and(|other| other < own));
-            let from = (state.snapshot.poses[body].translation.vector - point).norm();
-            let to = ground.aim.destination().filter(|_| has_claim).map(|it| self.distance_to(state, it, point));
-            // Of an action that only begins nearby, only the beginning is looked at.
-            let whole = to.filter(|&to| to <= reach).map(|to| (to.min(from), ground));
-            let nearest = whole.unwrap_or((from, self.repertoire.prefix(ground).unwrap_or(ground)));
-            Some(nearest)
-                .filter(|it| it.0 <= reach && near_enough && (it.1 == ground || state.candidate(ground).is_none()))
+        let is_worth = |ground: &GroundAction| {
+            let handled = ground.aim.handled(scene);
+            let are_doors = aim.body().is_none() && ground.aim.body().is_none();
+            handled != aim.handled(scene) && (handled.is_none() || are_doors || self.troubles.heeded.contains(ground))
         };
-        let (moves, others): (Vec<_>, Vec<_>) =
-            self.foreseeable(state).into_iter().partition(|it| Batch::admits(scene, it.aim));
-        let mut near = Vec::from_iter(state.pending().chain(moves).filter_map(distance));
-        near.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut actions = Vec::from_iter(near.into_iter().take(HORIZON).map(|(_, ground)| ground));
-        actions.extend(others);
-        actions
-    }
-
-    fn distance_to(&self, state: &SearchState, destination: Destination, point: Vector) -> f64 {
-        let scene = self.world.scene;
-        match destination {
-            Destination::Region(region) => {
-                let local = state.snapshot.region_pose(scene, region).inverse_transform_point(&point.into());
-                let [x, y] = scene.regions[region].size.map(|side| side / 2.0);
-                (local.coords.abs() - Vector::new(x, y, 0.0)).sup(&Vector::zeros()).norm()
-            }
-            Destination::Body(below) => (state.snapshot.poses[below].translation.vector - point).norm(),
-            Destination::Pose(pose) => (scene.poses[pose].1.translation.vector - point).norm(),
-            Destination::Aside => f64::INFINITY,
-        }
+        state.pending().chain(self.foreseeable(state)).filter(is_worth).take(HORIZON).collect()
     }
 
     /// The first actions after the batch that are worth sampling now.
@@ -216,9 +170,7 @@ impl Planning<'_> {
     pub(super) fn give_way(&mut self, state: &mut SearchState, other: &Candidate, sampler: &mut Sampler) {
         let own = state.waiting.last().and_then(|wait| state.candidate(wait.ground)).cloned();
         let Some((end, own)) = own.as_ref().and_then(|own| self.end_of(state, own)).zip(own) else { return };
-        let whole = other.ground.aim.handled(self.world.scene).and_then(|body| state.batch.pending_for(body));
-        let waiting = state.waiting.iter().find(|wait| wait.ground == other.ground || Some(wait.ground) == whole);
-        let (waits, earlier) = (waiting.is_some(), waiting.map(|wait| wait.ground).or(whole).unwrap_or(other.ground));
+        let (waits, earlier) = (state.waiting.iter().any(|wait| wait.ground == other.ground), other.ground);
         if self.shows_cramping(own.ground.aim, &end, other) {
             self.troubles.is_cramped = true;
             return state.forget(|known| known.ground.aim.is_delivery());

@@ -116,7 +116,7 @@ impl Planning<'_> {
         faithful.operators.retain(|operator| !is_rival(model.meaning(operator.action)));
         let is_narrowed = faithful.operators.len() < model.task.operators.len();
         let steps = search(faithful).or_else(|| is_narrowed.then(|| search(model.task.clone()))?)?;
-        Some(self.merged(steps.iter().map(|step| model.meaning(step.action)).collect()))
+        Some(self.merged(model.with_late_picks(steps.iter().map(|step| step.action).collect())))
     }
 
     /// The model may have no plan though the scene has. It takes it that a move undoes all that held of its body, but two

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use tampr_actions::{Aim, CollisionWorld, GroundAction};
-use tampr_pddl::{Relaxation, Task};
+use tampr_pddl::{Relaxation, State, Task};
 use tampr_scene::Formula;
 
 use super::conditions::Conditions;
@@ -74,6 +74,31 @@ impl Model {
         self.task.is_goal(&state).then_some(steps)
     }
 
+    /// A plan in which each action comes right after the one that it begins with, if what was between them can go first. The
+    /// two are then sampled together, so that one grasp suits both.
+    pub(super) fn with_late_picks(&self, mut plan: Vec<usize>) -> Vec<GroundAction> {
+        let after = |state: &State, operators: &[usize]| {
+            operators.iter().try_fold(state.clone(), |state, &operator| self.task.operators[operator].apply(&state))
+        };
+        let mut state = Some(self.task.initial.clone());
+        for first in 0..plan.len() {
+            let Some(now) = state else { break };
+            let ground = self.meaning(plan[first]);
+            let is_sequel = |&operator: &usize| self.entries[operator].prefix == Some(ground);
+            let gap = (ground.aim.body().is_some() && ground.aim.destination().is_none())
+                .then(|| plan[first..].iter().position(is_sequel));
+            if let Some(gap) = gap.flatten().filter(|&gap| gap > 1) {
+                let mut reordered = plan[first..=first + gap].to_vec();
+                reordered[..gap].rotate_left(1);
+                if after(&now, &reordered) == after(&now, &plan[first..=first + gap]) {
+                    plan[first..=first + gap].copy_from_slice(&reordered);
+                }
+            }
+            state = after(&now, &plan[first..=first]);
+        }
+        plan.into_iter().map(|operator| self.meaning(operator)).collect()
+    }
+
     /// Those operators of a relaxed plan that can really be taken in a row, and the rest.
     pub(super) fn as_far_as_it_goes(&self, operators: &[usize]) -> (Vec<GroundAction>, Vec<GroundAction>) {
         let (steps, rest, _) = self.run(operators);
@@ -81,7 +106,7 @@ impl Model {
     }
 
     /// Takes operators for as long as any applies: first those that move bodies, each with its sequel if that applies too.
-    fn run(&self, operators: &[usize]) -> (Vec<GroundAction>, Vec<usize>, tampr_pddl::State) {
+    fn run(&self, operators: &[usize]) -> (Vec<GroundAction>, Vec<usize>, State) {
         let sequels = operators.iter().filter_map(|&operator| Some((self.entries[operator].prefix?, operator)));
         let sequels: FxHashMap<GroundAction, usize> = sequels.collect();
         let mut open = Vec::from_iter(operators.iter().rev().copied());
