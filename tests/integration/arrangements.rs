@@ -6,18 +6,18 @@ use crate::planning::{actions, picks, plans};
 use crate::scene;
 use crate::tasks::checked;
 
-const ARM: &str = "robot = { builtin = 'arm' }";
+pub(crate) const ARM: &str = "robot = { builtin = 'arm' }";
 /// A cup on a stalk, which fits wherever its load does.
 const CUP: &str = "[robot]
     builtin = 'arm'
     gripper = { kind = 'contact', link = 'tool', approach = '+z', position = [0, 0, 0.08] }";
 
-fn table_with(robot: &str, goal: &str, things: impl IntoIterator<Item = String>) -> String {
+pub(crate) fn table_with(robot: &str, goal: &str, things: impl IntoIterator<Item = String>) -> String {
     let table = thing("fixed", "table", "box = [0.7, 1.2, 0.04]", [0.55, 0.0, -0.02]);
     format!("goal = '{goal}'\n{robot}\n{table}{}", String::from_iter(things))
 }
 
-fn thing(kind: &str, name: &str, entries: &str, position: [f64; 3]) -> String {
+pub(crate) fn thing(kind: &str, name: &str, entries: &str, position: [f64; 3]) -> String {
     format!("[[{kind}]]\nname = '{name}'\nposition = {position:?}\n{entries}\n")
 }
 

@@ -17,6 +17,7 @@ mod kernels;
 mod library;
 mod oracle;
 mod planning;
+mod puzzles;
 mod queries;
 mod robots;
 mod stored;

@@ -14,7 +14,7 @@ const STOPS_PER_CELL: f64 = 5.0;
 const BEND: f64 = 2.0;
 
 impl MotionPlanner<'_> {
-    /// A route that short searches find: directly, or else by way of the bends of one of the `earlier` routes.
+    /// A route that short searches find: directly, or else by way of the bends of the first `earlier` route that has any.
     pub fn retrace(
         &mut self,
         from: &Config,
@@ -25,7 +25,7 @@ impl MotionPlanner<'_> {
         let _span = tracing::trace_span!("retrace").entered();
         let (kinematics, near) = (self.checker.kinematics(), BEND * self.checker.robot().base_radius());
         let mut bent = earlier.iter().map(|old| bends(&Vec::from_iter(old.iter().map(position)), near));
-        let mut bends = bent.find(|bends| !bends.is_empty())?;
+        let mut turns = bent.find(|bends| !bends.is_empty())?;
         let best = &targets.iter().min_by(|a, b| a.penalty.total_cmp(&b.penalty))?.config;
         if self.crossing(&[], |planner| planner.is_line_clear(from, best, Rigour::Sampled)) {
             return None;
@@ -35,12 +35,12 @@ impl MotionPlanner<'_> {
             planner.cross_lattice(from, targets, penalty, stops)
         };
         let lead = |bend: &Vector| (bend - position(from)).norm() - (bend - position(best)).norm();
-        if lead(&bends[0]) > lead(&bends[bends.len() - 1]) {
-            bends.reverse();
+        if lead(&turns[0]) > lead(&turns[turns.len() - 1]) {
+            turns.reverse();
         }
         let route = finish(self, from).or_else(|| {
             let (mut path, mut crossed) = (vec![from.clone()], Vec::new());
-            for bend in bends {
+            for bend in turns {
                 // A bend that cannot be reached so easily is not on this way.
                 let Some((leg, more)) = self.drive_near(&path[path.len() - 1], bend, near, penalty) else { continue };
                 append(kinematics, &mut path, &leg);

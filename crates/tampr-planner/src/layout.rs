@@ -28,7 +28,15 @@ impl Planning<'_> {
                 continue;
             }
             let mut pack = |bodies: &[usize], kept: &[usize]| {
-                let packing = Packing { destination, entry, bodies, leaving: &leaving, kept, is_crowded };
+                let packing = Packing {
+                    destination,
+                    entry,
+                    bodies,
+                    leaving: &leaving,
+                    kept,
+                    is_crowded,
+                    is_halted: self.is_halted,
+                };
                 pack(&self.world, &state.snapshot, packing, sampler)
             };
             // Moving what is where it belongs costs moves, so it waits until there is no room without.

@@ -12,6 +12,7 @@ use tampr_robot::math::Vector;
 use tampr_scene::Scene;
 use tampr_search::Sampler;
 
+use crate::batch::Batch;
 use crate::moves::{Draft, Move, Prover};
 use crate::skeleton::{Choices, Repertoire};
 use crate::troubles::Troubles;
@@ -110,8 +111,8 @@ impl<'a> Planning<'a> {
         let is_carrier = |other: Aim| carrier.is_some() && other.handled(self.world.scene) == carrier;
         let others =
             state.candidates.iter().filter(|other| is_other(other.ground.aim) && !is_carrier(other.ground.aim));
-        let (companions, others): (Vec<_>, Vec<_>) = others.partition(|it| state.are_companions(aim, it.ground.aim));
-        let fetches = Vec::from_iter(companions.into_iter().map(|companion| companion.fetch_alone()));
+        let (sharing, others): (Vec<_>, Vec<_>) = others.partition(|it| state.are_companions(aim, it.ground.aim));
+        let fetches = Vec::from_iter(sharing.into_iter().map(|companion| companion.fetch_alone()));
         let reserved: Vec<&Candidate> = others.into_iter().map(Arc::as_ref).chain(&fetches).collect();
         let companions = if aim.is_delivery() {
             state.pending().filter(|it| is_other(it.aim) && it.aim.destination() == aim.destination()).count()
@@ -193,6 +194,10 @@ impl<'a> Planning<'a> {
         candidate: Candidate,
         sampler: &mut Sampler,
     ) -> Result<Arc<Move>, FailureReason> {
+        // Whatever was done to clear its way may have undone what it needs.
+        if !Batch::admits(self.world.scene, candidate.ground.aim) && !self.applies(state, candidate.ground) {
+            return Err(FailureReason::NoRoom);
+        }
         self.world.show(&state.snapshot);
         let (stages, after) = perform(&self.world, &state.snapshot, &candidate)?;
         let mut on_routes = state.candidates.iter().flat_map(|other| other.routes()).flat_map(|route| &route.blockers);
@@ -227,7 +232,7 @@ impl<'a> Planning<'a> {
         tracing::debug!(from = state.moves.len(), to = count, "undo");
         state.candidates.clear();
         state.waiting.clear();
-        if count < state.batch.began || state.batch.began == state.moves.len() && count < state.moves.len() {
+        if count < state.batch.began {
             (state.batch, state.skeleton, state.targets) = Default::default();
         }
         state.moves.truncate(count);

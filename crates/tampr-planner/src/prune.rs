@@ -1,7 +1,6 @@
 //! Takes needless moves out of a plan. The search parks whatever its best guess had in the way, and with hindsight
 //! there is often another way.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use tampr_actions::sampling::footprint;
@@ -22,48 +21,55 @@ impl Planning<'_> {
         let _span = tracing::trace_span!("prune").entered();
         (sampler.effort, sampler.is_retry) = (1, false);
         let (first, moves) = (state.pruned.max(state.confirmed), &mut state.moves);
-        let (count, mut cut) = (moves.len(), None);
-        for index in (first..count).rev().filter(|_| self.without != Some(Heuristic::Pruning)).collect::<Vec<_>>() {
+        let (count, prunes) = (moves.len(), self.uses(Heuristic::Pruning));
+        for index in (first..count).rev().filter(|_| prunes) {
             if index + 1 < moves.len()
                 && is_suspect(&moves[index..])
                 && !(self.is_halted)()
-                && let Some(rest) =
-                    self.without(moves, index..index + 1, sampler).or_else(|| self.without_pair(moves, index, sampler))
+                && let Some(rest) = self
+                    .leaving_out(moves, [index, 1], sampler)
+                    .or_else(|| self.leaving_out_pair(moves, index, sampler))
+                && self.all_stand(&rest)
             {
                 tracing::debug!(aim = ?moves[index].candidate.ground.aim, "pruned");
                 moves.splice(index.., rest);
-                cut = Some(index);
             }
         }
         state.pruned = moves.len();
-        if let Some(index) = cut {
-            moves[index..].iter().for_each(self.on_move);
+        if moves.len() < count {
             state.batch.began = state.batch.began.min(moves.len());
             state.arrive(&self.world, self.snapshot_at(&state.moves, state.moves.len()).clone());
         }
     }
 
-    /// One of the user's actions may be needed only to undo the one before it.
-    fn without_pair(&mut self, moves: &[Arc<Move>], index: usize, sampler: &mut Sampler) -> Option<Vec<Arc<Move>>> {
-        let are_rules = moves.get(index..index + 2)?.iter().all(|it| it.candidate.ground.aim.is_rule());
-        are_rules.then(|| self.without(moves, index..index + 2, sampler))?
+    /// Whether some moves can be proved. Those that now pass a body which was to be moved may graze it between their samples.
+    fn all_stand(&self, moves: &[Arc<Move>]) -> bool {
+        let prover = self.prover();
+        self.world.caution.defers_proofs || {
+            moves.iter().rev().for_each(self.on_move);
+            moves.iter().all(|taken| prover.steps(taken).is_ok())
+        }
     }
 
-    /// The moves after those that are `left_out`, made again as though those had not been.
-    fn without(
+    /// One of the user's actions may be needed only to undo the one before it.
+    fn leaving_out_pair(&mut self, moves: &[Arc<Move>], index: usize, sampler: &mut Sampler) -> Option<Vec<Arc<Move>>> {
+        let are_rules = moves.get(index..index + 2)?.iter().all(|it| it.candidate.ground.aim.is_rule());
+        are_rules.then(|| self.leaving_out(moves, [index, 2], sampler))?
+    }
+
+    /// The moves after `count` from `first` on, made again as though those had not been.
+    fn leaving_out(
         &mut self,
         moves: &[Arc<Move>],
-        left_out: Range<usize>,
+        [first, count]: [usize; 2],
         sampler: &mut Sampler,
     ) -> Option<Vec<Arc<Move>>> {
-        let (scene, index) = (self.world.scene, left_out.start);
-        let mut now = self.snapshot_at(moves, index).clone();
-        let (moves, left_out) = (&moves[index..], 0..left_out.len());
-        let index = left_out.start;
+        let (scene, mut now) = (self.world.scene, self.snapshot_at(moves, first).clone());
+        let moves = &moves[first..];
         let mut candidates: Vec<Arc<Candidate>> = moves.iter().map(|it| it.candidate.clone()).collect();
-        if let Some(body) = candidates[index].ground.aim.handled(scene) {
+        if let Some(body) = candidates[0].ground.aim.handled(scene) {
             let handled = |at: usize| moves[at].candidate.ground.aim.handled(scene);
-            let later = (index + 1..moves.len()).take_while(|&at| handled(at) != Some(body));
+            let later = (1..moves.len()).take_while(|&at| handled(at) != Some(body));
             let (placed, supports, joint) =
                 (self.world.placed(body, &now.poses[body]), now.below(body), scene.joint_of(body));
             let takes_its_place = |candidate: &Candidate| {
@@ -75,7 +81,7 @@ impl Planning<'_> {
             let is_needed = |at: usize| {
                 moves[at].candidate.ground.aim.body().is_some_and(|other| supports.contains(&other))
                     || takes_its_place(&candidates[at])
-                    || moves[index].is_needed && crosses(&self.world, candidates[at].paths(), &placed)
+                    || moves[0].is_needed && crosses(&self.world, candidates[at].paths(), &placed)
             };
             if now.held().is_some() || later.clone().any(is_needed) {
                 return None;
@@ -96,7 +102,7 @@ impl Planning<'_> {
         }
 
         let mut rest = Vec::new();
-        for at in left_out.end..moves.len() {
+        for at in count..moves.len() {
             let before = &moves[at - 1].after;
             let taken = if now == *before {
                 moves[at].clone()

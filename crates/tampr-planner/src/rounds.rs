@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use rand::RngExt;
+use tampr_actions::FailureReason;
 use tampr_search::Sampler;
 
 use crate::SearchState;
@@ -87,7 +88,9 @@ impl Planning<'_> {
             if let &Err(reason) = prover.steps(first) {
                 let ground = first.candidate.ground;
                 self.record(ground, reason);
-                self.undo(state, state.confirmed);
+                // A move begins with the retreat that the one before it chose, so the fault may lie there.
+                let blames_earlier = reason == FailureReason::NoApproach && state.strain.failures(ground) > 0;
+                self.undo(state, state.confirmed.saturating_sub(blames_earlier.into()));
                 self.troubles.wary_for = LAG;
                 state.strain.note_failure(ground);
                 return false;
@@ -113,8 +116,12 @@ impl Planning<'_> {
     }
 }
 
-/// Whichever has the less work left: some moves, or those of a state.
+/// Whichever has the less work left: some moves, or those of a state up to its last progress.
 fn further(best: (usize, Vec<Arc<Move>>), state: &SearchState) -> (usize, Vec<Arc<Move>>) {
     let left = state.work_left();
-    if (1..best.0).contains(&left) { (left, state.moves.clone()) } else { best }
+    if (1..best.0).contains(&left) {
+        (left, state.moves[..state.strain.useful_moves.min(state.moves.len())].to_vec())
+    } else {
+        best
+    }
 }

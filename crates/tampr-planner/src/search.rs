@@ -74,6 +74,10 @@ impl Search<'_> {
         });
         let steps = planning.prover().join(&moves);
         let mut plan = match ending {
+            // A move stands unproved only if an advisor has asked for that, and such a plan is of no use here.
+            Ending::Solved if moves.iter().any(|taken| planning.prover().steps(taken).is_err()) => {
+                Plan::unsolved(scene.joints(), Status::Stuck, Vec::new())
+            }
             Ending::Solved => {
                 let decisions = Vec::from_iter(moves.iter().map(|taken| (taken.decision, taken.candidate.ground)));
                 self.advisor.iter().for_each(|advisor| advisor.note_plan(&decisions));

@@ -1,5 +1,5 @@
-//! A short walk of random valid moves. Any move has a chance here, whatever the heuristics think of it, which is what
-//! makes the search complete.
+//! A short walk of random valid moves. Any pick, placement, stop of a joint or action of the user's has a chance here, whatever
+//! the heuristics think of it, which is what makes the search complete.
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -50,6 +50,7 @@ impl Planning<'_> {
             actions.connect(context, candidate)
         });
         let taken = self.carry_out(state, candidate.ok().filter(|it| !it.is_blocked())?, sampler).ok()?;
+        (self.on_move)(&taken);
         state.take(&self.world, taken);
         Some(())
     }

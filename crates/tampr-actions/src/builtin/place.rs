@@ -41,7 +41,7 @@ impl Action for Place {
             effects.push(Effect::new(Atom::RestsOn { body, below }, true));
         }
         let precondition = Formula::Atom(Atom::Holding { body });
-        Operator { precondition, effects, begins_with: Some(Aim::hold(body)), ..Operator::default() }
+        Operator { precondition, effects, lifts: None, moves_robot: true, begins_with: Some(Aim::hold(body)) }
     }
 
     fn sample(&self, context: &mut Context, known: Option<&Candidate>) -> Result<Candidate, FailureReason> {

@@ -53,7 +53,15 @@ impl<'a> Context<'a> {
             Destination::Region(region) if self.scene.regions[region].frame.is_some() => DEPTH,
             _ => 0.0,
         };
-        remoteness + depth - burial
+        // A body that is where the goal wants it need not return if it only moves aside there.
+        let is_wanted =
+            |atom: &Atom| self.snapshot.holds(self.scene, *atom) && self.world.goals.contains(&(*atom, true));
+        if Aim::put(body, surface.destination).delivered().as_ref().is_some_and(is_wanted) {
+            return remoteness + EASY;
+        }
+        // A small region is likelier to be there for a purpose.
+        let share = self.scene.bodies[body].size().xy().product() / (4.0 * surface.half[0] * surface.half[1]);
+        remoteness + depth - burial - if burial == 0.0 { DEPTH * share.min(1.0) } else { 0.0 }
     }
 
     /// What a pose would cost the rest of the plan, unless the body cannot rest there.
@@ -89,7 +97,12 @@ impl<'a> Context<'a> {
         });
         let facts: f64 = facts.sum();
 
-        let placed = world.placed(body, pose);
+        // To park a body where it stands would be to pick it up only to put it back.
+        let (placed, is_bound) = (world.placed(body, pose), self.lookahead.hint.is_some_and(|hint| hint.is_binding));
+        let is_parked = self.aim().parked().is_some() && self.onward.is_empty() && !is_bound;
+        if is_parked && placed.is_within(world.obstacles.body(body), 0.0) {
+            return None;
+        }
         let crossed = self.lookahead.reserved.iter().filter(|candidate| {
             candidate.paths().any(|it| it.is_within(&placed, RESERVE_MARGIN + world.required_clearance()))
         });
@@ -99,10 +112,7 @@ impl<'a> Context<'a> {
                 && candidate.blockers().all(|blocker| blocker != body);
             !can_go_first
         });
-        // To park a body where it stands would be to pick it up only to put it back.
-        let is_parked = self.aim().parked().is_some() && self.onward.is_empty();
-        let stays = is_parked && placed.is_within(world.obstacles.body(body), 0.0);
-        let score = -f64::from(stays) - facts - conflicts.count() as f64 - f64::from(is_on_target) / 2.0;
+        let score = -facts - conflicts.count() as f64 - f64::from(is_on_target) / 2.0;
         let crowding = self.penalty(world.obstacles.near(&raised, &checker.soft, gap));
         let penalty = self.penalty(world.obstacles.near(&placed, &checker.soft, 0.0));
         Some(Appraisal { score: score - (crowding - penalty), penalty })

@@ -2,9 +2,10 @@
 //! that the loaded robot can drive to, and the route comes with them.
 
 use rand::RngExt;
-use tampr_motion::{Lattice, Path, Stop, append};
+use tampr_motion::{Lattice, Path, Stop, append, distance};
 use tampr_robot::math::{ALL_LANES, LANES, Pose, Vector, lanes_of};
 
+use super::route::FAR;
 use super::{Access, Context, Proposal, Surface};
 
 /// The lattice is searched until so many places in a row have not been better than the best by the second figure. It also ends
@@ -51,13 +52,25 @@ impl Context<'_> {
         )
     }
 
-    /// Whether the loaded robot could hardly move at a place, since bodies stand all around it. To find that out by looking
-    /// for a route would flood the whole floor.
+    /// Whether the bodies that have been delivered shut a place in. The search heads from there for where the robot comes from.
+    /// To find that out by looking for the whole route would flood the floor.
     pub(super) fn is_in_a_pocket(&mut self, body: usize, place: &Access) -> bool {
-        let mut lattice = Lattice::new(&self.motion.checker, place.standoff(), 1);
+        let (far, checker) = (FAR * self.scene.robot().shapes.reach(), &self.motion.checker);
+        let mut beside = self.world.obstacles.around(&self.world.placed(body, &place.pose), &checker.soft, far / 2.0);
+        if beside.all(|other| self.lookahead.penalties[other] <= 1.0) {
+            return false;
+        }
+        let (mut lattice, anchor) = (Lattice::new(checker, place.standoff(), 1), self.anchor.clone());
+        let left = |at: [f64; 2]| distance(&at, &anchor[..2]);
+        let out = (left([place.standoff()[0], place.standoff()[1]]) - 2.0 * far).max(far / 2.0);
         self.motion.checker.load = self.load(Some(body), &place.grasp);
-        self.motion
-            .crossing(&[], |motion| (0..PATIENCE).any(|_| lattice.next(&motion.checker, &|_| 0.0, &|_| 0.0).is_none()))
+        self.motion.crossing(&[], |motion| {
+            let is_over = |_| match lattice.next(&motion.checker, &|at| 2.0 * left(at), &|_| 0.0) {
+                Some(stop) => (left(lattice.position(stop)) <= out).then_some(false),
+                None => Some(true),
+            };
+            (0..LANES * PATIENCE).find_map(is_over).unwrap_or(false)
+        })
     }
 
     fn floor_places<'s>(

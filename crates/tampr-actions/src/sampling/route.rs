@@ -15,7 +15,7 @@ use crate::{Candidate, Ending, FailureReason, Motion, SweptPath};
 pub const LEAVING: f64 = 0.3;
 const PASSING_PENALTY: f64 = 0.02;
 /// A drive is long if it covers this many times the robot's reach.
-const FAR: f64 = 8.0;
+pub(super) const FAR: f64 = 8.0;
 /// How many random configurations are tried for the robot to stand in.
 pub(crate) const POSTURE_DRAWS: usize = 200;
 

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use nalgebra::UnitQuaternion;
+use nalgebra::{UnitQuaternion, Vector2};
 use smallvec::SmallVec;
 use tampr_plan::{POSE_GRACE, REGION_GRACE, WorldState};
 use tampr_robot::math::{Pose, Vector};
@@ -110,10 +110,12 @@ impl<'a> Surface<'a> {
     /// How far in a point lies, for a robot that comes from `entry`: from -0.5 at the near side to 0.5 at the far one.
     pub fn depth(&self, entry: Vector, point: Vector) -> f64 {
         let [entry, point] = [entry, point].map(|it| self.frame.inverse_transform_point(&it.into()).coords.xy());
-        let half = Vector::new(self.half[0], self.half[1], 0.0).xy();
+        let half = Vector2::from(self.half);
         let inward = entry.inf(&half).sup(&-half) - entry;
         let inward = inward.try_normalize(1e-9).or((-entry).try_normalize(1e-9)).unwrap_or_default();
-        inward.dot(&point) / (2.0 * inward.abs().dot(&half)).max(1e-9)
+        // A slant to one side leaves the room that is left in one piece.
+        let share = |direction: Vector2<f64>| direction.dot(&point) / (2.0 * direction.abs().dot(&half)).max(1e-9);
+        0.8 * share(inward) + 0.2 * share(Vector2::new(-inward.y, inward.x))
     }
 
     /// The body's extent along this surface's x and y, about its origin, when it is turned by `yaw` from square.

@@ -1,8 +1,13 @@
 //! Checks that use the exact layer alone: for verifying what the fast path produced, and for naming what collides.
 
+use tampr_robot::{distance, interpolate};
+
 use super::Encounter;
 use crate::robot::Movers;
 use crate::{AttachedBody, BodySet, Clearance, Collision, Obstacles, Party, Robot};
+
+/// A long drive is taken in no more than this many stretches.
+const MOST_STRETCHES: f64 = 256.0;
 
 /// A collision on the straight line between two configurations, which may be equal. See also [`rigid`].
 pub fn motion(
@@ -12,16 +17,34 @@ pub fn motion(
     clearance: &Clearance,
     line: [&[f64]; 2],
 ) -> Option<Collision> {
-    let movers = Movers { robot, load };
-    let ends = line.map(|config| robot.kinematics().frames(config));
+    // A drive is taken about one reach of the robot at a time, so that each body is tested only where it is near.
+    let base = robot.kinematics().base_joints().min(2);
+    let count = (distance(&line[0][..base], &line[1][..base]) / robot.reach().max(f64::EPSILON))
+        .ceil()
+        .clamp(1.0, MOST_STRETCHES);
+    let span = |stretch: usize| [stretch, stretch + 1].map(|end| end as f64 / count);
+    (0..count as usize)
+        .find_map(|stretch| within(Movers { robot, load }, (obstacles, among), clearance, (line, span(stretch))))
+}
+
+/// The same, for a span of the line.
+fn within(
+    movers: Movers,
+    (obstacles, among): (&Obstacles, &BodySet),
+    clearance: &Clearance,
+    (line, span): ([&[f64]; 2], [f64; 2]),
+) -> Option<Collision> {
+    let robot = movers.robot;
+    let configs = span.map(|share| interpolate(line[0], line[1], share));
+    let ends = [0, 1].map(|end| robot.kinematics().frames(&configs[end]));
     let collision = |encounter: Encounter, parties| {
-        let fraction = encounter.contact(robot.kinematics(), line, [0.0, 1.0], [&ends[0], &ends[1]])?;
+        let fraction = encounter.contact(robot.kinematics(), line, span, [&ends[0], &ends[1]])?;
         Some(Collision { parties, fraction })
     };
     let with_bodies = movers.groups().filter(|group| group.meets_bodies()).find_map(|group| {
         // No point of the group leaves this ball.
         let centre = ends[0][group.frame].apply(group.centre.lift(0.0));
-        let range = group.radius.exact + group.levers.travel(line[0], line[1]).length + clearance.distance;
+        let range = group.radius.exact + group.levers.travel(&configs[0], &configs[1]).length + clearance.distance;
         let near = among.ones().filter(|&body| obstacles.body(body).bounds.is_near(centre, range));
         let pieces = near.flat_map(|body| obstacles.body(body).pieces.iter().map(move |piece| (body, piece)));
         let mut pairs =

@@ -26,8 +26,11 @@ impl Planning<'_> {
                 None => "proving the motions of a plan".to_owned(),
             },
         };
-        let moves = state.moves.len();
-        let message = format!("after {moves} move{}, the search was {work}", if moves == 1 { "" } else { "s" });
+        let more = match state.work_left().saturating_sub(1) {
+            0 => String::new(),
+            more => format!(" with {more} more to do"),
+        };
+        let message = format!("the search was {work}{}", if chain.is_empty() { &more } else { "" });
         let mut cause = Cause::new(if chain.is_empty() { CauseKind::Other } else { CauseKind::Obstructed }, message);
         if let Some(body) = first.and_then(|ground| ground.aim.handled(scene)) {
             cause = cause.about_body(scene, body);

@@ -124,7 +124,10 @@ impl Planning<'_> {
         let is_put_there = |other: &usize| state.placing_of(*other).is_some() && blocked.ground.aim.parked().is_none();
         let is_at_grasp = blocked.grasp_retreat().is_some_and(|retreat| retreat.blockers.contains(&body));
         let is_only = blocked.blockers().all(|other| other == body) && state.batch.pending_for(body).is_none();
+        // An arm's route has been searched for already, and a new sample would have none yet to show the body in its way.
+        let is_on_route = blocked.fixed_paths().all(|path| !path.blockers.contains(&body));
         match is_put_there(&body) {
+            _ if is_on_route && !self.world.has_floor_bodies => Vec::new(),
             true => blocked.blockers().filter(is_put_there).collect(),
             false => Vec::from_iter((is_at_grasp && is_only && !self.world.has_floor_bodies).then_some(body)),
         }

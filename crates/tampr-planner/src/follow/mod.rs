@@ -15,6 +15,7 @@ mod strain;
 
 use std::sync::Arc;
 
+use tampr_actions::sampling::TRIES;
 use tampr_actions::{Aim, Candidate, FailureReason, GroundAction};
 use tampr_search::Sampler;
 
@@ -22,7 +23,7 @@ pub(crate) use strain::Strain;
 
 use crate::SearchState;
 use crate::planning::{Planning, Request};
-use crate::rounds::MAX_EFFORT;
+use crate::rounds::{LAG, MAX_EFFORT};
 
 /// The search cannot go on from where it is.
 pub(crate) struct Stuck;
@@ -69,6 +70,10 @@ impl Planning<'_> {
     pub(crate) fn follow(&mut self, state: &mut SearchState, sampler: &mut Sampler) -> Result<(), Stuck> {
         self.world.show(&state.snapshot);
         (sampler.effort, sampler.is_retry) = (self.effort(), false);
+        // Each body may have to wait for the next, but no honest chain is longer than this.
+        if state.strain.note_idling() > TRIES * (LAG + state.snapshot.poses.len()) {
+            return Err(Stuck);
+        }
         let Some(&Wait { ground, .. }) = state.waiting.last() else { return self.choose_next(state, sampler) };
         let _span = tracing::debug_span!("refine", depth = state.moves.len(), aim = ?ground.aim).entered();
         if state.strain.is_hopeless(ground) {

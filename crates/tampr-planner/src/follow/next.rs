@@ -28,7 +28,10 @@ impl Planning<'_> {
         (state.batch, state.targets) = Default::default();
         state.batch.began = state.moves.len();
         match ground.aim {
-            Aim::Make(atom, value) if state.snapshot.holds(scene, atom) == value => _ = state.skeleton.pop_front(),
+            Aim::Make(atom, value) if state.snapshot.holds(scene, atom) == value => {
+                state.skeleton.pop_front();
+                self.note_progress(state);
+            }
             _ if self.applies(state, ground) => state.waiting.push(Wait::new(ground, false)),
             _ => self.replan(state, sampler)?,
         }
@@ -53,7 +56,7 @@ impl Planning<'_> {
     /// Forgets the setbacks so far, if the skeleton has less left than ever.
     pub(crate) fn note_progress(&mut self, state: &mut SearchState) {
         let left = state.work_left();
-        if state.strain.note_work(left) && left < self.troubles.least_work && left > 0 {
+        if state.strain.note_work(left, state.moves.len()) && left < self.troubles.least_work && left > 0 {
             (self.troubles.least_work, self.troubles.setbacks) = (left, 0);
         }
     }
@@ -72,8 +75,10 @@ impl Planning<'_> {
         // A pose says more than a support, and that more than a region. What comes last counts.
         needed.sort_unstable();
         let standing = needed.into_iter().filter(|&(atom, wanted)| wanted && snapshot.holds(scene, atom));
+        // A door is not shut again while there is still something to pick up, which may be behind it.
+        let picks_next = state.skeleton.front().is_some_and(|next| next.aim.body().is_some());
         let kept = standing.filter_map(|(atom, _)| match atom {
-            Atom::Closed { joint } | Atom::Open { joint } => {
+            Atom::Closed { joint } | Atom::Open { joint } if !picks_next => {
                 Some(Atom::JointAt { joint, stop: scene.joints[joint].nearest_stop(snapshot.joints[joint]) })
             }
             _ => Aim::Make(atom, true).delivered(),
@@ -85,7 +90,7 @@ impl Planning<'_> {
         state.strain.note_batch();
     }
 
-    /// The pending action to take next: the one whose body is nearest to the tool, with doors left until the end.
+    /// The pending action to take next: the one whose body is nearest to the tool, with parkings and then doors left until the end.
     fn next_in_batch(&mut self, state: &mut SearchState, sampler: &mut Sampler) -> Option<GroundAction> {
         let (scene, snapshot) = (self.world.scene, &state.snapshot);
         let tool = scene.rig().tool_pose(snapshot.standoff()).translation.vector;
@@ -99,6 +104,7 @@ impl Planning<'_> {
             let rank = match carrier {
                 _ if snapshot.is_held(body) => 0,
                 _ if body >= scene.movable_count => 4,
+                _ if !ground.aim.is_delivery() => 3,
                 Some(joint) if !snapshot.holds(scene, Atom::Closed { joint }) => 1,
                 Some(_) if state.pending().any(|it| it.aim.carriers(scene, snapshot)[1] == carrier) => 3,
                 _ => 2,

@@ -10,7 +10,11 @@ pub(crate) struct Strain {
     moves: FxHashMap<usize, usize>,
     /// The least work that the skeleton has had left.
     least_work: Option<usize>,
+    /// How many moves had been made by then.
+    pub(crate) useful_moves: usize,
     skeletons: usize,
+    /// The pieces of work since the last move.
+    idling: usize,
     has_puzzled: bool,
 }
 
@@ -23,7 +27,7 @@ impl Strain {
         self.failures.remove(&ground);
     }
 
-    pub(super) fn failures(&self, ground: GroundAction) -> usize {
+    pub(crate) fn failures(&self, ground: GroundAction) -> usize {
         self.failures.get(&ground).copied().unwrap_or_default()
     }
 
@@ -32,7 +36,14 @@ impl Strain {
     }
 
     pub(super) fn note_move(&mut self, body: Option<usize>) {
+        self.idling = 0;
         body.into_iter().for_each(|body| *self.moves.entry(body).or_default() += 1);
+    }
+
+    /// Counts one more piece of work, and returns how many there have been since the last move.
+    pub(super) fn note_idling(&mut self) -> usize {
+        self.idling += 1;
+        self.idling
     }
 
     /// Whether a body is being moved to and fro.
@@ -41,10 +52,15 @@ impl Strain {
     }
 
     /// Notes how much of the skeleton is left, and says whether that is the least so far.
-    pub(super) fn note_work(&mut self, left: usize) -> bool {
+    pub(super) fn note_work(&mut self, left: usize, moves: usize) -> bool {
         let is_least = self.least_work.is_none_or(|least| left < least);
         if is_least {
-            *self = Self { least_work: Some(left), failures: std::mem::take(&mut self.failures), ..Self::default() };
+            *self = Self {
+                least_work: Some(left),
+                useful_moves: moves,
+                failures: std::mem::take(&mut self.failures),
+                ..Self::default()
+            };
         }
         is_least
     }

@@ -95,8 +95,15 @@ impl Planning<'_> {
             };
             let fits = Bases { sites: sites_where(&|_| true), tops: stackable & !(1 << piece) };
             let wish = state.batch.wish(body).filter(|_| cleared.is_none()).map(|wish| wish.aim);
-            let planned =
-                state.targets.iter().find(|(aim, _)| Some(*aim) == wish).map(|(_, pose)| pose.translation.vector);
+            // Like bodies can take each other's places. Unlike ones may fit only as their layout has them.
+            let planned = state.targets.iter().filter(|(aim, _)| aim.destination() == wish.and_then(Aim::destination));
+            let is_unlike =
+                |aim: &Aim| aim.body().is_some_and(|other| !scene.bodies[other].is_like(&scene.bodies[body]));
+            let is_bound = planned.clone().any(|(aim, _)| is_unlike(aim));
+            let planned = planned
+                .filter(|(aim, _)| Some(*aim) == wish && is_bound)
+                .map(|(_, pose)| pose.translation.vector)
+                .next();
             let mut goal = match wish.and_then(|aim| aim.delivered().zip(aim.destination())) {
                 _ if fetched == Some(piece) => Bases::default(),
                 Some((_, Destination::Body(below))) => Bases { sites: 0, tops: set_of(piece_of(below)) },
@@ -197,6 +204,7 @@ impl Planning<'_> {
                 if it.is_blocked() { Ok(it) } else { self.connect(&state, (it, &board.others), sampler) }
             };
             let outcome = match sampled.and_then(connect) {
+                Ok(candidate) if candidate.ground != ground => Err(Mishap::Failed(FailureReason::PlaceOutOfReach)),
                 Ok(candidate) if candidate.is_blocked() => {
                     let blockers = |paths: &mut dyn Iterator<Item = &tampr_actions::SweptPath>| {
                         Vec::from_iter(paths.flat_map(|path| &path.blockers).copied())

@@ -140,12 +140,9 @@ fn presences(literals: &[(Atom, bool)], wanted: bool, key: fn(usize, usize) -> (
     Vec::from_iter(BTreeSet::from_iter(keys))
 }
 
-/// The conditions of the conditional bodies that a candidate would hit, if they were there.
-pub(super) fn conditional_obstacles<'a>(
-    world: &'a CollisionWorld,
-    candidate: &'a Candidate,
-) -> impl Iterator<Item = &'a Formula> {
-    candidate.paths().flat_map(|path| conditions_on(world, path))
+/// Whether a candidate would hit a conditional body, if that were there.
+pub(super) fn meets_conditional_body(world: &CollisionWorld, candidate: &Candidate) -> bool {
+    candidate.paths().any(|path| conditions_on(world, path).next().is_some())
 }
 
 fn conditions_on<'a>(world: &'a CollisionWorld, path: &'a SweptPath) -> impl Iterator<Item = &'a Formula> {

@@ -61,19 +61,15 @@ impl Planning<'_> {
             state.batch.began = state.moves.len();
             if state.skeleton.front().is_some_and(|first| Batch::admits(scene, first.aim)) {
                 self.begin_batch(state);
-                if is_free_choice && self.turn_away(state, &mut sharing, &mut sampler.rng) {
-                    continue;
-                } else if !self.lay_out(state, sampler) && is_free_choice && sharing.retry() {
+                let is_overfull = is_free_choice && self.turn_away(state, &mut sharing, &mut sampler.rng);
+                if is_overfull || !self.lay_out(state, sampler) && is_free_choice && sharing.retry() {
                     continue;
                 }
             }
             // A body that only the user's actions remove may call for them early, so it is looked for now.
             let ahead = state.pending().chain(self.foreseeable(state)).take_while(|_| !scene.conditions.is_empty());
             let sampled = self.sample_ahead(state, ahead.collect(), sampler);
-            if !sampled
-                .iter()
-                .any(|candidate| conditions::conditional_obstacles(&self.world, candidate).next().is_some())
-            {
+            if !sampled.iter().any(|candidate| conditions::meets_conditional_body(&self.world, candidate)) {
                 state.waiting.clear();
                 let to_come = FxHashSet::from_iter(state.pending().chain(state.skeleton.iter().copied()));
                 state.forget(|candidate| !to_come.contains(&candidate.ground));

@@ -49,12 +49,16 @@ pub struct Packing<'a> {
     pub kept: &'a [usize],
     /// Whether the bodies are known to get in each other's way if they are placed one at a time.
     pub is_crowded: bool,
+    /// Whether to give up.
+    pub is_halted: &'a dyn Fn() -> bool,
 }
 
 /// The room on a surface.
 struct Room<'a> {
     half: [f64; 2],
     taken: &'a [Rectangle],
+    /// Whether to give up looking for room in it.
+    is_halted: &'a dyn Fn() -> bool,
 }
 
 /// A pose for each body, with gaps as wide as could be found, the furthest from the entry first. The list is empty if the
@@ -84,11 +88,16 @@ pub fn pack(
         if first > 0 && taken.len() == occupants.len() {
             return None;
         }
-        let room = Room { half, taken: &taken };
+        let room = Room { half, taken: &taken, is_halted: packing.is_halted };
         let is_roomy = room.fill(&outlines, 0.0) < TIGHT;
         let tidy = (are_alike || is_roomy && packing.is_crowded).then(|| rows.in_grid(&room)).flatten();
         let untidy = tidy.or_else(|| (is_roomy && !packing.is_crowded).then(Vec::new));
-        let found = untidy.or_else(|| tiling::with_widest_gaps(&room, &outlines, sampler));
+        // Fingers cannot get between bodies that interlock, so those are kept apart if there is room.
+        let has_notches = fingers.is_some() && outlines.iter().any(|outline| outline[0].len() > 1);
+        let boxed = |outline: &Outline| outline.iter().map(|parts| [bounds(parts)].into_iter().collect()).collect();
+        let boxes = has_notches.then(|| Vec::from_iter(outlines.iter().map(boxed)));
+        let found = untidy
+            .or_else(|| boxes.iter().chain([&outlines]).find_map(|it| tiling::with_widest_gaps(&room, it, sampler)));
         let found = found.or_else(|| are_round.then(|| rows.staggered(&room))?);
         // Sizes that add up to a side exactly leave no gap. The overhang that the rules allow pays for one.
         let snug = Room { half: half.map(|half| half + OVERHANG + SNUG_GAP), ..room };

@@ -21,7 +21,7 @@ impl Rows<'_> {
     /// A grid on top of a body, over whose edges the outer ones may stand. Their middles stay well inside.
     pub(super) fn overhanging(&self, room: &Room, gap: f64) -> Option<Vec<Slot>> {
         let least = self.cell(0).into_iter().fold(f64::MAX, f64::min);
-        let wider = Room { half: room.half.map(|half| half + least / 2.0 - gap), taken: room.taken };
+        let wider = Room { half: room.half.map(|half| half + least / 2.0 - gap), ..*room };
         Rows { is_walled: false, ..*self }.best_grid(&wider, gap)
     }
 

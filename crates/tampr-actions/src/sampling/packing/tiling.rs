@@ -46,7 +46,7 @@ fn search(room: &Room, outlines: &[Outline], gap: f64, mut fittings: usize, rng:
     );
     let frame = room.half.map(|half| [gap - half, half]);
     let spare = area(&frame) - outlines.iter().map(|it| padded_area(&it[0], gap)).sum::<f64>();
-    for round in (1usize..).take_while(|_| spare >= 0.0) {
+    for round in (1usize..).take_while(|_| spare >= 0.0 && !(room.is_halted)()) {
         let allowed = (2 * outlines.len().pow(2)) << round.trailing_zeros();
         let placed = room.taken.iter().copied().map(padded).collect();
         let mut tiling = Tiling {
@@ -56,6 +56,7 @@ fn search(room: &Room, outlines: &[Outline], gap: f64, mut fittings: usize, rng:
             is_even: gap < 0.0,
             placed,
             fixed: room.taken.len(),
+            is_halted: room.is_halted,
             slots: vec![None; pieces.len()],
             fittings: allowed,
             rng,
@@ -82,6 +83,7 @@ struct Tiling<'a> {
     slots: Vec<Option<Slot>>,
     fittings: usize,
     rng: &'a mut Rng,
+    is_halted: &'a dyn Fn() -> bool,
 }
 
 impl Tiling<'_> {
@@ -90,7 +92,10 @@ impl Tiling<'_> {
         let (pieces, mut options) = (self.pieces, Vec::new());
         let open = Vec::from_iter((0..pieces.len()).filter(|&piece| self.slots[piece].is_none()));
         for (index, &piece) in open.iter().enumerate() {
-            if open[..index].iter().any(|&other| pieces[other] == pieces[piece]) {
+            if (self.is_halted)() {
+                self.fittings = 0;
+                return false;
+            } else if open[..index].iter().any(|&other| pieces[other] == pieces[piece]) {
                 continue;
             }
             let known = options.len();
