@@ -182,6 +182,10 @@ impl<'a> Planning<'a> {
             && self.troubles.wary_for == 0
             && !sampler.is_retry;
         self.with_context(state, Request { solid, ..Request::due(candidate.ground) }, sampler, |actions, context| {
+            // Since it was sampled, a neighbour may have been put down where only the moving fingers pass.
+            if candidate.ground.aim.body().is_some_and(|body| context.is_travel_obstructed(body, &candidate)) {
+                return Err(FailureReason::GraspsObstructed);
+            }
             context.defers_routes |= is_lazy;
             actions.connect(context, candidate)
         })

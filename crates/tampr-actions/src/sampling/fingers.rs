@@ -122,10 +122,11 @@ impl<'a> Context<'a> {
         self.target(config.clone()).is_some_and(|target| target.penalty == 0.0)
     }
 
-    fn is_travel_obstructed(&self, body: usize, candidate: &Candidate) -> bool {
-        let retreats = candidate.phases.iter().filter(|phase| phase.grips()).filter_map(|phase| phase.retreat.as_ref());
-        retreats.into_iter().any(|retreat| {
-            let blockers = self.finger_blockers((body, &candidate.grasp), &retreat.path()[0], self.opening);
+    /// Whether the fingers, as they close or open, hit something that the candidate does not list as in its way.
+    pub fn is_travel_obstructed(&self, body: usize, candidate: &Candidate) -> bool {
+        let grips = candidate.phases.iter().filter(|phase| phase.grips());
+        grips.filter_map(|phase| Some((phase.retreat.as_ref()?, &phase.opening))).any(|(retreat, opening)| {
+            let blockers = self.finger_blockers((body, &candidate.grasp), &retreat.path()[0], opening);
             blockers.is_none_or(|blockers| blockers.iter().any(|blocker| !retreat.blockers.contains(blocker)))
         })
     }
