@@ -22,7 +22,7 @@ fn main() {
     let wall = [Body::cuboid("wall", [0.4, 0.02, 0.5]).at([0.6, -0.2, 0.25])];
     let (workspace, start) = (robot.among(&wall).unwrap(), robot.start());
     let target = pose([0.5, -0.4, 0.2], [std::f64::consts::PI, 0.0, 0.0]);
-    let goal = workspace.reach("tool", &target, &start).unwrap().unwrap();
+    let goal = workspace.reach("tool", target, &start).unwrap().unwrap();
     let turned = |share: f64| start.iter().zip(&goal).map(|(from, to)| from + (to - from) * share).collect();
     let configs: Vec<Vec<f64>> = (0..1000).map(|index| turned(f64::from(index) / 999.0)).collect();
 
@@ -35,7 +35,7 @@ fn main() {
         "pddl" => pddl::Solver::new().solve(&domain, &problem).unwrap().cost,
         "path" => Planner::new().path(&workspace, &start, &[&goal]).unwrap().len() as f64,
         "are_clear" => configs.iter().filter(|config| workspace.contact(config).unwrap().is_none()).count() as f64,
-        "reach" => workspace.reach("tool", &target, &start).unwrap().unwrap().len() as f64,
+        "reach" => workspace.reach("tool", target, &start).unwrap().unwrap().len() as f64,
         "contact" => f64::from(workspace.contact(black_box(&start)).unwrap().is_none()),
         "link_pose" => black_box(robot.link_pose("tool", black_box(&start)).unwrap()).to_matrix().nrows() as f64,
         _ => panic!("there is no call `{name}`"),

@@ -28,7 +28,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             let draw = |&[low, high]: &[f64; 2]| rng.random_range(low.max(-7.0)..=high.min(7.0));
             let target = robot.link_pose(link, &robot.limits().iter().map(draw).collect::<Vec<_>>())?;
             let began = Instant::now();
-            let found = robot.inverse_kinematics(link, &target, &start)?;
+            let found = robot.inverse_kinematics(link, target, &start)?;
             times.push(1e6 * began.elapsed().as_secs_f64());
             if let Some(config) = found {
                 let error = robot.link_pose(link, &config)?.inv_mul(&target);

@@ -24,3 +24,6 @@ struct Uncertainty;
 
 #[doc = include_str!("../docs/guidance.md")]
 struct Guidance;
+
+#[doc = include_str!("../docs/trajectories.md")]
+struct Trajectories;

@@ -48,7 +48,7 @@ impl Problem {
             let [start, goal] = [-1.0, 1.0].map(|side| {
                 let [x, y, z] = [0.35..0.5, 0.35..0.5, 0.1..0.25].map(|range| rng.random_range(range));
                 let down = pose([x, side * y, z], [0.0, std::f64::consts::PI, side * 0.8]);
-                robot.inverse_kinematics("tool", &down, &robot.start())
+                robot.inverse_kinematics("tool", down, &robot.start())
             });
             let (Some(start), Some(goal)) = (start?, goal?) else { continue };
             let workspace = robot.among(&bodies)?;

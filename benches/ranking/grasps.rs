@@ -119,7 +119,7 @@ fn score(robot: &PreparedRobot, workspace: &Workspace, grasp: &Pose) -> Result<f
         return Ok(if contact.link == "hand" || contact.link.ends_with("finger") { 0.3 } else { 0.15 });
     }
     let before = grasp * pose([0.0, 0.0, -APPROACH], [0.0; 3]);
-    let Some(ready) = robot.inverse_kinematics("tool", &before, &grasping)? else { return Ok(0.0) };
+    let Some(ready) = robot.inverse_kinematics("tool", before, &grasping)? else { return Ok(0.0) };
     Ok(if workspace.contact_between(&ready, &grasping)?.is_some() { 0.5 } else { 1.0 })
 }
 

@@ -52,7 +52,16 @@ impl Action for Retire {
 fn the_search_and_the_checker_take_an_action_that_they_have_never_heard_of() {
     let (scene, actions) = (scene(SCENE), &Actions::new([std::sync::Arc::new(Retire) as _]));
     let alone = crate::scene(&SCENE.replace("(in lid tray)", ""));
-    let search = Search { seed: 0, threads: 1, persists: false, actions, advisor: None, without: None, halt: &|| None };
+    let search = Search {
+        seed: 0,
+        threads: 1,
+        persists: false,
+        timing: Default::default(),
+        actions,
+        advisor: None,
+        without: None,
+        halt: &|| None,
+    };
     let mut plan = search.run(&alone, |_| {});
     assert_eq!(Vec::from_iter(plan.steps.iter().map(|step| &step.action)), ["(retire rest)"]);
     assert_eq!(actions.check(&alone, &plan), Ok(()));

@@ -39,7 +39,7 @@ fn the_checker_holds_a_plan_to_the_clearance() {
 }
 
 #[test]
-fn trajectories_follow_the_path_within_the_limits() {
+fn trajectories_have_the_ends_of_the_path_and_use_the_limits() {
     let limited = "joint1 = 0.8 }, velocity = { joint1 = 0.3 }, acceleration = { joint2 = 0.2 }";
     for text in [edited(&sheet(""), "joint1 = 0.8 }", limited), text("scenes/pantry.toml")] {
         let scene = scene(&text);
@@ -64,7 +64,8 @@ fn trajectories_follow_the_path_within_the_limits() {
             let is_on = |at: &[f64], line: &[Vec<f64>]| {
                 length(&line[0], at) + length(at, &line[1]) < length(&line[0], &line[1]) + 1e-9
             };
-            assert!(samples.iter().all(|at| step.path.windows(2).any(|line| is_on(at, line))));
+            let stopping = scene.robot().time(&step.path).unwrap().points;
+            assert!(stopping.iter().all(|at| step.path.windows(2).any(|line| is_on(&at.positions, line))));
         }
         assert!((busiest - 1.0).abs() < 1e-4, "{busiest}");
     }

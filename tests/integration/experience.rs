@@ -91,7 +91,7 @@ fn a_path_is_recalled_in_a_scene_that_has_shifted() {
     let robot = Robot::arm().start("joint1", 0.8).prepare().unwrap();
     let (start, down, [before, after]) = (robot.start(), [std::f64::consts::PI, 0.0, 0.0], [0.62, 0.6].map(sheet));
     let (before, after) = (robot.among(&before).unwrap(), robot.among(&after).unwrap());
-    let goal = after.reach("tool", &tampr::pose([0.5, -0.12, 0.1], down), &start).unwrap().unwrap();
+    let goal = after.reach("tool", tampr::pose([0.5, -0.12, 0.1], down), &start).unwrap().unwrap();
     let mut experience = Experience::new(&robot);
     let path = Planner::new().path(&before, &start, &[&goal]).unwrap();
     (0..2).for_each(|_| experience.add(Lesson::Path(&before, &path)).unwrap());

@@ -191,7 +191,9 @@ fn kinematics_match_the_textbook_and_keep_within_their_travel_bounds() {
         let [frame, observer] = [(); 2].map(|()| case.random.0.random_range(0..kinematics.frame_count()));
         let point = Vector::from(case.random.triple(-0.3, 0.3));
         let to = interpolate(&from, &to, case.random.0.random::<f64>().powi(3));
-        let travel = kinematics.levers(frame, point, 0.0, observer).travel(&from, &to);
+        let travel = kinematics
+            .levers(frame, point, 0.0, observer)
+            .travel(&tampr_robot::Course::pace(&[&from[..], &to[..]], [0.0, 1.0]));
         let at = |fraction: f64| {
             let frames = kinematics.frames(&interpolate(&from, &to, fraction));
             Vector::from(frames[observer].unapply(frames[frame].apply(point.into())))

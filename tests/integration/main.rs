@@ -24,6 +24,8 @@ mod stored;
 mod support;
 mod surroundings;
 mod tasks;
+mod tool_paths;
+mod trajectories;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

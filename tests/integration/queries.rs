@@ -15,11 +15,11 @@ fn inverse_kinematics_finds_reachable_poses_and_no_others() {
     for _ in 0..300 {
         let config: Vec<f64> = robot.limits().iter().map(|&[low, high]| rng.random_range(low..high)).collect();
         let target = robot.link_pose("tool", &config).unwrap();
-        let found = robot.inverse_kinematics("tool", &target, &robot.start()).unwrap().unwrap();
+        let found = robot.inverse_kinematics("tool", target, &robot.start()).unwrap().unwrap();
         let error = robot.link_pose("tool", &found).unwrap().inv_mul(&target);
         assert!(error.translation.vector.norm() < 3e-5 && error.rotation.angle() < 1e-4);
     }
-    assert_eq!(robot.inverse_kinematics("tool", &tampr::pose([3.0, 0.0, 0.0], [0.0; 3]), &robot.start()), Ok(None));
+    assert_eq!(robot.inverse_kinematics("tool", tampr::pose([3.0, 0.0, 0.0], [0.0; 3]), &robot.start()), Ok(None));
     assert!(robot.link_pose("tol", &robot.start()).unwrap_err().message().contains("did you mean `tool`?"));
 }
 
@@ -33,7 +33,7 @@ fn a_path_leads_round_a_sheet_to_a_pose() {
     ];
     let workspace = robot.among(&bodies).unwrap();
     let (start, down) = (robot.start(), [std::f64::consts::PI, 0.0, 0.0]);
-    let goal = workspace.reach("tool", &tampr::pose([0.5, -0.12, 0.1], down), &start).unwrap().unwrap();
+    let goal = workspace.reach("tool", tampr::pose([0.5, -0.12, 0.1], down), &start).unwrap().unwrap();
     assert_eq!(workspace.contact_between(&start, &goal).unwrap().unwrap().other, "sheet");
     let planner = |seed| Planner::new().seed(seed).time_limit(Duration::from_secs(60));
     for seed in 0..5 {
@@ -44,8 +44,8 @@ fn a_path_leads_round_a_sheet_to_a_pose() {
     }
 
     let inside = tampr::pose([0.5, 0.0, 0.1], down);
-    assert_eq!(workspace.reach("tool", &inside, &start), Ok(None));
-    let blocked = robot.inverse_kinematics("tool", &inside, &start).unwrap().unwrap();
+    assert_eq!(workspace.reach("tool", inside, &start), Ok(None));
+    let blocked = robot.inverse_kinematics("tool", inside, &start).unwrap().unwrap();
     assert!(
         matches!(planner(0).path(&workspace, &start, &[blocked]), Err(NoPath::GoalsBlocked(contact)) if contact.other == "sheet")
     );

@@ -39,7 +39,8 @@ fn washes_and_cooks_with_the_cups_upright() {
             assert!((0..2000).all(|tick| (tool(f64::from(tick) * 0.01) * up).z > 10.1f64.to_radians().cos()));
         }
     }
-    let careless = (0..5).map(|seed| solve(&crate::scene(&text.replace("upright = true", "")), seed));
+    let free = crate::scene(&text.replace("upright = true", ""));
+    let careless = (0..20).map(|seed| tampr::Planner::new().seed(seed).paths_only(true).plan(&free).unwrap());
     assert!(careless.into_iter().any(|plan| scene.check(&plan).is_err_and(|it| it.message.contains("is not upright"))));
 }
 

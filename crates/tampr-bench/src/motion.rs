@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
-use tampr::{Body, InputError, Lesson, Planner, PreparedRobot, Robot};
+use tampr::{Body, InputError, Lesson, NoPath, Planner, PreparedRobot, Robot, TimedPoint};
 
 /// Each problem's time is the least of this many identical runs.
 const REPEATS: usize = 3;
@@ -15,6 +15,9 @@ const REPEATS: usize = 3;
 pub struct Problems {
     joints: Vec<String>,
     problems: Vec<Problem>,
+    /// The limits on every joint's acceleration and jerk. With either, each problem gets a trajectory too.
+    #[serde(skip)]
+    limits: [Option<f64>; 2],
 }
 
 #[derive(Clone, Deserialize)]
@@ -67,8 +70,24 @@ struct Outcome {
     /// Empty if there is none.
     path: Vec<Vec<f64>>,
     total_us: f64,
+    #[serde(flatten)]
+    timed: Option<Timed>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Timed {
+    trajectory: Vec<Point>,
+    timed_us: f64,
+}
+
+#[derive(Serialize)]
+struct Point {
+    time: f64,
+    positions: Vec<f64>,
+    velocities: Vec<f64>,
+    accelerations: Vec<f64>,
 }
 
 impl Problems {
@@ -78,15 +97,26 @@ impl Problems {
             .map_err(|error| error.in_file(file))
     }
 
+    /// Has each problem solved with a trajectory too, if either limit is given. Each holds for every joint.
+    #[must_use]
+    pub fn timed(self, acceleration: Option<f64>, jerk: Option<f64>) -> Self {
+        Self { limits: [acceleration, jerk], ..self }
+    }
+
     /// The robot with just the file's joints planned. The others stay as [`Robot::lock_all`] leaves them.
-    /// Soft limits do not count, since published problems start and end anywhere within the `<limit>`s.
+    /// Soft limits do not count, since published problems start and end anywhere within the `<limit>`s. Nor do
+    /// efforts, which their limits leave out.
     pub fn prepare(&self, robot: Robot) -> Result<PreparedRobot, InputError> {
-        let robot = robot.ignore_soft_limits();
+        let robot = robot.ignore_soft_limits().ignore_efforts();
         let joints = robot.joints();
         let rest = |name: &str| {
             joints.iter().find(|(joint, _)| joint == name).map_or(0.0, |(_, [lower, upper])| lower.max(upper.min(0.0)))
         };
-        self.joints.iter().fold(robot.lock_all(), |robot, name| robot.start(name, rest(name))).prepare()
+        let plan = |robot: Robot, name: &String| {
+            let robot = self.limits[0].into_iter().fold(robot, |robot, limit| robot.acceleration(name, limit));
+            self.limits[1].into_iter().fold(robot, |robot, limit| robot.jerk(name, limit)).start(name, rest(name))
+        };
+        self.joints.iter().fold(robot.lock_all(), plan).prepare()
     }
 
     /// How many problems there are.
@@ -97,7 +127,7 @@ impl Problems {
     /// The problems whose numbers, from 0, satisfy `is_wanted`.
     pub fn select(&self, is_wanted: impl Fn(usize) -> bool) -> Self {
         let problems = self.problems.iter().enumerate().filter(|(number, _)| is_wanted(*number));
-        Self { joints: self.joints.clone(), problems: problems.map(|(_, problem)| problem.clone()).collect() }
+        Self { joints: self.joints.clone(), problems: problems.map(|(_, problem)| problem.clone()).collect(), ..*self }
     }
 
     /// Solves each problem, and hands those that have a path to `study`.
@@ -132,7 +162,7 @@ impl Problems {
         let columns = self.columns(robot)?;
         let solve = |problem: &Problem| {
             problem
-                .solve(robot, &columns, planner)
+                .solve(robot, &columns, planner, self.limits != [None; 2])
                 .map_err(|error| InputError::new(format!("in `{}`, {error}", problem.name.escape_debug())))
         };
         Ok(Results { problems: self.problems.iter().map(solve).collect::<Result<_, _>>()? })
@@ -140,7 +170,13 @@ impl Problems {
 }
 
 impl Problem {
-    fn solve(&self, robot: &PreparedRobot, columns: &[usize], planner: &Planner) -> Result<Outcome, InputError> {
+    fn solve(
+        &self,
+        robot: &PreparedRobot,
+        columns: &[usize],
+        planner: &Planner,
+        is_timed: bool,
+    ) -> Result<Outcome, InputError> {
         let inward = |values: &Vec<f64>| match values.len() == columns.len() {
             true => Ok(columns.iter().map(|&column| values[column]).collect::<Vec<_>>()),
             false => Err(InputError::new(format!(
@@ -151,18 +187,31 @@ impl Problem {
         };
         let (start, goals) = (inward(&self.start)?, self.goals.iter().map(inward).collect::<Result<Vec<_>, _>>()?);
         let bodies = self.bodies();
-        let mut outcome = Outcome { name: self.name.clone(), path: Vec::new(), total_us: f64::INFINITY, reason: None };
-        for _ in 0..REPEATS {
-            let began = Instant::now();
-            let found = planner.path(&robot.among(&bodies)?, &start, &goals);
-            outcome.total_us = outcome.total_us.min(1e6 * began.elapsed().as_secs_f64());
-            match found {
-                Ok(path) => outcome.path = path,
-                Err(failure) => return Ok(Outcome { path: Vec::new(), reason: Some(failure.to_string()), ..outcome }),
-            }
+        let outward = |values: &Vec<f64>| {
+            let mut ordered = values.clone();
+            values.iter().zip(columns).for_each(|(&value, &column)| ordered[column] = value);
+            ordered
+        };
+        let (found, total_us) = fastest(|| Ok(planner.path(&robot.among(&bodies)?, &start, &goals)))?;
+        let mut outcome = Outcome { name: self.name.clone(), path: Vec::new(), total_us, timed: None, reason: None };
+        match found {
+            Ok(path) => outcome.path = path.iter().map(outward).collect(),
+            Err(failure) => outcome.reason = Some(failure.to_string()),
         }
-        for waypoint in &mut outcome.path {
-            waypoint.clone().into_iter().zip(columns).for_each(|(value, &column)| waypoint[column] = value);
+        if is_timed && outcome.reason.is_none() {
+            let (found, timed_us) = fastest(|| Ok(planner.motion(&robot.among(&bodies)?, &start, &goals)))?;
+            let point = |it: &TimedPoint| {
+                let [positions, velocities, accelerations] =
+                    [&it.positions, &it.velocities, &it.accelerations].map(outward);
+                Point { time: it.time, positions, velocities, accelerations }
+            };
+            match found {
+                Ok(it) => {
+                    outcome.timed =
+                        Some(Timed { trajectory: it.trajectory.points.iter().map(point).collect(), timed_us })
+                }
+                Err(failure) => outcome.reason = Some(failure.to_string()),
+            }
         }
         Ok(outcome)
     }
@@ -179,6 +228,25 @@ impl Problem {
         let capsules = posed("capsules", &self.capsules, |name, it| Body::capsule(name, it.radius, it.length));
         [boxes, capsules, posed("spheres", &self.spheres, |name, it| Body::sphere(name, it.radius))].concat()
     }
+}
+
+/// What a search finds, and its least time in microseconds. One that fails is not repeated.
+fn fastest<T>(
+    search: impl Fn() -> Result<Result<T, NoPath>, InputError>,
+) -> Result<(Result<T, NoPath>, f64), InputError> {
+    let (mut least, mut left) = (f64::INFINITY, REPEATS);
+    loop {
+        let (began, found) = (Instant::now(), search()?);
+        (least, left) = (least.min(1e6 * began.elapsed().as_secs_f64()), left - 1);
+        if left == 0 || found.is_err() {
+            return Ok((found, least));
+        }
+    }
+}
+
+/// The middle of some sorted values, of which there must be one.
+fn median(sorted: &[f64]) -> f64 {
+    f64::midpoint(sorted[(sorted.len() - 1) / 2], sorted[sorted.len() / 2])
 }
 
 impl Results {
@@ -202,13 +270,21 @@ impl fmt::Display for Results {
         if let Some(last) = times.len().checked_sub(1) {
             let lines = solved().flat_map(|outcome| outcome.path.windows(2));
             let length: f64 = lines.map(|line| tampr_robot::distance(&line[0], &line[1])).sum();
-            let (median, count) = ((times[last / 2] + times[last.div_ceil(2)]) / 2.0, times.len() as f64);
+            let (median, count) = (median(&times), times.len() as f64);
             let (mean, tail) = (times.iter().sum::<f64>() / count, times[last * 95 / 100]);
             write!(
                 f,
                 "; median {median:.1} µs, mean {mean:.1} µs, 95% {tail:.1} µs; mean length {:.3}",
                 length / count
             )?;
+        }
+        let timed = || self.problems.iter().filter_map(|outcome| outcome.timed.as_ref());
+        let mut times = Vec::from_iter(timed().map(|it| it.timed_us));
+        times.sort_by(f64::total_cmp);
+        if !times.is_empty() {
+            let seconds: f64 = timed().filter_map(|it| it.trajectory.last()).map(|point| point.time).sum();
+            let (median, mean) = (median(&times), seconds / times.len() as f64);
+            write!(f, "\nwith trajectories: median {median:.1} µs; mean duration {mean:.3} s")?;
         }
         self.problems.iter().try_for_each(|outcome| match &outcome.reason {
             Some(reason) => write!(f, "\n{}: {reason}", outcome.name.escape_debug()),

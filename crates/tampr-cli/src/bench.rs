@@ -37,6 +37,12 @@ pub(crate) struct Motion {
     /// Write each problem's path and time to this file (JSON)
     #[arg(short, long, value_name = "PATHS")]
     output: Option<PathBuf>,
+    /// Also find a trajectory for each problem, with this limit on every joint's acceleration
+    #[arg(long, value_name = "LIMIT")]
+    acceleration: Option<f64>,
+    /// The same for jerk
+    #[arg(long, value_name = "LIMIT")]
+    jerk: Option<f64>,
     /// Try the paths in this file first; `tampr learn library` makes one
     #[arg(long, value_name = "FILE")]
     experience: Option<PathBuf>,
@@ -55,8 +61,8 @@ pub(crate) fn run(command: &Command, launcher: &[OsString]) -> Outcome {
 }
 
 fn motion(arguments: &Motion) -> Outcome {
-    let Motion { problems: file, urdf, srdf, output, experience, search } = arguments;
-    let problems = Problems::load(file)?;
+    let Motion { problems: file, urdf, srdf, output, acceleration, jerk, experience, search } = arguments;
+    let problems = Problems::load(file)?.timed(*acceleration, *jerk);
     let robot = load_robot(urdf, srdf.as_ref())?;
     let inputs = Vec::from_iter(robot.sources().into_iter().chain([file].into_iter().chain(experience).cloned()));
     check_outputs(output, &inputs)?;

@@ -39,6 +39,9 @@ pub(crate) struct Arguments {
     /// Search until the time limit, even when the search looks stuck
     #[arg(long)]
     persist: bool,
+    /// Give proved paths with no trajectories, which is quicker
+    #[arg(long)]
+    paths_only: bool,
     /// Trace the search on standard error; twice to time its parts
     #[arg(short, long, action = clap::ArgAction::Count)]
     verbose: u8,
@@ -62,6 +65,7 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
             arguments.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from),
         )
         .persist(arguments.persist)
+        .paths_only(arguments.paths_only)
         .improve(arguments.improve.unwrap_or_default())
         .experience(&experience);
     let outcome = planner.cancellation(&cancellation).on_progress(status_line(arguments.verbose == 0)).plan(&scene);
@@ -132,13 +136,16 @@ fn listing(steps: &[Step]) -> String {
 
 fn summary(plan: &Plan) -> String {
     let (steps, milliseconds, duration) = (listing(&plan.steps), 1e3 * plan.stats.seconds, plan.duration());
-    match plan.steps.len() {
-        0 => format!("The goal holds already: 0 steps in {milliseconds:.1} ms"),
-        1 => format!("{steps}1 step of {duration:.1} s, planned and proved clear in {milliseconds:.1} ms"),
-        count => {
-            format!("{steps}{count} steps of {duration:.1} s in all, planned and proved clear in {milliseconds:.1} ms")
-        }
-    }
+    let count = plan.steps.len();
+    let what = match count {
+        0 => return format!("The goal holds already: 0 steps in {milliseconds:.1} ms"),
+        1 => "1 step".to_owned(),
+        _ => format!("{count} steps"),
+    };
+    let is_timed = plan.steps.iter().all(|step| step.path.is_empty() || !step.trajectory.points.is_empty());
+    let time =
+        if is_timed { format!(" of {duration:.1} s{}", if count > 1 { " in all" } else { "" }) } else { String::new() };
+    format!("{steps}{what}{time}, planned and proved clear in {milliseconds:.1} ms")
 }
 
 fn trace(verbosity: u8) {

@@ -1,3 +1,4 @@
+use tampr_robot::Course;
 use tampr_robot::math::{LANES, first_lanes};
 use tampr_robot::{Config, config_lanes, interpolate};
 
@@ -23,8 +24,9 @@ impl Sweep {
         let movers = Movers { robot, load: load.as_ref() };
         let mut samples: Vec<Config> = path.iter().take(1).cloned().collect();
         for line in path.windows(2) {
-            let count =
-                (movers.travel(&line[0], &line[1]) / sample_spacing(movers)).round().clamp(1.0, MAX_SAMPLES_PER_LINE);
+            let count = (movers.travel(&[&line[0][..], &line[1]].pace([0.0, 1.0])) / sample_spacing(movers))
+                .round()
+                .clamp(1.0, MAX_SAMPLES_PER_LINE);
             samples.extend((1..=count as usize).map(|step| interpolate(&line[0], &line[1], step as f64 / count)));
         }
         let batch = |chunk: &[Config]| {

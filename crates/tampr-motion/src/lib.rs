@@ -3,18 +3,19 @@
 //! [`MotionPlanner::route`] guesses a path from samples, through soft bodies only where it must.
 //! [`MotionPlanner::finish`] shortens a guess and proves it, repairing it where the samples missed something.
 //! [`MotionPlanner::bend`] is a local optimiser, and [`MotionPlanner::recall`] gives it seeds from a [`Library`].
+//! A [`Timer`] turns a path into a smooth trajectory, and [`MotionPlanner::trajectory`] reshapes it first to make that quick.
 
-mod curve;
+mod band;
 mod drive;
 mod lattice;
 mod library;
 mod optimise;
+mod quicken;
 mod retrace;
 mod route;
 mod rrt;
 mod shorten;
 mod steering;
-mod time_shortcut;
 mod timing;
 
 use rand::rngs::Xoshiro256PlusPlus;
@@ -22,11 +23,11 @@ use tampr_collision::Checker;
 pub use tampr_robot::distance;
 use tampr_robot::{Config, Kinematics};
 
-pub use curve::Curve;
 pub use lattice::{Lattice, Stop};
 pub use library::{Example, Index, Library, best_first};
+pub use quicken::FreeStretch;
 pub use route::{Route, Target};
-pub use timing::{RateLimits, TimedPoint, Trajectory};
+pub use timing::{Curve, Guard, Limits, RateLimits, Spline, TimedPoint, Timer, ToolSpeeds, Trajectory};
 
 /// Configurations joined by straight lines.
 pub type Path = Vec<Config>;

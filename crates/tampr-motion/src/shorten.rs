@@ -27,12 +27,21 @@ struct Draft {
 impl MotionPlanner<'_> {
     /// A shorter path with the same ends, every line of which is proved clear of the solid bodies.
     pub fn finish(&mut self, path: &[Config]) -> Option<Path> {
+        self.prove_lines(path, true)
+    }
+
+    /// Like [`finish`](Self::finish), but it keeps every line that is clear.
+    pub fn mend(&mut self, path: &[Config]) -> Option<Path> {
+        self.prove_lines(path, false)
+    }
+
+    fn prove_lines(&mut self, path: &[Config], tightens: bool) -> Option<Path> {
         let _span = tracing::trace_span!("finish").entered();
         let kinematics = self.checker.kinematics();
         let mut path = steered(kinematics, path);
         path.dedup();
         let mut draft = Draft { proved: vec![false; path.len().checked_sub(1)?], path };
-        if !kinematics.rolls() {
+        if tightens && !kinematics.rolls() {
             self.tighten(&mut draft);
         }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use tampr_collision::{AttachedBody, BodySet, Form};
 use tampr_robot::math::{Pose, Vector};
-use tampr_robot::{Config, Levers, interpolate};
+use tampr_robot::{Config, Course, Levers, interpolate};
 use tampr_scene::geometry::{BodyJoint, Skin, way_up};
 use tampr_scene::{Rig, Scene};
 
@@ -140,7 +140,7 @@ impl<'a> GuidedMotion<'a> {
     /// together that, between two of them, the tool and the body stray from straight lines by less than `tolerance`.
     pub fn along(&self, grasp: &Pose, from: &Config, to: &[f64], tolerance: f64) -> Vec<Config> {
         let (start, mut value) = (&from[..to.len()], from[to.len()]);
-        let travel = self.levers.travel(start, to);
+        let travel = self.levers.travel(&[start, to].pace([0.0, 1.0]));
         // The tool point turns about a hinge no faster than it travels.
         let lever = self.joint.lever(grasp.inverse().translation.vector).max(SLIP_METRES / SLIP_DEGREES.to_radians());
         let bulge = travel.bulge + if self.joint.slides { 0.0 } else { travel.length.powi(2) / lever / 8.0 };

@@ -52,6 +52,8 @@ pub enum CauseKind {
     Unreachable,
     /// A body is wider than the gripper opens.
     TooWide,
+    /// The joints cannot hold a body's weight.
+    TooHeavy,
     /// A body's shape offers no grasp.
     NoGrasp,
     /// Something is in the way of every grasp, or of a body that is to appear.
@@ -107,7 +109,7 @@ pub struct Step {
     pub release: Option<String>,
     /// The distance between the fingers once they have closed on the body that is attached.
     pub width: Option<f64>,
-    /// The path through time, within the joints' limits on speed and acceleration.
+    /// The motion through time, which has the path's ends and runs close to it.
     pub trajectory: Trajectory,
     /// The part of the path that is neither a retreat from a body nor an approach to one.
     pub free_motion: Option<FreeMotion>,

@@ -15,4 +15,6 @@ pub enum Heuristic {
     Pruning,
     /// Leaving an arm's routes to its proofs.
     LazyRoutes,
+    /// Looking for quicker grasps and postures when a move is due.
+    Streamlining,
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rand::SeedableRng;
 use tampr_actions::sampling::TRIES;
-use tampr_actions::{Candidate, FailureReason, Polish, Snapshot, Stage};
+use tampr_actions::{Candidate, FailureReason, Polish, Snapshot, Stage, Timing};
 use tampr_collision::{BodySet, Checker, Clearance, Obstacles};
 use tampr_motion::{Library, MotionPlanner};
 use tampr_plan::Step;
@@ -37,8 +37,14 @@ pub(crate) struct Draft {
     pub(crate) arena: [[f64; 2]; 2],
     pub(crate) seed: u64,
     pub(crate) effort: usize,
-    /// How many tries go into making each motion quicker to follow.
-    pub(crate) shortcuts: usize,
+}
+
+impl Move {
+    /// The same move, with other steps that are proved already.
+    pub(crate) fn with_steps(&self, steps: Vec<Step>) -> Arc<Self> {
+        let (candidate, after, steps) = (self.candidate.clone(), self.after.clone(), OnceLock::from(Ok(steps)));
+        Arc::new(Self { candidate, after, steps, draft: Mutex::new(None), is_claimed: true.into(), ..*self })
+    }
 }
 
 /// What all proofs of one search share.
@@ -46,6 +52,7 @@ pub(crate) struct Draft {
 pub(crate) struct Prover<'a> {
     pub(crate) scene: &'a Scene,
     pub(crate) library: Option<&'a Library>,
+    pub(crate) timing: Timing,
     pub(crate) is_halted: &'a dyn Fn() -> bool,
 }
 
@@ -66,7 +73,8 @@ impl Prover<'_> {
             (checker.clearance, checker.arena) = (draft.clearance, draft.arena);
             let (rng, effort) = (Rng::seed_from_u64(draft.seed), draft.effort);
             let mut motion = MotionPlanner { checker, rng, effort, is_halted: self.is_halted };
-            let polish = Polish { library: self.library.filter(|_| effort == 1), shortcuts: draft.shortcuts };
+            let polish =
+                Polish { library: self.library.filter(|_| effort == 1), timing: self.timing, ..Polish::default() };
             // To take a move back costs all those after it, so a motion that fails gets a longer look first.
             let mut prove = |stage: &Stage| {
                 let mut efforts = [effort, TRIES * effort].into_iter();
@@ -77,6 +85,11 @@ impl Prover<'_> {
             };
             draft.stages.iter().map(|stage| prove(stage).ok_or(stage.failure)).collect()
         })
+    }
+
+    /// The sum of a cost over the steps of some moves, if they can all be proved.
+    pub(crate) fn cost(&self, moves: &[Arc<Move>], cost: &dyn Fn(&Step) -> f64) -> Option<f64> {
+        moves.iter().map(|taken| Some(self.steps(taken).as_ref().ok()?.iter().map(cost).sum::<f64>())).sum()
     }
 
     /// The steps of some moves, as far as the first that cannot be proved. A route that was left to its proof may end
@@ -90,10 +103,10 @@ impl Prover<'_> {
                 self.scene.kinematics().unwind(&mut turns, &end);
             }
             turns.iter_mut().zip(&step.path[0]).for_each(|(turn, first)| *turn -= first);
-            let timed = step.trajectory.points.iter_mut().map(|point| &mut point.positions);
-            for config in step.path.iter_mut().chain(timed) {
-                config.iter_mut().zip(&turns).for_each(|(value, turn)| *value += turn);
-            }
+            step.trajectory.shift(&turns);
+            step.path
+                .iter_mut()
+                .for_each(|config| config.iter_mut().zip(&turns).for_each(|(value, turn)| *value += turn));
             end.clone_from(&step.path[step.path.len() - 1]);
         }
         steps

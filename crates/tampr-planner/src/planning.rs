@@ -3,9 +3,9 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rand::RngExt;
-use tampr_actions::sampling::{Context, Hint, LEAVING, Lookahead, TRIES};
+use tampr_actions::sampling::{Context, Hint, LEAVING, Lookahead, Streamlining, TRIES};
 use tampr_actions::{
-    Actions, Aim, Candidate, CollisionWorld, FailureReason, GroundAction, Snapshot, SweptPath, perform,
+    Actions, Aim, Candidate, CollisionWorld, FailureReason, GroundAction, Snapshot, SweptPath, Timing, perform,
 };
 use tampr_plan::WorldState;
 use tampr_robot::math::Vector;
@@ -18,8 +18,8 @@ use crate::skeleton::{Choices, Repertoire};
 use crate::troubles::Troubles;
 use crate::{Advisor, Heuristic, SearchState};
 
-/// How many tries go into making each motion quicker, when a plan is being improved.
-const SHORTCUTS: usize = 60;
+/// How many rounds go into quicker grasps and postures for each move of a first plan.
+const STREAMLINING_ROUNDS: usize = 2;
 
 /// The search problem of one scene.
 pub(crate) struct Planning<'a> {
@@ -29,6 +29,7 @@ pub(crate) struct Planning<'a> {
     pub(crate) initial: Snapshot,
     pub(crate) advisor: Option<&'a dyn Advisor>,
     pub(crate) without: Option<Heuristic>,
+    pub(crate) timing: Timing,
     /// Long computations poll this, and fail quickly once it returns true.
     pub(crate) is_halted: &'a dyn Fn() -> bool,
     /// Is shown each move, so that it can have it proved elsewhere.
@@ -66,6 +67,7 @@ impl<'a> Planning<'a> {
             repertoire,
             advisor: None,
             without: None,
+            timing: Timing::Flowing,
             is_halted,
             on_move: &|_| {},
             troubles: Troubles::new(scene),
@@ -83,7 +85,12 @@ impl<'a> Planning<'a> {
     }
 
     pub(crate) fn prover(&self) -> Prover<'a> {
-        Prover { scene: self.world.scene, library: self.advisor.and_then(|it| it.paths()), is_halted: self.is_halted }
+        Prover {
+            scene: self.world.scene,
+            library: self.advisor.and_then(|it| it.paths()),
+            timing: self.timing,
+            is_halted: self.is_halted,
+        }
     }
 
     /// The best ground action for an aim, of those that are not ruled out.
@@ -181,12 +188,17 @@ impl<'a> Planning<'a> {
             && !self.world.caution.defers_proofs
             && self.troubles.wary_for == 0
             && !sampler.is_retry;
+        let is_timed =
+            self.timing == Timing::Flowing && !self.world.caution.defers_proofs && self.uses(Heuristic::Streamlining);
         self.with_context(state, Request { solid, ..Request::due(candidate.ground) }, sampler, |actions, context| {
             // Since it was sampled, a neighbour may have been put down where only the moving fingers pass.
             if candidate.ground.aim.body().is_some_and(|body| context.is_travel_obstructed(body, &candidate)) {
                 return Err(FailureReason::GraspsObstructed);
             }
             context.defers_routes |= is_lazy;
+            let is_open = !candidate.is_blocked() && candidate.routes().all(SweptPath::is_deferred);
+            let rounds = if is_open && !context.sampler.is_retry && is_timed { STREAMLINING_ROUNDS } else { 0 };
+            let candidate = context.streamline(candidate, Streamlining { rounds, next: None, may_turn: true });
             actions.connect(context, candidate)
         })
     }
@@ -219,7 +231,6 @@ impl<'a> Planning<'a> {
                 arena: self.world.arena,
                 seed: sampler.rng.random(),
                 effort: sampler.effort,
-                shortcuts: self.hint.map_or(0, |_| SHORTCUTS),
             })),
             is_claimed: false.into(),
             steps: OnceLock::new(),

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak, mpsc};
 
+use tampr_actions::Timing;
 use tampr_motion::Library;
 use tampr_scene::Scene;
 
@@ -14,7 +15,7 @@ const MOVES_BEFORE_THREADING: usize = 2;
 /// Runs `search` with up to `helpers` more threads. It hands them each move that it makes, through its argument.
 pub(crate) fn with_provers<T>(
     helpers: usize,
-    (scene, library): (&Scene, Option<&Library>),
+    (scene, library, timing): (&Scene, Option<&Library>, Timing),
     is_halted: &(dyn Fn() -> bool + Sync),
     search: impl FnOnce(&dyn Fn(&Arc<Move>)) -> T,
 ) -> T {
@@ -27,7 +28,9 @@ pub(crate) fn with_provers<T>(
     let help = || {
         // A move that the search has taken back is gone by the time that its turn comes.
         while let Some(next) = receiver.lock().ok().and_then(|receiver| receiver.recv().ok()) {
-            next.upgrade().iter().for_each(|taken| Prover { scene, library, is_halted: &is_halted }.claim(taken));
+            next.upgrade()
+                .iter()
+                .for_each(|taken| Prover { scene, library, timing, is_halted: &is_halted }.claim(taken));
         }
     };
     std::thread::scope(|scope| {

@@ -1,12 +1,14 @@
 //! Runs the search for a first plan, and turns its outcome into a [`Plan`].
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
-use tampr_actions::Actions;
 use tampr_actions::sampling::TRIES;
+use tampr_actions::{Actions, Timing};
 use tampr_plan::{Plan, Status};
 use tampr_scene::Scene;
 
+use crate::moves::Move;
 use crate::planning::Planning;
 use crate::provers::with_provers;
 use crate::rounds::{Ending, Outcome};
@@ -20,6 +22,8 @@ pub struct Search<'a> {
     pub threads: usize,
     /// Whether to search on after much sampling has found no way to do something that the goal needs.
     pub persists: bool,
+    /// What trajectories the steps get.
+    pub timing: Timing,
     /// What the robot can do.
     pub actions: &'a Actions,
     /// What to try first.
@@ -30,23 +34,32 @@ pub struct Search<'a> {
     pub halt: &'a (dyn Fn() -> Option<Status> + Sync),
 }
 
+/// The moves behind a plan, which an [`Improvement`](crate::Improvement) starts from.
+#[derive(Clone, Default)]
+pub struct Solution(pub(crate) Vec<Arc<Move>>);
+
 impl Search<'_> {
     /// The plan, or the causes of there being none. It has no `reason` or `seconds` yet.
-    pub fn run(&self, scene: &Scene, mut on_progress: impl FnMut(&Progress)) -> Plan {
+    pub fn run(&self, scene: &Scene, on_progress: impl FnMut(&Progress)) -> Plan {
+        self.solve(scene, on_progress).0
+    }
+
+    /// The same, with the moves behind it.
+    pub fn solve(&self, scene: &Scene, mut on_progress: impl FnMut(&Progress)) -> (Plan, Solution) {
         let halt = self.halt;
         let is_halted = &|| halt().is_some();
         let library = self.advisor.and_then(|advisor| advisor.paths());
-        with_provers(self.threads.saturating_sub(1), (scene, library), is_halted, |on_move| {
+        with_provers(self.threads.saturating_sub(1), (scene, library, self.timing), is_halted, |on_move| {
             let planning = || {
                 let mut planning = Planning::new(scene, self.actions, is_halted);
                 (planning.on_move, planning.advisor, planning.troubles.persists) =
                     (on_move, self.advisor, self.persists);
-                planning.without = self.without;
+                (planning.without, planning.timing) = (self.without, self.timing);
                 planning
             };
             let mut first = planning();
             if let Some(causes) = first.impossibility() {
-                return Plan::unsolved(scene.joints(), Status::Impossible, causes);
+                return (Plan::unsolved(scene.joints(), Status::Impossible, causes), Solution::default());
             }
             if !self.advisor.is_some_and(|advisor| advisor.confine(&mut first.world, &first.initial)) {
                 return self.finish(first, &mut on_progress);
@@ -55,17 +68,17 @@ impl Search<'_> {
             // given up for the whole after a few failures, or at the first restart.
             (first.patience, first.troubles.persists) = (Some(TRIES + 1), true);
             let tried = self.finish(first, &mut on_progress);
-            if tried.status != Status::Stuck {
+            if tried.0.status != Status::Stuck {
                 return tried;
             }
-            let mut plan = self.finish(planning(), &mut on_progress);
-            plan.stats.refinements += tried.stats.refinements;
+            let (mut plan, solution) = self.finish(planning(), &mut on_progress);
+            plan.stats.refinements += tried.0.stats.refinements;
             plan.stats.restarts += 1;
-            plan
+            (plan, solution)
         })
     }
 
-    fn finish(&self, mut planning: Planning, on_progress: &mut dyn FnMut(&Progress)) -> Plan {
+    fn finish(&self, mut planning: Planning, on_progress: &mut dyn FnMut(&Progress)) -> (Plan, Solution) {
         let (scene, is_confined) = (planning.world.scene, planning.patience.is_some());
         let Outcome { ending, moves, progress } = planning.search(self.seed, |progress| {
             on_progress(progress);
@@ -91,6 +104,6 @@ impl Search<'_> {
             }
         };
         (plan.stats.refinements, plan.stats.restarts) = (progress.refinements, progress.restarts);
-        plan
+        (plan, Solution(moves))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rand::SeedableRng;
 use tampr_actions::sampling::{Context, Lookahead, TRIES};
-use tampr_actions::{Actions, Candidate, Caution, CollisionWorld, GroundAction, Snapshot, perform, proved};
+use tampr_actions::{Actions, Candidate, Caution, CollisionWorld, GroundAction, Snapshot, Timing, perform, proved};
 use tampr_motion::MotionPlanner;
 use tampr_plan::{Cause, Step};
 use tampr_scene::Scene;
@@ -112,6 +112,7 @@ impl<'a> Follower<'a> {
             &self.state.snapshot,
             &candidate,
             &mut MotionPlanner { checker, rng, effort, is_halted: self.is_halted },
+            Timing::Stopping,
         )
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use tampr::{Axis, Body, Furniture, Gripper, Joint, Part, Region, Robot, Scene, SceneBuilder};
+use tampr::{Axis, Body, Furniture, Gripper, Joint, Part, Region, Robot, Scene, SceneBuilder, Stroke};
 use tampr_scene::PortableRobot;
 
 use crate::convert::Rigid;
@@ -40,6 +40,11 @@ pub(crate) fn scene(contents: &Object) -> PyResult<SceneBuilder> {
     }
     for (name, Rigid(pose)) in field::<BTreeMap<String, _>>(contents, "poses")? {
         builder = builder.pose(name, pose);
+    }
+    for (key, add) in ["approaches", "retreats"].into_iter().zip([SceneBuilder::approach, SceneBuilder::retreat]) {
+        for (name, description) in field::<BTreeMap<String, Object>>(contents, key)? {
+            builder = add(builder, name, stroke(&description)?);
+        }
     }
     for (name, joints) in field::<BTreeMap<String, Joints>>(contents, "postures")? {
         builder = builder.posture(name, joints);
@@ -85,6 +90,16 @@ pub(crate) fn robot(description: &Object) -> PyResult<Robot> {
     if field(description, "differential_drive")? {
         robot = robot.differential_drive();
     }
+    if field(description, "ignore_efforts")? {
+        robot = robot.ignore_efforts();
+    }
+    for (key, set) in ["speed", "tool_speed", "approach_speed"].into_iter().zip([
+        Robot::speed,
+        Robot::tool_speed,
+        Robot::approach_speed,
+    ]) {
+        robot = field::<Option<f64>>(description, key)?.into_iter().fold(robot, set);
+    }
     let setters = [Robot::start, Robot::lock, Robot::velocity, Robot::acceleration, Robot::jerk];
     for (key, set) in ["start", "locked", "velocity", "acceleration", "jerk"].into_iter().zip(setters) {
         robot =
@@ -98,13 +113,22 @@ pub(crate) fn built_in(name: &str) -> PyResult<PortableRobot> {
         .ok_or_else(|| unknown("built-in robot", name, ["arm", "mobile-base", "mobile-manipulator"]))
 }
 
+/// The axis that is given for a key.
+pub(crate) fn axis(key: &str, name: &str) -> PyResult<Axis> {
+    let known = AXES.iter().find(|(known, _)| *known == name).map(|(_, axis)| *axis);
+    known.ok_or_else(|| argument(format!("`{key}` must be an axis such as `+x` or `-z`, but is `{name}`")))
+}
+
+fn stroke(description: &Object) -> PyResult<Stroke> {
+    kind(description, &["Stroke"])?;
+    let stroke = field::<Option<_>>(description, "direction")?.into_iter().fold(Stroke::new(), Stroke::direction);
+    let stroke = field::<Option<f64>>(description, "length")?.into_iter().fold(stroke, Stroke::length);
+    Ok(field::<Option<f64>>(description, "speed")?.into_iter().fold(stroke, Stroke::speed))
+}
+
 fn gripper(description: &Object) -> PyResult<Gripper> {
     let is_parallel = kind(description, &["ParallelGripper", "ContactGripper"])? == "ParallelGripper";
-    let axis = |key| {
-        let name: String = field(description, key)?;
-        let known = AXES.iter().find(|(known, _)| *known == name).map(|(_, axis)| *axis);
-        known.ok_or_else(|| argument(format!("`{key}` must be an axis such as `+x` or `-z`, but is `{name}`")))
-    };
+    let axis = |key| axis(key, &field::<String>(description, key)?);
     let (link, approach) = (field::<String>(description, "link")?, axis("approach")?);
     let gripper = if is_parallel {
         let gripper = Gripper::parallel(link, approach, axis("closing")?, field(description, "opening")?);

@@ -5,9 +5,11 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyTuple, PyType};
 
+use tampr::{NoPath, ToolGoal};
+
 use crate::convert::{Matrix, Numbers, Recipe, Rigid, Rows, Vector, class, matrix, pose_matrix, recipe};
 use crate::description;
-use crate::error::input;
+use crate::error::{exception, input};
 use crate::interrupt::interruptible;
 use crate::planning::Trajectory;
 use crate::scene::Scene;
@@ -63,19 +65,22 @@ impl PreparedRobot {
     }
 
     /// A configuration within the limits that puts `link` at `pose`, if one is found. The search starts from `near`, or
-    /// from the start. It pays no heed to collisions; `Workspace.reach` does.
-    #[pyo3(signature = (link, pose, near = None))]
+    /// from the start. It pays no heed to collisions; `Workspace.reach` does. `free` is an axis of the link that it may
+    /// turn about, such as `"+z"`, or `"orientation"`.
+    #[pyo3(signature = (link, pose, near = None, *, free = None))]
     fn inverse_kinematics<'py>(
         &self,
         py: Python<'py>,
         link: &str,
         pose: Rigid,
         near: Option<Numbers>,
+        free: Option<&str>,
     ) -> PyResult<Option<Vector<'py>>> {
-        self.solve(py, near, |near| self.inner.inverse_kinematics(link, &pose.0, near))
+        let goal = tool_goal(&pose, free)?;
+        self.solve(py, near, |near| self.inner.inverse_kinematics(link, goal, near))
     }
 
-    /// The quickest motion along a path, within the rate limits, that stops at each waypoint.
+    /// The quickest motion along a path, within the rate limits, that stops at each waypoint. `Workspace.time` need not stop.
     fn time(&self, path: Rows) -> PyResult<Trajectory> {
         Ok(Trajectory { inner: self.inner.time(&path.0).map_err(input)?, width: self.inner.rate_limits().len() })
     }
@@ -170,15 +175,51 @@ impl Workspace {
     }
 
     /// Like `PreparedRobot.inverse_kinematics`, but the configuration touches nothing.
-    #[pyo3(signature = (link, pose, near = None))]
+    #[pyo3(signature = (link, pose, near = None, *, free = None))]
     fn reach<'py>(
         &self,
         py: Python<'py>,
         link: &str,
         pose: Rigid,
         near: Option<Numbers>,
+        free: Option<&str>,
     ) -> PyResult<Option<Vector<'py>>> {
-        self.robot().get().solve(py, near, |near| self.inner().reach(link, &pose.0, near))
+        let goal = tool_goal(&pose, free)?;
+        self.robot().get().solve(py, near, |near| self.inner().reach(link, goal, near))
+    }
+
+    /// A proved path from `start` along which `link` moves in a straight line to `pose`, or else raises `NoPath`.
+    #[pyo3(signature = (link, start, pose, *, free = None))]
+    fn straight<'py>(
+        &self,
+        py: Python<'py>,
+        link: &str,
+        start: Numbers,
+        pose: Rigid,
+        free: Option<&str>,
+    ) -> PyResult<Matrix<'py>> {
+        self.through(py, link, start, vec![pose], free)
+    }
+
+    /// The same, to each of several poses in turn.
+    #[pyo3(signature = (link, start, poses, *, free = None))]
+    fn through<'py>(
+        &self,
+        py: Python<'py>,
+        link: &str,
+        start: Numbers,
+        poses: Vec<Rigid>,
+        free: Option<&str>,
+    ) -> PyResult<Matrix<'py>> {
+        let goals = poses.iter().map(|pose| tool_goal(pose, free)).collect::<PyResult<Vec<_>>>()?;
+        let path = py.detach(|| self.inner().through(link, &start.0, goals)).map_err(no_path)?;
+        matrix(py, path.iter(), start.0.len())
+    }
+
+    /// A quick trajectory that follows a clear path, and rounds its corners. The curve itself is proved clear.
+    fn time(&self, py: Python<'_>, path: Rows) -> PyResult<Trajectory> {
+        let inner = py.detach(|| self.inner().time(&path.0)).map_err(input)?;
+        Ok(Trajectory { inner, width: self.robot().get().inner.rate_limits().len() })
     }
 
     fn __reduce__(&self) -> &Recipe {
@@ -194,6 +235,26 @@ impl Workspace {
     pub(crate) fn robot(&self) -> &Py<PreparedRobot> {
         &self.cell.borrow_owner().0
     }
+}
+
+fn tool_goal(Rigid(pose): &Rigid, free: Option<&str>) -> PyResult<ToolGoal> {
+    Ok(match free {
+        None => pose.into(),
+        Some("orientation") => ToolGoal::position(pose.translation.into()),
+        Some(axis) => ToolGoal::free_about(*pose, description::axis("free", axis)?),
+    })
+}
+
+/// The exception for a motion query that has failed.
+pub(crate) fn no_path(failure: NoPath) -> PyErr {
+    let touched = match &failure {
+        NoPath::Input(error) => return input(error.clone()),
+        NoPath::StartBlocked(contact) | NoPath::GoalsBlocked(contact) | NoPath::LineBlocked { contact, .. } => {
+            Some(contact.clone())
+        }
+        _ => None,
+    };
+    exception("NoPath", failure, |instance| instance.setattr("contact", contact(instance.py(), touched)?))
 }
 
 /// A `tampr.Contact`, if there is one.

@@ -3,6 +3,7 @@
 //! Forward kinematics is written once, over [`math::Real`]. It runs on one `f64` configuration where a result must be
 //! exact, and on sixteen `f32` configurations at once where it must be fast. This crate tests no collisions.
 
+mod course;
 mod input;
 mod kinematics;
 pub mod math;
@@ -10,13 +11,14 @@ mod model;
 mod number;
 mod points;
 
+pub use course::{Course, Pace};
 pub use input::{InputError, read_bytes, read_text};
 pub use kinematics::{
-    BASE_JOINTS, Base, Config, Drift, InverseKinematics, Kinematics, Levers, Mounting, Travel, Variable, config_lanes,
-    distance, interpolate, nearest_on_line,
+    BASE_JOINTS, Base, Config, Drift, Dynamics, Freedom, InverseKinematics, Kinematics, Levers, Mounting, Travel,
+    Variable, config_lanes, distance, interpolate, nearest_on_line,
 };
 pub use model::{
-    ABSURD_SIZE_RATIO, Figure, Joint, JointKind, Link, MAX_MAGNITUDE, Mesh, Mimic, Model, Part, Patch, Rates, Shape,
-    UrdfOptions, Visual, read_patches,
+    ABSURD_SIZE_RATIO, Figure, Inertia, Joint, JointKind, Link, MAX_MAGNITUDE, Mesh, Mimic, Model, Part, Patch, Rates,
+    Shape, UrdfOptions, Visual, read_patches,
 };
 pub use points::{MAX_POINTS, read_points};

@@ -24,7 +24,7 @@ pub use json::parse_json;
 pub use output::{stream_atomically, write_atomically};
 pub use robot::{
     Axis, CARRYING_DEGREES, CONTACT_PROBE, Fingers, GRASP_GRACE, Grip, Gripper, Identity, LIMIT_GRACE, Opening,
-    PINCH_DEPTH, PortableRobot, PreparedRobot, Rig, Robot, ToolRange,
+    PINCH_DEPTH, Passage, PortableRobot, PreparedRobot, Rig, Robot, ToolRange,
 };
-pub use scene::{Atom, Camera, Formula, Furniture, Rule, Scene, SceneBuilder, Uncertainty};
-pub use workspace::{Contact, NoPath, Workspace, find_path};
+pub use scene::{Atom, Camera, Formula, Furniture, Rule, Scene, SceneBuilder, Site, Stroke, Uncertainty};
+pub use workspace::{Contact, Motion, NoPath, Query, ToolGoal, Workspace};

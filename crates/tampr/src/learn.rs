@@ -166,6 +166,7 @@ impl<'a> Trainer<'a> {
                 seed,
                 threads: 1,
                 persists: false,
+                timing: tampr_actions::Timing::PathsOnly,
                 actions,
                 advisor: Some(&advice),
                 without: None,

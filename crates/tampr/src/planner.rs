@@ -1,11 +1,11 @@
 use std::time::{Duration, Instant};
 
-use tampr_actions::Actions;
+use tampr_actions::{Actions, Timing};
 use tampr_experience::Advice;
-use tampr_planner::{Improvement, Search};
-use tampr_scene::find_path;
+use tampr_planner::{Improvement, Search, Solution};
+use tampr_scene::Query;
 
-use crate::{Cancellation, Cause, Experience, NoPath, Plan, Scene, Status, Step, Workspace};
+use crate::{Cancellation, Cause, Experience, Motion, NoPath, Plan, Scene, Status, Step, Workspace};
 
 const MAX_THREADS: usize = 256;
 
@@ -17,6 +17,7 @@ pub struct Planner<'a> {
     time_spent: Duration,
     threads: usize,
     persists: bool,
+    timing: Timing,
     experience: Option<&'a Experience>,
     improvement: Duration,
     cost: Box<dyn Fn(&Step) -> f64 + Send + Sync + 'a>,
@@ -55,6 +56,7 @@ impl<'a> Planner<'a> {
             time_spent: Duration::ZERO,
             threads: 1,
             persists: false,
+            timing: Timing::Flowing,
             experience: None,
             improvement: Duration::ZERO,
             cost: Box::new(|step| step.trajectory.duration()),
@@ -86,6 +88,11 @@ impl<'a> Planner<'a> {
     /// Searches until the time limit, even after much sampling has found no way to do something that the goal needs.
     pub fn persist(self, persists: bool) -> Self {
         Self { persists, ..self }
+    }
+
+    /// Gives proved paths with no trajectories, which is quicker: for use inside a larger search, or with a timer of your own.
+    pub fn paths_only(self, is_wanted: bool) -> Self {
+        Self { timing: if is_wanted { Timing::PathsOnly } else { Timing::Flowing }, ..self }
     }
 
     /// Tries what worked before first. Experience of another robot is passed over: [`Experience::check`] tells.
@@ -127,22 +134,27 @@ impl<'a> Planner<'a> {
             }
         };
         let (actions, advice) = (&Actions::default(), Advice::new(self.experience, scene.robot()));
-        let mut plan = Search {
+        let (mut plan, solution) = Search {
             seed: self.seed,
             threads: self.threads,
             persists: self.persists,
+            // A plan is improved by the cost of its trajectories.
+            timing: if self.improvement.is_zero() { self.timing } else { Timing::Flowing },
             actions,
             advisor: self.experience.and(Some(&advice)),
             without: None,
             halt: &halt,
         }
-        .run(scene, |work| {
+        .solve(scene, |work| {
             let (refinements, restarts, deepest) = (work.refinements, work.restarts, work.deepest);
             (self.on_progress)(&Progress { elapsed: began.elapsed(), refinements, restarts, deepest });
         });
         plan.reason = self.reason(&plan);
         if plan.status == Status::Solved && !self.improvement.is_zero() {
-            plan.steps = self.improved(scene, actions, &plan.steps);
+            plan.steps = self.improved(scene, actions, &solution);
+        }
+        if self.timing == Timing::PathsOnly {
+            plan.steps.iter_mut().chain(&mut plan.partial).for_each(|step| step.trajectory = Default::default());
         }
         plan.stats.seconds = began.elapsed().as_secs_f64();
         if plan.status == Status::Solved { Ok(plan) } else { Err(NoPlan(Box::new(plan))) }
@@ -156,11 +168,20 @@ impl<'a> Planner<'a> {
         start: &[f64],
         goals: &[impl AsRef<[f64]>],
     ) -> Result<Vec<Vec<f64>>, NoPath> {
+        self.query(workspace, |query| query.path(start, goals))
+    }
+
+    /// Like [`path`](Self::path), but the path is chosen to be quick to follow, and comes with a smooth trajectory that
+    /// is proved clear too.
+    pub fn motion(&self, workspace: &Workspace, start: &[f64], goals: &[impl AsRef<[f64]>]) -> Result<Motion, NoPath> {
+        self.query(workspace, |query| query.motion(start, goals))
+    }
+
+    fn query<T>(&self, workspace: &Workspace, ask: impl FnOnce(Query) -> T) -> T {
         let began = Instant::now();
-        let experience = self.experience.filter(|it| it.check(workspace.robot).is_ok());
-        find_path(workspace, start, goals, (self.seed, experience.map(Experience::library)), &|| {
-            self.cancellation.is_cancelled() || began.elapsed() >= self.time_left()
-        })
+        let library = self.experience.filter(|it| it.check(workspace.robot).is_ok()).map(Experience::library);
+        let is_halted = &|| self.cancellation.is_cancelled() || began.elapsed() >= self.time_left();
+        ask(Query { workspace, seed: self.seed, library, is_halted })
     }
 
     fn time_left(&self) -> Duration {
@@ -168,12 +189,12 @@ impl<'a> Planner<'a> {
     }
 
     /// Each thread searches on its own, and the cheapest result wins.
-    fn improved(&self, scene: &Scene, actions: &Actions, steps: &[Step]) -> Vec<Step> {
+    fn improved(&self, scene: &Scene, actions: &Actions, solution: &Solution) -> Vec<Step> {
         let (began, Self { seed, cancellation, improvement, cost, .. }) = (Instant::now(), self);
         let is_halted = &|| cancellation.is_cancelled() || began.elapsed() >= *improvement;
         let run = |thread: usize| {
             Improvement { seed: seed.wrapping_add((thread as u64) << 32), cost, policy: Improvement::POLICY, is_halted }
-                .run(scene, actions, steps)
+                .run(scene, actions, solution)
         };
         std::thread::scope(|scope| {
             let others: Vec<_> = (1..self.threads)

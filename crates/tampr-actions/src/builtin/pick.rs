@@ -9,8 +9,7 @@ use tampr_scene::{Atom, Formula, Grip, Scene};
 use super::wording::{beyond_reach, explain_grasp, validate_attach};
 use crate::sampling::{Access, Context, Hint, TRIES};
 use crate::{
-    Action, Aim, Candidate, CollisionWorld, Effect, Ending, FailureReason, JointNeed, Motion, Operator, Phase,
-    SweptPath,
+    Action, Aim, Candidate, CollisionWorld, Effect, Ending, FailureReason, JointNeed, Motion, Operator, SweptPath,
 };
 
 /// `(pick BODY)`.
@@ -105,7 +104,7 @@ pub(super) fn picking(context: &Context, body: usize, pick: &Access, route: Opti
     let label = (format!("(pick {})", scene.bodies[body].name), StepKind::Pick);
     let phase = context.phase(label, Motion::Free(route), Ending::Attach(body));
     let mut candidate = Candidate { fetch_count: 1, ..Candidate::new(context.ground, pick.grasp) };
-    candidate.phases.push(Phase { retreat: Some(context.swept(Some(body), pick)), ..phase });
+    candidate.phases.push(context.accessing(phase, Some(body), pick));
     candidate.needs.extend(snapshot.carrier(scene, body).map(|joint| JointNeed::as_in(scene, snapshot, joint, true)));
     candidate
 }

@@ -15,7 +15,7 @@ use super::wording::{after_name, beyond_reach, explain_grasp, kind_of, validate_
 use crate::sampling::{Access, Context};
 use crate::{
     Action, Aim, Candidate, CollisionWorld, Destination, Effect, Ending, FailureReason, JointNeed, Motion, Operator,
-    Phase, SweptPath,
+    SweptPath,
 };
 
 /// How many headings a body is tried at, to prove that it does not fit a region.
@@ -203,7 +203,7 @@ fn deliver(
         None => picking(context, body, pick, route),
     };
     let phase = context.phase(label(context, body, destination, &place.pose), Motion::Free(carry), Ending::Release);
-    candidate.phases.push(Phase { retreat: Some(context.swept(Some(body), &place)), ..phase });
+    candidate.phases.push(context.accessing(phase, Some(body), &place));
     candidate.target = Some((place.pose, context.world.placed(body, &place.pose)));
     if !scene.joints.is_empty() {
         let supports = context.snapshot.resting(scene, body, &place.pose).supports;

@@ -8,7 +8,7 @@ use tampr_scene::{Atom, Scene};
 
 use super::wording::{beyond_reach, kind_of, validate_only_moves};
 use crate::sampling::{Access, Context, Proposal, TRIES};
-use crate::{Action, Aim, Candidate, CollisionWorld, Effect, Ending, FailureReason, Motion, Operator, Phase};
+use crate::{Action, Aim, Candidate, CollisionWorld, Effect, Ending, FailureReason, Motion, Operator};
 
 /// The share of a pose's tolerance within which it is sought, once it cannot be reached exactly.
 const LEEWAY: f64 = 0.9;
@@ -47,7 +47,7 @@ impl Action for Reach {
                 let phase = context.phase(label("reach"), Motion::Free(None), Ending::None);
                 let mut candidate =
                     Candidate::new(context.ground, snapshot.held().map(|(_, grasp)| grasp).unwrap_or_default());
-                candidate.phases.push(Phase { retreat: Some(context.swept(None, &access)), ..phase });
+                candidate.phases.push(context.accessing(phase, None, &access));
                 context.connect(candidate)
             }
             Atom::RobotAt { posture } if value => {

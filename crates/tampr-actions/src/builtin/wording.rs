@@ -66,6 +66,9 @@ pub(super) fn explain_grasp(scene: &Scene, body: usize, reason: FailureReason) -
         }
         FailureReason::OutOfReach => format!("no grasp of `{name}` was found that the robot can reach"),
         FailureReason::Counterweight => format!("`{name}` cannot be lifted, since what it stands on would then topple"),
+        FailureReason::TooHeavy => {
+            format!("`{name}` is too heavy: the efforts in the robot's URDF cannot hold its `mass` there")
+        }
         _ => format!("no path to `{name}` was found"),
     };
     Cause::new(kind_of(reason), message).about_body(scene, body)
@@ -78,6 +81,7 @@ pub(super) fn kind_of(reason: FailureReason) -> CauseKind {
         FailureReason::OutOfReach | FailureReason::PlaceOutOfReach => CauseKind::OutOfReach,
         FailureReason::NoApproach | FailureReason::NoCarry => CauseKind::NoPath,
         FailureReason::NoRoom => CauseKind::NoRoom,
+        FailureReason::TooHeavy => CauseKind::TooHeavy,
     }
 }
 

@@ -48,8 +48,10 @@ pub struct Phase {
     pub kind: StepKind,
     /// How the robot gets to the end.
     pub motion: Motion,
-    /// The straight way out from the end. A free motion comes in along it, as its approach.
+    /// The straight way out from the end. A free motion comes in along it too, unless there is an approach.
     pub retreat: Option<SweptPath>,
+    /// The straight way in, from the end outward, if that is another.
+    pub approach: Option<SweptPath>,
     /// What happens at the end.
     pub ending: Ending,
     /// How wide the fingers are as they come to a grasp, or as they leave after a release.
@@ -111,6 +113,8 @@ pub enum FailureReason {
     PlaceOutOfReach,
     /// No path leads from the grasp to the destination.
     NoCarry,
+    /// The joints cannot hold the body at one end of its way.
+    TooHeavy,
 }
 
 impl JointNeed {
@@ -127,7 +131,7 @@ impl Phase {
             Motion::Free(Some(path)) | Motion::Guided(path) => Some(path),
             _ => None,
         };
-        own.into_iter().chain(&self.retreat)
+        own.into_iter().chain(&self.approach).chain(&self.retreat)
     }
 
     /// The same, to change.
@@ -136,7 +140,12 @@ impl Phase {
             Motion::Free(Some(path)) | Motion::Guided(path) => Some(path),
             _ => None,
         };
-        own.into_iter().chain(&mut self.retreat)
+        own.into_iter().chain(&mut self.approach).chain(&mut self.retreat)
+    }
+
+    /// The straight way in, from the end outward.
+    pub fn way_in(&self) -> Option<&SweptPath> {
+        self.approach.as_ref().or(self.retreat.as_ref())
     }
 
     /// Whether the fingers close or open at its end.

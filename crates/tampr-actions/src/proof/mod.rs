@@ -4,6 +4,7 @@
 //! [`Stage`] for each step, whose motion is still a guess. A stage holds all that its proof takes, so any thread may prove
 //! it, at any later time.
 
+mod guided;
 mod perform;
 mod stage;
 mod straight;
@@ -12,7 +13,7 @@ use tampr_motion::MotionPlanner;
 use tampr_plan::Step;
 
 pub use perform::perform;
-pub use stage::{Polish, Stage};
+pub use stage::{Polish, Stage, Timing};
 
 use crate::{Candidate, CollisionWorld, Snapshot};
 
@@ -22,10 +23,14 @@ pub fn proved(
     snapshot: &Snapshot,
     candidate: &Candidate,
     motion: &mut MotionPlanner,
+    timing: Timing,
 ) -> Option<(Vec<Step>, Snapshot)> {
     let (stages, after) = perform(world, snapshot, candidate).ok()?;
     Some((
-        stages.iter().map(|stage| stage.prove(world.scene, motion, Polish::default())).collect::<Option<_>>()?,
+        stages
+            .iter()
+            .map(|stage| stage.prove(world.scene, motion, Polish { timing, ..Polish::default() }))
+            .collect::<Option<_>>()?,
         after,
     ))
 }

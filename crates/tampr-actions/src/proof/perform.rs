@@ -5,10 +5,10 @@ use tampr_plan::{Event, Segment, Step, StepKind, appearing_contact};
 use tampr_robot::Config;
 use tampr_robot::math::{ALL_LANES, first_lanes};
 use tampr_scene::geometry::Grasps;
-use tampr_scene::{Opening, Rig, Scene};
+use tampr_scene::{Opening, Rig, Scene, Stroke};
 
 use super::stage::{FingerTravel, Stage};
-use crate::sampling::{STRAIGHT_WAYPOINTS, finger_lanes};
+use crate::sampling::{Errand, STRAIGHT_WAYPOINTS, finger_lanes, strokes};
 use crate::{Candidate, CollisionWorld, Ending, FailureReason, Motion, Phase, Snapshot, SweptPath};
 
 /// At a grasp both jaws are brought within this of the body. The rules allow a little more.
@@ -52,10 +52,10 @@ impl Performance<'_> {
             Motion::Free(route) => {
                 stage.guess.clone_from(&self.now.retreat);
                 append(kinematics, &mut stage.guess, route.as_ref().ok_or(stage.failure)?.path());
-                append(kinematics, &mut stage.guess, retreat.iter().rev());
+                let approach = phase.way_in().map_or(&[][..], |approach| approach.path());
+                append(kinematics, &mut stage.guess, approach.iter().rev());
                 stage.lacks_route = route.as_ref().is_some_and(SweptPath::is_deferred);
-                stage.straight = [self.now.retreat.len(), retreat.len().max(1)];
-                self.now.retreat = stage.guess.iter().rev().take(stage.straight[1]).cloned().collect();
+                stage.straight = [self.now.retreat.len(), approach.len().max(1)];
             }
             Motion::Guided(path) => {
                 let joints = self.now.config.len();
@@ -63,11 +63,14 @@ impl Performance<'_> {
                 stage.guess = vec![self.now.config.clone()];
                 append(kinematics, &mut stage.guess, &own);
                 stage.guided = Some(self.now.state.clone());
-                self.now.retreat = stage.guess.iter().rev().take(1).cloned().collect();
-                append(kinematics, &mut self.now.retreat, retreat);
             }
         }
         self.now.apply(self.scene, &Segment { path: stage.guess.clone(), ..Segment::default() });
+        if let Some(end) = stage.guess.last() {
+            self.now.retreat = vec![end.clone()];
+            append(kinematics, &mut self.now.retreat, retreat);
+            [stage.strokes[1], self.now.stroke] = self.strokes(phase);
+        }
         match phase.ending {
             Ending::None => {}
             Ending::Attach(body) => self.attach(body, &mut stage)?,
@@ -78,6 +81,17 @@ impl Performance<'_> {
         Ok(())
     }
 
+    /// What the scene asks of the approach to the end of a phase, and of the retreat from there. The robot is at that end.
+    fn strokes(&self, phase: &Phase) -> [Stroke; 2] {
+        let (errand, pose) = match (phase.ending, self.now.held_body()) {
+            _ if self.scene.strokes.is_empty() || phase.retreat.is_none() => return Default::default(),
+            (Ending::Attach(body), _) => (Errand::Pick(body), self.now.poses[body]),
+            (Ending::Release, Some(body)) => (Errand::Place(body), self.now.poses[body]),
+            _ => (Errand::Reach, self.rig.tool_pose(&self.now.config)),
+        };
+        strokes(self.scene, &self.now, errand, &pose)
+    }
+
     /// A stage that starts now, with no motion yet.
     fn stage(&self, step: Step) -> Stage {
         let carried = self.now.held().filter(|&(body, _)| body < self.scene.movable_count);
@@ -85,10 +99,12 @@ impl Performance<'_> {
             step,
             guess: Vec::new(),
             straight: [1; 2],
+            strokes: [self.now.stroke, Stroke::new()],
             lacks_route: false,
             solid: self.world.resting(&self.now),
             moved: self.moved().map(|body| (body, self.world.placed(body, &self.now.poses[body]))).collect(),
             load: carried.map(|(body, grasp)| self.world.load(body, &grasp)),
+            weight: carried.and_then(|(body, grasp)| self.rig.weight(&self.scene.bodies[body], &grasp)),
             fingers: self.now.grippers[GRIPPER].fingers,
             guided: None,
             travel: None,
@@ -162,9 +178,12 @@ impl Performance<'_> {
         let mut checker = self.world.checker(&opening.shapes, self.world.resting(&self.now));
         let configs = tampr_robot::config_lanes(|lane| retreat[lane.min(retreat.len() - 1)].clone());
         let blocked = !checker.contacts(&configs, first_lanes(retreat.len())).free & first_lanes(retreat.len());
-        // With a clearance to keep, only the outer end is known to be somewhere that a step may end.
-        let least =
-            if self.world.required_clearance() > 0.0 { retreat.len() } else { STRAIGHT_WAYPOINTS.min(retreat.len()) };
+        // With a clearance or a length to keep, only the outer end is known to be somewhere that a step may end.
+        let least = if self.world.required_clearance() > 0.0 || self.now.stroke.length.is_some() {
+            retreat.len()
+        } else {
+            STRAIGHT_WAYPOINTS.min(retreat.len())
+        };
         let first = (least - 1).max(blocked.checked_ilog2().map_or(0, |lane| lane as usize + 1));
         let mut checker = self.world.checker(&fingers.moving, checker.solid);
         let has_room = |&at: &usize| {
@@ -181,6 +200,7 @@ impl Performance<'_> {
         if at > 0 {
             (stage.guess, stage.straight) = (self.now.retreat[..=at].to_vec(), [at + 1, 1]);
             self.now.retreat.drain(..at);
+            self.now.stroke = Stroke::new();
             self.now.follow(self.scene, &stage.guess);
         }
         self.move_fingers(opening.value, None, &mut stage);

@@ -4,15 +4,16 @@ use std::borrow::Cow;
 
 use rand::SeedableRng;
 use tampr_collision::{AttachedBody, BodySet, Checker, Obstacles, Placed};
-use tampr_motion::{Library, MotionPlanner, Path, Target, Trajectory, append};
-use tampr_plan::{FreeMotion, GUIDED_TOLERANCE, GuidedMotion, SLIP_DEGREES, SLIP_METRES, Step, WorldState};
-use tampr_robot::math::{Pose, first_lanes};
-use tampr_robot::{Config, config_lanes};
-use tampr_scene::Scene;
+use tampr_motion::{FreeStretch, Library, MotionPlanner, Path, Target, Timer, Trajectory, append};
+use tampr_plan::{FreeMotion, Step, WorldState};
+use tampr_robot::math::{Pose, Vector, first_lanes};
+use tampr_robot::{Config, Inertia, Mounting, config_lanes};
 use tampr_scene::geometry::{Geometry, Skin};
+use tampr_scene::{Passage, PreparedRobot, Scene, Stroke};
 use tampr_search::Rng;
 
-use super::straight::straightened;
+use super::guided::GuidedProof;
+use super::straight::{align, straightened};
 use crate::FailureReason;
 use crate::sampling::STRAIGHT_WAYPOINTS;
 
@@ -20,6 +21,9 @@ use crate::sampling::STRAIGHT_WAYPOINTS;
 const DEFAULT_CLEARANCE: f64 = 0.003;
 /// Nothing can be proved from a waypoint that has only just its clearance, and round figures in a scene often make one.
 const SPARE_CLEARANCE: f64 = 5e-4;
+/// A load leans by less than the last of these, in degrees, if a route is found for that, and by less than the first if
+/// the route does.
+const TILTS: [f64; 2] = [20.0, 40.0];
 
 /// A step whose motion is still a guess.
 pub struct Stage {
@@ -27,12 +31,16 @@ pub struct Stage {
     pub(super) guess: Path,
     /// How many waypoints at each end of the guess are a straight retreat or approach.
     pub(super) straight: [usize; 2],
+    /// What the scene asks of those.
+    pub(super) strokes: [Stroke; 2],
     /// Whether the route between those has yet to be found.
     pub(super) lacks_route: bool,
     pub(super) solid: BodySet,
     /// The bodies that earlier stages of the same candidate have moved, with their shapes where they are now.
     pub(super) moved: Vec<(usize, Placed)>,
     pub(super) load: Option<AttachedBody>,
+    /// The mass of the load, and where that is mounted, if the scene states it.
+    pub(super) weight: Option<(Inertia, Mounting)>,
     /// Where the fingers are during the motion.
     pub(super) fingers: f64,
     /// The state before the motion, if a jointed body guides it.
@@ -43,12 +51,32 @@ pub struct Stage {
 }
 
 /// What goes into a motion beyond its proof.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Polish<'a> {
     /// Paths to try first, for a route that has yet to be found.
     pub library: Option<&'a Library>,
-    /// How many tries go into making it quicker to follow.
-    pub shortcuts: usize,
+    /// How many steps go into reshaping it, to make it quicker to follow.
+    pub steps: usize,
+    /// What trajectory it gets.
+    pub timing: Timing,
+}
+
+impl Default for Polish<'_> {
+    fn default() -> Self {
+        Self { library: None, steps: 12, timing: Timing::Flowing }
+    }
+}
+
+/// What trajectory a motion gets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Timing {
+    /// One that flows through the waypoints, and is proved on its own.
+    #[default]
+    Flowing,
+    /// One that keeps to the path's lines, for when those have been judged by more than the proof.
+    Stopping,
+    /// None.
+    PathsOnly,
 }
 
 /// The fingers' motion at the end of a step.
@@ -71,23 +99,59 @@ impl Stage {
             return Some(step);
         }
         let shapes = scene.rig().with_fingers_at(robot.shapes.clone(), self.fingers);
-        let path = match &self.guided {
-            Some(state) => self.is_guided_clear(scene, obstacles, state, &shapes).then(|| self.guess.clone())?,
+        let mut passage =
+            Passage { weight: self.weight, speeds: self.strokes.map(|it| it.speed), ..Passage::default() };
+        let (path, trajectory) = match &self.guided {
+            Some(state) => {
+                let mut proof = GuidedProof::new(scene, state, &shapes, (obstacles, &self.solid))?;
+                let path = proof.is_clear(&self.guess).then_some(&self.guess)?;
+                (path.clone(), polish.timing.of(robot, path, &passage, |timer| timer.flowing(path, &mut proof))?)
+            }
             None => {
                 let mut checker = Checker::new(&shapes, obstacles, self.solid.clone());
                 (checker.load, checker.clearance) = (self.load.clone(), motion.checker.clearance.clone());
                 checker.arena = motion.checker.arena;
                 let motion = &mut MotionPlanner { checker, rng: Rng::from_rng(&mut motion.rng), ..*motion };
-                let guess = self.routed(scene, motion, polish.library)?;
+                let mut guess = self.level_route(scene, motion, polish.library)?.into_owned();
+                self.align_ends(scene, motion, &mut guess);
                 motion.checker.arena = [[f64::NEG_INFINITY, f64::INFINITY]; 2];
-                let (path, free) = self.finish(scene, motion, &guess, polish.shortcuts)?;
+                let (path, free) = self.finish(scene, motion, &guess)?;
                 step.free_motion = Some(free);
-                path
+                passage.straight = [free.waypoints[0], path.len() - 1 - free.waypoints[1]];
+                let free = FreeStretch { waypoints: free.waypoints, clearance: free.clearance, steps: polish.steps };
+                let trajectory =
+                    polish.timing.of(robot, &path, &passage, |timer| motion.trajectory(&path, timer, free))?;
+                (path, trajectory)
             }
         };
-        step.path = path.iter().map(|config| robot.outward(config)).collect();
-        step.trajectory = Trajectory::along(&step.path, robot.rate_limits());
+        (step.path, step.trajectory) = (path.iter().map(|config| robot.outward(config)).collect(), trajectory);
         Some(step)
+    }
+
+    /// The guess with its route. From then on, the checker keeps a load as level as that does.
+    fn level_route(
+        &self,
+        scene: &Scene,
+        motion: &mut MotionPlanner,
+        library: Option<&Library>,
+    ) -> Option<Cow<'_, [Config]>> {
+        let (kinematics, tool) = (scene.kinematics(), scene.rig().tool.frame);
+        let Some(load) = self.load.as_ref().filter(|load| !load.is_upright() && scene.rig().range.level.is_none())
+        else {
+            return self.routed(scene, motion, library);
+        };
+        let up = Pose::from(kinematics.frames(&self.guess[0])[tool]).inverse_transform_vector(&Vector::z());
+        let level = TILTS.map(|degrees| load.clone().upright(up, degrees.to_radians()));
+        let ends = [&self.guess[0][..], &self.guess[self.guess.len() - 1]];
+        motion.checker.load = level.last().filter(|it| it.spill(kinematics, &ends, [1.0; 2]).is_none()).cloned();
+        let guess = motion.checker.load.is_some().then(|| self.routed(scene, motion, library)).flatten();
+        motion.checker.load = Some(load.clone());
+        let guess = guess.or_else(|| self.routed(scene, motion, library))?;
+        let keeps = |load: &AttachedBody| {
+            guess.windows(2).all(|line| load.spill(kinematics, &[&line[0][..], &line[1]], [0.0, 1.0]).is_none())
+        };
+        motion.checker.load = level.into_iter().find(keeps).or(motion.checker.load.take());
+        Some(guess)
     }
 
     /// The guess, with a route between its straight ends if it lacks one.
@@ -110,81 +174,55 @@ impl Stage {
         Some(Cow::Owned(guess))
     }
 
+    /// Makes the tool leave and arrive square, wherever the scene gives no stroke and there is room.
+    fn align_ends(&self, scene: &Scene, motion: &mut MotionPlanner, guess: &mut [Config]) {
+        for (stroke, straight) in self.strokes.iter().zip(self.straight) {
+            if stroke.direction.is_none() && stroke.length.is_none() {
+                align(scene.rig(), motion, &mut guess[..straight]);
+            }
+            guess.reverse();
+        }
+    }
+
     /// Shortens and proves a free motion, with the straight stretches at its ends.
-    fn finish(
-        &self,
-        scene: &Scene,
-        motion: &mut MotionPlanner,
-        guess: &[Config],
-        shortcuts: usize,
-    ) -> Option<(Path, FreeMotion)> {
+    fn finish(&self, scene: &Scene, motion: &mut MotionPlanner, guess: &[Config]) -> Option<(Path, FreeMotion)> {
         let end = guess.len() - 1;
+        let least = [0, 1].map(|side| {
+            let point =
+                |waypoint: usize| scene.rig().tool_pose(&guess[[waypoint, end - waypoint][side]]).translation.vector;
+            let beyond = |length| {
+                (0..self.straight[side]).position(|it| (point(it) - point(0)).norm() >= length).map(|it| it + 2)
+            };
+            self.strokes[side].length.map_or(STRAIGHT_WAYPOINTS, |length| beyond(length - 1e-4).unwrap_or(usize::MAX))
+        });
         let clearances = scene.clearance.map_or(vec![DEFAULT_CLEARANCE, 0.0], |required| vec![required]);
         let (clearance, [first, last], free) = clearances.into_iter().find_map(|clearance| {
             motion.keeping(clearance, |motion| {
-                let first = departure(motion, self.straight[0], |waypoint| &guess[waypoint])?;
-                let last = end - departure(motion, self.straight[1], |waypoint| &guess[end - waypoint])?;
+                let first = departure(motion, [least[0], self.straight[0]], |waypoint| &guess[waypoint])?;
+                let last = end - departure(motion, [least[1], self.straight[1]], |waypoint| &guess[end - waypoint])?;
                 let free = motion.skip_waypoints(&guess[first..=last]);
                 let free = motion.finish(&free)?;
-                Some((clearance, [first, last], motion.shortcut_in_time(free, scene.robot().rate_limits(), shortcuts)))
+                Some((clearance, [first, last], free))
             })
         })?;
-        let mut follow = |stretch: &[Config]| {
+        let mut follow = |stretch: &[Config], stroke: Stroke| {
             let stretch =
                 if self.load.is_some() { straightened(scene.rig(), motion, stretch) } else { stretch.to_vec() };
-            motion.follow(&stretch)
+            // One line in joint space bows too much to stand for a long stroke.
+            if stroke.length.is_some() { motion.mend(&stretch) } else { motion.follow(&stretch) }
         };
-        let (retreat, approach) = (follow(&guess[..=first])?, follow(&guess[last..])?);
+        // The part that `align` may have turned keeps its corner.
+        let mut leave = |stretch: &[Config], stroke: Stroke| {
+            let corner = stretch.len().min(STRAIGHT_WAYPOINTS) - 1;
+            let (near, far) = (follow(&stretch[..=corner], stroke)?, follow(&stretch[corner..], stroke)?);
+            Some([&near[..], &far[1..]].concat())
+        };
+        let way_in = Vec::from_iter(guess[last..].iter().rev().cloned());
+        let (retreat, mut approach) = (leave(&guess[..=first], self.strokes[0])?, leave(&way_in, self.strokes[1])?);
+        approach.reverse();
         let waypoints = [retreat.len() - 1, retreat.len() + free.len() - 2];
         let path = retreat.iter().chain(&free[1..]).chain(&approach[1..]).cloned().collect();
         Some((path, FreeMotion::new(waypoints, clearance)))
-    }
-
-    /// Whether the robot and the jointed body that it holds stay clear all along the guess, with no slip to speak of.
-    fn is_guided_clear(
-        &self,
-        scene: &Scene,
-        obstacles: &Obstacles,
-        state: &WorldState,
-        shapes: &tampr_collision::Robot,
-    ) -> bool {
-        let held = state.grippers[0].attached.and_then(|it| Some((scene.joint_of(it.body)?, it.body, it.grasp)));
-        let Some((joint, body, grasp)) = held else { return false };
-        let mechanism = GuidedMotion::new(scene, state, (scene.rig(), shapes), joint, Skin::Guided);
-        // The body strays a little from the lines on which it is proved clear. Half of its margin covers that, and the
-        // other half covers measuring the stray only at samples. With no margin, the lines are the checker's own.
-        let tolerance = mechanism.margin / 2.0;
-        let reach = if scene.joints[joint].slides {
-            1.0
-        } else {
-            scene.bodies[body].diameter() + scene.bodies[body].middle(&Pose::identity()).norm()
-        };
-        let (joints, mut path) =
-            (state.config.len(), vec![mechanism.following(&grasp, &state.config, state.joints[joint])]);
-        for to in &self.guess[1..] {
-            let from = path[path.len() - 1].clone();
-            let pieces = mechanism.along(&grasp, &from, to, tolerance.max(GUIDED_TOLERANCE));
-            let slips = |config: &Config| {
-                let [metres, radians] = mechanism.slip(&grasp, config);
-                metres > SLIP_METRES / 2.0
-                    || radians > SLIP_DEGREES.to_radians() / 2.0
-                    || mechanism.tipped_rider(config[joints]).is_some()
-            };
-            if pieces.iter().any(slips) || scene.kinematics().slips(&from, to) {
-                return false;
-            }
-            let (change, count) = (pieces[pieces.len() - 1][joints] - from[joints], pieces.len() as f64);
-            let lag = |(piece, number): (&Config, u32)| {
-                (piece[joints] - from[joints] - change * f64::from(number) / count).abs()
-            };
-            let is_even = pieces.iter().zip(1..).map(lag).all(|lag| lag * reach < tolerance);
-            path.extend_from_slice(&pieces[if is_even { pieces.len() - 1 } else { 0 }..]);
-        }
-        mechanism.tests(&self.solid).into_iter().all(|(load, solid)| {
-            let mut checker = Checker::new(&mechanism.shapes, obstacles, solid);
-            checker.load = load;
-            path.windows(2).all(|line| checker.prove(&line[0], &line[1]))
-        })
     }
 
     fn is_travel_clear(&self, scene: &Scene, obstacles: &Obstacles, travel: &FingerTravel) -> bool {
@@ -206,12 +244,33 @@ impl Stage {
     }
 }
 
-/// The waypoint at which free motion may take over from a retreat: after its straight part, with the clearance from there on.
-fn departure<'a>(motion: &mut MotionPlanner, length: usize, retreat: impl Fn(usize) -> &'a Config) -> Option<usize> {
+impl Timing {
+    fn of(
+        self,
+        robot: &PreparedRobot,
+        path: &[Config],
+        passage: &Passage,
+        flowing: impl FnOnce(&Timer) -> Option<Trajectory>,
+    ) -> Option<Trajectory> {
+        match self {
+            Self::Flowing => robot.timed(passage, flowing),
+            Self::Stopping => robot.timed(passage, |timer| timer.stopping(path)),
+            Self::PathsOnly => Some(Trajectory::default()),
+        }
+    }
+}
+
+/// The waypoint at which free motion may take over from a retreat of some `length`: after the `least` that must stay
+/// straight, with the clearance from there on.
+fn departure<'a>(
+    motion: &mut MotionPlanner,
+    [least, length]: [usize; 2],
+    retreat: impl Fn(usize) -> &'a Config,
+) -> Option<usize> {
     let configs = config_lanes(|lane| retreat(lane.min(length - 1)).clone());
     [SPARE_CLEARANCE, 0.0].into_iter().find_map(|spare| {
         let clearance = motion.checker.clearance.distance + spare;
         let free = motion.keeping(clearance, |motion| motion.checker.contacts(&configs, first_lanes(length)).free);
-        (length.min(STRAIGHT_WAYPOINTS) - 1..length).rev().take_while(|waypoint| free >> waypoint & 1 == 1).last()
+        (length.min(least) - 1..length).rev().take_while(|waypoint| free >> waypoint & 1 == 1).last()
     })
 }

@@ -27,7 +27,7 @@ impl Context<'_> {
         }
         let is_open = new.phases.iter_mut().try_for_each(|phase| {
             self.use_opening(self.rig.opening_around(phase.opening.value));
-            let retreat = phase.retreat.as_mut()?;
+            let retreat = phase.retreat.as_mut().filter(|_| phase.approach.is_none())?;
             if phase.ending != Ending::Release {
                 (new.grasp, *retreat) = self.aim_again(body, &old.grasp, retreat, is_due)?;
                 return Some(());
@@ -47,6 +47,7 @@ impl Context<'_> {
         let (mut new, [phase]) = (old.clone(), &old.phases[..]) else { return None };
         new.grasp = self.snapshot.held().map(|(_, grasp)| grasp).unwrap_or_default();
         let route = match &phase.retreat {
+            _ if phase.approach.is_some() => return None,
             Some(retreat) => self.is_open(None, &new.grasp, retreat.path()).then_some(None)?,
             None => Some(self.route_to(phase.standoff()?)?),
         };
@@ -80,7 +81,8 @@ impl Context<'_> {
         rotations.sort_by(|a, b| a.angle_to(&then.rotation).total_cmp(&b.angle_to(&then.rotation)));
         let grasps = rotations.into_iter().map(|rotation| grasp * (rotation.inverse() * pose.rotation));
         let grasp = grasps.chain([*grasp]).find(holds)?;
-        let access = self.lead_out(Some(body), &Proposal::new(pose, grasp), config)?;
+        let access =
+            self.lead_out(Some(body), &Proposal::new(pose, grasp), config).filter(|it| it.approach.is_none())?;
         Some((grasp, self.swept(Some(body), &access)))
     }
 

@@ -12,7 +12,7 @@ use tampr_robot::math::{LANES, Lanes, Mask, Pose, first_lanes, lanes_of};
 use tampr_robot::{Config, config_lanes, interpolate};
 use tampr_scene::geometry::Skin;
 
-use super::access::JUMP;
+use super::retreat::JUMP;
 use super::{Access, Context, EASY, FOLLOWING_ITERATIONS, Proposal, TRIES, pose_lanes};
 use crate::{FailureReason, SweptPath};
 

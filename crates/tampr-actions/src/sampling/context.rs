@@ -243,7 +243,19 @@ impl<'a> Context<'a> {
 
     /// A phase with the fingers as they are now, and no retreat.
     pub fn phase(&self, (label, kind): (String, StepKind), motion: Motion, ending: Ending) -> Phase {
-        Phase { label, kind, motion, retreat: None, ending, opening: self.opening.clone() }
+        Phase { label, kind, motion, retreat: None, approach: None, ending, opening: self.opening.clone() }
+    }
+
+    /// A phase that ends with an access to a body, or with no body to a pose of the tool.
+    pub fn accessing(&self, mut phase: Phase, body: Option<usize>, access: &Access) -> Phase {
+        phase.retreat = Some(self.swept(body, access));
+        phase.approach =
+            access.approach.clone().map(|way| self.swept(body, &Access::held(access.pose, access.grasp, way)));
+        // A route that was found with the access leads to its retreat.
+        if let (Motion::Free(route), Some(_)) = (&mut phase.motion, &phase.approach) {
+            *route = None;
+        }
+        phase
     }
 
     /// The retreat of an access to a body, or with no body to a pose of the tool, as a path of a candidate.

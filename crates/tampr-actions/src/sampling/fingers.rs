@@ -94,7 +94,7 @@ impl<'a> Context<'a> {
         let (full, grasp) = (self.rig.full_opening(), candidate.grasp);
         let Some(body) = self.aim().handled(self.scene) else { return };
         for phase in candidate.phases.iter_mut().filter(|it| it.grips() && it.opening.value != full.value) {
-            let Some(retreat) = &phase.retreat else { continue };
+            let (Some(retreat), None) = (&phase.retreat, &phase.approach) else { continue };
             let path = retreat.path().clone();
             let placed = self.world.placed(body, &(self.rig.tool_pose(&path[0]) * grasp));
             let (configs, lanes) =

@@ -14,12 +14,15 @@ mod packing;
 mod parking;
 mod picks;
 mod placement;
+mod posture;
 mod proposal;
+mod retreat;
 mod route;
+mod streamline;
+mod strokes;
 mod surface;
 
 pub(crate) use access::FOLLOWING_ITERATIONS;
-pub use access::{RETREAT_LENGTH, STRAIGHT_WAYPOINTS, pose_lanes};
 pub use appraisal::{Appraisal, EASY, UNWANTED_FACT};
 pub use arc::GuidedPath;
 pub use context::{Context, Hint, Lookahead, Proposer};
@@ -28,9 +31,13 @@ pub use grasp::SQUARE_SHARE;
 pub use packing::{Packing, footprint, pack};
 pub use placement::{Delivery, pose_at};
 pub use proposal::{Access, Place, Precedent, Proposal};
+pub use retreat::{RETREAT_LENGTH, STRAIGHT_WAYPOINTS};
 pub use route::LEAVING;
 pub(crate) use route::POSTURE_DRAWS;
+pub use streamline::Streamlining;
+pub(crate) use strokes::{Errand, strokes};
 pub use surface::{Surface, heading, yawed};
+pub use tampr_robot::math::pose_lanes;
 
 pub use crate::candidate::{Trail, remoteness};
 

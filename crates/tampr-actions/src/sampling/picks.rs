@@ -6,7 +6,7 @@ use tampr_robot::math::{LANES, Pose};
 use tampr_scene::geometry::{RigidBody, way_up};
 use tampr_scene::{Atom, CARRYING_DEGREES, Rig};
 
-use super::access::STRETCHED_COST;
+use super::retreat::STRETCHED_COST;
 use super::{Access, Context, EASY, Proposal, grasp};
 use crate::{Aim, Candidate, Destination, FailureReason};
 

@@ -52,6 +52,8 @@ pub struct Access {
     pub grasp: Pose,
     /// From the grasp outward.
     pub retreat: Path,
+    /// The way in, also from the grasp outward, if that is not the retreat.
+    pub approach: Option<Path>,
     /// The soft bodies in the way, the outermost first.
     pub blockers: Vec<usize>,
     /// The penalties of those bodies, and a little for an awkward retreat.
@@ -73,7 +75,7 @@ impl Proposal<'_> {
 impl Access {
     /// The access to a body that is in the gripper already.
     pub fn held(pose: Pose, grasp: Pose, retreat: Path) -> Self {
-        Self { pose, grasp, retreat, blockers: Vec::new(), cost: 0.0 }
+        Self { pose, grasp, retreat, approach: None, blockers: Vec::new(), cost: 0.0 }
     }
 
     /// The outer end of the retreat.

@@ -23,11 +23,17 @@ impl<'a> Context<'a> {
     /// Adds the routes that a candidate lacks, or that start elsewhere. It stops at the first that is blocked.
     pub fn connect(&mut self, mut candidate: Candidate) -> Result<Candidate, FailureReason> {
         self.open_fully_where_possible(&mut candidate);
+        let weight = self.aim().body().and_then(|body| self.rig.weight(&self.scene.bodies[body], &candidate.grasp));
+        let mut ends = candidate.phases.iter().filter_map(|phase| phase.retreat.as_ref()).map(SweptPath::path);
+        if weight.is_some_and(|weight| !ends.all(|retreat| self.scene.robot().can_hold(&weight, retreat))) {
+            return Err(FailureReason::TooHeavy);
+        }
         let (kinematics, mut from) = (self.scene.kinematics(), self.snapshot.standoff().clone());
         let mut grasp = self.snapshot.held().map(|(_, grasp)| grasp);
         for index in 0..candidate.phases.len() {
             let (is_blocked, phase) = (index > 0 && candidate.is_blocked(), &mut candidate.phases[index]);
-            if let (Motion::Free(route), Some(retreat)) = (&mut phase.motion, &phase.retreat)
+            if let (Motion::Free(route), Some(retreat)) =
+                (&mut phase.motion, phase.approach.as_ref().or(phase.retreat.as_ref()))
                 && !is_blocked
                 && !route.as_ref().is_some_and(|route| route.starts_at(kinematics, &from))
             {

@@ -223,24 +223,9 @@ impl<'a> Surface<'a> {
 
     /// The least turn about its origin that leaves the body in the same space: zero if any does.
     pub fn symmetry(&self) -> f64 {
-        let ([part], Destination::Region(_) | Destination::Body(_)) = (&self.body.parts[..], self.destination) else {
-            return 2.0 * PI;
-        };
-        let pose = self.square * part.pose;
-        let up = pose.inverse_transform_vector(&Vector::z()).abs();
-        let [x, y] = self.footprint(0.0);
-        let Geometry::Primitive(primitive) = part.geometry else { return 2.0 * PI };
-        match primitive {
-            _ if pose.translation.vector.xy().norm() > 1e-6 => 2.0 * PI,
-            Primitive::Capsule { half_length: 0.0, .. } => 0.0,
-            Primitive::Cylinder { .. } | Primitive::Capsule { .. } if up.z > 1.0 - 1e-9 => 0.0,
-            Primitive::Cylinder { .. } | Primitive::Capsule { .. } if up.z < 1e-5 => PI,
-            Primitive::Box { .. } if up.max() > 1.0 - 1e-9 => {
-                if (x[1] - y[1]).abs() < 1e-6 {
-                    FRAC_PI_2
-                } else {
-                    PI
-                }
+        match self.destination {
+            Destination::Region(_) | Destination::Body(_) => {
+                symmetry(self.body, &Pose::from_parts(Default::default(), self.square))
             }
             _ => 2.0 * PI,
         }
@@ -262,4 +247,24 @@ fn bearing(body: &RigidBody, pose: &Pose) -> f64 {
     let axes = [Vector::z(), Vector::x(), Vector::y()].map(|axis| pose * body.parts[0].pose * axis);
     let level = axes.into_iter().reduce(|best, axis| if axis.z.abs() < best.z.abs() - 1e-6 { axis } else { best });
     level.map_or(0.0, heading)
+}
+
+/// The least turn about the vertical through its origin after which a body at a pose fills the same space. It is zero for
+/// one that is round.
+pub(super) fn symmetry(body: &RigidBody, pose: &Pose) -> f64 {
+    let [part] = &body.parts[..] else { return 2.0 * PI };
+    let centre = body.centre_of_mass(pose) - pose.translation.vector;
+    let (pose, Geometry::Primitive(primitive)) = (pose.rotation * part.pose, &part.geometry) else { return 2.0 * PI };
+    let up = pose.inverse_transform_vector(&Vector::z()).abs();
+    match *primitive {
+        _ if pose.translation.vector.xy().norm().max(centre.xy().norm()) > 1e-6 => 2.0 * PI,
+        Primitive::Capsule { half_length: 0.0, .. } => 0.0,
+        Primitive::Cylinder { .. } | Primitive::Capsule { .. } if up.z > 1.0 - 1e-7 => 0.0,
+        Primitive::Cylinder { .. } | Primitive::Capsule { .. } if up.z < 1e-5 => PI,
+        Primitive::Box { half } if up.max() > 1.0 - 1e-7 => {
+            let [first, second] = [1, 2].map(|step| half[(up.imax() + step) % 3]);
+            if (first - second).abs() < 1e-6 { FRAC_PI_2 } else { PI }
+        }
+        _ => 2.0 * PI,
+    }
 }

@@ -11,12 +11,14 @@ pub struct Snapshot {
     pub state: WorldState,
     /// The robot's configuration, and then a straight way out of the tight place that it may be in.
     pub retreat: Path,
+    /// What the scene asks of that retreat.
+    pub stroke: tampr_scene::Stroke,
 }
 
 impl Snapshot {
     /// A state in which the robot has room to move.
     pub fn new(state: WorldState) -> Self {
-        Self { retreat: vec![state.config.clone()], state }
+        Self { retreat: vec![state.config.clone()], stroke: Default::default(), state }
     }
 
     /// Where free motion begins.

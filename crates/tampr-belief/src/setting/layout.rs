@@ -21,6 +21,8 @@ pub struct Layout<'a> {
     /// The robot with its fingers open. Even while they hold a body, they need that room to let it go.
     robot: Arc<Robot>,
     load: Option<AttachedBody>,
+    /// Its mass, if that is stated.
+    pub(super) weight: Option<(tampr_robot::Inertia, tampr_robot::Mounting)>,
 }
 
 impl<'a> Layout<'a> {
@@ -46,7 +48,8 @@ impl<'a> Layout<'a> {
                 &grasp,
             )
         });
-        Self { setting, obstacles, bodies, solid, robot, load }
+        let weight = situation.held.and_then(|(body, grasp)| scene.rig().weight(&scene.bodies[body], &grasp));
+        Self { setting, obstacles, bodies, solid, robot, load, weight }
     }
 
     /// Moves a body, or adds it.

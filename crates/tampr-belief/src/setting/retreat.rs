@@ -1,10 +1,11 @@
 //! Ways out from a grasp or a release, for when the body may no longer be where it was on the way in.
 
 use tampr_actions::sampling::{STRAIGHT_WAYPOINTS, pose_lanes};
-use tampr_motion::{Path, Trajectory};
+use tampr_motion::Path;
 use tampr_plan::Step;
 use tampr_robot::math::{LANES, Pose, Vector};
 use tampr_robot::{InverseKinematics, config_lanes, distance};
+use tampr_scene::Passage;
 
 use super::{Layout, Setting, Situation};
 
@@ -55,7 +56,7 @@ impl Setting {
     /// A proof joins a retreat's ends by one line in joint space where it can, and on that line the tool bows aside by
     /// millimetres. That is too much for fingers that a body has been slid against.
     pub fn with_straight_retreat(&self, layout: &Layout, step: &Step, exit: &Path) -> Option<Step> {
-        let (robot, mut free) = (self.scene.robot(), step.free_motion?);
+        let (robot, mut free) = (self.scene.robot(), step.free_motion.filter(|_| self.scene.strokes.is_empty())?);
         let [first, last] = free.waypoints;
         let (mut retreat, end) = (exit.get(..STRAIGHT_WAYPOINTS)?.to_vec(), self.inward(&step.path[first]).ok()?);
         retreat.pop_if(|waypoint| distance(waypoint, &end) < SAME_WAYPOINT);
@@ -68,7 +69,13 @@ impl Setting {
         let path: Vec<_> =
             retreat.iter().map(|it| robot.outward(it)).chain(step.path[first..].iter().cloned()).collect();
         free.waypoints = [retreat.len(), retreat.len() + last - first];
-        let trajectory = Trajectory::along(&path, robot.rate_limits());
+        let passage = Passage {
+            straight: [retreat.len(), step.path.len() - 1 - last],
+            weight: layout.weight,
+            ..Passage::default()
+        };
+        let inward = path.iter().map(|config| self.inward(config).ok()).collect::<Option<Path>>()?;
+        let trajectory = robot.timed(&passage, |timer| timer.stopping(&inward))?;
         let mut straight = step.clone();
         (straight.path, straight.trajectory, straight.free_motion) = (path, trajectory, Some(free));
         Some(straight)

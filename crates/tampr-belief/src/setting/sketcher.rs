@@ -217,7 +217,7 @@ impl<'a> Sketcher<'a> {
         }
         let (sight_lines, reserved) = (sight_lines.to_vec(), Vec::new());
         let caution = Caution { defers_routes: defers, defers_proofs: defers, sight_lines, reserved, spacing: margin };
-        (Snapshot { state: self.setting.state(from), retreat: from.exit.clone() }, caution)
+        (Snapshot { state: self.setting.state(from), retreat: from.exit.clone(), stroke: Default::default() }, caution)
     }
 }
 

@@ -83,7 +83,7 @@ impl<'a> Toolkit<'a> {
         let checker = self.world.checker(&self.scene.robot().shapes, &self.world.fixed | &self.world.movable);
         let (rng, effort) = (Rng::from_rng(&mut self.sampler.rng), self.sampler.effort);
         let mut motion = MotionPlanner { checker, rng, effort, is_halted: self.is_halted };
-        let (steps, snapshot) = proved(&self.world, &progress.snapshot, &candidate, &mut motion)?;
+        let (steps, snapshot) = proved(&self.world, &progress.snapshot, &candidate, &mut motion, Default::default())?;
         progress.steps.extend(steps);
         progress.moved.extend(candidate.ground.aim.body());
         Some(Progress { snapshot, ..progress })

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use tampr::{Experience, Plan, Planner, Scene, Status, Step};
 use tampr_actions::Actions;
-use tampr_planner::{Heuristic, Improvement, Search};
+use tampr_planner::{Heuristic, Improvement, Search, Solution};
 
 use crate::Baseline;
 use tampr_search::tree::Policy;
@@ -78,6 +78,11 @@ pub static PLANNERS: &[Variant] = &[
         summary: "The default without leaving routes to the proofs",
         plan: |scene, setup| without(Heuristic::LazyRoutes, scene, setup),
     },
+    Variant {
+        name: "no-streamlining",
+        summary: "The default without looking for quicker grasps and postures",
+        plan: |scene, setup| without(Heuristic::Streamlining, scene, setup),
+    },
 ];
 
 /// A planner, or one with other settings.
@@ -121,11 +126,14 @@ fn experienced(scene: &Scene, Setup { seed, time_limit, experience }: Setup) -> 
     Some(outcome.unwrap_or_else(|failure| failure.report().clone()))
 }
 
-fn without(heuristic: Heuristic, scene: &Scene, Setup { seed, time_limit, .. }: Setup) -> Option<Plan> {
-    let (began, actions) = (Instant::now(), &Actions::default());
+fn without(heuristic: Heuristic, scene: &Scene, setup: Setup) -> Option<Plan> {
+    Some(search(Some(heuristic), scene, setup).0)
+}
+
+fn search(without: Option<Heuristic>, scene: &Scene, Setup { seed, time_limit, .. }: Setup) -> (Plan, Solution) {
+    let (began, actions, timing) = (Instant::now(), &Actions::default(), Default::default());
     let halt = &|| (began.elapsed() >= time_limit).then_some(Status::TimedOut);
-    let search = Search { seed, threads: 1, persists: false, actions, advisor: None, without: Some(heuristic), halt };
-    Some(search.run(scene, |_| {}))
+    Search { seed, threads: 1, persists: false, timing, actions, advisor: None, without, halt }.solve(scene, |_| {})
 }
 
 fn baseline(baseline: Baseline, scene: &Scene, Setup { seed, time_limit, .. }: Setup) -> Option<Plan> {
@@ -136,11 +144,11 @@ fn baseline(baseline: Baseline, scene: &Scene, Setup { seed, time_limit, .. }: S
 /// `policy` is given the mean cost of a step, which is the scale of the rewards.
 fn improved(policy: fn(f64) -> Policy, scene: &Scene, setup: Setup) -> Option<Plan> {
     let (began, Setup { seed, time_limit, .. }) = (Instant::now(), setup);
-    let mut plan = default(scene, setup)?;
+    let (mut plan, solution) = search(None, scene, setup);
     if plan.status == Status::Solved {
         let policy = policy(plan.duration() / plan.steps.len().max(1) as f64);
         let (cost, is_halted) = (&|step: &Step| step.trajectory.duration(), &|| began.elapsed() >= time_limit / 2);
-        plan.steps = Improvement { seed, cost, policy, is_halted }.run(scene, &Actions::default(), &plan.steps).1;
+        plan.steps = Improvement { seed, cost, policy, is_halted }.run(scene, &Actions::default(), &solution).1;
     }
     Some(plan)
 }

@@ -40,14 +40,15 @@ fn run(
         (Status::Solved, Err(violation)) => Measurement::failed(Outcome::Invalid, violation.message),
         (Status::Solved, _) if elapsed > time_limit => Measurement::failed(Outcome::Timeout, "the plan came too late"),
         (Status::Solved, _) => {
-            let paths = || plan.steps.iter().map(|step| &step.path);
-            let lines = paths().flat_map(|path| path.windows(2));
+            let lines = plan.steps.iter().flat_map(|step| step.path.windows(2));
+            let duration = |step: &tampr::Step| match step.trajectory.points.is_empty() {
+                true => Trajectory::along(&step.path, scene.robot().rate_limits()).duration(),
+                false => step.trajectory.duration(),
+            };
             Measurement {
                 steps: Some(plan.steps.len()),
                 length: Some(lines.map(|line| tampr_motion::distance(&line[0], &line[1])).sum()),
-                duration: Some(
-                    paths().map(|path| Trajectory::along(path, scene.robot().rate_limits()).duration()).sum(),
-                ),
+                duration: Some(plan.steps.iter().map(duration).sum()),
                 outcome: Outcome::Solved,
                 ..Measurement::default()
             }

@@ -5,7 +5,7 @@ mod proof;
 
 use smallvec::SmallVec;
 use tampr_robot::math::{ALL_LANES, Frame, LANES, Lanes, Mask, lanes_of};
-use tampr_robot::{Config, Kinematics, distance};
+use tampr_robot::{Config, Course, Kinematics, Pace, distance};
 
 pub use glide::Glide;
 
@@ -130,9 +130,10 @@ impl<'a> Checker<'a> {
 
     /// Whether one configuration is clear. This is a proof.
     pub fn is_clear(&mut self, config: &[f64]) -> bool {
-        self.place_along([config; 2], 0.0, 0.0, 1);
+        self.place_along(&[config; 2], 0.0, 0.0, 1);
         let movers = Movers { robot: self.robot, load: self.load.as_ref() };
-        movers.rates().zip(&mut self.strides).for_each(|(rates, strides)| rates.measure([config; 2], 0.0, strides));
+        let pace = [config; 2].pace([0.0; 2]);
+        movers.rates().zip(&mut self.strides).for_each(|(rates, strides)| rates.measure(&pace, 0.0, strides));
         let mut scan = Scan::new(movers, &self.batch, Some(&self.strides), Stop::All);
         scan.surroundings(self.surroundings(&NO_BODIES));
         scan.own_pairs();
@@ -145,10 +146,15 @@ impl<'a> Checker<'a> {
     /// Whether samples a few centimetres apart are clear, on the straight line after `from` up to `to`. This is a
     /// guess for use in search.
     pub fn looks_clear(&mut self, from: &[f64], to: &[f64]) -> bool {
-        let batches = batches_for(self.spacings([from, to]) / GUESS_SPACINGS);
-        // Each batch spans the whole line, so the first one finds most collisions.
+        self.looks_clear_along(&[from, to])
+    }
+
+    /// The same, along any course.
+    pub fn looks_clear_along(&mut self, course: &impl Course) -> bool {
+        let batches = batches_for(self.spacings(&course.pace([0.0, 1.0])) / GUESS_SPACINGS);
+        // Each batch spans the whole course, so the first one finds most collisions.
         (0..batches).all(|batch| {
-            self.place_along([from, to], 1.0 - batch as f64 / (batches * LANES) as f64, -1.0 / LANES as f64, ALL_LANES);
+            self.place_along(course, 1.0 - batch as f64 / (batches * LANES) as f64, -1.0 / LANES as f64, ALL_LANES);
             !self.scan_solids(Stop::All).finds_any()
         })
     }
@@ -156,7 +162,7 @@ impl<'a> Checker<'a> {
     /// How much of the straight line looks clear, as the share up to the last clear sample. It tests sixteen samples,
     /// however long the line is.
     pub fn clear_share(&mut self, from: &[f64], to: &[f64]) -> f64 {
-        self.place_along([from, to], 1.0 / LANES as f64, 1.0 / LANES as f64, ALL_LANES);
+        self.place_along(&[from, to], 1.0 / LANES as f64, 1.0 / LANES as f64, ALL_LANES);
         self.count_clear() as f64 / LANES as f64
     }
 
@@ -202,7 +208,7 @@ impl<'a> Checker<'a> {
     /// Measures how the solid bodies and the robot's own links press on sixteen samples of a line, of which sample `i`
     /// is `(i + 0.5) / 16` of the way along.
     pub fn press(&mut self, from: &[f64], to: &[f64], margins: Lanes, pressure: &mut Pressure) {
-        self.place_along([from, to], 0.5 / LANES as f64, 1.0 / LANES as f64, ALL_LANES);
+        self.place_along(&[from, to], 0.5 / LANES as f64, 1.0 / LANES as f64, ALL_LANES);
         pressure.measure((self.movers(), &self.batch), (self.obstacles, &self.solid, &self.clearance), margins);
     }
 
@@ -216,13 +222,13 @@ impl<'a> Checker<'a> {
         Movers { robot: self.robot, load: self.load.as_ref() }
     }
 
-    /// How many sample spacings any point can travel along a line.
-    fn spacings(&self, [from, to]: [&[f64]; 2]) -> f64 {
-        self.movers().travel(from, to) / sample_spacing(self.movers())
+    /// How many sample spacings any point can travel along a course.
+    fn spacings(&self, pace: &Pace) -> f64 {
+        self.movers().travel(pace) / sample_spacing(self.movers())
     }
 
-    fn place_along(&mut self, line: [&[f64]; 2], first: f64, step: f64, live: Mask) {
-        fill_lanes(&mut self.configs, line, first, step);
+    fn place_along(&mut self, course: &impl Course, first: f64, step: f64, live: Mask) {
+        course.fill(&mut self.configs, first, step);
         self.batch.place(Movers { robot: self.robot, load: self.load.as_ref() }, &self.configs, live);
     }
 
@@ -245,14 +251,6 @@ impl<'a> Checker<'a> {
 
 fn batches_for(samples: f64) -> usize {
     (samples / LANES as f64).ceil().clamp(1.0, MAX_BATCHES) as usize
-}
-
-/// Fills lane `i` with the configuration at `first + i * step` of a line.
-fn fill_lanes(configs: &mut [Lanes], [from, to]: [&[f64]; 2], first: f64, step: f64) {
-    for ((lanes, from), to) in configs.iter_mut().zip(from).zip(to) {
-        let (start, stride) = ((from + (to - from) * first) as f32, ((to - from) * step) as f32);
-        lanes.0 = std::array::from_fn(|lane| start + stride * lane as f32);
-    }
 }
 
 pub(crate) fn sample_spacing(movers: Movers) -> f64 {

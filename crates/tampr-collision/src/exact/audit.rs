@@ -1,6 +1,6 @@
 //! Checks that use the exact layer alone: for verifying what the fast path produced, and for naming what collides.
 
-use tampr_robot::{distance, interpolate};
+use tampr_robot::{Course, distance};
 
 use super::Encounter;
 use crate::robot::Movers;
@@ -17,34 +17,46 @@ pub fn motion(
     clearance: &Clearance,
     line: [&[f64]; 2],
 ) -> Option<Collision> {
+    along(robot, load, (obstacles, among), clearance, &line)
+}
+
+/// The same, along any course.
+pub fn along(
+    robot: &Robot,
+    load: Option<&AttachedBody>,
+    (obstacles, among): (&Obstacles, &BodySet),
+    clearance: &Clearance,
+    course: &impl Course,
+) -> Option<Collision> {
     // A drive is taken about one reach of the robot at a time, so that each body is tested only where it is near.
     let base = robot.kinematics().base_joints().min(2);
-    let count = (distance(&line[0][..base], &line[1][..base]) / robot.reach().max(f64::EPSILON))
+    let count = (distance(&course.at(0.0)[..base], &course.at(1.0)[..base]) / robot.reach().max(f64::EPSILON))
         .ceil()
         .clamp(1.0, MOST_STRETCHES);
     let span = |stretch: usize| [stretch, stretch + 1].map(|end| end as f64 / count);
     (0..count as usize)
-        .find_map(|stretch| within(Movers { robot, load }, (obstacles, among), clearance, (line, span(stretch))))
+        .find_map(|stretch| within(Movers { robot, load }, (obstacles, among), clearance, (course, span(stretch))))
 }
 
-/// The same, for a span of the line.
+/// The same, for a span of the course.
 fn within(
     movers: Movers,
     (obstacles, among): (&Obstacles, &BodySet),
     clearance: &Clearance,
-    (line, span): ([&[f64]; 2], [f64; 2]),
+    (course, span): (&impl Course, [f64; 2]),
 ) -> Option<Collision> {
     let robot = movers.robot;
-    let configs = span.map(|share| interpolate(line[0], line[1], share));
+    let configs = span.map(|share| course.at(share));
     let ends = [0, 1].map(|end| robot.kinematics().frames(&configs[end]));
+    let pace = course.pace(span);
     let collision = |encounter: Encounter, parties| {
-        let fraction = encounter.contact(robot.kinematics(), line, span, [&ends[0], &ends[1]])?;
+        let fraction = encounter.contact(robot.kinematics(), course, span, [&ends[0], &ends[1]])?;
         Some(Collision { parties, fraction })
     };
     let with_bodies = movers.groups().filter(|group| group.meets_bodies()).find_map(|group| {
         // No point of the group leaves this ball.
         let centre = ends[0][group.frame].apply(group.centre.lift(0.0));
-        let range = group.radius.exact + group.levers.travel(&configs[0], &configs[1]).length + clearance.distance;
+        let range = group.radius.exact + group.levers.travel(&pace).length * (span[1] - span[0]) + clearance.distance;
         let near = among.ones().filter(|&body| obstacles.body(body).bounds.is_near(centre, range));
         let pieces = near.flat_map(|body| obstacles.body(body).pieces.iter().map(move |piece| (body, piece)));
         let mut pairs =

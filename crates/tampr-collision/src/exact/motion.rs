@@ -1,12 +1,12 @@
-//! The proof that two pieces stay apart along a straight line in joint space.
+//! The proof that two pieces stay apart along a course in joint space.
 //!
-//! Over any part of the line, each point of the moving piece stays within a known distance, the *bulge*, of the chord
+//! Over any part of the course, each point of the moving piece stays within a known distance, the *bulge*, of the chord
 //! of its path. So the piece stays within the bulge of the convex hull of its first and last poses. If that grown hull
 //! misses the other piece, the part is clear; if not, it is halved. The bulge falls with the square of the part's
 //! length, so a load that slides a hair above a table needs few halvings.
 
 use tampr_robot::math::Frame;
-use tampr_robot::{Kinematics, Levers, Travel, interpolate};
+use tampr_robot::{Course, Kinematics, Levers, Travel};
 
 use super::{Pressed, is_within, touches};
 use crate::solid::Piece;
@@ -35,27 +35,28 @@ impl Encounter<'_> {
         touches(self.pieces.map(|piece| &*piece.solid), self.placed(frames), self.clearance)
     }
 
-    /// A fraction of the line at which the pieces touch, if they do between the fractions `span`.
+    /// A fraction of a course at which the pieces touch, if they do between the fractions `span`.
     /// `frames_at` gives the world pose of every frame at the span's two ends.
     pub(crate) fn contact(
         &self,
         kinematics: &Kinematics,
-        line: [&[f64]; 2],
+        course: &impl Course,
         span: [f64; 2],
         frames_at: [&[Frame<f64>]; 2],
     ) -> Option<f64> {
-        let pose_at = |fraction| self.relative_among(&kinematics.frames(&interpolate(line[0], line[1], fraction)));
-        let travel = self.levers.travel(line[0], line[1]);
+        let pose_at = |fraction| self.relative_among(&kinematics.frames(&course.at(fraction)));
+        let travel = self.levers.travel(&course.pace(span));
         let mut fraction = self.bisect(&pose_at, travel, span, frames_at.map(|frames| self.relative_among(frames)))?;
         let [moving, still] = self.pieces.map(|piece| &*piece.solid);
         let give = moving.give + still.give;
         if give == 0.0 {
             return Some(fraction);
         }
-        // A nudge is followed along the whole line, so that the verdict does not depend on the span.
-        let (start, ends) = (kinematics.frames(line[0]), [0.0, 1.0].map(pose_at));
+        // A nudge is followed along the whole course, so that the verdict does not depend on the span.
+        let (start, ends) = (kinematics.frames(&course.at(0.0)), [0.0, 1.0].map(pose_at));
         let [_, place] = self.placed(self.frames.map(|frame| start[frame]));
         let stretch = 1.0 + (give / moving.radius.exact).min(0.5);
+        let travel = self.levers.travel(&course.pace([0.0, 1.0]));
         let travel = Travel { length: travel.length * stretch, bulge: travel.bulge * stretch };
         let pressed = Pressed { moving, still, distance: self.clearance, place };
         let is_parted = pressed.can_be_parted(pose_at(fraction), &ends, |nudge| {

@@ -52,6 +52,11 @@ impl Pressure {
             for pair in movers.pairs() {
                 self.between_groups((movers, batch), pair, margin);
             }
+            if let Some(load) = movers.load && let Some((leeway, torque)) = load.leeway(zero, &batch.frames) {
+                let (depth, frame) = ((margin - leeway).max(0.0), movers.group(movers.count() - 1).frame);
+                self.note(depth);
+                self.wrenches[frame][1] = torque.times_plus(depth, self.wrenches[frame][1].lift(zero)).store();
+            }
             kinematics.efforts(zero, &batch.frames, &mut self.wrenches, &mut self.relief);
         });
     }
@@ -122,6 +127,12 @@ impl Pressure {
         }
     }
 
+    #[inline(always)]
+    fn note<S: Simd>(&mut self, depth: Wide<S>) {
+        self.deepest = depth.max(depth.lift(self.deepest)).store();
+        self.squared = depth.times_plus(depth, depth.lift(self.squared)).store();
+    }
+
     /// Pushes the first frame along `normal` at a point, and the second the other way.
     #[inline(always)]
     fn press<S: Simd>(
@@ -131,8 +142,7 @@ impl Pressure {
         normal: Vec3<Wide<S>>,
         depth: Wide<S>,
     ) {
-        self.deepest = depth.max(depth.lift(self.deepest)).store();
-        self.squared = depth.times_plus(depth, depth.lift(self.squared)).store();
+        self.note(depth);
         let force = normal * depth;
         for (part, share) in [force, point.cross(force)].into_iter().enumerate() {
             self.wrenches[pushed][part] = (self.wrenches[pushed][part].lift(depth) + share).store();

@@ -47,6 +47,8 @@ pub(crate) struct Scan<'a, 'b> {
     stop: Stop,
     /// The lanes that no solid hit has ended.
     pub(crate) live: Mask,
+    /// The lanes of the latest solid hit.
+    pub(crate) hit: Mask,
     pub(crate) suspects: Vec<Suspect<'a>>,
 }
 
@@ -64,7 +66,7 @@ struct Meeting<'a> {
 
 impl<'a, 'b> Scan<'a, 'b> {
     pub(crate) fn new(movers: Movers<'a>, batch: &'b Batch, strides: Option<&'b [Strides; 2]>, stop: Stop) -> Self {
-        Self { movers, batch, strides, stop, live: batch.live, suspects: Vec::new() }
+        Self { movers, batch, strides, stop, live: batch.live, hit: 0, suspects: Vec::new() }
     }
 
     pub(crate) fn surroundings(&mut self, surroundings: Surroundings<'a>) {
@@ -87,13 +89,11 @@ impl<'a, 'b> Scan<'a, 'b> {
             || self.suspects.iter().any(|suspect| lanes_of(suspect.unsure).any(|lane| self.confirms(suspect, lane)))
     }
 
-    /// The thresholds for something of the robot's (`owner` 0) or the load's, whose stride and gap `of` finds.
+    /// The thresholds for something of the robot's (`owner` 0) or the load's, whose stride, gap and bulge `of` finds.
     #[inline(always)]
-    fn limits(&self, owner: usize, of: impl Fn(&Strides) -> [f32; 2]) -> Thresholds {
-        let ([stride, gap], bulge) =
-            self.strides.map_or(([0.0; 2], 0.0), |strides| (of(&strides[owner]), strides[owner].bulge));
-        Thresholds { clear: stride * bulge, half_stride_squared: stride * stride / 4.0, gap, hit: 0.0 }
-            .blurred(self.batch.slack)
+    fn limits(&self, owner: usize, of: impl Fn(&Strides) -> [f32; 3]) -> Thresholds {
+        let [stride, gap, bulge] = self.strides.map_or([0.0; 3], |strides| of(&strides[owner]));
+        Thresholds { clear: bulge, half_stride_squared: stride * stride / 4.0, gap, hit: 0.0 }.blurred(self.batch.slack)
     }
 
     #[inline(always)]
@@ -304,6 +304,7 @@ impl<'a, 'b> Scan<'a, 'b> {
     #[inline(always)]
     fn end(&mut self, hit: Mask) {
         if hit != 0 {
+            self.hit = hit;
             self.live &= match self.stop {
                 Stop::Lane => !hit,
                 Stop::Onward => (hit - 1) & !hit,

@@ -278,8 +278,8 @@ impl<'a> Movers<'a> {
     }
 
     /// A bound on the length of any point's path between two configurations.
-    pub(crate) fn travel(self, from: &[f64], to: &[f64]) -> f64 {
-        self.rates().map(|rates| rates.travel(from, to)).fold(0.0, f64::max)
+    pub(crate) fn travel(self, pace: &tampr_robot::Pace) -> f64 {
+        self.rates().map(|rates| rates.travel(pace)).fold(0.0, f64::max)
     }
 }
 

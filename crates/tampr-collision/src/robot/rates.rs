@@ -1,7 +1,7 @@
-//! The levers of many groups and pairs as one table, so that a line's bounds take a few vector operations.
+//! The levers of many groups and pairs as one table, so that a course's bounds take a few vector operations.
 
 use tampr_robot::math::{LANES, Lanes, Vector};
-use tampr_robot::{Drift, Kinematics};
+use tampr_robot::{Drift, Kinematics, Pace};
 
 use super::{Group, Pair};
 
@@ -19,15 +19,15 @@ pub(crate) struct Rates {
     pub(crate) drift: Drift,
 }
 
-/// How far each group and pair can move between two neighbouring samples of a line.
+/// How far each group and pair can move between two neighbouring samples of a course.
 #[derive(Default)]
 pub(crate) struct Strides {
     lengths: Vec<Lanes>,
     /// A group or pair whose surfaces are this far apart at two neighbouring samples is clear between them.
     gaps: Vec<Lanes>,
+    /// How far a point can stray from the chord between two neighbouring samples.
+    bulges: Vec<Lanes>,
     groups: usize,
-    /// A point's bulge is at most this share of its stride.
-    pub(crate) bulge: f32,
 }
 
 impl Rates {
@@ -64,44 +64,56 @@ impl Rates {
         }
     }
 
-    /// A bound on the length of any point's path between two configurations.
-    pub(super) fn travel(&self, from: &[f64], to: &[f64]) -> f64 {
-        self.fastest.iter().zip(from.iter().zip(to)).map(|([metres, _], (from, to))| metres * (to - from).abs()).sum()
+    /// A bound on the length of any point's path along a course.
+    pub(super) fn travel(&self, pace: &Pace) -> f64 {
+        self.fastest.iter().zip(&pace.speeds).map(|([metres, _], speed)| metres * speed).sum()
     }
 
-    /// Works out the strides for samples that are `share` of a line apart.
-    pub(crate) fn measure(&self, [from, to]: [&[f64]; 2], share: f64, strides: &mut Strides) {
+    /// Works out the strides for samples that are `share` of a course apart.
+    pub(crate) fn measure(&self, pace: &Pace, share: f64, strides: &mut Strides) {
         // The excess covers the rounding of the table and of these sums.
-        let steps = || from.iter().zip(to).map(|(from, to)| (to - from).abs() * share * (1.0 + 1e-5));
-        strides.lengths.clear();
-        strides.lengths.extend(self.arms.chunks_exact(from.len()).map(|arms| {
-            arms.iter().zip(steps()).fold(Lanes::default(), |sum, (arms, step)| {
-                Lanes(std::array::from_fn(|lane| sum.0[lane] + arms.0[lane] * step as f32))
+        let share = share * (1.0 + 1e-5);
+        let moved = |start: Lanes, arms: &[Lanes], bounds: &[f64], scale: f64| {
+            arms.iter().zip(bounds).fold(start, |sum, (arms, bound)| {
+                Lanes(std::array::from_fn(|lane| sum.0[lane] + arms.0[lane] * (bound * scale) as f32))
             })
-        }));
-        // A point's acceleration is at most twice its speed times the sum of the turning rates, and its bulge an eighth of that.
-        let spin: f64 = self.fastest.iter().zip(steps()).map(|([_, radians], step)| radians * step).sum();
-        (strides.groups, strides.bulge) = (self.groups, spin as f32 / 4.0);
+        };
+        // On a line, a point's acceleration is at most twice its speed times the sum of the turning rates. The joints' own
+        // accelerations add to that, and its bulge is an eighth of the whole.
+        let spin: f64 =
+            self.fastest.iter().zip(&pace.speeds).map(|([_, radians], speed)| radians * speed * share).sum();
+        strides.lengths.clear();
+        strides.bulges.clear();
+        for arms in self.arms.chunks_exact(pace.speeds.len()) {
+            let lengths = moved(Lanes::default(), arms, &pace.speeds, share);
+            let on_a_line = Lanes(lengths.0.map(|length| length * spin as f32 / 4.0));
+            strides.lengths.push(lengths);
+            strides.bulges.push(moved(on_a_line, arms, &pace.bends, share * share / 8.0));
+        }
+        strides.groups = self.groups;
         strides.gaps.clear();
-        strides.gaps.extend(strides.lengths.iter().zip(&self.roundings).map(|(lengths, roundings)| {
-            Lanes(std::array::from_fn(|lane| {
-                let (stride, radius) = (lengths.0[lane], roundings.0[lane]);
-                let clear = radius + stride * strides.bulge;
-                (clear * clear + stride * stride / 4.0).sqrt() - radius
-            }))
-        }));
+        strides.gaps.extend(strides.lengths.iter().zip(&strides.bulges).zip(&self.roundings).map(
+            |((lengths, bulges), roundings)| {
+                Lanes(std::array::from_fn(|lane| {
+                    let (stride, radius) = (lengths.0[lane], roundings.0[lane]);
+                    let clear = radius + bulges.0[lane];
+                    (clear * clear + stride * stride / 4.0).sqrt() - radius
+                }))
+            },
+        ));
     }
 }
 
 impl Strides {
-    /// The stride and the gap.
+    /// The stride, the gap and the bulge.
     #[inline(always)]
-    pub(crate) fn of_group(&self, group: usize) -> [f32; 2] {
-        [self.lengths[group / LANES].0[group % LANES], self.gaps[group / LANES].0[group % LANES]]
+    pub(crate) fn of_group(&self, group: usize) -> [f32; 3] {
+        let (row, lane) = (group / LANES, group % LANES);
+        [self.lengths[row].0[lane], self.gaps[row].0[lane], self.bulges[row].0[lane]]
     }
 
     #[inline(always)]
-    pub(crate) fn of_pair(&self, pair: usize) -> [f32; 2] {
+    pub(crate) fn of_pair(&self, pair: usize) -> [f32; 3] {
         self.of_group(self.groups + pair)
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use tampr_collision::{AttachedBody, BodySet, Clearance, Party, audit};
+use tampr_motion::Curve;
 use tampr_robot::Config;
 use tampr_scene::Scene;
 use tampr_scene::geometry::Skin;
@@ -76,14 +77,7 @@ impl Course<'_> {
     /// Checks lines that follow one another from where the robot is.
     pub(super) fn check_lines<'l>(&self, lines: impl Iterator<Item = Line<'l>>) -> Result<(), Violation> {
         let (scene, shapes) = (self.scene, self.state.robot_shapes(self.scene));
-        let carried = self.state.attachments().filter(|(_, it)| it.body < scene.movable_count);
-        let load = |(gripper, Attachment { body, grasp }): (usize, Attachment)| {
-            (
-                Some(body),
-                Some(scene.rigs[gripper].load(&shapes, &scene.bodies[body], &self.surroundings.forms[body], &grasp)),
-            )
-        };
-        let mut loads: Vec<(Option<usize>, Option<AttachedBody>)> = carried.map(load).collect();
+        let mut loads = self.loads(&shapes);
         let mut guided = self.guiding().map(|(gripper, joint, attachment)| {
             let motion = GuidedMotion::new(scene, self.state, (&scene.rigs[gripper], &shapes), joint, Skin::Format);
             let start = motion.following(&attachment.grasp, &self.state.config, self.state.joints[joint]);
@@ -101,7 +95,9 @@ impl Course<'_> {
                 *at = self.check_guided(motion, *attachment, at, &line)?;
             }
             for (body, load) in loads.iter().filter(|_| !line.is_checked) {
-                if let Some(fraction) = load.as_ref().and_then(|load| load.spill(scene.kinematics(), [from, to])) {
+                if let Some(fraction) =
+                    load.as_ref().and_then(|load| load.spill(scene.kinematics(), &[&from[..], to], [0.0, 1.0]))
+                {
                     let cause =
                         format!("{} is not upright, {}", scene.describe(Party::Load, *body), line.moment_at(fraction));
                     return Err(Violation::new(ViolationKind::Constraint, cause));
@@ -110,6 +106,33 @@ impl Course<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Says whether a whole curve is surely free of faults, if it has to keep a clearance. That takes far less time than
+    /// following it in lines, which can then be left for the curves that are in doubt.
+    pub(super) fn curve_test(&self) -> impl Fn(&Curve, f64) -> bool {
+        let (scene, Surroundings { obstacles, resting, .. }) = (self.scene, self.surroundings);
+        let (shapes, is_free) = (self.state.robot_shapes(scene), self.guiding().is_none());
+        let mut loads = self.loads(&shapes);
+        loads.extend(loads.is_empty().then_some((None, None)));
+        move |curve, clearance| {
+            let kept = if clearance > 0.0 { scene.clearance_among(obstacles, clearance) } else { Clearance::default() };
+            is_free
+                && loads.iter().all(|(_, load)| {
+                    load.iter().all(|load| load.spill(scene.kinematics(), curve, [0.0, 1.0]).is_none())
+                        && audit::along(&shapes, load.as_ref(), (obstacles, resting), &kept, curve).is_none()
+                })
+        }
+    }
+
+    /// The movable bodies that are held, each with its shapes.
+    fn loads(&self, shapes: &tampr_collision::Robot) -> Vec<(Option<usize>, Option<AttachedBody>)> {
+        let (scene, forms) = (self.scene, &self.surroundings.forms);
+        let carried = self.state.attachments().filter(|(_, it)| it.body < scene.movable_count);
+        let load = |(gripper, Attachment { body, grasp }): (usize, Attachment)| {
+            (Some(body), Some(scene.rigs[gripper].load(shapes, &scene.bodies[body], &forms[body], &grasp)))
+        };
+        carried.map(load).collect()
     }
 
     /// The gripper that holds a jointed body, that body's joint, and how it is held.

@@ -35,16 +35,18 @@ pub(super) fn check(course: &Course, step: &Step, path: &[Config], velocities: &
 
     let weights = metres_per_unit(course);
     let mut corners: Vec<(f64, Config)> = vec![(0.0, Config::from_slice(&first.positions))];
+    let mut curves = Vec::new();
     for ends in points.windows(2) {
         let (curve, span) = (Curve::between(&ends[0], &ends[1]), ends[1].time - ends[0].time);
         check_rates(course, &curve, ends)?;
         curve.flatten(&weights, FLATNESS, &mut |share, corner| corners.push((ends[0].time + share * span, corner)));
+        curves.push((ends[1].time, curve));
         if corners.len() > MAX_LINES {
             let cause = format!("its `trajectory` bends so much that it takes over {MAX_LINES} lines to follow");
             return Err(Violation::new(ViolationKind::Malformed, cause));
         }
     }
-    check_corners(course, step, path, &corners)?;
+    check_corners(course, step, path, corners, &curves)?;
     Ok(last.velocities.clone())
 }
 
@@ -83,19 +85,33 @@ fn check_rates(course: &Course, curve: &Curve, ends: &[TimedPoint]) -> Result<()
     Ok(())
 }
 
-/// Checks the lines between the corners of a flattened trajectory, each with its time.
-fn check_corners(course: &Course, step: &Step, path: &[Config], corners: &[(f64, Config)]) -> Result<(), Violation> {
+/// Checks the lines between the corners of a flattened trajectory, each with its time. Each curve has the time of its end.
+fn check_corners(
+    course: &Course,
+    step: &Step,
+    path: &[Config],
+    mut corners: Vec<(f64, Config)>,
+    curves: &[(f64, Curve)],
+) -> Result<(), Violation> {
     if let Some((time, cause)) = corners.iter().find_map(|(time, it)| Some((time, course.reader.limit_fault(it)?))) {
         return Err(Violation::new(ViolationKind::JointLimit, format!("after {time:.3} s, its `trajectory` {cause}")));
     }
-    let nearest = |waypoint: usize| {
-        let distances = corners.iter().map(|(_, corner)| distance(corner, &path[waypoint])).enumerate();
-        distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
-    };
+    // The stretch that keeps a clearance runs between the points that are nearest to its two waypoints.
     let free = course.free_motion(step)?.map(|it| {
-        let [first, last] = it.waypoints.map(nearest);
-        (first.min(last)..first.max(last), it.clearance)
+        let [first, last] = it.waypoints.map(|waypoint| add_nearest(&mut corners, &path[waypoint]));
+        ([first.min(last), first.max(last)], it.clearance)
     });
+    let clearance =
+        |[from, to]: [f64; 2]| free.filter(|([first, last], _)| *first < to && from < *last).map_or(0.0, |it| it.1);
+    let (is_sure, mut verdict) = (course.curve_test(), (usize::MAX, false));
+    let mut is_on_sure_curve = |time: f64| {
+        let index = curves.partition_point(|(end, _)| *end <= time).min(curves.len() - 1);
+        if verdict.0 != index {
+            let start = index.checked_sub(1).map_or(0.0, |before| curves[before].0);
+            verdict = (index, is_sure(&curves[index].1, clearance([start, curves[index].0])));
+        }
+        verdict.1
+    };
 
     // A trajectory that keeps to its path has been checked with it.
     let mut next = 0;
@@ -104,12 +120,23 @@ fn check_corners(course: &Course, step: &Step, path: &[Config], corners: &[(f64,
         let found = path.windows(2).skip(next).take(4).position(holds);
         found.inspect(|skipped| next += skipped).is_some()
     };
-    course.check_lines(corners.windows(2).enumerate().map(|(index, pair)| Line {
+    course.check_lines(corners.windows(2).map(|pair| Line {
         ends: [&pair[0].1, &pair[1].1],
-        clearance: free.as_ref().filter(|(lines, _)| lines.contains(&index)).map_or(0.0, |(_, clearance)| *clearance),
-        is_checked: is_on_path([&pair[0].1, &pair[1].1]),
+        clearance: clearance([pair[0].0, pair[1].0]),
+        is_checked: is_on_path([&pair[0].1, &pair[1].1]) || is_on_sure_curve(f64::midpoint(pair[0].0, pair[1].0)),
         moments: [0, 1].map(|end| ContactTime::Trajectory { time: pair[end].0 }),
     }))
+}
+
+/// Adds a corner where the lines come nearest to a waypoint, and gives its time.
+fn add_nearest(corners: &mut Vec<(f64, Config)>, waypoint: &Config) -> f64 {
+    let points = corners.windows(2).map(|ends| tampr_robot::nearest_on_line(&ends[0].1, &ends[1].1, waypoint));
+    let nearest = points.enumerate().min_by(|a, b| distance(&a.1, waypoint).total_cmp(&distance(&b.1, waypoint)));
+    let Some((line, point)) = nearest else { return 0.0 };
+    let [(start, from), (end, to)] = [&corners[line], &corners[line + 1]];
+    let time = start + (end - start) * distance(from, &point) / distance(from, to).max(f64::MIN_POSITIVE);
+    corners.insert(line + 1, (time, point));
+    time
 }
 
 fn distance_to_line(point: &[f64], line: &[Config]) -> f64 {

@@ -15,7 +15,7 @@ impl Planning<'_> {
     /// Rules an action out if it has failed often, and then cannot be taken from the start however many movable bodies go.
     pub(crate) fn investigate(&mut self, failed: GroundAction, sampler: &mut Sampler) {
         let failures =
-            self.troubles.failures.range((failed, FailureReason::NoGrasp)..=(failed, FailureReason::NoCarry));
+            self.troubles.failures.range((failed, FailureReason::NoGrasp)..=(failed, FailureReason::TooHeavy));
         let Some((&(_, reason), &(count, ground))) = failures.max_by_key(|(_, (count, _))| *count) else { return };
         let is_known = self.troubles.cleared.contains(&ground) || self.troubles.ruled_out().contains(&ground);
         if count < TRIES || is_known || !self.is_timeless(ground.aim) || self.troubles.persists {

@@ -20,6 +20,7 @@ from tampr._description import (
     Robot,
     Slide,
     Sphere,
+    Stroke,
 )
 from tampr._errors import Error, InputError, NoPath, NoPlan, Violation
 from tampr._native import __version__
@@ -28,7 +29,7 @@ from tampr._native.generate import builtin_urdf, families, generate
 from tampr._native.motion import PreparedRobot, Workspace
 from tampr._native.planning import Cancellation, Plan, Planner, Replay, Step, Trajectory
 from tampr._native.scene import Mesh, PointCloud, Scene, pose
-from tampr._records import Cause, Contact, Family, FreeMotion, Progress, Run, Stats
+from tampr._records import Cause, Contact, Family, FreeMotion, Motion, Progress, Run, Stats
 from tampr._sweep import sweep
 
 __all__ = [
@@ -48,6 +49,7 @@ __all__ = [
     "Hinge",
     "InputError",
     "Mesh",
+    "Motion",
     "NoPath",
     "NoPlan",
     "ParallelGripper",
@@ -66,6 +68,7 @@ __all__ = [
     "Sphere",
     "Stats",
     "Step",
+    "Stroke",
     "Trajectory",
     "Violation",
     "Workspace",

@@ -169,6 +169,17 @@ class Region(_Value):
 
 
 @dataclass(frozen=True)
+class Stroke(_Value):
+    """A straight approach or retreat of the tool. `direction` is the way that it moves, in the frame of the body, the
+    region or the pose. Whatever is not given is left to the planner.
+    """
+
+    direction: Numbers | None = None
+    length: float | None = None
+    speed: float | None = None
+
+
+@dataclass(frozen=True)
 class ParallelGripper(_Value):
     """Two fingers that point along `approach` and close along `closing`, from `opening` apart.
 
@@ -222,6 +233,10 @@ class Robot(_Value):
     limits: Mapping[str, Numbers] = field(default_factory=dict)
     joint_limits: File | None = None
     ignore_visuals: Sequence[str] = ()
+    ignore_efforts: bool = False
+    speed: float | None = None
+    tool_speed: float | None = None
+    approach_speed: float | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -248,6 +263,8 @@ class Scene(_Value):
     regions: Iterable[Region] = ()
     poses: Mapping[str, Rows] = field(default_factory=dict)
     postures: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    approaches: Mapping[str, Stroke] = field(default_factory=dict)
+    retreats: Mapping[str, Stroke] = field(default_factory=dict)
     domain: str | None = None
     facts: Iterable[str] = ()
     clearance: float | None = None

@@ -1,6 +1,10 @@
 """Small results, as named tuples."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from tampr._native import Trajectory
+    from tampr._types import Array
 
 
 class Stats(NamedTuple):
@@ -50,6 +54,13 @@ class Contact(NamedTuple):
     link: str
     other: str
     fraction: float
+
+
+class Motion(NamedTuple):
+    """A path, and a smooth trajectory that has the same ends and runs close to it. Each is proved clear."""
+
+    path: "Array"
+    trajectory: "Trajectory"
 
 
 class Family(NamedTuple):

@@ -16,10 +16,10 @@ pub(crate) use replay::Replay;
 pub(crate) use step::{Step, Trajectory};
 
 use crate::convert::{Matrix, Numbers, Recipe, Rows, class, duration, keyword_recipe, matrix};
-use crate::error::{argument, exception, input};
+use crate::error::{argument, exception};
 use crate::experience::Experience;
 use crate::interrupt::{Watch, interruptible};
-use crate::motion::{Workspace, contact};
+use crate::motion::{Workspace, no_path};
 use crate::scene::Scene;
 
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -35,7 +35,7 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 ///
 /// `improve` is the seconds to spend after the first plan on lowering the sum of `cost` over its steps, which by
 /// default is their duration. With `persist`, a search that looks stuck goes on until the time limit. What is in
-/// `experience` is tried first.
+/// `experience` is tried first. With `paths_only`, the steps get no trajectories, which is quicker.
 #[pyclass(module = "tampr", frozen)]
 pub(crate) struct Planner {
     seed: u64,
@@ -45,6 +45,7 @@ pub(crate) struct Planner {
     improve: Duration,
     cost: Option<Py<PyAny>>,
     experience: Option<Py<Experience>>,
+    paths_only: bool,
 }
 
 #[pymethods]
@@ -52,8 +53,9 @@ impl Planner {
     #[new]
     #[pyo3(signature = (
         *, seed = 0, time_limit = tampr::Planner::DEFAULT_TIME_LIMIT.as_secs_f64(), threads = 1, persist = false,
-        improve = 0.0, cost = None, experience = None
+        improve = 0.0, cost = None, experience = None, paths_only = false
     ))]
+    #[allow(clippy::too_many_arguments)]
     fn new(
         seed: u64,
         time_limit: f64,
@@ -62,9 +64,10 @@ impl Planner {
         improve: f64,
         cost: Option<Py<PyAny>>,
         experience: Option<Py<Experience>>,
+        paths_only: bool,
     ) -> PyResult<Self> {
         let (time_limit, improve) = (duration("time_limit", time_limit)?, duration("improve", improve)?);
-        Ok(Self { seed, time_limit, threads, persist, improve, cost, experience })
+        Ok(Self { seed, time_limit, threads, persist, improve, cost, experience, paths_only })
     }
 
     /// A plan whose every motion is proved clear, or else raises `NoPlan`. `on_progress` is called before each
@@ -108,23 +111,25 @@ impl Planner {
         goals: Rows,
         cancellation: Option<&Cancellation>,
     ) -> PyResult<Matrix<'py>> {
-        let experience = self.experience_of(&workspace.robot().get().inner)?;
-        let find = |watch: &Watch| {
-            self.configured(watch, cancellation).experience(experience.as_deref()).path(
-                workspace.inner(),
-                &start.0,
-                &goals.0,
-            )
-        };
-        let (failure, touched) = match interruptible(py, find)? {
-            Ok(path) => return matrix(py, path.iter(), start.0.len()),
-            Err(NoPath::Input(error)) => return Err(input(error)),
-            Err(ref failure @ (NoPath::StartBlocked(ref it) | NoPath::GoalsBlocked(ref it))) => {
-                (failure.to_string(), Some(it.clone()))
-            }
-            Err(failure) => (failure.to_string(), None),
-        };
-        Err(exception("NoPath", failure, |instance| instance.setattr("contact", contact(instance.py(), touched)?)))
+        let path =
+            self.query(py, workspace, cancellation, |planner| planner.path(workspace.inner(), &start.0, &goals.0))?;
+        matrix(py, path.iter(), start.0.len())
+    }
+
+    /// Like `path`, but it gives a `Motion`: the path, and a quick, smooth trajectory that is proved clear too.
+    #[pyo3(signature = (workspace, start, goals, *, cancellation = None))]
+    fn motion<'py>(
+        &self,
+        py: Python<'py>,
+        workspace: &Workspace,
+        start: Numbers,
+        goals: Rows,
+        cancellation: Option<&Cancellation>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let find = |planner: tampr::Planner| planner.motion(workspace.inner(), &start.0, &goals.0);
+        let (motion, width) = (self.query(py, workspace, cancellation, find)?, start.0.len());
+        let fields = (matrix(py, motion.path.iter(), width)?, Trajectory { inner: motion.trajectory, width });
+        class(py, "tampr._records", "Motion")?.call1(fields)
     }
 
     fn __reduce__(&self, py: Python<'_>) -> PyResult<Recipe> {
@@ -136,11 +141,24 @@ impl Planner {
         settings.set_item("improve", self.improve.as_secs_f64())?;
         settings.set_item("cost", &self.cost)?;
         settings.set_item("experience", &self.experience)?;
+        settings.set_item("paths_only", self.paths_only)?;
         keyword_recipe(&py.get_type::<Self>(), &settings)
     }
 }
 
 impl Planner {
+    fn query<T: Send>(
+        &self,
+        py: Python<'_>,
+        workspace: &Workspace,
+        cancellation: Option<&Cancellation>,
+        find: impl FnOnce(tampr::Planner) -> Result<T, NoPath> + Send,
+    ) -> PyResult<T> {
+        let experience = self.experience_of(&workspace.robot().get().inner)?;
+        interruptible(py, |watch| find(self.configured(watch, cancellation).experience(experience.as_deref())))?
+            .map_err(no_path)
+    }
+
     fn experience_of(&self, robot: &tampr::PreparedRobot) -> PyResult<Option<Arc<tampr::Experience>>> {
         self.experience.as_ref().map(|experience| experience.get().for_robot(robot)).transpose()
     }
@@ -153,6 +171,7 @@ impl Planner {
             .threads(self.threads)
             .persist(self.persist)
             .improve(self.improve)
+            .paths_only(self.paths_only)
             .cancellation(&watch.cancellation(cancellation.map(|it| it.0.clone())))
     }
 }

@@ -90,7 +90,7 @@ impl Step {
     }
 }
 
-/// A motion through time. Between two neighbouring points each joint's acceleration is constant.
+/// A motion through time. Between two neighbouring points each joint's jerk is constant.
 #[pyclass(module = "tampr", frozen, eq)]
 #[derive(PartialEq)]
 pub(crate) struct Trajectory {
@@ -118,6 +118,17 @@ impl Trajectory {
         matrix(py, self.inner.points.iter().map(|point| &point.velocities), self.width)
     }
 
+    /// One row for each point, or none at all if the plan's file gives none.
+    #[getter]
+    fn accelerations<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
+        let points = if self.inner.points.iter().any(|point| point.accelerations.is_empty()) {
+            &[]
+        } else {
+            &self.inner.points[..]
+        };
+        matrix(py, points.iter().map(|point| &point.accelerations), self.width)
+    }
+
     /// The time of the last point.
     #[getter]
     fn duration(&self) -> f64 {
@@ -139,14 +150,27 @@ impl Trajectory {
     }
 
     fn __reduce__(&self, py: Python<'_>) -> PyResult<Recipe> {
-        let state = (self.times(py), self.positions(py)?, self.velocities(py)?, self.width);
+        let state = (self.times(py), self.positions(py)?, self.velocities(py)?, self.width, self.accelerations(py)?);
         recipe(&py.get_type::<Self>().getattr("_restore")?, state)
     }
 
     #[classmethod]
-    fn _restore(_cls: &Bound<PyType>, times: Numbers, positions: Rows, velocities: Rows, width: usize) -> Self {
+    #[pyo3(signature = (times, positions, velocities, width, accelerations = None))]
+    fn _restore(
+        _cls: &Bound<PyType>,
+        times: Numbers,
+        positions: Rows,
+        velocities: Rows,
+        width: usize,
+        accelerations: Option<Rows>,
+    ) -> Self {
         let points = times.0.into_iter().zip(positions.0).zip(velocities.0);
-        let points = points.map(|((time, positions), velocities)| tampr::TimedPoint::new(time, positions, velocities));
-        Self { inner: tampr::Trajectory { points: points.collect() }, width }
+        let mut points = Vec::from_iter(
+            points.map(|((time, positions), velocities)| tampr::TimedPoint::new(time, positions, velocities)),
+        );
+        for (point, accelerations) in points.iter_mut().zip(accelerations.into_iter().flat_map(|rows| rows.0)) {
+            point.accelerations = accelerations;
+        }
+        Self { inner: tampr::Trajectory { points }, width }
     }
 }

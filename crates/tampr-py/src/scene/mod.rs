@@ -39,7 +39,7 @@ impl Scene {
     #[pyo3(
         signature = (*arguments, **keywords),
         text_signature = "(robot, goal, *, fixed=(), movable=(), jointed=(), furniture=(), regions=(), poses=..., \
-                          postures=..., domain=None, facts=(), clearance=None)"
+                          postures=..., approaches=..., retreats=..., domain=None, facts=(), clearance=None)"
     )]
     fn new(cls: &Bound<PyType>, arguments: &Bound<PyTuple>, keywords: Option<&Bound<PyDict>>) -> PyResult<Self> {
         let contents = class(cls.py(), "tampr._description", "Scene")?.call(arguments, keywords)?;

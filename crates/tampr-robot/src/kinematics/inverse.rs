@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::{Kinematics, Mounting};
-use crate::math::{ALL_LANES, Constant, Frame, Lanes, Lift, Mask, Pose, Real, Wide, below};
+use crate::math::{ALL_LANES, Constant, Frame, Lanes, Lift, Mask, Pose, Real, Vec3, Vector, Wide, below};
 
 /// Metres of position error that count as much as one radian of rotation error.
 const ROTATION_WEIGHT: f32 = 0.3;
@@ -15,10 +15,24 @@ const LEAST_DAMPING: f32 = 5e-5;
 /// Damping grows with the squared error, which keeps far targets from causing wild steps.
 const DAMPING_PER_ERROR: f32 = 0.15;
 
+/// How a tool may end turned away from its target.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Freedom {
+    /// Not at all.
+    #[default]
+    None,
+    /// About this unit axis of its own.
+    About(Vector),
+    /// Any way.
+    Orientation,
+}
+
 /// Finds joint values, within their limits, that bring a tool to given poses.
 pub struct InverseKinematics<'a> {
     /// Whether the tool may end turned about the vertical, which a robot of fewer than six joints often needs.
     pub ignores_yaw: bool,
+    /// How else it may.
+    pub freedom: Freedom,
     /// Whether a mobile base may only roll along its heading.
     pub rolls: bool,
     kinematics: &'a Kinematics,
@@ -36,6 +50,7 @@ impl<'a> InverseKinematics<'a> {
     pub fn new(kinematics: &'a Kinematics, tool: &Mounting) -> Self {
         Self {
             ignores_yaw: false,
+            freedom: Freedom::None,
             rolls: false,
             kinematics,
             tool_frame: tool.frame,
@@ -81,18 +96,30 @@ impl<'a> InverseKinematics<'a> {
     ) -> Mask {
         let target = targets.lift(zero);
         let tolerance = target.origin.dot(target.origin).sqrt().mul_add(TOLERANCE_PER_METRE, TOLERANCE);
+        // The axis in the world that the tool may turn about.
+        let spindle = match self.freedom {
+            _ if self.ignores_yaw => Some(Vec3 { x: zero, y: zero, z: zero + 1.0 }),
+            Freedom::About(axis) => Some(target.rotate(Vec3::<Constant>::from(axis).lift(zero))),
+            _ => None,
+        };
+        let weight = if let Freedom::Orientation = self.freedom { 0.0 } else { ROTATION_WEIGHT };
         loop {
             self.kinematics.forward(zero, configs, &mut self.frames);
             let tool = self.frames[self.tool_frame].lift(zero).compose(&self.tool_offset.lift(zero));
-            let (error, is_aligned) =
-                if self.ignores_yaw { tilt_error(&tool, &target) } else { pose_error(&tool, &target) };
+            let (angular, is_aligned) = match spindle {
+                _ if weight == 0.0 => (Vec3 { x: zero, y: zero, z: zero }, ALL_LANES),
+                Some(spindle) => tilt_error(tool.rotate(target.unrotate(spindle)), spindle),
+                None => turn_error(&tool, &target),
+            };
+            let linear = target.origin - tool.origin;
+            let error = [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z];
             let squared_error = dot(&error, &error);
             let solved = below(squared_error, tolerance * tolerance) & is_aligned;
             if (solved & live).count_ones() as usize >= wanted || iterations == 0 {
                 return solved;
             }
             iterations -= 1;
-            self.differentiate(&tool);
+            self.differentiate(&tool, spindle, weight);
             self.step(&error, squared_error.mul_add(DAMPING_PER_ERROR, LEAST_DAMPING), configs);
             if iterations == 0 && wanted == usize::MAX {
                 return solved;
@@ -101,7 +128,7 @@ impl<'a> InverseKinematics<'a> {
     }
 
     #[inline(always)]
-    fn differentiate<S: Simd>(&mut self, tool: &Frame<Wide<S>>) {
+    fn differentiate<S: Simd>(&mut self, tool: &Frame<Wide<S>>, spindle: Option<Vec3<Wide<S>>>, weight: f32) {
         let like = tool.x.x;
         self.jacobian.fill(Default::default());
         for &frame in &self.chain {
@@ -109,17 +136,13 @@ impl<'a> InverseKinematics<'a> {
             let direction = self.frames[frame].z.lift(like) * like.lift(axis.multiplier);
             let (linear, weight) = match axis.slides {
                 true => (direction, 0.0),
-                false => (direction.cross(tool.origin - self.frames[frame].origin.lift(like)), ROTATION_WEIGHT),
+                false => (direction.cross(tool.origin - self.frames[frame].origin.lift(like)), weight),
             };
-            let angular = direction * like.lift(weight);
-            let twist = [
-                linear.x,
-                linear.y,
-                linear.z,
-                angular.x,
-                angular.y,
-                angular.z * if self.ignores_yaw { 0.0 } else { 1.0 },
-            ];
+            let mut angular = direction * like.lift(weight);
+            if let Some(spindle) = spindle {
+                angular = angular - spindle * spindle.dot(angular);
+            }
+            let twist = [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z];
             for (entry, share) in self.jacobian[axis.variable].iter_mut().zip(twist) {
                 *entry = (like.lift(*entry) + share).store();
             }
@@ -159,24 +182,21 @@ impl<'a> InverseKinematics<'a> {
     }
 }
 
-/// The weighted twist from `tool` to `target`, and the lanes in which they are less than a quarter turn apart.
+/// The weighted turn from `tool` to `target`, and the lanes in which they are less than a quarter turn apart.
 #[inline(always)]
-fn pose_error<S: Simd>(tool: &Frame<Wide<S>>, target: &Frame<Wide<S>>) -> ([Wide<S>; 6], Mask) {
+fn turn_error<S: Simd>(tool: &Frame<Wide<S>>, target: &Frame<Wide<S>>) -> (Vec3<Wide<S>>, Mask) {
     let trace = tool.x.dot(target.x) + tool.y.dot(target.y) + tool.z.dot(target.z);
     // This sum is 2 sin(angle) long. Dividing by 2 cos(angle / 2) makes it keep growing past a quarter turn.
     let axis = tool.x.cross(target.x) + tool.y.cross(target.y) + tool.z.cross(target.z);
-    let angular = axis * (trace.lift(ROTATION_WEIGHT) / (trace + 1.0).max(1e-4).sqrt());
-    let linear = target.origin - tool.origin;
-    ([linear.x, linear.y, linear.z, angular.x, angular.y, angular.z], !below(trace, 1.0))
+    (axis * (trace.lift(ROTATION_WEIGHT) / (trace + 1.0).max(1e-4).sqrt()), !below(trace, 1.0))
 }
 
-/// Like `pose_error`, but it only asks that the same direction of the tool be vertical.
+/// The same from one unit direction to another.
 #[inline(always)]
-fn tilt_error<S: Simd>(tool: &Frame<Wide<S>>, target: &Frame<Wide<S>>) -> ([Wide<S>; 6], Mask) {
-    let up = tool.rotate(target.inverse().z);
-    let scale = up.z.lift(ROTATION_WEIGHT) / up.z.mul_add(0.5, 0.5).max(1e-4).sqrt();
-    let linear = target.origin - tool.origin;
-    ([linear.x, linear.y, linear.z, up.y * scale, -up.x * scale, up.z.lift(0.0f32)], !below(up.z, 0.0))
+fn tilt_error<S: Simd>(own: Vec3<Wide<S>>, wanted: Vec3<Wide<S>>) -> (Vec3<Wide<S>>, Mask) {
+    let cosine = own.dot(wanted);
+    let scale = cosine.lift(ROTATION_WEIGHT) / cosine.mul_add(0.5, 0.5).max(1e-4).sqrt();
+    (own.cross(wanted) * scale, !below(cosine, 0.0))
 }
 
 /// Solves `(matrix + damping) x = right` by LDLᵀ. Only the lower triangle of `matrix` is read.

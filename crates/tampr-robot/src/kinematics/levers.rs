@@ -1,8 +1,9 @@
-//! Bounds on how a point moves while the joints follow a straight line. Continuous collision checks rest on these.
+//! Bounds on how a point moves while the joints follow a course. Continuous collision checks rest on these.
 
 use smallvec::SmallVec;
 
 use super::{Axis, Kinematics};
+use crate::Pace;
 use crate::math::{Vec3, Vector};
 
 /// For each joint between two frames, how fast it can move the points of a ball in one frame as seen from the other.
@@ -22,12 +23,12 @@ struct Lever {
     turn: f64,
 }
 
-/// Bounds on the motion of a point over one straight line in joint space.
+/// Bounds on the motion of a point over a course.
 #[derive(Clone, Copy, Debug)]
 pub struct Travel {
-    /// The length of the point's path. Over a fraction `h` of the line it is `h` times this.
+    /// The length of the point's path. Over a fraction `h` of the course it is `h` times this.
     pub length: f64,
-    /// How far the point strays from uniform motion along the chord of its path. Over a fraction `h` of the line it is
+    /// How far the point strays from uniform motion along the chord of its path. Over a fraction `h` of the course it is
     /// `h²` times this.
     pub bulge: f64,
 }
@@ -73,14 +74,14 @@ impl Kinematics {
 }
 
 impl Levers {
-    /// Bounds for the straight line between two configurations.
-    pub fn travel(&self, from: &[f64], to: &[f64]) -> Travel {
+    /// Bounds for a course that keeps to a pace.
+    pub fn travel(&self, pace: &Pace) -> Travel {
         let (mut length, mut acceleration, mut spin) = (0.0, 0.0, 0.0);
         for lever in &self.joints {
-            let change = (to[lever.variable] - from[lever.variable]).abs();
+            let (change, bend) = (pace.speeds[lever.variable], pace.bends.get(lever.variable).unwrap_or(&0.0));
             let (speed, turn) = (lever.arm * change, lever.turn * change);
             // A joint's share of the velocity is turned by the joint itself, and twice over by each one before it.
-            acceleration += speed * (turn + 2.0 * spin);
+            acceleration += speed * (turn + 2.0 * spin) + lever.arm * bend;
             length += speed;
             spin += turn;
         }

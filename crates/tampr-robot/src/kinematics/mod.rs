@@ -4,13 +4,15 @@
 //! own z axis as axis `i` moves.
 
 mod drift;
+mod dynamics;
 mod inverse;
 mod levers;
 
 use smallvec::SmallVec;
 
 pub use drift::Drift;
-pub use inverse::InverseKinematics;
+pub use dynamics::Dynamics;
+pub use inverse::{Freedom, InverseKinematics};
 pub use levers::{Levers, Travel};
 
 use crate::math::{Constant, Frame, Lanes, Pose, Real, Vec3, Vector, rotation_onto, wrap_angle};

@@ -42,3 +42,10 @@ pub fn rotation_onto(from: &Vector, to: &Vector) -> nalgebra::UnitQuaternion<f64
 pub fn wrap_angle(angle: f64) -> f64 {
     angle - (angle / std::f64::consts::TAU).round() * std::f64::consts::TAU
 }
+
+/// One pose for each lane.
+pub fn pose_lanes(pose: impl Fn(usize) -> Pose) -> Frame<Lanes> {
+    let mut frames = Frame::default();
+    (0..LANES).for_each(|lane| frames.set_lane(lane, &pose(lane)));
+    frames
+}

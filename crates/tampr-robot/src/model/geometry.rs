@@ -28,6 +28,7 @@ impl Reader<'_> {
             visuals: visual::of_link(element, self),
             inferred_parts: 0,
             unreadable_visual: None,
+            inertia: super::Inertia::read(element),
         };
         if link.parts.is_empty() {
             let is_drawn = |tag: &Element| tag.child("geometry").is_some_and(|it| it.0.first_element_child().is_some());

@@ -1,6 +1,7 @@
 //! A robot as its files describe it.
 
 mod geometry;
+mod inertia;
 mod joint_limits;
 mod limits;
 mod mesh;
@@ -16,6 +17,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub use geometry::ABSURD_SIZE_RATIO;
+pub use inertia::Inertia;
 pub use limits::Rates;
 pub use mesh::{Mesh, Patch, read_patches};
 pub use shape::{Part, Shape};
@@ -107,6 +109,7 @@ impl Model {
             hard_limits: [0.0; 2],
             urdf_limits: [0.0; 2],
             rates: Rates::default(),
+            effort: None,
             mimic: None,
             unsupported_type: None,
         });
@@ -116,6 +119,7 @@ impl Model {
             parts,
             visuals: Vec::new(),
             unreadable_visual: None,
+            inertia: None,
         });
     }
 
@@ -157,6 +161,8 @@ pub struct Link {
     pub inferred_parts: usize,
     /// Why its `<visual>` cannot stand in for its missing `<collision>`.
     pub unreadable_visual: Option<InputError>,
+    /// Its mass, if the URDF gives one.
+    pub inertia: Option<Inertia>,
 }
 
 /// What holds a link to its parent.
@@ -181,6 +187,8 @@ pub struct Joint {
     pub urdf_limits: [f64; 2],
     /// Its own limits on speed, acceleration and jerk. See also [`Model::rates`].
     pub rates: Rates,
+    /// The greatest torque or force, if the URDF gives one.
+    pub effort: Option<f64>,
     /// The joint that this one follows, which follows no other.
     pub mimic: Option<Mimic>,
     /// `floating` or `planar`, if the URDF says so. Such a joint cannot be planned, so its `kind` is `Fixed`.

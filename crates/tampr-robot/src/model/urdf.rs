@@ -7,7 +7,7 @@ use nalgebra::{Quaternion, UnitQuaternion};
 use petgraph::{graphmap::DiGraphMap, visit::Dfs, visit::Walker};
 
 use super::geometry::{Reader, excuse_covers, skeleton_size};
-use super::limits::hard_and_soft;
+use super::limits::{hard_and_soft, magnitude};
 use super::package::Locator;
 use super::tidy::well_formed;
 use super::xml::{Element, robot_document};
@@ -153,6 +153,7 @@ fn joint(element: Element, links: &Numbers, mimic: Option<Mimic>) -> Result<Join
         hard_limits,
         urdf_limits: hard_limits,
         rates: element.child("limit").filter(|_| moves).map(Rates::read).transpose()?.unwrap_or_default(),
+        effort: element.child("limit").and_then(|limit| limit.numbers("effort").ok()).and_then(|[it]| magnitude(it)),
         mimic: mimic.filter(|_| moves),
         unsupported_type: ["floating", "planar"].into_iter().find(|&name| name == type_name),
     })

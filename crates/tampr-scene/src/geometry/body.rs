@@ -117,7 +117,8 @@ impl Body {
         self
     }
 
-    /// Sets its mass in kilograms. Without this, it is as dense as water. Mass only decides whether a stack stands.
+    /// Sets its mass in kilograms. Without this, it is as dense as water. A stated mass also counts towards
+    /// the torques that carrying it takes.
     pub fn mass(mut self, mass: f64) -> Self {
         self.rigid.given_mass = Some(mass);
         self

@@ -133,6 +133,13 @@ impl RigidBody {
         self.given_mass.unwrap_or_else(|| DEFAULT_DENSITY * self.volume_and_centroid().0)
     }
 
+    /// If its mass is stated: that mass, spread as through a box of its size.
+    pub(crate) fn inertia(&self) -> Option<tampr_robot::Inertia> {
+        let (mass, squares) = (self.given_mass?, self.size().map(|side| side * side));
+        let tensor = nalgebra::Matrix3::from_diagonal(&squares.map(|own| mass * (squares.sum() - own) / 12.0));
+        Some(tampr_robot::Inertia { mass, pose: self.centre_of_mass(&Pose::identity()).into(), tensor })
+    }
+
     /// Its centre of mass, at `pose`.
     pub fn centre_of_mass(&self, pose: &Pose) -> Vector {
         pose.transform_point(&self.given_centre.unwrap_or_else(|| self.volume_and_centroid().1).into()).coords

@@ -50,7 +50,7 @@ pub enum Axis {
 }
 
 impl Axis {
-    fn direction(self) -> Vector {
+    pub(crate) fn direction(self) -> Vector {
         Vector::ith(self as usize % 3, if (self as usize) < 3 { 1.0 } else { -1.0 })
     }
 }

@@ -1,6 +1,6 @@
 //! Checks the values and the rates that a robot's description gives to its joints.
 
-use tampr_motion::RateLimits;
+use tampr_motion::{Limits, RateLimits};
 use tampr_robot::{BASE_JOINTS, Joint, JointKind, Kinematics, Rates};
 
 use super::{Robot, Stance};
@@ -8,6 +8,7 @@ use crate::fault::{Fault, check_numbers, check_sizes, unknown};
 
 /// How far a joint may pass its limit.
 pub const LIMIT_GRACE: f64 = 1e-6;
+const SLOWEST: f64 = 0.001;
 /// Cautious rates for what the robot's files do not say.
 const TURNING: RateLimits = RateLimits { velocity: 0.5, acceleration: 1.0 };
 const SLIDING: RateLimits = RateLimits { velocity: 0.1, acceleration: 0.25 };
@@ -64,11 +65,7 @@ impl Robot {
     }
 
     /// For each planned joint, a mobile base's among them: its limits on speed and acceleration, and on jerk.
-    pub(super) fn rates(
-        &self,
-        kinematics: &Kinematics,
-        planned: &[usize],
-    ) -> Result<(Vec<RateLimits>, Vec<Option<f64>>), Fault> {
+    pub(super) fn rates(&self, kinematics: &Kinematics, planned: &[usize]) -> Result<Limits, Fault> {
         let base = [DRIVING, DRIVING, TURNING].into_iter().take(kinematics.base_joints()).map(|rates| (rates, None));
         let mut rates: Vec<_> = base.chain(planned.iter().map(|&joint| self.stated_rates(joint))).collect();
         let names = || kinematics.variables().iter().map(|variable| variable.name.as_str());
@@ -88,7 +85,18 @@ impl Robot {
                 }
             }
         }
-        Ok(rates.into_iter().unzip())
+        for (key, limit) in [("tool_speed", self.tool_speed), ("approach_speed", self.approach_speed)] {
+            if limit.is_some_and(|limit| check_sizes(key, &[limit]).is_err()) {
+                return Err(Fault::new(format!("`{key}` must be a positive number of metres a second")).under(key));
+            }
+        }
+        if !(SLOWEST..=1.0).contains(&self.speed) {
+            return Err(Fault::new(format!("`speed` is a share of full speed, from {SLOWEST} to 1")).under("speed"));
+        }
+        let (rates, jerks) = rates.into_iter().unzip();
+        let mut limits = Limits::new(rates, jerks);
+        limits.speed = self.speed;
+        Ok(limits)
     }
 
     /// What the robot's files say of a joint, with cautious defaults for the rest.

@@ -10,6 +10,7 @@ mod prepared;
 mod report;
 mod rig;
 mod stem;
+mod timing;
 mod units;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,6 +26,8 @@ pub use joints::LIMIT_GRACE;
 pub use portable::PortableRobot;
 pub use prepared::PreparedRobot;
 pub use rig::{CARRYING_DEGREES, Rig, ToolRange};
+pub use timing::Passage;
+pub(crate) use timing::too_heavy;
 
 use crate::fault::{Fault, unknown};
 use crate::{Body, Part};
@@ -43,6 +46,10 @@ pub struct Robot {
     pub(crate) velocities: BTreeMap<String, f64>,
     pub(crate) accelerations: BTreeMap<String, f64>,
     pub(crate) jerks: BTreeMap<String, f64>,
+    pub(crate) heeds_efforts: bool,
+    pub(crate) speed: f64,
+    pub(crate) tool_speed: Option<f64>,
+    pub(crate) approach_speed: Option<f64>,
     /// The links that [`Robot::with_parts`] gave shapes to.
     links_with_parts: BTreeSet<usize>,
     ignored_visuals: Vec<String>,
@@ -102,6 +109,11 @@ impl Robot {
     pub fn ignore_soft_limits(mut self) -> Self {
         self.model.ignore_soft_limits();
         self
+    }
+
+    /// Times motions with no heed to the URDF's efforts and inertias, which some files only guess at.
+    pub fn ignore_efforts(self) -> Self {
+        Self { heeds_efforts: false, ..self }
     }
 
     /// Leaves a link that has no `<collision>` unchecked, instead of checking it by its `<visual>`.
@@ -176,10 +188,25 @@ impl Robot {
         self
     }
 
-    /// States a planned joint's greatest jerk, in place of the URDF's. Timing does not use it yet.
+    /// Limits a planned joint's jerk, in place of the URDF's limit.
     pub fn jerk(mut self, joint: &str, limit: f64) -> Self {
         self.jerks.insert(joint.to_owned(), limit);
         self
+    }
+
+    /// Runs every motion at this share of full speed, along the same curve.
+    pub fn speed(self, share: f64) -> Self {
+        Self { speed: share, ..self }
+    }
+
+    /// Limits the speed of the gripper's tool point, in metres a second.
+    pub fn tool_speed(self, limit: f64) -> Self {
+        Self { tool_speed: Some(limit), ..self }
+    }
+
+    /// Limits the tool's speed on its straight approach to each grasp, placement and pose.
+    pub fn approach_speed(self, limit: f64) -> Self {
+        Self { approach_speed: Some(limit), ..self }
     }
 
     /// The URDF's joints that can be planned or locked, each with its least and greatest value.
@@ -235,6 +262,10 @@ impl Robot {
             velocities,
             accelerations,
             jerks,
+            heeds_efforts: true,
+            speed: 1.0,
+            tool_speed: None,
+            approach_speed: None,
             links_with_parts,
             ignored_visuals,
         }

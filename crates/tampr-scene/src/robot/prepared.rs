@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use tampr_motion::{RateLimits, Trajectory};
+use tampr_motion::{Limits, RateLimits};
 use tampr_robot::math::{Pose, Vector, pose};
-use tampr_robot::{BASE_JOINTS, Base, Config, InputError, Kinematics, Model, Mounting, Variable};
+use tampr_robot::{BASE_JOINTS, Base, Config, Dynamics, InputError, Kinematics, Model, Mounting, Variable};
 
 use super::joints::within_limits;
 use super::{Identity, Robot, Stance, stem};
@@ -40,8 +40,12 @@ pub struct PreparedRobot {
     pub(super) joint_values: Vec<f64>,
     planned: Vec<usize>,
     base: Base,
-    rates: Vec<RateLimits>,
-    jerks: Vec<Option<f64>>,
+    #[doc(hidden)]
+    pub timing: Limits,
+    pub(super) dynamics: Option<Dynamics>,
+    /// The gripper's tool point, and its greatest speed.
+    pub(super) tool: Option<(Mounting, f64)>,
+    pub(super) approach_speed: f64,
 }
 
 impl Robot {
@@ -87,10 +91,19 @@ impl Robot {
             values.push(0.0);
             shapes = fit(&model, &values);
         }
-        let (rates, jerks) = self.rates(shapes.kinematics(), &planned)?;
+        let tool = self.gripper.as_ref().and_then(|gripper| {
+            let link = shapes.kinematics().link(model.link_named(&gripper.link)?);
+            let tool = Mounting { offset: link.offset * pose(gripper.position, gripper.rpy), ..link };
+            Some((tool, self.tool_speed.unwrap_or(f64::INFINITY)))
+        });
+        if self.gripper.is_none() && self.tool_speed.is_some() {
+            return Err(Fault::new("`tool_speed` needs a gripper, which says where the tool is").under("tool_speed"));
+        }
         Ok(PreparedRobot {
-            rates,
-            jerks,
+            timing: self.rates(shapes.kinematics(), &planned)?,
+            dynamics: self.heeds_efforts.then(|| Dynamics::new(&model, shapes.kinematics())).flatten(),
+            tool,
+            approach_speed: self.approach_speed.unwrap_or(f64::INFINITY),
             identity: Identity::new(model.name(), shapes.kinematics()),
             shapes: Arc::new(shapes),
             joint_values: values,
@@ -175,12 +188,12 @@ impl PreparedRobot {
 
     /// The greatest speed and acceleration of each joint.
     pub fn rate_limits(&self) -> &[RateLimits] {
-        &self.rates
+        self.timing.rates()
     }
 
-    /// The greatest jerk of each joint, where one is stated. Timing does not use it yet.
+    /// The greatest jerk of each joint, where one is stated.
     pub fn jerk_limits(&self) -> &[Option<f64>] {
-        &self.jerks
+        self.timing.jerks()
     }
 
     /// The configuration that the robot starts in.
@@ -191,12 +204,6 @@ impl PreparedRobot {
     /// Forward kinematics: where a link is in the world.
     pub fn link_pose(&self, link: &str, config: &[f64]) -> Result<Pose, InputError> {
         Ok(Pose::from(self.origin) * self.kinematics().pose(&self.inward(config)?, &self.link(link)?))
-    }
-
-    /// The quickest motion along a path, within the rate limits, that stops at each waypoint.
-    pub fn time(&self, path: &[Vec<f64>]) -> Result<Trajectory, InputError> {
-        path.iter().try_for_each(|waypoint| self.inward(waypoint).map(drop))?;
-        Ok(Trajectory::along(path, &self.rates))
     }
 
     /// Advice for a link that collides at the start, if its shapes are not the URDF's `<collision>` ones.

@@ -6,7 +6,7 @@ use nalgebra::UnitQuaternion;
 use rand::{RngExt, SeedableRng};
 use tampr_collision::{AttachedBody, Form, Placed};
 use tampr_robot::math::{Frame, Lanes, Pose, Vector, pose};
-use tampr_robot::{Config, InverseKinematics, Kinematics, Mounting, config_lanes};
+use tampr_robot::{Config, Inertia, InverseKinematics, Kinematics, Mounting, config_lanes};
 
 use super::{Fingers, GRASP_GRACE, Grip, Gripper, Opening, PreparedRobot};
 use crate::fault::Fault;
@@ -88,6 +88,11 @@ impl Rig {
         } else {
             load
         }
+    }
+
+    /// The mass that the robot carries when it holds a body so, and where that is mounted, if the body's is stated.
+    pub fn weight(&self, body: &RigidBody, grasp: &Pose) -> Option<(Inertia, Mounting)> {
+        Some((body.inertia()?, Mounting { frame: self.tool.frame, offset: self.tool.offset * grasp }))
     }
 
     /// The value that the fingers' joint starts at, or zero if there is none.

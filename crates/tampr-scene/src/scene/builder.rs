@@ -23,6 +23,8 @@ pub struct SceneBuilder<S = Scene> {
     pub(super) furniture: Vec<Furniture>,
     pub(super) regions: Vec<Region>,
     pub(super) poses: Vec<(String, Pose)>,
+    /// The approaches, and the retreats.
+    strokes: [Vec<(String, super::Stroke)>; 2],
     pub(super) postures: Vec<(String, BTreeMap<String, f64>)>,
     pub(super) domain: Option<String>,
     pub(super) facts: Vec<String>,
@@ -51,6 +53,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
             furniture,
             regions,
             poses,
+            strokes: Default::default(),
             postures,
             domain,
             facts,
@@ -87,6 +90,18 @@ impl<S: From<Scene>> SceneBuilder<S> {
     /// Adds a place where bodies may be put down.
     pub fn region(mut self, region: Region) -> Self {
         self.regions.push(region);
+        self
+    }
+
+    /// Says how the tool comes in to pick a movable body up, or to put one down in a region or at a pose.
+    pub fn approach(mut self, name: impl Into<String>, stroke: super::Stroke) -> Self {
+        self.strokes[0].push((name.into(), stroke));
+        self
+    }
+
+    /// Says how the tool leaves afterwards.
+    pub fn retreat(mut self, name: impl Into<String>, stroke: super::Stroke) -> Self {
+        self.strokes[1].push((name.into(), stroke));
         self
     }
 
@@ -165,6 +180,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
             poses: self.poses.iter().map(|(name, pose)| (name.clone(), shift * pose)).collect(),
             postures,
             goal,
+            strokes: Vec::new(),
             held: held.map(|body| (body, self.movable[body].pose())),
             facts,
             initial_facts,
@@ -177,6 +193,9 @@ impl<S: From<Scene>> SceneBuilder<S> {
             sources: pieces.sources(),
             rigs: vec![rig],
         };
+        for (end, strokes) in self.strokes.iter().enumerate() {
+            strokes.iter().try_for_each(|(name, stroke)| scene.add_stroke(name, end, *stroke))?;
+        }
         pieces.exempt_neighbours(&mut scene);
         scene.check_carried_regions()?;
         let exact = scene.obstacles_at_start(Skin::None);

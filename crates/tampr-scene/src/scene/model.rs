@@ -28,6 +28,8 @@ pub struct Scene {
     pub regions: Vec<SupportRegion>,
     /// The named poses.
     pub poses: Vec<(String, Pose)>,
+    /// The approaches and retreats that are prescribed.
+    pub strokes: Vec<(super::Site, [super::Stroke; 2])>,
     /// The named configurations.
     pub postures: Vec<(String, Config)>,
     /// What is to hold at the end.

@@ -78,7 +78,7 @@ impl Scene {
         let cause = match self.rig().grip(shape, &grasp.inverse()) {
             Err(cause) => cause,
             Ok(_) if is_in_hand => "it would be inside the robot",
-            Ok(_) if load.spill(self.kinematics(), [start; 2]).is_some() => "it is not upright",
+            Ok(_) if load.spill(self.kinematics(), &[&start[..]; 2], [0.0; 2]).is_some() => "it is not upright",
             Ok(_) => return Ok(load),
         };
         let message = format!("`{}` cannot start `held` at this pose in the tool's frame: {cause}", shape.name);

@@ -2,14 +2,17 @@
 
 mod inverse;
 mod path;
+mod straight;
+mod timing;
 
 use std::fmt;
 
 use tampr_collision::{AttachedBody, BodySet, Checker, Clearance, Obstacles, Party, audit};
 use tampr_robot::math::Pose;
-use tampr_robot::{Config, InputError, Mounting};
+use tampr_robot::{Config, Inertia, InputError, Mounting};
 
-pub use path::{NoPath, find_path};
+pub use inverse::ToolGoal;
+pub use path::{Motion, NoPath, Query};
 
 use crate::geometry::Skin;
 use crate::{Body, PreparedRobot};
@@ -29,6 +32,8 @@ pub struct Workspace<'a> {
     rigid_contact: Option<[Party; 2]>,
     /// What the robot carries, and its name.
     load: Option<(AttachedBody, String)>,
+    /// Its mass, if that is stated.
+    weight: Option<(Inertia, Mounting)>,
 }
 
 /// Two things that touch, or that come closer than the clearance.
@@ -65,6 +70,7 @@ impl PreparedRobot {
             bodies,
             rigid_contact,
             load: None,
+            weight: None,
             clearance: self.clearance(&obstacles, &all, 0.0),
             all,
             obstacles,
@@ -95,9 +101,9 @@ impl Workspace<'_> {
             return Err(InputError::new(format!("`{}` has a cloud, which cannot be carried", body.rigid.name)));
         }
         let Mounting { frame, offset } = self.robot.link(link)?;
-        let load =
-            self.robot.shapes.load(&body.rigid.form(Skin::Load), &Mounting { frame, offset: offset * body.pose() });
-        self.load = Some((load, body.rigid.name.clone()));
+        let mounting = Mounting { frame, offset: offset * body.pose() };
+        self.load = Some((self.robot.shapes.load(&body.rigid.form(Skin::Load), &mounting), body.rigid.name.clone()));
+        self.weight = body.rigid.inertia().map(|inertia| (inertia, mounting));
         Ok(self)
     }
 

@@ -4,7 +4,7 @@ from typing import Literal, final
 from tampr._native.experience import Experience
 from tampr._native.motion import Workspace
 from tampr._native.scene import Scene
-from tampr._records import Cause, FreeMotion, Progress, Stats
+from tampr._records import Cause, FreeMotion, Motion, Progress, Stats
 from tampr._types import Array, File, Numbers, Rows
 
 __all__ = ["Cancellation", "Plan", "Planner", "Replay", "Step", "Trajectory"]
@@ -21,6 +21,7 @@ class Planner:
         improve: float = 0.0,
         cost: Callable[[Step], float] | None = None,
         experience: Experience | None = None,
+        paths_only: bool = False,
     ) -> Planner: ...
     def plan(
         self,
@@ -32,6 +33,9 @@ class Planner:
     def path(
         self, workspace: Workspace, start: Numbers, goals: Rows, *, cancellation: Cancellation | None = None
     ) -> Array: ...
+    def motion(
+        self, workspace: Workspace, start: Numbers, goals: Rows, *, cancellation: Cancellation | None = None
+    ) -> Motion: ...
 
 @final
 class Cancellation:
@@ -101,6 +105,8 @@ class Trajectory:
     def positions(self) -> Array: ...
     @property
     def velocities(self) -> Array: ...
+    @property
+    def accelerations(self) -> Array: ...
     @property
     def duration(self) -> float: ...
     def sample(self, times: Numbers) -> tuple[Array, Array]: ...

@@ -2,7 +2,7 @@ from collections.abc import Iterable, Mapping
 from typing import final
 
 from numpy.typing import ArrayLike
-from tampr._description import Body, Furniture, Region, Robot
+from tampr._description import Body, Furniture, Region, Robot, Stroke
 from tampr._native.motion import PreparedRobot
 from tampr._native.planning import Plan, Replay
 from tampr._types import Array, File, Numbers, Rows
@@ -23,6 +23,8 @@ class Scene:
         regions: Iterable[Region] = (),
         poses: Mapping[str, Rows] = ...,
         postures: Mapping[str, Mapping[str, float]] = ...,
+        approaches: Mapping[str, Stroke] = ...,
+        retreats: Mapping[str, Stroke] = ...,
         domain: str | None = None,
         facts: Iterable[str] = (),
         clearance: float | None = None,

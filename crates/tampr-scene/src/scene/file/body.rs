@@ -71,6 +71,10 @@ shaped_table!(BodyTable, "a table for a body", {
     condition: Option<String>,
     /// The only poses of the tool, in the body's frame, that may take it.
     grasps: Option<Vec<GraspTable>>,
+    /// How the tool comes in to pick it up.
+    pub(super) approach: Option<super::StrokeTable>,
+    /// How the tool takes it away.
+    pub(super) retreat: Option<super::StrokeTable>,
     /// In kilograms. Without it, the body is as dense as water.
     mass: Option<f64>,
     /// In the body's frame. Without it, the parts are taken to be equally dense throughout.

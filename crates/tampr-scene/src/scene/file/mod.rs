@@ -4,6 +4,7 @@ mod body;
 mod furniture;
 mod locate;
 mod robot;
+mod stroke;
 mod uncertainty;
 
 use std::collections::BTreeMap;
@@ -18,6 +19,7 @@ use crate::{Region, Scene, SceneBuilder};
 use body::{BodyTable, Files};
 use furniture::FurnitureTable;
 use robot::RobotTable;
+use stroke::{StrokeTable, add_strokes};
 
 const FORMAT: i64 = 1;
 
@@ -57,6 +59,18 @@ impl Scene {
         if let Some(distance) = file.clearance {
             builder = builder.clearance(distance);
         }
+        let bodies = [("fixed", &file.fixed), ("jointed", &file.jointed), ("movable", &file.movable)];
+        let bodies = bodies
+            .map(|(key, tables)| (key, Vec::from_iter(tables.iter().map(|it| (&it.name, [it.approach, it.retreat])))));
+        let regions = ("region", file.region.iter().map(|it| (&it.name, [it.approach, it.retreat])).collect());
+        let poses = ("pose", file.pose.iter().map(|it| (&it.name, [it.approach, it.retreat])).collect());
+        for (key, tables) in bodies.into_iter().chain([regions, poses]) {
+            for (index, (name, strokes)) in tables.into_iter().enumerate() {
+                let is_allowed = !["fixed", "jointed"].contains(&key);
+                let added = add_strokes(builder, name, strokes, is_allowed);
+                builder = added.map_err(|fault| locate(fault.about(name).under(index).under(key)))?;
+            }
+        }
         for (key, tables) in [("fixed", file.fixed), ("jointed", file.jointed), ("movable", file.movable)] {
             for (index, table) in tables.into_iter().enumerate() {
                 let added = table.add_to(builder, key, &mut files);
@@ -68,7 +82,7 @@ impl Scene {
             let in_table = |fault: Fault| locate(fault.about(&table.name).under(index).under("furniture"));
             builder = builder.furniture(furniture.map_err(in_table)?);
         }
-        for RegionTable { name, size, position, rpy, tags, color, frame } in file.region {
+        for RegionTable { name, size, position, rpy, tags, color, frame, .. } in file.region {
             builder = builder.region(Region { name, size, position, rpy, tags, color, frame });
         }
         builder = file.pose.into_iter().fold(builder, |builder, it| builder.pose(it.name, pose(it.position, it.rpy)));
@@ -142,6 +156,10 @@ struct SceneFile {
 #[serde(deny_unknown_fields, expecting = "a table for a pose")]
 struct PoseTable {
     name: String,
+    /// How the tool comes in to put a body down here. A body is taken out the same way.
+    approach: Option<StrokeTable>,
+    /// How the tool leaves afterwards.
+    retreat: Option<StrokeTable>,
     #[serde(default, deserialize_with = "exactly")]
     position: [f64; 3],
     #[serde(default, deserialize_with = "exactly")]
@@ -162,6 +180,10 @@ struct PostureTable {
 #[serde(deny_unknown_fields, expecting = "a table for a region")]
 struct RegionTable {
     name: String,
+    /// How the tool comes in to put a body down here. A body is taken out the same way.
+    approach: Option<StrokeTable>,
+    /// How the tool leaves afterwards.
+    retreat: Option<StrokeTable>,
     /// A jointed body that carries it, or a piece of furniture that it is in. Its pose is then in that frame.
     frame: Option<String>,
     #[serde(deserialize_with = "exactly")]

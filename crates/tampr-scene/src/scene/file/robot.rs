@@ -48,9 +48,18 @@ pub(super) struct RobotTable {
     /// The greatest acceleration of planned joints.
     #[serde(default)]
     acceleration: BTreeMap<String, f64>,
-    /// The greatest jerk of planned joints. Timing does not use it yet.
+    /// The greatest jerk of planned joints.
     #[serde(default)]
     jerk: BTreeMap<String, f64>,
+    /// Times motions with no heed to the URDF's efforts and inertias.
+    #[serde(default)]
+    ignore_efforts: bool,
+    /// The share of full speed at which every motion is run.
+    speed: Option<f64>,
+    /// The greatest speed of the tool point, in metres a second.
+    tool_speed: Option<f64>,
+    /// The same, on its straight approach to each grasp, placement and pose.
+    approach_speed: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -136,6 +145,8 @@ impl RobotTable {
             robot = robot.gripper(table.gripper().map_err(in_gripper)?);
         }
         (robot.velocities, robot.accelerations, robot.jerks) = (self.velocity, self.acceleration, self.jerk);
+        (robot.tool_speed, robot.approach_speed) = (self.tool_speed, self.approach_speed);
+        (robot.speed, robot.heeds_efforts) = (self.speed.unwrap_or(robot.speed), !self.ignore_efforts);
         let in_entry =
             |key: &str, entry: &str, error: InputError| locate(Fault::new(error.message()).under(entry).under(key));
         for (index, link) in self.ignore_visuals.iter().enumerate() {

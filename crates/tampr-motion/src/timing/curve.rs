@@ -4,7 +4,7 @@
 //! line, and halving the curve tightens both bounds as far as is needed.
 
 use smallvec::SmallVec;
-use tampr_robot::{Config, interpolate, nearest_on_line};
+use tampr_robot::{Config, Course, Pace, interpolate, nearest_on_line};
 
 use crate::TimedPoint;
 
@@ -89,6 +89,22 @@ impl Curve {
             (0..length).for_each(|index| row[index] = interpolate(&row[index], &row[index + 1], share));
         }
         [Self(before), Self(row)]
+    }
+}
+
+impl Course for Curve {
+    fn at(&self, share: f64) -> Config {
+        Self::at(self, share)
+    }
+
+    fn pace(&self, _: [f64; 2]) -> Pace {
+        let greatest = |curve: &Self| {
+            (0..self.0[0].len())
+                .map(|joint| curve.0.iter().map(|point| point[joint].abs()).fold(0.0, f64::max))
+                .collect()
+        };
+        let speeds = self.derivative(1.0);
+        Pace { speeds: greatest(&speeds), bends: greatest(&speeds.derivative(1.0)) }
     }
 }
 

@@ -1,0 +1,91 @@
+//! Paths along which a link moves in straight lines.
+
+use nalgebra::UnitQuaternion;
+use tampr_motion::Path;
+use tampr_robot::math::{LANES, Pose, pose_lanes};
+use tampr_robot::{Config, Freedom, InverseKinematics, Mounting, config_lanes, distance, interpolate};
+
+use super::{NoPath, ToolGoal, Workspace};
+
+/// The longest step between two waypoints, in metres and in radians. Steps are halved, but no more often than this.
+const STEP: [f64; 2] = [0.01, 0.04];
+const HALVINGS: i32 = 6;
+/// How far the link may bow from its line between two waypoints, in metres.
+const BOW: f64 = 1e-4;
+/// Waypoints that are further apart than this in joint space have a singularity between them.
+const JUMP: f64 = 0.15;
+const ITERATIONS: usize = 16;
+
+impl Workspace<'_> {
+    /// A proved path from `start` along which `link` moves in a straight line to a goal, and turns evenly meanwhile.
+    pub fn straight(&self, link: &str, start: &[f64], goal: impl Into<ToolGoal>) -> Result<Vec<Vec<f64>>, NoPath> {
+        self.through(link, start, [goal])
+    }
+
+    /// The same, to each of several goals in turn. The link keeps within 0.1 mm of the lines.
+    pub fn through(
+        &self,
+        link: &str,
+        start: &[f64],
+        goals: impl IntoIterator<Item = impl Into<ToolGoal>>,
+    ) -> Result<Vec<Vec<f64>>, NoPath> {
+        let (tool, mut checker) = (self.robot.link(link).map_err(tampr_robot::InputError::from)?, self.checker());
+        let mut path = vec![self.robot.inward(start)?];
+        if let Some(contact) = self.find_contact(&mut checker, [&path[0]; 2]) {
+            return Err(NoPath::StartBlocked(contact));
+        }
+        for (index, goal) in goals.into_iter().enumerate() {
+            let (first, goal) = (path.len() - 1, goal.into().inward(self.robot)?);
+            let reached = self.follow_line(&tool, &goal, &mut path);
+            for (line, ends) in path[first..].windows(2).enumerate() {
+                if let Some(mut contact) = self.find_contact(&mut checker, [&ends[0], &ends[1]]) {
+                    contact.fraction = reached * (line as f64 + contact.fraction) / (path.len() - 1 - first) as f64;
+                    return Err(NoPath::LineBlocked { goal: index, contact });
+                }
+            }
+            if reached < 1.0 {
+                return Err(NoPath::LineOutOfReach { goal: index, fraction: reached });
+            }
+        }
+        Ok(self.outward(&path))
+    }
+
+    /// Adds waypoints towards a goal for as long as the joints allow, and gives the share of the way that they cover.
+    fn follow_line(&self, tool: &Mounting, goal: &ToolGoal, path: &mut Path) -> f64 {
+        let kinematics = self.robot.kinematics();
+        let point = |config: &Config| kinematics.pose(config, tool).translation.vector;
+        let from = kinematics.pose(&path[path.len() - 1], tool);
+        let turn = match goal.freedom {
+            Freedom::None => goal.pose.rotation * from.rotation.inverse(),
+            Freedom::About(axis) => tampr_robot::math::rotation_onto(&(from * axis), &(goal.pose * axis)),
+            Freedom::Orientation => UnitQuaternion::identity(),
+        };
+        let way = goal.pose.translation.vector - from.translation.vector;
+        let at = |share: f64| {
+            Pose::from_parts((from.translation.vector + way * share).into(), turn.powf(share) * from.rotation)
+        };
+        let longest = (way.norm() / STEP[0]).max(turn.angle() / STEP[1]).ceil().max(1.0).recip();
+
+        let mut ik = InverseKinematics::new(kinematics, tool);
+        (ik.freedom, ik.rolls) = (goal.freedom, kinematics.rolls());
+        let (mut reached, mut halvings) = (0.0, 0);
+        while reached < 1.0 && halvings <= HALVINGS {
+            let (before, step) = (reached, longest * 0.5f64.powi(halvings));
+            let share =
+                |lane: usize| Some(before + step * (lane + 1) as f64).filter(|&it| it < 1.0 - 1e-9).unwrap_or(1.0);
+            let mut configs = config_lanes(|_| path[path.len() - 1].clone());
+            let solved = ik.solve(&pose_lanes(|lane| at(share(lane))), &mut configs, LANES, ITERATIONS);
+            for lane in 0..solved.trailing_ones() as usize {
+                let (last, next) = (&path[path.len() - 1], kinematics.config_in(&configs, lane));
+                let bow = (point(&interpolate(last, &next, 0.5)) - (point(last) + point(&next)) / 2.0).norm();
+                if reached == 1.0 || bow > 0.75 * BOW || distance(last, &next) > JUMP || kinematics.slips(last, &next) {
+                    break;
+                }
+                path.push(next);
+                reached = share(lane);
+            }
+            halvings = if reached > before { (halvings - 1).max(0) } else { halvings + 1 };
+        }
+        reached
+    }
+}
