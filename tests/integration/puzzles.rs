@@ -148,7 +148,11 @@ fn a_search_that_is_stopped_says_what_it_was_stuck_on() {
     let things = slots.into_iter().chain([cube("a", [0.5, -0.1, 0.02]), cube("b", [0.5, 0.1, 0.02])]);
     let scene = scene(&table_with(ARM, "(and (in a sb) (in b sa))", things));
     let stop = tampr::Cancellation::new();
-    let watch = |progress: &tampr::Progress| if progress.restarts > 0 { stop.cancel() } else { Default::default() };
+    let watch = |progress: &tampr::Progress| {
+        if progress.restarts > 0 {
+            stop.cancel()
+        }
+    };
     let failure = Planner::new()
         .time_limit(Duration::from_secs(60))
         .cancellation(&stop)

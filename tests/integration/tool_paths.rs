@@ -39,6 +39,19 @@ fn the_tool_keeps_to_the_lines_between_its_goals() {
 }
 
 #[test]
+fn a_plunge_reaches_its_full_depth_before_it_turns_back() {
+    let robot = Robot::arm().prepare().unwrap();
+    let (workspace, at) = (robot.among(&[]).unwrap(), |z| pose([0.5, 0.0, z], DOWN));
+    let start = workspace.reach("tool", at(0.3), &robot.start()).unwrap().unwrap();
+    let trajectory = workspace.time(&workspace.through("tool", &start, [at(0.2), at(0.3)]).unwrap()).unwrap();
+    let heights = trajectory.points.iter().map(|it| robot.link_pose("tool", &it.positions).unwrap().translation.z);
+    assert!((heights.fold(1.0, f64::min) - 0.2).abs() < 1e-4);
+
+    let ball = [Body::sphere("ball", 0.1).at([0.5, 0.0, 0.35])];
+    assert!(robot.among(&ball).unwrap().time(&[start]).is_err());
+}
+
+#[test]
 fn a_line_that_fails_says_where_and_why() {
     let robot = Robot::arm().prepare().unwrap();
     let wall = [Body::cuboid("wall", [0.3, 0.02, 0.6]).at([0.55, 0.1, 0.3])];

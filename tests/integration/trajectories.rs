@@ -166,12 +166,13 @@ fn a_load_stays_level_and_goes_straight_up_and_down() {
 
 #[test]
 fn strokes_give_the_direction_the_length_and_the_speed() {
-    let scene = can_to_tray(
-        ARM,
-        "retreat = { direction = [0, 0, 1], length = 0.12 }",
-        "approach = { direction = [0, 1, 0], length = 0.15, speed = 0.05 }",
-    );
-    for seed in 0..3 {
+    // The second robot's jerk is so low that a curve through the stroke's end would stray far into it.
+    for (seed, robot) in (0..6).zip([ARM, "robot = { builtin = 'arm', jerk = { joint2 = 1 } }"].into_iter().cycle()) {
+        let scene = can_to_tray(
+            robot,
+            "retreat = { direction = [0, 0, 1], length = 0.12 }",
+            "approach = { direction = [0, 1, 0], length = 0.15, speed = 0.05 }",
+        );
         let mut poses = tool_poses(&scene, checked(&scene, seed).steps.last().unwrap());
         for (direction, length, speed) in [(Vector::z(), 0.12, f64::INFINITY), (-Vector::y(), 0.15, 0.0505)] {
             let stroke = Vec::from_iter(poses.iter().take_while(|pose| gap(&poses[0], pose).norm() < length));
@@ -181,6 +182,34 @@ fn strokes_give_the_direction_the_length_and_the_speed() {
             poses.reverse();
         }
     }
+}
+
+#[test]
+fn a_stroke_that_is_blocked_is_named_and_never_dropped() {
+    let scene = can_to_tray(ARM, "", "approach = { direction = [0, 0, 1] }");
+    let failure = Planner::new().plan(&scene).unwrap_err();
+    assert!(failure.to_string().contains("`approach`"), "{failure}");
+}
+
+#[test]
+fn strokes_are_merged_key_by_key() {
+    let tray = thing(
+        "region",
+        "start",
+        "size = [0.1, 0.1]\napproach = { direction = [0, 1, 0], length = 0.1 }",
+        [0.5, -0.3, 0.0],
+    );
+    let can = thing(
+        "movable",
+        "can",
+        "cylinder = { radius = 0.025, length = 0.1 }\nretreat = { speed = 0.05 }",
+        [0.5, -0.3, 0.05],
+    );
+    let goal = thing("region", "tray", "size = [0.15, 0.15]", [0.55, 0.3, 0.0]);
+    let scene = scene(&table_with(ARM, "(in can tray)", [tray, can, goal]));
+    let poses = tool_poses(&scene, checked(&scene, 0).steps.last().unwrap());
+    let early = Vec::from_iter(poses.iter().map(|pose| gap(&poses[0], pose)).take_while(|gap| gap.norm() < 0.1));
+    assert!(early.len() > 1980 && early.iter().all(|gap| gap.xz().norm() < 1.5e-3));
 }
 
 #[test]

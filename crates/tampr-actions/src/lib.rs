@@ -18,5 +18,5 @@ mod world;
 pub use action::{Action, Actions, Effect, Operator};
 pub use aim::{Aim, Destination, GroundAction};
 pub use candidate::{Candidate, Ending, FailureReason, JointNeed, Motion, Phase, SweptPath};
-pub use proof::{Polish, Stage, Timing, perform, proved};
+pub use proof::{Finishing, Stage, Timing, perform, proved};
 pub use world::{Caution, CollisionWorld, Snapshot};

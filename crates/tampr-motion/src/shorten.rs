@@ -27,21 +27,12 @@ struct Draft {
 impl MotionPlanner<'_> {
     /// A shorter path with the same ends, every line of which is proved clear of the solid bodies.
     pub fn finish(&mut self, path: &[Config]) -> Option<Path> {
-        self.prove_lines(path, true)
-    }
-
-    /// Like [`finish`](Self::finish), but it keeps every line that is clear.
-    pub fn mend(&mut self, path: &[Config]) -> Option<Path> {
-        self.prove_lines(path, false)
-    }
-
-    fn prove_lines(&mut self, path: &[Config], tightens: bool) -> Option<Path> {
         let _span = tracing::trace_span!("finish").entered();
         let kinematics = self.checker.kinematics();
         let mut path = steered(kinematics, path);
         path.dedup();
         let mut draft = Draft { proved: vec![false; path.len().checked_sub(1)?], path };
-        if tightens && !kinematics.rolls() {
+        if !kinematics.rolls() {
             self.tighten(&mut draft);
         }
 
@@ -58,6 +49,12 @@ impl MotionPlanner<'_> {
             }
         }
         Some(steered(kinematics, &finished))
+    }
+
+    /// The path itself, if all its lines can be proved.
+    pub fn keep(&mut self, path: &[Config]) -> Option<Path> {
+        let path = steered(self.checker.kinematics(), path);
+        path.windows(2).all(|line| self.checker.prove(&line[0], &line[1])).then_some(path)
     }
 
     /// Like [`finish`](Self::finish), for a path that is nearly straight and should stay so.

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rand::SeedableRng;
 use tampr_actions::sampling::TRIES;
-use tampr_actions::{Candidate, FailureReason, Polish, Snapshot, Stage, Timing};
+use tampr_actions::{Candidate, FailureReason, Finishing, Snapshot, Stage, Timing};
 use tampr_collision::{BodySet, Checker, Clearance, Obstacles};
 use tampr_motion::{Library, MotionPlanner};
 use tampr_plan::Step;
@@ -73,14 +73,17 @@ impl Prover<'_> {
             (checker.clearance, checker.arena) = (draft.clearance, draft.arena);
             let (rng, effort) = (Rng::seed_from_u64(draft.seed), draft.effort);
             let mut motion = MotionPlanner { checker, rng, effort, is_halted: self.is_halted };
-            let polish =
-                Polish { library: self.library.filter(|_| effort == 1), timing: self.timing, ..Polish::default() };
+            let finishing = Finishing {
+                library: self.library.filter(|_| effort == 1),
+                timing: self.timing,
+                ..Finishing::default()
+            };
             // To take a move back costs all those after it, so a motion that fails gets a longer look first.
             let mut prove = |stage: &Stage| {
                 let mut efforts = [effort, TRIES * effort].into_iter();
                 efforts.find_map(|effort| {
                     motion.effort = effort;
-                    stage.prove(self.scene, &mut motion, polish)
+                    stage.prove(self.scene, &mut motion, finishing)
                 })
             };
             draft.stages.iter().map(|stage| prove(stage).ok_or(stage.failure)).collect()

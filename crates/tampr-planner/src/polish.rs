@@ -70,7 +70,7 @@ impl Planning<'_> {
         let is_joined = tampr_robot::distance(&config, &end.config) < 1e-9
             && now.grippers[0].fingers == end.grippers[0].fingers
             && now.held() == end.held();
-        (is_joined || pair.end == moves.len()).then_some(())?;
+        (is_joined || pair.end == moves.len() && self.is_goal(&now)).then_some(())?;
 
         let steps =
             |moves: &[Arc<Move>]| moves.iter().map(|it| prover.steps(it).clone().ok()).collect::<Option<Vec<_>>>();

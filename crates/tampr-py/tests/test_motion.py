@@ -75,3 +75,37 @@ def test_bad_queries_are_named(base, workspace):
     ]:
         with pytest.raises(tampr.InputError, match=message):
             query()
+
+
+def test_a_motion_flows_round_the_pillar_and_survives_pickling(base, workspace):
+    path, trajectory = tampr.Planner().motion(workspace, [-2, 0, 0], [[2, 0, 0]])
+    positions, _ = trajectory.sample(np.linspace(0, trajectory.duration, 500))
+    assert np.hypot(positions[:, 0], positions[:, 1]).min() > 0.5 + RADIUS + 0.099
+    assert trajectory.duration == pytest.approx(workspace.time(path).duration)
+    assert trajectory.duration < base.time(path).duration
+    assert trajectory.accelerations.shape == trajectory.positions.shape
+    assert pickle.loads(pickle.dumps(trajectory)) == trajectory
+
+
+def test_a_straight_move_keeps_to_its_line_or_says_what_stops_it(base, workspace):
+    goal = tampr.pose([2, 2, 0.18])
+    path = workspace.straight("coupling", [-2, 2, 0], goal, free="orientation")
+    assert np.allclose([base.link_pose("coupling", config)[1, 3] for config in path], 2, atol=1e-4)
+    with pytest.raises(tampr.NoPath) as failure:
+        workspace.through("coupling", [-2, 2, 0], [goal, tampr.pose([-2, -2, 0.18])], free="+z")
+    assert failure.value.contact.other == "pillar"
+
+
+def test_speeds_strokes_and_paths_alone():
+    def plan(approach, **settings):
+        scene = tampr.Scene(
+            tampr.Robot(builtin="arm", tool_speed=0.3),
+            "(holding can)",
+            movable=[tampr.Body("can", tampr.Cylinder(0.02, 0.1), [0.5, 0, 0.3])],
+            approaches={"can": approach},
+        )
+        return tampr.Planner(**settings).plan(scene)
+
+    slow = tampr.Stroke(direction=[0, 0, -1], length=0.1, speed=0.01)
+    assert plan(slow).duration > 10 > plan(tampr.Stroke()).duration
+    assert plan(slow, paths_only=True).steps[0].trajectory.duration == 0

@@ -8,10 +8,10 @@ use tampr_motion::Target;
 use tampr_plan::{Cause, CauseKind, Label, REGION_GRACE, StepKind, UPRIGHT_DEGREES, is_in, is_on, tips_over};
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::geometry::{RigidBody, SupportRegion, way_up};
-use tampr_scene::{Atom, Formula, Scene};
+use tampr_scene::{Atom, Formula, Scene, Site};
 
 use super::pick::{fetch, picking};
-use super::wording::{after_name, beyond_reach, explain_grasp, kind_of, validate_release};
+use super::wording::{after_name, beyond_reach, explain_grasp, kind_of, stroke_hint, validate_release};
 use crate::sampling::{Access, Context};
 use crate::{
     Action, Aim, Candidate, CollisionWorld, Destination, Effect, Ending, FailureReason, JointNeed, Motion, Operator,
@@ -96,7 +96,12 @@ impl Action for Place {
             }
             (FailureReason::NoRoom, _) => format!("no room was found for `{name}` {place} where it would stand firm"),
             (FailureReason::PlaceOutOfReach, _) => {
-                format!("no place for `{name}` {place} was found that the robot can reach")
+                let hint = match destination {
+                    Destination::Region(region) => stroke_hint(scene, reason, Site::Region(region)),
+                    Destination::Pose(pose) => stroke_hint(scene, reason, Site::Pose(pose)),
+                    _ => "",
+                };
+                format!("no place for `{name}` {place} was found that the robot can reach{hint}")
             }
             (FailureReason::NoCarry, _) => format!("no path was found to carry `{name}` to a place {place}"),
             _ => return explain_grasp(scene, body, reason),

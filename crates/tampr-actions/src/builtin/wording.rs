@@ -1,7 +1,7 @@
 //! What the built-in actions share in reading labels and in explaining failures.
 
 use tampr_plan::{Cause, CauseKind, Event, Label};
-use tampr_scene::Scene;
+use tampr_scene::{Scene, Site, Stroke};
 
 use crate::FailureReason;
 
@@ -67,11 +67,24 @@ pub(super) fn explain_grasp(scene: &Scene, body: usize, reason: FailureReason) -
         FailureReason::OutOfReach => format!("no grasp of `{name}` was found that the robot can reach"),
         FailureReason::Counterweight => format!("`{name}` cannot be lifted, since what it stands on would then topple"),
         FailureReason::TooHeavy => {
-            format!("`{name}` is too heavy: the efforts in the robot's URDF cannot hold its `mass` there")
+            format!(
+                "`{name}` is too heavy: the efforts in the robot's URDF cannot hold its `mass` there; `ignore_efforts` turns this limit off"
+            )
         }
         _ => format!("no path to `{name}` was found"),
     };
-    Cause::new(kind_of(reason), message).about_body(scene, body)
+    Cause::new(kind_of(reason), message + stroke_hint(scene, reason, Site::Body(body))).about_body(scene, body)
+}
+
+/// What to add to a failure to reach a site, if the scene restricts how the tool comes and goes there.
+pub(super) fn stroke_hint(scene: &Scene, reason: FailureReason, site: Site) -> &'static str {
+    let is_restricted =
+        scene.strokes.iter().any(|(own, strokes)| *own == site && strokes.iter().any(Stroke::is_shaped));
+    if is_restricted && kind_of(reason) == CauseKind::OutOfReach {
+        " by the `approach` and `retreat` that it is given"
+    } else {
+        ""
+    }
 }
 
 pub(super) fn kind_of(reason: FailureReason) -> CauseKind {

@@ -4,8 +4,10 @@
 //! [`Stage`] for each step, whose motion is still a guess. A stage holds all that its proof takes, so any thread may prove
 //! it, at any later time.
 
+mod free;
 mod guided;
 mod perform;
+mod route;
 mod stage;
 mod straight;
 
@@ -13,7 +15,7 @@ use tampr_motion::MotionPlanner;
 use tampr_plan::Step;
 
 pub use perform::perform;
-pub use stage::{Polish, Stage, Timing};
+pub use stage::{Finishing, Stage, Timing};
 
 use crate::{Candidate, CollisionWorld, Snapshot};
 
@@ -29,7 +31,7 @@ pub fn proved(
     Some((
         stages
             .iter()
-            .map(|stage| stage.prove(world.scene, motion, Polish { timing, ..Polish::default() }))
+            .map(|stage| stage.prove(world.scene, motion, Finishing { timing, ..Finishing::default() }))
             .collect::<Option<_>>()?,
         after,
     ))

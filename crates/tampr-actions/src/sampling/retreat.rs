@@ -45,7 +45,7 @@ impl Context<'_> {
             None => Errand::Reach,
         };
         let [approach, retreat] = strokes(self.scene, self.snapshot, errand, &proposal.pose);
-        let is_shared = [approach, retreat].iter().all(|it| it.direction.is_none() && it.length.is_none());
+        let is_shared = !approach.is_shaped() && !retreat.is_shaped();
         let is_placing = matches!(errand, Errand::Place(_));
         let mut access = self.best_retreat((body, is_shared || !is_placing), proposal, config, retreat)?;
         let mut more = Vec::from_iter(in_travel);
@@ -156,7 +156,10 @@ impl Context<'_> {
             touched.extend(near.into_iter().filter(is_new).collect::<Vec<_>>());
         }
         retreat.truncate(count);
-        stroke.length.is_none_or(|least| length * share(count.saturating_sub(2)) >= least).then_some(())?;
+        let is_too_short = stroke.length.is_some_and(|least| length * share(count.saturating_sub(2)) < least);
+        if is_too_short || stroke.is_shaped() && count <= STRAIGHT_WAYPOINTS {
+            return None;
+        }
 
         let shortfall = (1.0 - share(count.checked_sub(1)?) / AMPLE_RETREAT).max(0.0);
         touched.iter_mut().for_each(|(_, lanes)| *lanes &= first_lanes(count));

@@ -71,7 +71,7 @@ impl Context<'_> {
         self.harden();
         let is_narrow = openings.iter().any(|it| it.value != self.rig.full_opening().value);
         self.widest = self.width_of(body, &candidate.grasp).filter(|_| is_narrow).map(|width| width + 1e-6);
-        self.tests_finger_travel = true;
+        let tested_travel = std::mem::replace(&mut self.tests_finger_travel, true);
 
         let configs = [from, to].map(|retreat| retreat.path()[0].clone());
         let mut best = self.chain((body, how), candidate.grasp, configs, *target);
@@ -102,6 +102,7 @@ impl Context<'_> {
         }
         self.use_opening(before);
         (self.motion.checker.solid, self.motion.checker.soft, self.widest) = (solid, soft, None);
+        self.tests_finger_travel = tested_travel;
         candidate
     }
 

@@ -42,8 +42,8 @@ pub(crate) fn strokes(scene: &Scene, state: &WorldState, errand: Errand, pose: &
         let [approach, retreat] = outward(&frame, strokes);
         Some((rank, if let Errand::Pick(_) = errand { [retreat, approach] } else { [approach, retreat] }))
     });
-    // A body's own word counts before a pose's, and that before a region's.
+    // A body's own word counts before a pose's, and that before a region's, key by key.
     let mut found = Vec::from_iter(found);
     found.sort_by_key(|(rank, _)| *rank);
-    [0, 1].map(|end| found.iter().map(|(_, strokes)| strokes[end]).find(|it| *it != Stroke::new()).unwrap_or_default())
+    [0, 1].map(|end| found.iter().map(|(_, strokes)| strokes[end]).fold(Stroke::new(), Stroke::or))
 }

@@ -50,7 +50,8 @@ impl<'a> Corners<'a> {
         while first + 1 < path.len() {
             let ends @ [_, last] = corners.extent(first);
             let lengths = [corners.seconds(first - 1), corners.seconds(last)];
-            if lengths.iter().all(|&length| length > 0.0) {
+            let ends_stroke = first == timer.strokes[0] || last + 1 + timer.strokes[1] == path.len();
+            if lengths.iter().all(|&length| length > 0.0) && !(ends_stroke && timer.limits.blurs()) {
                 let [before, after] = [0, 1].map(|side| lengths[side] * corners.most(ends, side));
                 corners.sizes[first..=last].fill(before.max(after).min(LOPSIDED * before.min(after)));
             }

@@ -35,6 +35,11 @@ impl Limits {
         Self { speed: 1.0, rates, jerks, ramp, tick }
     }
 
+    /// Whether a limit on jerk makes the ticks so long that a spline blurs the path far beyond each corner.
+    pub(super) fn blurs(&self) -> bool {
+        self.tick > TICKS[1]
+    }
+
     /// The greatest speed and acceleration of each joint.
     pub fn rates(&self) -> &[RateLimits] {
         &self.rates

@@ -40,6 +40,8 @@ pub struct Timer<'a> {
     pub rolls: bool,
     /// Whether the half of the first line, and of the last, that is at the end of the path must stay straight.
     pub has_straight_ends: [bool; 2],
+    /// How many of the first lines, and of the last, a curve must keep to, and to their speed.
+    pub strokes: [usize; 2],
 }
 
 /// How fast a tool may move.
@@ -66,7 +68,7 @@ pub(crate) enum Untimed {
 impl<'a> Timer<'a> {
     /// A timer with no limits but the joints' own.
     pub fn new(limits: &'a Limits) -> Self {
-        Self { limits, tool: None, dynamics: None, rolls: false, has_straight_ends: [false; 2] }
+        Self { limits, tool: None, dynamics: None, rolls: false, has_straight_ends: [false; 2], strokes: [0; 2] }
     }
 
     /// The quickest motion that keeps to the path's lines, and so stops at each waypoint. There is none if the joints
@@ -77,7 +79,8 @@ impl<'a> Timer<'a> {
 
     /// A quick motion near a path whose own lines are clear. It stops on the way only where nothing else can be proved.
     pub fn flowing(&self, path: &[Config], guard: &mut impl Guard) -> Option<Trajectory> {
-        self.loosely(path, 0..0, f64::INFINITY, guard).ok()
+        // A rounded corner may pass through a posture that takes more torque than any on the lines.
+        self.loosely(path, 0..0, f64::INFINITY, guard).ok().or_else(|| self.stopping(path))
     }
 
     /// The same, for a path whose lines may not be clear beside its `loose` waypoints. No proof is spent on a motion that

@@ -10,6 +10,8 @@ use super::{TimedPoint, Timer, Trajectory};
 const SHORTEST_TICK: f64 = 1e-3;
 /// A change of jerk that moves no joint further than this within a tick is rounding, and needs no point.
 const SAME_JERK: f64 = 1e-12;
+/// One knot in this many has a point all the same, or such changes could add up.
+const LONGEST_RUN: usize = 32;
 
 /// A motion from rest to rest. As a [`Course`], its share is that of its time.
 pub struct Spline {
@@ -99,7 +101,9 @@ impl Spline {
             let [a, b, c, d, e] = std::array::from_fn(|index| self.points[(knot - 1 + index) * self.joints + joint]);
             (a - 4.0 * b + 6.0 * c - 4.0 * d + e).abs() > SAME_JERK * c.abs().max(1.0)
         };
-        let is_needed = |&knot: &usize| knot == self.pieces() || (0..joints).any(|joint| changes_jerk(knot, joint));
+        let is_needed = |&knot: &usize| {
+            knot == self.pieces() || knot % LONGEST_RUN == 0 || (0..joints).any(|joint| changes_jerk(knot, joint))
+        };
         trajectory.points.extend((1..=self.pieces()).filter(is_needed).map(|knot| {
             let [positions, velocities, accelerations] =
                 [0, 1, 2].map(|order| (0..joints).map(|joint| self.state(knot, joint)[order]).collect());

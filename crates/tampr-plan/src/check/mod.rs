@@ -93,9 +93,9 @@ impl<'a> PlanChecker<'a> {
     fn check_step(&mut self, step: &Step) -> Result<(), Violation> {
         let (scene, before) = (self.scene, self.state.clone());
         let segment = self.reader.segment(step, &before).map_err(|it| Violation::new(ViolationKind::Malformed, it))?;
-        let course = motion::Course { scene, state: &before, surroundings: &self.surroundings, reader: &self.reader };
-        course.check_path(step, &segment.path)?;
-        self.velocities = trajectory::check(&course, step, &segment.path, &self.velocities)?;
+        let setting = motion::Setting { scene, state: &before, surroundings: &self.surroundings, reader: &self.reader };
+        setting.check_path(step, &segment.path)?;
+        self.velocities = trajectory::check(&setting, step, &segment.path, &self.velocities)?;
         self.state.follow(scene, &segment.path);
         if segment.events.iter().any(|event| !matches!(event, Event::Rule(_))) {
             trajectory::require_rest(&self.velocities, "when the gripper acts")?;

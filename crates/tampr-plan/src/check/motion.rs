@@ -19,7 +19,7 @@ pub(super) const CONTINUITY: f64 = 1e-5;
 const MAX_CLEARANCE: f64 = 1e4;
 
 /// The world in which one step's motion takes place.
-pub(super) struct Course<'a> {
+pub(super) struct Setting<'a> {
     pub(super) scene: &'a Scene,
     pub(super) state: &'a WorldState,
     pub(super) surroundings: &'a Surroundings,
@@ -37,7 +37,7 @@ pub(super) struct Line<'a> {
     pub(super) moments: [ContactTime; 2],
 }
 
-impl Course<'_> {
+impl Setting<'_> {
     pub(super) fn check_path(&self, step: &Step, path: &[Config]) -> Result<(), Violation> {
         let mut faults = path.iter().enumerate().filter_map(|(index, it)| Some((index, self.reader.limit_fault(it)?)));
         if let Some((index, cause)) = faults.next() {

@@ -3,7 +3,7 @@
 use tampr_motion::{Curve, TimedPoint, distance};
 use tampr_robot::Config;
 
-use super::motion::{Course, Line, is_same};
+use super::motion::{Line, Setting, is_same};
 use super::violation::{ContactTime, Violation, ViolationKind};
 use crate::Step;
 
@@ -19,26 +19,31 @@ const MAX_LINES: usize = 2_000_000;
 
 /// Checks the trajectory of a step whose `path` is valid, and returns the velocities that it ends with. `velocities` are
 /// those that the robot has at its start.
-pub(super) fn check(course: &Course, step: &Step, path: &[Config], velocities: &[f64]) -> Result<Vec<f64>, Violation> {
-    let points = course.reader.trajectory(step).map_err(|cause| Violation::new(ViolationKind::Malformed, cause))?;
+pub(super) fn check(
+    setting: &Setting,
+    step: &Step,
+    path: &[Config],
+    velocities: &[f64],
+) -> Result<Vec<f64>, Violation> {
+    let points = setting.reader.trajectory(step).map_err(|cause| Violation::new(ViolationKind::Malformed, cause))?;
     let (Some(first), Some(last)) = (points.first(), points.last()) else {
         return require_rest(velocities, "when a step with no `trajectory` begins").map(|()| velocities.to_vec());
     };
     let jump = |cause: &str| Err(Violation::new(ViolationKind::Discontinuity, format!("its `trajectory` {cause}")));
-    if !is_same(&first.positions, &course.state.config) {
+    if !is_same(&first.positions, &setting.state.config) {
         return jump("does not start where the robot is");
-    } else if !is_same(&last.positions, path.last().unwrap_or(&course.state.config)) {
+    } else if !is_same(&last.positions, path.last().unwrap_or(&setting.state.config)) {
         return jump("does not end where its `path` does");
     } else if first.velocities.iter().zip(velocities).any(|(now, before)| (now - before).abs() > AT_REST) {
         return jump("does not start with the velocities that the robot has");
     }
 
-    let weights = metres_per_unit(course);
+    let weights = metres_per_unit(setting);
     let mut corners: Vec<(f64, Config)> = vec![(0.0, Config::from_slice(&first.positions))];
     let mut curves = Vec::new();
     for ends in points.windows(2) {
         let (curve, span) = (Curve::between(&ends[0], &ends[1]), ends[1].time - ends[0].time);
-        check_rates(course, &curve, ends)?;
+        check_rates(setting, &curve, ends)?;
         curve.flatten(&weights, FLATNESS, &mut |share, corner| corners.push((ends[0].time + share * span, corner)));
         curves.push((ends[1].time, curve));
         if corners.len() > MAX_LINES {
@@ -46,7 +51,7 @@ pub(super) fn check(course: &Course, step: &Step, path: &[Config], velocities: &
             return Err(Violation::new(ViolationKind::Malformed, cause));
         }
     }
-    check_corners(course, step, path, corners, &curves)?;
+    check_corners(setting, step, path, corners, &curves)?;
     Ok(last.velocities.clone())
 }
 
@@ -59,15 +64,15 @@ pub(super) fn require_rest(velocities: &[f64], when: &str) -> Result<(), Violati
 }
 
 /// For each joint, a bound on how far any link, or anything that is held, moves as the joint changes by one.
-fn metres_per_unit(course: &Course) -> Vec<f64> {
-    let held = course.state.attachments().map(|(_, it)| course.scene.bodies[it.body].diameter()).fold(0.0, f64::max);
-    course.scene.robot().shapes.metres_per_unit().map(|metres| metres + held).collect()
+fn metres_per_unit(setting: &Setting) -> Vec<f64> {
+    let held = setting.state.attachments().map(|(_, it)| setting.scene.bodies[it.body].diameter()).fold(0.0, f64::max);
+    setting.scene.robot().shapes.metres_per_unit().map(|metres| metres + held).collect()
 }
 
-fn check_rates(course: &Course, curve: &Curve, ends: &[TimedPoint]) -> Result<(), Violation> {
+fn check_rates(setting: &Setting, curve: &Curve, ends: &[TimedPoint]) -> Result<(), Violation> {
     // Without accelerations, a controller lets them jump at each point, so no limit on jerk can hold or is meant to.
     let count = if ends[0].accelerations.is_empty() { 2 } else { 3 };
-    let (scene, mut rate) = (course.scene, curve.clone());
+    let (scene, mut rate) = (setting.scene, curve.clone());
     for (order, name) in ["speed", "acceleration", "jerk"].into_iter().enumerate().take(count) {
         rate = rate.derivative(ends[1].time - ends[0].time);
         for (joint, (rates, jerk)) in scene.robot().rate_limits().iter().zip(scene.robot().jerk_limits()).enumerate() {
@@ -87,23 +92,23 @@ fn check_rates(course: &Course, curve: &Curve, ends: &[TimedPoint]) -> Result<()
 
 /// Checks the lines between the corners of a flattened trajectory, each with its time. Each curve has the time of its end.
 fn check_corners(
-    course: &Course,
+    setting: &Setting,
     step: &Step,
     path: &[Config],
     mut corners: Vec<(f64, Config)>,
     curves: &[(f64, Curve)],
 ) -> Result<(), Violation> {
-    if let Some((time, cause)) = corners.iter().find_map(|(time, it)| Some((time, course.reader.limit_fault(it)?))) {
+    if let Some((time, cause)) = corners.iter().find_map(|(time, it)| Some((time, setting.reader.limit_fault(it)?))) {
         return Err(Violation::new(ViolationKind::JointLimit, format!("after {time:.3} s, its `trajectory` {cause}")));
     }
     // The stretch that keeps a clearance runs between the points that are nearest to its two waypoints.
-    let free = course.free_motion(step)?.map(|it| {
+    let free = setting.free_motion(step)?.map(|it| {
         let [first, last] = it.waypoints.map(|waypoint| add_nearest(&mut corners, &path[waypoint]));
         ([first.min(last), first.max(last)], it.clearance)
     });
     let clearance =
         |[from, to]: [f64; 2]| free.filter(|([first, last], _)| *first < to && from < *last).map_or(0.0, |it| it.1);
-    let (is_sure, mut verdict) = (course.curve_test(), (usize::MAX, false));
+    let (is_sure, mut verdict) = (setting.curve_test(), (usize::MAX, false));
     let mut is_on_sure_curve = |time: f64| {
         let index = curves.partition_point(|(end, _)| *end <= time).min(curves.len() - 1);
         if verdict.0 != index {
@@ -120,7 +125,7 @@ fn check_corners(
         let found = path.windows(2).skip(next).take(4).position(holds);
         found.inspect(|skipped| next += skipped).is_some()
     };
-    course.check_lines(corners.windows(2).map(|pair| Line {
+    setting.check_lines(corners.windows(2).map(|pair| Line {
         ends: [&pair[0].1, &pair[1].1],
         clearance: clearance([pair[0].0, pair[1].0]),
         is_checked: is_on_path([&pair[0].1, &pair[1].1]) || is_on_sure_curve(f64::midpoint(pair[0].0, pair[1].0)),

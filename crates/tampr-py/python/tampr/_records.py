@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from tampr._native import Trajectory
+    from tampr._native.planning import Trajectory
     from tampr._types import Array
 
 

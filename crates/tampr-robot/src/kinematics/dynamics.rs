@@ -10,6 +10,8 @@ use crate::{Inertia, Model, config_lanes};
 const GRAVITY: f64 = 9.81;
 /// The share of a joint's effort that a motion may use. The rest covers what happens between two samples.
 const USABLE: f32 = 0.97;
+/// The share that merely holding still may take, which leaves a little to move with.
+const HOLDABLE: f32 = 0.94;
 /// A joint that needs more than this share of its effort to hold the bare robot has a placeholder for a limit.
 const PLAUSIBLE: f32 = 0.9;
 const PLAUSIBILITY_BATCHES: usize = 8;
@@ -79,7 +81,7 @@ impl Dynamics {
         let ([holding, moving], mut excess) = (self.torques(kinematics, states), 0.0f32);
         for ((holding, moving), effort) in holding.iter().zip(&moving).zip(&self.efforts) {
             let (usable, pairs) = (USABLE * effort, holding.0.iter().zip(moving.0));
-            holding.0.iter().all(|torque| torque.abs() < USABLE * usable).then_some(())?;
+            holding.0.iter().all(|torque| torque.abs() < HOLDABLE * effort).then_some(())?;
             let ratios = pairs.map(|(holding, moving)| moving.abs() / (usable - holding * moving.signum()));
             excess = ratios.fold(excess, f32::max);
         }

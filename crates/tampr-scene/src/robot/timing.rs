@@ -6,14 +6,15 @@ use tampr_motion::{Timer, ToolSpeeds, Trajectory};
 use tampr_robot::{Config, Inertia, InputError, Mounting, config_lanes};
 
 use super::PreparedRobot;
+use crate::Stroke;
 
 /// What one motion adds to the robot's own limits.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Passage {
     /// How many of the path's first lines are a straight retreat, and how many of its last a straight approach.
     pub straight: [usize; 2],
-    /// The tool's greatest speed on each of those, if it has one of its own.
-    pub speeds: [Option<f64>; 2],
+    /// What the scene asks of each of those.
+    pub strokes: [Stroke; 2],
     /// The mass that is carried, and where it is mounted.
     pub weight: Option<(Inertia, Mounting)>,
 }
@@ -46,7 +47,9 @@ impl PreparedRobot {
             dynamics.to_mut().add(&inertia, &mounting);
         }
         let overall = self.tool.map_or(f64::INFINITY, |(_, speed)| speed);
-        let ends = [passage.speeds[0].unwrap_or(f64::INFINITY), passage.speeds[1].unwrap_or(self.approach_speed)];
+        let [first, last] = passage.strokes.map(|stroke| stroke.speed);
+        let ends = [first.unwrap_or(f64::INFINITY), last.unwrap_or(self.approach_speed)];
+        let is_strict = |end: usize| passage.strokes[end].is_shaped() || ends[end].is_finite();
         let on_line = &|before: usize, after: usize| match () {
             () if after < approach => overall.min(ends[1]),
             () if before < retreat => overall.min(ends[0]),
@@ -59,6 +62,7 @@ impl PreparedRobot {
             dynamics: dynamics.as_deref().map(|dynamics| (kinematics, dynamics)),
             rolls: kinematics.rolls(),
             has_straight_ends: passage.straight.map(|lines| lines > 0),
+            strokes: [0, 1].map(|end| if is_strict(end) { passage.straight[end] } else { 0 }),
         })?;
         trajectory.shift(&[0, 1].map(|joint| self.offset(joint)));
         Some(trajectory)
@@ -66,5 +70,7 @@ impl PreparedRobot {
 }
 
 pub(crate) fn too_heavy() -> InputError {
-    InputError::new("somewhere on the path, the joints' efforts cannot hold the weight")
+    InputError::new(
+        "somewhere on the path, the joints' efforts cannot hold the weight; `ignore_efforts` turns this limit off",
+    )
 }

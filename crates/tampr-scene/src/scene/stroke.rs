@@ -46,10 +46,28 @@ impl Stroke {
         Self { speed: Some(speed), ..self }
     }
 
+    /// Whether it says where the tool goes, and not only how fast.
+    #[doc(hidden)]
+    pub fn is_shaped(&self) -> bool {
+        self.direction.is_some() || self.length.is_some()
+    }
+
+    /// This one, with the keys of `other` wherever it has none.
+    #[doc(hidden)]
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            direction: self.direction.or(other.direction),
+            length: self.length.or(other.length),
+            speed: self.speed.or(other.speed),
+        }
+    }
+
     /// The same, with a unit direction.
     pub(crate) fn checked(self) -> Result<Self, Fault> {
         check_sizes("length", self.length.as_slice())?;
-        check_sizes("speed", self.speed.as_slice())?;
+        if self.speed.is_some_and(|speed| !(speed.is_finite() && speed > 0.0)) {
+            return Err(Fault::new("`speed` must be a positive number of metres a second").under("speed"));
+        }
         let unit = |direction: Vector| {
             check_numbers("direction", direction.as_slice())?;
             direction.try_normalize(1e-9).ok_or_else(|| Fault::new("`direction` must not be zero").under("direction"))

@@ -2,7 +2,7 @@
 
 use nalgebra::UnitQuaternion;
 use tampr_motion::Path;
-use tampr_robot::math::{LANES, Pose, pose_lanes};
+use tampr_robot::math::{LANES, Pose, Vector, pose_lanes};
 use tampr_robot::{Config, Freedom, InverseKinematics, Mounting, config_lanes, distance, interpolate};
 
 use super::{NoPath, ToolGoal, Workspace};
@@ -15,6 +15,8 @@ const BOW: f64 = 1e-4;
 /// Waypoints that are further apart than this in joint space have a singularity between them.
 const JUMP: f64 = 0.15;
 const ITERATIONS: usize = 16;
+/// A goal at which the line turns by more than this, in radians, is a corner.
+const CORNER: f64 = 0.5;
 
 impl Workspace<'_> {
     /// A proved path from `start` along which `link` moves in a straight line to a goal, and turns evenly meanwhile.
@@ -22,7 +24,8 @@ impl Workspace<'_> {
         self.through(link, start, [goal])
     }
 
-    /// The same, to each of several goals in turn. The link keeps within 0.1 mm of the lines.
+    /// The same, to each of several goals in turn. The link keeps within 0.1 mm of the lines. Where they turn by
+    /// over half a radian the waypoint is repeated, so that [`time`](Self::time) stops there and does not cut the corner.
     pub fn through(
         &self,
         link: &str,
@@ -34,8 +37,14 @@ impl Workspace<'_> {
         if let Some(contact) = self.find_contact(&mut checker, [&path[0]; 2]) {
             return Err(NoPath::StartBlocked(contact));
         }
+        let (kinematics, mut last_way) = (self.robot.kinematics(), Vector::zeros());
         for (index, goal) in goals.into_iter().enumerate() {
-            let (first, goal) = (path.len() - 1, goal.into().inward(self.robot)?);
+            let (goal, here) = (goal.into().inward(self.robot)?, path[path.len() - 1].clone());
+            let way = goal.pose.translation.vector - kinematics.pose(&here, &tool).translation.vector;
+            let is_corner = way.norm().min(last_way.norm()) > BOW && way.angle(&last_way) > CORNER;
+            path.extend(is_corner.then_some(here));
+            last_way = way;
+            let first = path.len() - 1;
             let reached = self.follow_line(&tool, &goal, &mut path);
             for (line, ends) in path[first..].windows(2).enumerate() {
                 if let Some(mut contact) = self.find_contact(&mut checker, [&ends[0], &ends[1]]) {

@@ -15,10 +15,15 @@ impl Workspace<'_> {
     pub fn time(&self, path: &[impl AsRef<[f64]>]) -> Result<Trajectory, InputError> {
         let path = path.iter().map(|config| self.robot.inward(config.as_ref())).collect::<Result<Path, _>>()?;
         let mut motion = self.motion(0, &|| false);
-        for (number, line) in (1..).zip(path.windows(2)) {
-            if let Some(contact) = self.find_contact(&mut motion.checker, [&line[0], &line[1]]) {
+        // A lone waypoint is a line of no length.
+        let lines = path
+            .windows(2)
+            .map(|line| [&line[0], &line[1]])
+            .chain(path.first().filter(|_| path.len() == 1).map(|only| [only; 2]));
+        for (number, line) in (1..).zip(lines) {
+            if let Some(contact) = self.find_contact(&mut motion.checker, line) {
                 return Err(InputError::new(format!("on line {number} of the path, {contact}")));
-            } else if self.robot.kinematics().slips(&line[0], &line[1]) {
+            } else if self.robot.kinematics().slips(line[0], line[1]) {
                 return Err(InputError::new(format!("on line {number} of the path, the base slides sideways")));
             }
         }

@@ -1,0 +1,89 @@
+//! Shortens and proves a free motion, between the straight stretches at its ends.
+
+use tampr_motion::{MotionPlanner, Path};
+use tampr_plan::FreeMotion;
+use tampr_robot::math::first_lanes;
+use tampr_robot::{Config, config_lanes};
+use tampr_scene::{Scene, Stroke};
+
+use super::Stage;
+use super::straight::{align, straightened};
+use crate::sampling::STRAIGHT_WAYPOINTS;
+
+/// What free motions keep from bodies where there is room, unless the scene says otherwise.
+const DEFAULT_CLEARANCE: f64 = 0.003;
+/// Nothing can be proved from a waypoint that has only just its clearance, and round figures in a scene often make one.
+const SPARE_CLEARANCE: f64 = 5e-4;
+
+impl Stage {
+    /// Makes the tool leave and arrive square, wherever the scene gives no stroke and there is room.
+    pub(super) fn align_ends(&self, scene: &Scene, motion: &mut MotionPlanner, guess: &mut [Config]) {
+        for (stroke, straight) in self.strokes.iter().zip(self.straight) {
+            if !stroke.is_shaped() {
+                align(scene.rig(), motion, &mut guess[..straight]);
+            }
+            guess.reverse();
+        }
+    }
+
+    /// Shortens and proves a free motion, with the straight stretches at its ends.
+    pub(super) fn finish(
+        &self,
+        scene: &Scene,
+        motion: &mut MotionPlanner,
+        guess: &[Config],
+    ) -> Option<(Path, FreeMotion)> {
+        let end = guess.len() - 1;
+        let least = [0, 1].map(|side| {
+            let point =
+                |waypoint: usize| scene.rig().tool_pose(&guess[[waypoint, end - waypoint][side]]).translation.vector;
+            let beyond = |length| {
+                (0..self.straight[side]).position(|it| (point(it) - point(0)).norm() >= length).map(|it| it + 2)
+            };
+            self.strokes[side].length.map_or(STRAIGHT_WAYPOINTS, |length| beyond(length - 1e-4).unwrap_or(usize::MAX))
+        });
+        let clearances = scene.clearance.map_or(vec![DEFAULT_CLEARANCE, 0.0], |required| vec![required]);
+        let (clearance, [first, last], free) = clearances.into_iter().find_map(|clearance| {
+            motion.keeping(clearance, |motion| {
+                let first = departure(motion, [least[0], self.straight[0]], |waypoint| &guess[waypoint])?;
+                let last = end - departure(motion, [least[1], self.straight[1]], |waypoint| &guess[end - waypoint])?;
+                let free = motion.skip_waypoints(&guess[first..=last]);
+                let free = motion.finish(&free)?;
+                Some((clearance, [first, last], free))
+            })
+        })?;
+        let mut follow = |stretch: &[Config], stroke: Stroke| {
+            let stretch =
+                if self.load.is_some() { straightened(scene.rig(), motion, stretch) } else { stretch.to_vec() };
+            // A stroke allows no detour, and one line in joint space bows too much to stand for it.
+            if stroke.is_shaped() { motion.keep(&stretch) } else { motion.follow(&stretch) }
+        };
+        // The part that `align` may have turned keeps its corner.
+        let mut leave = |stretch: &[Config], stroke: Stroke| {
+            let corner = stretch.len().min(STRAIGHT_WAYPOINTS) - 1;
+            let (near, far) = (follow(&stretch[..=corner], stroke)?, follow(&stretch[corner..], stroke)?);
+            Some([&near[..], &far[1..]].concat())
+        };
+        let way_in = Vec::from_iter(guess[last..].iter().rev().cloned());
+        let (retreat, mut approach) = (leave(&guess[..=first], self.strokes[0])?, leave(&way_in, self.strokes[1])?);
+        approach.reverse();
+        let waypoints = [retreat.len() - 1, retreat.len() + free.len() - 2];
+        let path = retreat.iter().chain(&free[1..]).chain(&approach[1..]).cloned().collect();
+        Some((path, FreeMotion::new(waypoints, clearance)))
+    }
+}
+
+/// The waypoint at which free motion may take over from a retreat of some `length`: after the `least` that must stay
+/// straight, with the clearance from there on.
+fn departure<'a>(
+    motion: &mut MotionPlanner,
+    [least, length]: [usize; 2],
+    retreat: impl Fn(usize) -> &'a Config,
+) -> Option<usize> {
+    let configs = config_lanes(|lane| retreat(lane.min(length - 1)).clone());
+    [SPARE_CLEARANCE, 0.0].into_iter().find_map(|spare| {
+        let clearance = motion.checker.clearance.distance + spare;
+        let free = motion.keeping(clearance, |motion| motion.checker.contacts(&configs, first_lanes(length)).free);
+        (length.min(least) - 1..length).rev().take_while(|waypoint| free >> waypoint & 1 == 1).last()
+    })
+}
