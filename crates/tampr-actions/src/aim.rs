@@ -32,7 +32,7 @@ pub enum Destination {
     Body(usize),
     /// To a named pose.
     Pose(usize),
-    /// Anywhere out of the way.
+    /// Anywhere, and out of the way if possible.
     Aside,
 }
 
@@ -75,12 +75,12 @@ impl Aim {
             Self::Make(Atom::In { region, .. }, true) => Some(Destination::Region(region)),
             Self::Make(Atom::On { below, .. }, true) => Some(Destination::Body(below)),
             Self::Make(Atom::At { pose, .. }, true) => Some(Destination::Pose(pose)),
-            Self::Park(_) => Some(Destination::Aside),
+            Self::Make(Atom::Up { .. }, true) | Self::Park(_) => Some(Destination::Aside),
             _ => None,
         }
     }
 
-    /// The atom that it makes true, if it is a *delivery*: one that puts a body in a place that has a name.
+    /// The atom that it makes true, if it is a *delivery*: one that puts a body in a place that has a name, or some way up.
     pub fn delivered(self) -> Option<Atom> {
         if let Self::Make(atom, true) = self { self.destination().map(|_| atom) } else { None }
     }

@@ -21,7 +21,11 @@ fn solve(scene: &Scene) -> Plan {
 }
 
 fn picks(recipe: &Recipe) -> usize {
-    solve(&Scene::parse(&text(recipe), ".").unwrap()).steps.iter().filter(|step| step.attach.is_some()).count()
+    solve(&Scene::parse(&text(recipe), ".").unwrap())
+        .steps
+        .iter()
+        .filter(|step| step.attach.is_some() || step.push.is_some())
+        .count()
 }
 
 #[test]
@@ -34,6 +38,7 @@ fn every_size_loads_with_that_many_bodies() {
             let expected = match family.name {
                 "box-moving" => (size + 4).max(8)..=(size + 4).max(8),
                 "stocking" => 2 * size + 4..=2 * size + 4,
+                "buttons" => 1..=1,
                 "rooms" => size * size + 2..=3 * size * size,
                 _ => size..=size,
             };

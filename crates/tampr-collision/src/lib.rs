@@ -18,7 +18,7 @@ pub use exact::audit;
 pub use fast::Pressure;
 pub use obstacles::{BodySet, Obstacles};
 pub use robot::{AttachedBody, Robot};
-pub use solid::{Form, Placed, Surface};
+pub use solid::{Form, Placed, Surface, hull_triangles};
 pub use sweep::Sweep;
 
 /// One side of a collision.

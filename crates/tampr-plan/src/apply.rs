@@ -16,6 +16,8 @@ pub(crate) const MOST_PIECES: f64 = 4096.0;
 pub struct Segment {
     /// Waypoints joined by straight lines. It may be empty.
     pub path: Path,
+    /// The body that the first gripper pushes ahead of it meanwhile.
+    pub pushed: Option<usize>,
     /// What happens at the path's end.
     pub events: SmallVec<[Event; 2]>,
 }
@@ -38,18 +40,34 @@ pub enum Event {
 impl WorldState {
     /// Takes a step. It does not ask whether the step is valid: the [checker](crate::PlanChecker) does.
     pub fn apply(&mut self, scene: &Scene, segment: &Segment) {
-        self.follow(scene, &segment.path);
+        self.travel(scene, segment);
         segment.events.iter().for_each(|&event| self.trigger(scene, event));
     }
 
-    /// The first half of [`apply`](Self::apply): moves the robot along a path, with all that it holds.
+    /// The first half of [`apply`](Self::apply): the motion.
+    pub fn travel(&mut self, scene: &Scene, segment: &Segment) {
+        if let Some((body, end)) = segment.pushed.zip(segment.path.last()) {
+            self.move_body(scene, body, Pose::from(self.push_to(scene, end)) * self.poses[body]);
+        }
+        self.follow(scene, &segment.path);
+    }
+
+    /// Puts a movable body at a pose, with what is in it.
+    fn move_body(&mut self, scene: &Scene, body: usize, pose: Pose) {
+        for inside in self.contents(scene, body) {
+            self.poses[inside] = pose * self.poses[body].inv_mul(&self.poses[inside]);
+        }
+        self.poses[body] = pose;
+    }
+
+    /// Moves the robot along a path, with all that it holds.
     pub fn follow(&mut self, scene: &Scene, path: &[Config]) {
         let Some(end) = path.last() else { return };
         let start = std::mem::replace(&mut self.config, end.clone());
         for (gripper, Attachment { body, grasp }) in self.attachments().collect::<SmallVec<[_; 2]>>() {
             let rig = &scene.rigs[gripper];
             let Some(joint) = scene.joint_of(body) else {
-                self.poses[body] = rig.tool_pose(end) * grasp;
+                self.move_body(scene, body, rig.tool_pose(end) * grasp);
                 continue;
             };
             // A hinge is followed in small pieces, since it may turn further than half a turn in all.
@@ -117,7 +135,8 @@ impl WorldState {
         if let Some(height) =
             resting.height.filter(|_| settles && scene.rigs.iter().any(|it| it.range.height.is_none()))
         {
-            self.poses[body].translation.z += height - scene.bodies[body].heights(&self.poses[body])[0];
+            let rise = height - scene.bodies[body].heights(&self.poses[body])[0];
+            self.move_body(scene, body, Pose::translation(0.0, 0.0, rise) * self.poses[body]);
         }
         self.supports.extend(resting.supports.into_iter().map(|below| [body, below]));
         // It may also have been slid in under another.

@@ -58,6 +58,7 @@ impl Plan {
                 "fingers": step.fingers,
                 "attach": step.attach,
                 "release": step.release,
+                "push": step.push,
                 "width": step.width,
             })
         });

@@ -60,6 +60,8 @@ struct StepObject {
     #[serde(skip_serializing_if = "Option::is_none")]
     release: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    push: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     width: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     free_motion: Option<FreeMotionObject>,
@@ -119,6 +121,7 @@ impl Plan {
             path: step.path.unwrap_or_default(),
             attach: named(step.attach),
             release: named(step.release),
+            push: named(step.push),
             width: step.width,
             trajectory: Trajectory { points: step.trajectory.into_iter().map(point).collect() },
             free_motion: step
@@ -158,18 +161,20 @@ impl Plan {
             velocities,
             accelerations,
         };
-        let step = |Step { action, kind, path, fingers, attach, release, width, trajectory, free_motion }| StepObject {
-            action: Some(action),
-            kind: Some(kind),
-            path: Some(path),
-            fingers,
-            attach,
-            release,
-            width,
-            free_motion: free_motion
-                .map(|FreeMotion { waypoints, clearance }| FreeMotionObject { waypoints, clearance }),
-            trajectory: trajectory.points.into_iter().map(point).collect(),
-        };
+        let step =
+            |Step { action, kind, path, fingers, attach, release, push, width, trajectory, free_motion }| StepObject {
+                action: Some(action),
+                kind: Some(kind),
+                path: Some(path),
+                fingers,
+                attach,
+                release,
+                push,
+                width,
+                free_motion: free_motion
+                    .map(|FreeMotion { waypoints, clearance }| FreeMotionObject { waypoints, clearance }),
+                trajectory: trajectory.points.into_iter().map(point).collect(),
+            };
         let cause =
             |Cause { kind, message, bodies, region, position }| CauseObject { kind, message, bodies, region, position };
         let is_failure = self.status != Status::Solved;
@@ -202,6 +207,7 @@ impl StepObject {
         match () {
             () if is_named(&self.attach) => StepKind::Pick,
             () if is_named(&self.release) => StepKind::Place,
+            () if is_named(&self.push) => StepKind::Push,
             () => StepKind::Other,
         }
     }

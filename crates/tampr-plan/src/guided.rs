@@ -1,4 +1,4 @@
-//! A motion in which the robot holds a jointed body, which guides the tool along its own arc or line.
+//! A motion in which the robot holds a jointed body or pushes a loose one, which guides the tool along its own arc or line.
 //!
 //! The body's joint becomes one more variable of the robot, after the planned ones. The body is then a link like any
 //! other, and the usual proof along straight lines covers the arm, the body and all that rides on it.
@@ -13,7 +13,7 @@ use tampr_scene::geometry::{BodyJoint, Skin, way_up};
 use tampr_scene::{Rig, Scene};
 
 use crate::apply::{MOST_PIECES, turning_pieces};
-use crate::{UPRIGHT_DEGREES, WorldState};
+use crate::{Attachment, Segment, UPRIGHT_DEGREES, WorldState};
 
 /// How far a grasp may slip on a body that its joint guides, in metres.
 pub const SLIP_METRES: f64 = 0.002;
@@ -21,6 +21,40 @@ pub const SLIP_METRES: f64 = 0.002;
 pub const SLIP_DEGREES: f64 = 1.0;
 /// The checker follows a guided motion in pieces that stray this little from straight lines, in metres.
 pub const GUIDED_TOLERANCE: f64 = 5e-5;
+
+/// The joint that guides a gripper.
+#[derive(Clone, Debug)]
+pub struct Guide {
+    /// The gripper.
+    pub gripper: usize,
+    /// The joint.
+    pub joint: BodyJoint,
+    /// Its body's pose at the value 0.
+    pub zero: Pose,
+    /// Its value as the motion begins.
+    pub value: f64,
+    /// The body's pose in the tool's frame.
+    pub grasp: Pose,
+}
+
+impl Guide {
+    /// One of the scene's joints, as it is in a state.
+    pub fn of_joint(scene: &Scene, state: &WorldState, index: usize, (gripper, grasp): (usize, Pose)) -> Self {
+        let (joint, zero) = (scene.joints[index].clone(), state.joint_pose(scene, index, 0.0));
+        Self { gripper, joint, zero, value: state.joints[index], grasp }
+    }
+}
+
+impl WorldState {
+    /// What guides the motion of a segment that is taken now, if anything does.
+    pub fn guide(&self, scene: &Scene, segment: &Segment) -> Option<Guide> {
+        let pushed = segment.pushed.zip(segment.path.last()).map(|(body, end)| self.push_guide(scene, body, end));
+        let held = |(gripper, it): (usize, Attachment)| {
+            Some(Guide::of_joint(scene, self, scene.joint_of(it.body)?, (gripper, it.grasp)))
+        };
+        pushed.or_else(|| self.attachments().find_map(held))
+    }
+}
 
 /// The robot and one jointed body as a single mechanism.
 #[derive(Clone)]
@@ -37,7 +71,7 @@ pub struct GuidedMotion<'a> {
     loose: Vec<(usize, Pose, [Vector; 2])>,
     bodies: Vec<usize>,
     rig: &'a Rig,
-    joint: &'a BodyJoint,
+    joint: BodyJoint,
     /// The body's pose at the value 0.
     zero: Pose,
     levers: Levers,
@@ -48,13 +82,14 @@ impl<'a> GuidedMotion<'a> {
     pub fn new(
         scene: &'a Scene,
         state: &WorldState,
-        (rig, shapes): (&'a Rig, &tampr_collision::Robot),
-        index: usize,
+        shapes: &tampr_collision::Robot,
+        guide: &Guide,
         skin: Skin,
     ) -> Self {
-        let (joint, zero) = (&scene.joints[index], state.joint_pose(scene, index, 0.0));
+        let (rig, joint, zero) = (&scene.rigs[guide.gripper], guide.joint.clone(), guide.zero);
         let (shapes, mounting) = shapes.with_axis(&zero, joint.axis, joint.slides, joint.range);
-        let riders = state.riders(scene, index);
+        let riders =
+            scene.joint_of(joint.body).map_or_else(|| state.contents(scene, joint.body), |it| state.riders(scene, it));
         let load = |bodies: &mut dyn Iterator<Item = usize>| {
             let part = |body: usize| {
                 (
@@ -74,7 +109,11 @@ impl<'a> GuidedMotion<'a> {
         let exemption =
             |(movers, others): (Vec<usize>, _)| ((!movers.is_empty()).then(|| load(&mut movers.into_iter())), others);
         let loose = riders.iter().filter(|&&body| body < scene.movable_count).map(|&body| {
-            let ways_up = [&state.poses[body], &scene.bodies[body].pose].map(way_up);
+            let ways_up = [way_up(&state.poses[body]), scene.bodies[body].resting_way(&state.poses[body])];
+            // One that still leans as it began is compared with that.
+            let first = way_up(&scene.bodies[body].pose);
+            let ways_up =
+                [ways_up[0], if first.angle(&ways_up[0]) < ways_up[1].angle(&ways_up[0]) { first } else { ways_up[1] }];
             (body, state.poses[joint.body].inv_mul(&state.poses[body]), ways_up)
         });
         Self {
@@ -91,10 +130,16 @@ impl<'a> GuidedMotion<'a> {
         }
     }
 
+    /// Those of the `resting` bodies that do not move with the joint.
+    pub fn others(&self, resting: &BodySet) -> BodySet {
+        let mut others = resting.clone();
+        self.bodies.iter().for_each(|&body| others.remove(body));
+        others
+    }
+
     /// The tests that together cover the motion: what moves besides the robot, and the bodies to test that against.
     pub fn tests(&self, resting: &BodySet) -> Vec<(Option<AttachedBody>, BodySet)> {
-        let (mut others, mut tests) = (resting.clone(), Vec::new());
-        self.bodies.iter().for_each(|&body| others.remove(body));
+        let (mut others, mut tests) = (self.others(resting), Vec::new());
         for (movers, exempt) in &self.exemptions {
             let mut group = BodySet::with_capacity(resting.len());
             group.extend(exempt.iter().copied().filter(|&body| resting.contains(body)));

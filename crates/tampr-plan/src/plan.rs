@@ -107,6 +107,8 @@ pub struct Step {
     pub attach: Option<String>,
     /// The body to let go of at the end of the path.
     pub release: Option<String>,
+    /// The body that moves with the tool during the motion, without being held.
+    pub push: Option<String>,
     /// The distance between the fingers once they have closed on the body that is attached.
     pub width: Option<f64>,
     /// The motion through time, which has the path's ends and runs close to it.
@@ -130,6 +132,10 @@ pub enum StepKind {
     Reach,
     /// It takes hold of a jointed body, or moves that along its joint and lets go.
     Operate,
+    /// It comes up to a body, or pushes it.
+    Push,
+    /// It brings a held body to a pose, or up to another body.
+    Present,
     /// It backs the robot away, to let the fingers move or a body appear.
     Withdraw,
     /// It only moves the fingers.

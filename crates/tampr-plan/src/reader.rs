@@ -58,7 +58,11 @@ impl<'a> StepReader<'a> {
             return Err(format!("`{}` is not held", self.scene.bodies[body].name));
         }
 
-        let mut segment = Segment { path, ..Segment::default() };
+        let pushed = step.push.as_deref().map(|name| self.body(name)).transpose()?;
+        if pushed.is_some_and(|body| body >= self.scene.movable_count || path.is_empty()) {
+            return Err("a `push` needs a movable body and a `path`".to_owned());
+        }
+        let mut segment = Segment { path, pushed, ..Segment::default() };
         let value = step.fingers.or_else(|| self.implied_fingers(step, &segment, attached, state));
         segment.events.extend(value.map(|value| Event::Fingers { gripper: GRIPPER, value }));
         segment.events.extend(attached.map(|body| Event::Attach { gripper: GRIPPER, body }));

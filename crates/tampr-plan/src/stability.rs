@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::Scene;
-use tampr_scene::geometry::{Point, Polygon, RigidBody, way_up};
+use tampr_scene::geometry::{Point, Polygon, RigidBody, Turning, way_up};
 
 use crate::support::{LEVEL, contact_patches, feet, hull_of, resting};
 use crate::{RESTING_GAP, Resting, UPRIGHT_DEGREES, WorldState};
@@ -13,7 +13,7 @@ use crate::{RESTING_GAP, Resting, UPRIGHT_DEGREES, WorldState};
 const ROCKING_DEGREES: f64 = 10.0;
 
 /// Whether a body that is let go on a level surface would fall over, and not only rock a little. A tilted body is
-/// exempt: no action turns it flat, so it could never be moved at all.
+/// exempt, since a robot that cannot turn it flat could never move it at all.
 pub fn tips_over(body: &RigidBody, pose: &Pose) -> bool {
     let (centre, base) = (body.centre_of_mass(pose), hull_of(feet(body, pose).iter()));
     if way_up(pose).amax() < LEVEL || base.is_empty() || base.depth(centre.xy()) >= *RESTING_GAP.start() {
@@ -29,6 +29,19 @@ pub fn tips_over(body: &RigidBody, pose: &Pose) -> bool {
     height_after(ROCKING_DEGREES + 1.0) < height_after(ROCKING_DEGREES)
 }
 
+/// Why a body may not be let go the way up that it has at `pose`. In a fixture it need not be able to stand.
+fn way_fault(body: &RigidBody, pose: &Pose, is_fixed: bool) -> Option<&'static str> {
+    let (start, flat) = (way_up(&body.pose), body.resting_way(&body.pose));
+    let is_at = |way: &Vector| way_up(pose).angle(way) <= UPRIGHT_DEGREES.to_radians();
+    match body.turning {
+        _ if is_at(&flat) || is_at(&start) && (is_fixed || start.angle(&flat) <= ROCKING_DEGREES.to_radians()) => None,
+        Turning::Free if is_fixed || body.is_stable(pose) => None,
+        Turning::Free => Some("is not on a side that it can stand on"),
+        _ if is_at(&start) => Some("is still tilted, and would fall over"),
+        _ => Some("is not the same way up as it began"),
+    }
+}
+
 impl WorldState {
     /// What would hold a body up if it were let go at `pose`.
     pub fn resting(&self, scene: &Scene, body: usize, pose: &Pose) -> Resting {
@@ -39,8 +52,11 @@ impl WorldState {
     /// inside what supports it, where the body's own feet leave room for that.
     pub fn release_fault(&self, scene: &Scene, body: usize, pose: &Pose, margin: f64) -> Option<String> {
         let (shape, found) = (&scene.bodies[body], self.resting(scene, body, pose));
-        if way_up(pose).angle(&way_up(&shape.pose)) > UPRIGHT_DEGREES.to_radians() {
-            return Some("is not the same way up as it began".to_owned());
+        let is_fixed = scene.fixture_at(pose).is_some();
+        if let Some(cause) = way_fault(shape, pose, is_fixed) {
+            return Some(cause.to_owned());
+        } else if is_fixed {
+            return None;
         } else if !found.is_allowed {
             return Some(
                 "rests neither in a region nor, with its centre of mass over it, on a stackable body".to_owned(),

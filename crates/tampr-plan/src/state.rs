@@ -3,19 +3,17 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use tampr_collision::BodySet;
+use tampr_collision::{BodySet, Form};
 use tampr_robot::Config;
 use tampr_robot::math::Pose;
-use tampr_scene::geometry::is_near;
-use tampr_scene::{Atom, Formula, Scene};
+use tampr_scene::geometry::{Skin, is_near, way_up};
+use tampr_scene::{Atom, Axis, Formula, POSE_DEGREES, POSE_GRACE, Scene};
 
 use crate::closure;
-use crate::support::{REGION_GRACE, RESTING_GAP, is_in, is_on, supports_among};
+use crate::support::{LEVEL, REGION_GRACE, RESTING_GAP, is_in, is_on, meets_top, supports_among};
 
-/// How near, in metres, a body or the tool must be to a named pose.
-pub const POSE_GRACE: f64 = 0.002;
-/// The same for its orientation.
-pub const POSE_DEGREES: f64 = 1.0;
+/// A held body touches another from this near.
+pub const TOUCH_GAP: f64 = 0.002;
 /// How near each joint must be to a posture.
 const POSTURE_GRACE: f64 = 0.001;
 
@@ -117,6 +115,34 @@ impl WorldState {
         closure(body, self.supports.iter().copied())
     }
 
+    /// What is carried or pushed along with a body, if that is a container.
+    pub fn contents(&self, scene: &Scene, body: usize) -> Vec<usize> {
+        if scene.bodies[body].is_container { self.above(body) } else { Vec::new() }
+    }
+
+    /// A body that rests or leans on `body`, and is not in it. That has to go before `body` can be lifted or pushed.
+    pub fn burden(&self, scene: &Scene, body: usize) -> Option<usize> {
+        let regions = || (0..scene.regions.len()).filter(|&region| scene.regions[region].frame == Some(body));
+        let is_inside = |above: usize| {
+            scene.bodies[body].is_container
+                && regions().any(|region| self.holds(scene, Atom::In { body: above, region }))
+        };
+        self.supports.iter().find(|&&[above, below]| below == body && !is_inside(above)).map(|&[above, _]| above)
+    }
+
+    /// The movable bodies that the grippers hold, and what is in those.
+    pub fn carried(&self, scene: &Scene) -> impl Iterator<Item = usize> {
+        let held = self.attachments().map(|(_, it)| it.body).filter(|&body| body < scene.movable_count);
+        held.flat_map(|body| self.contents(scene, body).into_iter().chain([body]))
+    }
+
+    /// A container and what is in it as one shape, made of each body's `form`. There is none if it has nothing in it.
+    pub fn laden_form(&self, scene: &Scene, body: usize, form: impl Fn(usize) -> Form) -> Option<Form> {
+        let contents = self.contents(scene, body);
+        let part = |&other: &usize| (form(other), self.poses[body].inv_mul(&self.poses[other]));
+        contents.first().map(|_| Form::join(contents.iter().chain([&body]).map(part)))
+    }
+
     /// The bodies that move when a joint does, besides its own: those that rest on it or are jointed to it, and so on.
     pub fn riders(&self, scene: &Scene, joint: usize) -> Vec<usize> {
         let mounted = scene.joints.iter().filter_map(|it| Some([scene.joints[it.parent?].body, it.body]));
@@ -133,8 +159,11 @@ impl WorldState {
     pub fn holds(&self, scene: &Scene, atom: Atom) -> bool {
         let is_free = |joint: usize| !self.is_held(scene.joints[joint].body);
         match atom {
-            Atom::In { body, .. } | Atom::On { body, .. } | Atom::At { body, .. } => {
+            Atom::In { body, .. } | Atom::On { body, .. } | Atom::At { body, .. } | Atom::Up { body, .. } => {
                 !self.is_held(body) && self.would_hold(scene, atom, &self.poses[body])
+            }
+            Atom::HeldAt { body, .. } | Atom::Touches { body, .. } => {
+                self.is_held(body) && self.would_hold(scene, atom, &self.poses[body])
             }
             Atom::RobotIn { .. } | Atom::ToolAt { .. } | Atom::RobotAt { .. } => {
                 self.would_hold_at(scene, atom, &self.config)
@@ -149,7 +178,7 @@ impl WorldState {
         }
     }
 
-    /// Whether an atom about where a body is would hold with that body put down at `pose`.
+    /// Whether an atom about where a body is would hold with that body at `pose`.
     pub fn would_hold(&self, scene: &Scene, atom: Atom, pose: &Pose) -> bool {
         let bodies = &scene.bodies;
         match atom {
@@ -158,7 +187,17 @@ impl WorldState {
             }
             Atom::On { body, below } => {
                 let can_support = below != body && !self.is_held(below) && bodies[below].is_stackable;
-                can_support && is_on(&bodies[body], pose, &bodies[below], &self.poses[below])
+                let is_bridging = || self.resting(scene, body, pose).bridged.contains(&below);
+                can_support
+                    && (is_on(&bodies[body], pose, &bodies[below], &self.poses[below])
+                        || meets_top(&bodies[body], pose, &bodies[below], &self.poses[below]) && is_bridging())
+            }
+            Atom::Up { axis, .. } => way_up(pose).dot(&Axis::unit(axis)) >= LEVEL,
+            Atom::HeldAt { pose: wanted, .. } => is_near(pose, &scene.poses[wanted].1, POSE_GRACE, POSE_DEGREES),
+            Atom::Touches { body, other } => {
+                let [own, theirs] = [(body, *pose), (other, self.pose_of(scene, other))]
+                    .map(|(it, at)| bodies[it].form(Skin::None).at(&at));
+                body != other && own.is_within(&theirs, TOUCH_GAP)
             }
             Atom::At { pose: wanted, .. } => {
                 // A body that is released at the pose then settles onto its support, which does not count against it.

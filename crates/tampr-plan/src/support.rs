@@ -29,7 +29,9 @@ pub struct Resting {
     pub height: Option<f64>,
     /// The movable and jointed bodies that it then rests on.
     pub supports: SmallVec<[usize; 2]>,
-    /// Whether it is in a region or on a stackable body, which is where bodies may be put.
+    /// The stackable bodies whose tops it lies across, if there are several and they hold it up together.
+    pub(crate) bridged: SmallVec<[usize; 2]>,
+    /// Whether it is in a region, on stackable bodies or in a fixture, which is where bodies may be put.
     pub is_allowed: bool,
     /// The hull of the patches on which it stands. There is none if it is in a region with a floor all over.
     pub(crate) base: Option<Polygon>,
@@ -47,12 +49,17 @@ pub fn is_in(body: &RigidBody, pose: &Pose, size: [f64; 2], frame: &Pose) -> boo
 
 /// Whether a body rests on the top of another, with its centre of mass over the patch where they meet.
 pub fn is_on(body: &RigidBody, pose: &Pose, below: &RigidBody, below_pose: &Pose) -> bool {
-    let (bottom, top) = (body.heights(pose)[0], below.heights(below_pose)[1]);
-    let gaps = *RESTING_GAP.start()..=if *pose == body.pose { HOVERING_GAP } else { *RESTING_GAP.end() };
-    gaps.contains(&(bottom - top)) && {
-        let patches = contact_patches(&feet(body, pose), below, below_pose, top - RESTING_GAP.end()..=f64::MAX);
+    meets_top(body, pose, below, below_pose) && {
+        let heights = below.heights(below_pose)[1] - RESTING_GAP.end()..=f64::MAX;
+        let patches = contact_patches(&feet(body, pose), below, below_pose, heights);
         hull_of(patches.iter().map(|(_, patch)| patch)).depth(body.centre_of_mass(pose).xy()) >= 0.0
     }
+}
+
+/// Whether a body's lowest point is at the height of another's top.
+pub(crate) fn meets_top(body: &RigidBody, pose: &Pose, below: &RigidBody, below_pose: &Pose) -> bool {
+    let gaps = *RESTING_GAP.start()..=if *pose == body.pose { HOVERING_GAP } else { *RESTING_GAP.end() };
+    gaps.contains(&(body.heights(pose)[0] - below.heights(below_pose)[1]))
 }
 
 /// What would hold `body` up at `pose`, with the other bodies at `poses`. Those that `is_held` names hold nothing up.
@@ -63,11 +70,14 @@ pub(crate) fn resting(
     pose: &Pose,
 ) -> Resting {
     let (shape, mut found) = (&scene.bodies[body], Resting::default());
+    if scene.fixture_at(pose).is_some() {
+        return Resting { is_allowed: true, ..found };
+    }
     let (bottom, outlines) = (shape.heights(pose)[0], std::cell::LazyCell::new(|| feet(shape, pose)));
     let (mut patches, mut is_floored, mut depth) = (Vec::new(), false, *RESTING_GAP.end());
     let mut settle_at = |height: f64| found.height = Some(found.height.map_or(height, |known| known.max(height)));
 
-    for region in &scene.regions {
+    for region in scene.regions.iter().filter(|region| region.frame != Some(body)) {
         let frame = region.pose(|body| poses[body]);
         if !RESTING_GAP.contains(&(bottom - frame.translation.z)) || !is_in(shape, pose, region.size, &frame) {
             continue;
@@ -85,6 +95,7 @@ pub(crate) fn resting(
             patches.extend(outlines.iter().map(|foot| foot.overlap(&patch)).filter(|it| it.area() > LEAST_AREA));
         }
     }
+    let mut piers = Vec::new();
     for below in (0..poses.len()).filter(|&below| below != body && !is_held(below)) {
         let (support, at) = (&scene.bodies[below], &poses[below]);
         if !may_be_over(shape, pose, support, at) || support.heights(at)[0] >= bottom {
@@ -95,11 +106,19 @@ pub(crate) fn resting(
             found.is_allowed |= support.is_stackable && is_on(shape, pose, support, at);
             found.supports.extend((!found.supports.contains(&below)).then_some(below));
         }
+        if support.is_stackable && !contacts.is_empty() && meets_top(shape, pose, support, at) {
+            found.bridged.push(below);
+            piers.extend(contacts.iter().map(|(_, patch)| patch.clone()));
+        }
         for (height, patch) in contacts {
             settle_at(height);
             patches.push(patch);
         }
     }
+    if found.bridged.len() < 2 || hull_of(piers.iter()).depth(shape.centre_of_mass(pose).xy()) < 0.0 {
+        found.bridged.clear();
+    }
+    found.is_allowed |= !found.bridged.is_empty();
     found.base = (!is_floored).then(|| hull_of(patches.iter()));
     found
 }
@@ -118,7 +137,7 @@ pub(crate) fn supports_among(scene: &Scene, poses: &[Pose], is_held: &dyn Fn(usi
         }
         let found = resting(scene, (poses, is_held), body, pose);
         supports.extend(found.supports.iter().map(|&below| [body, below]));
-        if found.height.is_some() && !is_tilted {
+        if found.height.is_some() && !is_tilted || scene.fixture_at(pose).is_some() {
             continue;
         }
         // It has no foot on anything known, so it rests on whatever it would meet first if it sank a little.
@@ -145,7 +164,7 @@ pub(crate) fn supports_among(scene: &Scene, poses: &[Pose], is_held: &dyn Fn(usi
 
 /// The outlines of the faces that a body at `pose` stands on.
 pub(crate) fn feet(body: &RigidBody, pose: &Pose) -> Vec<Polygon> {
-    body.feet().iter().map(|foot| foot.outline(pose)).collect()
+    body.feet(pose).iter().map(|foot| foot.outline(pose)).collect()
 }
 
 /// Where some feet overlap those ledges of a body that lie within a range of heights, each with the ledge's height.
@@ -155,7 +174,8 @@ pub(crate) fn contact_patches(
     pose: &Pose,
     heights: RangeInclusive<f64>,
 ) -> Vec<(f64, Polygon)> {
-    let ledges = below.ledges().iter().map(|ledge| (ledge.height(pose), ledge));
+    let ledges = below.ledges(pose);
+    let ledges = ledges.iter().map(|ledge| (ledge.height(pose), ledge));
     let outlines = ledges.filter(|(height, _)| heights.contains(height)).map(|(height, it)| (height, it.outline(pose)));
     let patches = outlines.flat_map(|(height, ledge)| feet.iter().map(move |foot| (height, foot.overlap(&ledge))));
     patches.filter(|(_, patch)| patch.area() > LEAST_AREA).collect()

@@ -1,10 +1,10 @@
 //! A *batch* is a run of a skeleton that only moves bodies and joints. Nothing but its end matters to the rest of the
 //! skeleton, so geometry may choose the order.
 
-use tampr_actions::{Aim, Destination, GroundAction};
+use tampr_actions::{Aim, CollisionWorld, GroundAction};
 use tampr_plan::WorldState;
 use tampr_robot::math::Pose;
-use tampr_scene::Scene;
+use tampr_scene::{Atom, Scene};
 
 /// Where each movable or jointed body is wanted at the end of a batch.
 #[derive(Clone, Default)]
@@ -16,9 +16,11 @@ pub(crate) struct Batch {
     pub(crate) is_last: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Wish {
     ground: GroundAction,
+    /// What else must hold of its body then.
+    also: Vec<Atom>,
     is_met: bool,
     /// Where its body was at first. A body that is only to be out of the way must leave this place.
     origin: Pose,
@@ -30,11 +32,18 @@ impl Batch {
         aim.destination().is_some() || aim.handled(scene) != aim.body()
     }
 
-    /// Of several actions on one body, the last counts.
-    pub(crate) fn new(scene: &Scene, state: &WorldState, actions: impl Iterator<Item = GroundAction>) -> Self {
-        let mut wishes = vec![None; state.poses.len()];
+    /// Of several actions on one body, the last counts, with the way up that an earlier one gave it.
+    pub(crate) fn new(world: &CollisionWorld, state: &WorldState, actions: impl Iterator<Item = GroundAction>) -> Self {
+        let (scene, mut wishes) = (world.scene, vec![None::<Wish>; state.poses.len()]);
+        let is_way = |atom: &Atom| matches!(atom, Atom::Up { .. });
         for (body, ground) in actions.filter_map(|ground| Some((ground.aim.handled(scene)?, ground))) {
-            wishes[body] = Some(Wish { ground, is_met: false, origin: state.poses[body] });
+            let mut also = world.companions(ground.aim).to_vec();
+            let names_way =
+                matches!(ground.aim, Aim::Make(Atom::Up { .. } | Atom::At { .. }, _)) || also.iter().any(is_way);
+            if let Some(earlier) = wishes[body].take().filter(|_| !names_way) {
+                also.extend(earlier.ground.aim.delivered().into_iter().chain(earlier.also).find(is_way));
+            }
+            wishes[body] = Some(Wish { ground, also, is_met: false, origin: state.poses[body] });
         }
         let mut batch = Self { wishes, ..Self::default() };
         batch.update(scene, state, |_| true);
@@ -45,11 +54,12 @@ impl Batch {
     pub(crate) fn update(&mut self, scene: &Scene, state: &WorldState, has_moved: impl Fn(usize) -> bool) {
         for (body, wish) in self.wishes.iter_mut().enumerate().filter_map(|(body, it)| Some((body, it.as_mut()?))) {
             let aim = wish.ground.aim;
-            if has_moved(body) || matches!(aim.destination(), Some(Destination::Body(below)) if has_moved(below)) {
+            let has_lost_support = |atom| matches!(atom, Atom::On { below, .. } if has_moved(below));
+            if has_moved(body) || aim.delivered().into_iter().chain(wish.also.iter().copied()).any(has_lost_support) {
                 wish.is_met = match aim {
                     Aim::Make(atom, value) => state.holds(scene, atom) == value,
                     _ => !state.is_held(body) && state.poses[body] != wish.origin,
-                };
+                } && wish.also.iter().all(|&atom| state.holds(scene, atom));
             }
         }
     }
@@ -57,6 +67,11 @@ impl Batch {
     /// The action that brings a body to where it is wanted, even if it is there now.
     pub(crate) fn wish(&self, body: usize) -> Option<GroundAction> {
         Some(self.wishes.get(body)?.as_ref()?.ground)
+    }
+
+    /// What else must hold of an action's body once that is put down, if the action is one of the batch.
+    pub(crate) fn also(&self, aim: Aim) -> Option<&[Atom]> {
+        Some(&self.wishes.get(aim.body()?)?.as_ref().filter(|wish| wish.ground.aim == aim)?.also)
     }
 
     /// The same, only if the body is not there yet.

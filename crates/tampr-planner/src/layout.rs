@@ -1,9 +1,12 @@
 //! Plans together the poses of the bodies that share a surface, and the order in which those are filled.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use tampr_actions::sampling::{Packing, pack};
 use tampr_actions::{Aim, Destination, GroundAction};
+use tampr_scene::geometry::RigidBody;
+use tampr_scene::{Atom, Axis};
 use tampr_search::Sampler;
 
 use crate::planning::Planning;
@@ -13,9 +16,19 @@ impl Planning<'_> {
     /// Gives targets to the deliveries of a batch that share a surface, and says whether each surface has room for its own.
     pub(crate) fn lay_out(&self, state: &mut SearchState, sampler: &mut Sampler) -> bool {
         let mut shares: BTreeMap<Destination, [Vec<usize>; 2]> = BTreeMap::new();
+        // Bodies are laid out the way up that they are to have.
+        let mut turned = Cow::Borrowed(&state.snapshot.state);
         let wishes = state.pending().map(|it| (it.aim, 0)).chain(state.batch.settled().map(|it| (it.aim, 1)));
         for (aim, kind) in wishes.filter(|(aim, _)| aim.is_delivery() && self.uses(Heuristic::Layout)) {
-            if let Some((body, destination)) = aim.body().zip(aim.destination()) {
+            let is_free = |&(body, destination): &(usize, Destination)| {
+                destination != Destination::Aside && self.world.scene.bodies[body].placements.is_none()
+            };
+            if let Some((body, destination)) = aim.body().zip(aim.destination()).filter(is_free) {
+                for &atom in state.batch.also(aim).unwrap_or_default() {
+                    if let Atom::Up { axis, .. } = atom {
+                        turned.to_mut().poses[body] = RigidBody::turned(&state.snapshot.poses[body], &Axis::unit(axis));
+                    }
+                }
                 shares.entry(destination).or_default()[kind].push(body);
             }
         }
@@ -37,7 +50,7 @@ impl Planning<'_> {
                     is_crowded,
                     is_halted: self.is_halted,
                 };
-                pack(&self.world, &state.snapshot, packing, sampler)
+                pack(&self.world, &turned, packing, sampler)
             };
             // Moving what is where it belongs costs moves, so it waits until there is no room without.
             let together = Some([&bodies[..], &settled].concat()).filter(|_| !settled.is_empty());

@@ -99,6 +99,13 @@ impl<'a> Planning<'a> {
         grounds.find(|ground| self.troubles.ruled_out.iter().all(|(other, _)| other != ground))
     }
 
+    /// The body that nothing can move any more, if an action is ruled out.
+    pub(crate) fn immobilised_without(&self, ground: GroundAction) -> Option<usize> {
+        let body =
+            self.repertoire.entry(ground)?.operator.lifts.filter(|&body| body < self.world.scene.movable_count)?;
+        self.repertoire.serving(Aim::Park(body)).iter().all(|entry| entry.prefix == Some(ground)).then_some(body)
+    }
+
     /// Runs `sample` with a context for a request. The world must show the state.
     pub(crate) fn with_context<T>(
         &mut self,
@@ -133,6 +140,7 @@ impl<'a> Planning<'a> {
         let lookahead = Lookahead {
             reserved,
             targets: &targets,
+            also: state.batch.also(aim).unwrap_or(self.world.companions(aim)),
             penalties: self.penalties(state),
             companions,
             is_due,

@@ -140,7 +140,11 @@ impl Planning<'_> {
         let has_appeared =
             scene.conditional_bodies(&now.facts, true).any(|body| !self.world.removable(then).contains(body));
         let lifted = aim.body().or(self.repertoire.entry(old.ground).and_then(|entry| entry.operator.lifts));
-        if has_appeared || lifted.is_some_and(|body| !now.above(body).is_empty()) {
+        if has_appeared
+            || lifted.is_some_and(|body| {
+                now.burden(scene, body).is_some() || now.contents(scene, body) != then.contents(scene, body)
+            })
+        {
             return None;
         }
         let moved: Vec<usize> =

@@ -79,7 +79,8 @@ impl<'a> Follower<'a> {
     /// Makes the first of `candidates` again, and goes on to the snapshot after it. It keeps out of the way of the others.
     pub fn redo(&mut self, candidates: &[Arc<Candidate>], is_due: bool) -> Option<Candidate> {
         let ((old, later), now) = (candidates.split_first()?, &self.state.snapshot);
-        let is_at_hand = |body| now.held_body().is_none_or(|held| held == body) && now.above(body).is_empty();
+        let is_at_hand =
+            |body| now.held_body().is_none_or(|held| held == body) && now.burden(self.world.scene, body).is_none();
         old.ground.aim.body().is_none_or(is_at_hand).then_some(())?;
         self.state = SearchState::before(now.clone(), old, later);
         let candidate = self.with_context(old.ground, |actions, context| actions.adapt(context, old, is_due).ok())?;

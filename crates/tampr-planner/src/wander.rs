@@ -19,7 +19,11 @@ impl Planning<'_> {
         while sampler.rng.random_ratio(4, 5) && !(self.is_halted)() {
             let entries = aims.choose(&mut sampler.rng).map(|&aim| self.repertoire.serving(aim)).unwrap_or_default();
             if let Some(entry) = entries.choose(&mut sampler.rng)
-                && entry.operator.lifts.or(entry.ground.aim.body()).is_none_or(|it| state.snapshot.above(it).is_empty())
+                && entry
+                    .operator
+                    .lifts
+                    .or(entry.ground.aim.body())
+                    .is_none_or(|it| state.snapshot.burden(self.world.scene, it).is_none())
             {
                 self.try_at_random(state, entry.ground, sampler);
             }

@@ -10,7 +10,7 @@ use tampr_scene::PortableRobot;
 
 use crate::convert::Rigid;
 use crate::error::{argument, input, unknown};
-use crate::scene::{Mesh, PointCloud};
+use crate::scene::{Mesh, PointCloud, Raised};
 
 type Joints = BTreeMap<String, f64>;
 type Object<'py> = Bound<'py, PyAny>;
@@ -18,10 +18,12 @@ type Object<'py> = Bound<'py, PyAny>;
 const AXES: [(&str, Axis); 6] =
     [("+x", Axis::X), ("+y", Axis::Y), ("+z", Axis::Z), ("-x", Axis::NegX), ("-y", Axis::NegY), ("-z", Axis::NegZ)];
 
-pub(crate) fn scene(contents: &Object) -> PyResult<SceneBuilder> {
+pub(crate) fn scene(contents: &Object, raised: &Raised) -> PyResult<SceneBuilder> {
     let mut builder = Scene::builder(robot(&contents.getattr("robot")?)?).goal(field::<String>(contents, "goal")?);
     builder = bodies(&field::<Vec<_>>(contents, "fixed")?)?.into_iter().fold(builder, SceneBuilder::fixed);
-    builder = bodies(&field::<Vec<_>>(contents, "movable")?)?.into_iter().fold(builder, SceneBuilder::movable);
+    for description in field::<Vec<Object>>(contents, "movable")? {
+        builder = builder.movable(raised.with_samplers(body(&description)?, &description)?);
+    }
     for description in field::<Vec<Object>>(contents, "jointed")? {
         let joint = field::<Option<Object>>(&description, "joint")?;
         let missing = || {
@@ -30,7 +32,10 @@ pub(crate) fn scene(contents: &Object) -> PyResult<SceneBuilder> {
                 field::<String>(&description, "name").unwrap_or_default()
             ))
         };
-        builder = builder.jointed(shaped(&description)?, self::joint(&joint.ok_or_else(missing)?)?);
+        builder = builder.jointed(
+            raised.with_samplers(shaped(&description)?, &description)?,
+            self::joint(&joint.ok_or_else(missing)?)?,
+        );
     }
     for description in field::<Vec<Object>>(contents, "furniture")? {
         builder = builder.furniture(furniture(&description)?);
@@ -45,6 +50,9 @@ pub(crate) fn scene(contents: &Object) -> PyResult<SceneBuilder> {
         for (name, description) in field::<BTreeMap<String, Object>>(contents, key)? {
             builder = add(builder, name, stroke(&description)?);
         }
+    }
+    for (pose, holders) in field::<BTreeMap<String, Vec<String>>>(contents, "held_by")? {
+        builder = builder.held_by(pose, holders);
     }
     for (name, joints) in field::<BTreeMap<String, Joints>>(contents, "postures")? {
         builder = builder.posture(name, joints);
@@ -93,10 +101,11 @@ pub(crate) fn robot(description: &Object) -> PyResult<Robot> {
     if field(description, "ignore_efforts")? {
         robot = robot.ignore_efforts();
     }
-    for (key, set) in ["speed", "tool_speed", "approach_speed"].into_iter().zip([
+    for (key, set) in ["speed", "tool_speed", "approach_speed", "payload"].into_iter().zip([
         Robot::speed,
         Robot::tool_speed,
         Robot::approach_speed,
+        Robot::payload,
     ]) {
         robot = field::<Option<f64>>(description, key)?.into_iter().fold(robot, set);
     }
@@ -168,7 +177,8 @@ fn shaped(description: &Object) -> PyResult<Body> {
     let mut body = Body::new(field::<String>(description, "name")?, parts)
         .at(field(description, "position")?)
         .rotated(field(description, "rpy")?);
-    for (key, set) in ["stackable", "upright", "held"].into_iter().zip([Body::stackable, Body::upright, Body::held]) {
+    let setters = [Body::stackable, Body::upright, Body::held, Body::turnable, Body::pushable, Body::tool];
+    for (key, set) in ["stackable", "upright", "held", "turnable", "pushable", "tool"].into_iter().zip(setters) {
         if field(description, key)? {
             body = set(body);
         }
@@ -244,7 +254,12 @@ fn region(description: &Object) -> PyResult<Region> {
 
 /// Which of the package's classes `object` is an instance of.
 fn kind(object: &Object, classes: &[&'static str]) -> PyResult<&'static str> {
-    let package = object.py().import("tampr")?;
+    kind_in("tampr", object, classes)
+}
+
+/// The same for the classes of one of its modules.
+pub(crate) fn kind_in(module: &str, object: &Object, classes: &[&'static str]) -> PyResult<&'static str> {
+    let package = object.py().import(module)?;
     for class in classes {
         if object.is_instance(&package.getattr(class)?)? {
             return Ok(class);
@@ -254,7 +269,7 @@ fn kind(object: &Object, classes: &[&'static str]) -> PyResult<&'static str> {
 }
 
 /// A field's value, or an error that names it and its owner.
-fn field<'py, T: FromPyObjectOwned<'py>>(description: &Object<'py>, key: &str) -> PyResult<T> {
+pub(crate) fn field<'py, T: FromPyObjectOwned<'py>>(description: &Object<'py>, key: &str) -> PyResult<T> {
     description.getattr(key)?.extract().map_err(|error| {
         let owner = description.getattr("name").or_else(|_| description.get_type().getattr("__name__"));
         let cause = Into::<PyErr>::into(error).value(description.py()).to_string();

@@ -29,9 +29,18 @@ pub(crate) fn replay(chronicle: &Chronicle) -> Replay<'_> {
         let segment = motion_alone(&reader, step, before).unwrap_or_default();
         let violation = violation.as_ref().filter(|violation| violation.step == Some(index));
         let trajectory = shown_motion(scene, &reader, (step, &segment), violation);
-        replay
-            .trace
-            .push(scene, Transition { action: &step.action, path: segment.path, trajectory, before, after, unknown });
+        replay.trace.push(
+            scene,
+            Transition {
+                action: &step.action,
+                pushed: segment.pushed,
+                path: segment.path,
+                trajectory,
+                before,
+                after,
+                unknown,
+            },
+        );
     }
     replay.verdict = if failure.is_some() { Verdict::Failed } else { Verdict::Reached };
     let finding = failure.clone().map(|message| match violation {

@@ -42,8 +42,10 @@ fn follow(replay: &mut Replay, reader: &StepReader, steps: &[Step], violation: O
         state.apply(scene, &segment);
         let violation = violation.filter(|violation| violation.step == Some(index));
         let trajectory = shown_motion(scene, reader, (step, &segment), violation);
-        let (action, path) = (&step.action, segment.path);
-        replay.trace.push(scene, Transition { action, path, trajectory, before: &before, after: &state, unknown: &[] });
+        let (action, path, pushed) = (&step.action, segment.path, segment.pushed);
+        replay
+            .trace
+            .push(scene, Transition { action, path, pushed, trajectory, before: &before, after: &state, unknown: &[] });
         if is_last {
             break;
         }

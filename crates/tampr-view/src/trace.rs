@@ -76,6 +76,7 @@ pub(crate) enum Parent {
 pub(crate) struct Transition<'a> {
     pub(crate) action: &'a str,
     pub(crate) path: Vec<Config>,
+    pub(crate) pushed: Option<usize>,
     /// The motion to show, which need not keep to the path.
     pub(crate) trajectory: Trajectory,
     pub(crate) before: &'a WorldState,
@@ -107,9 +108,16 @@ impl Trace {
 
     /// Adds a step at the end.
     pub(crate) fn push(&mut self, scene: &Scene, transition: Transition) {
-        let Transition { action, path, trajectory, before, after, unknown } = transition;
+        let Transition { action, path, pushed, trajectory, before, after, unknown } = transition;
         let (begin, mut arrived) = (self.duration(), before.clone());
         arrived.follow(scene, &path);
+        let pushed =
+            Vec::from_iter(pushed.into_iter().flat_map(|body| before.contents(scene, body).into_iter().chain([body])));
+        for &body in &pushed {
+            let (parent, pose) = (Parent::Tool(0), scene.rig().tool_pose(&before.config).inv_mul(&before.poses[body]));
+            self.placements.push(Placement { time: begin, body, parent, pose, fall: None });
+            self.latest[body] = (parent, pose);
+        }
         let arrival = begin + trajectory.duration();
         self.follow_joints(scene, before, &trajectory);
 
@@ -131,7 +139,9 @@ impl Trace {
 
         let held = |state: &WorldState| state.attachments().map(|(_, it)| it.body).collect::<Vec<_>>();
         let mut load = held(before);
-        let body = held(after).into_iter().find(|body| !load.contains(body)).or(load.first().copied());
+        let body =
+            held(after).into_iter().find(|body| !load.contains(body)).or(pushed.last().or(load.first()).copied());
+        load.extend(pushed.into_iter().chain(held(before).into_iter().flat_map(|body| before.contents(scene, body))));
         load.extend(held_joints(scene, before).flat_map(|joint| before.riders(scene, joint)));
         self.steps.push(TracedStep { action: action.to_owned(), span: [begin, end], arrival, body, load, path });
     }
@@ -213,6 +223,10 @@ fn parents(scene: &Scene, state: &WorldState) -> Vec<(Parent, Pose)> {
         }
     }
     for (gripper, attachment) in state.attachments().filter(|(_, it)| it.body < scene.movable_count) {
+        for body in state.contents(scene, attachment.body) {
+            parents[body] =
+                (Parent::Tool(gripper), attachment.grasp * state.poses[attachment.body].inv_mul(&state.poses[body]));
+        }
         parents[attachment.body] = (Parent::Tool(gripper), attachment.grasp);
     }
     parents

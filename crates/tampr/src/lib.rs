@@ -38,6 +38,7 @@ pub mod streams;
 pub use cancellation::Cancellation;
 pub use planner::{NoPlan, Planner, Progress};
 pub use scene::{Scene, SceneBuilder};
+pub use tampr_actions::{Segment, Situation};
 pub use tampr_experience::{Contexts, Experience, Guide, Lesson};
 pub use tampr_motion::{RateLimits, TimedPoint, Trajectory};
 pub use tampr_plan::{

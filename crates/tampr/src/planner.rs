@@ -1,11 +1,14 @@
 use std::time::{Duration, Instant};
 
-use tampr_actions::{Actions, Timing};
+use tampr_actions::{Actions, Samplers, Timing};
 use tampr_experience::Advice;
 use tampr_planner::{Improvement, Search, Solution};
 use tampr_scene::Query;
 
-use crate::{Cancellation, Cause, Experience, Motion, NoPath, Plan, Scene, Status, Step, Workspace};
+use crate::{
+    Cancellation, Cause, CauseKind, Experience, Motion, NoPath, Plan, Scene, Segment, Situation, Status, Step,
+    Workspace,
+};
 
 const MAX_THREADS: usize = 256;
 
@@ -18,6 +21,7 @@ pub struct Planner<'a> {
     threads: usize,
     persists: bool,
     timing: Timing,
+    samplers: Samplers,
     experience: Option<&'a Experience>,
     improvement: Duration,
     cost: Box<dyn Fn(&Step) -> f64 + Send + Sync + 'a>,
@@ -57,6 +61,7 @@ impl<'a> Planner<'a> {
             threads: 1,
             persists: false,
             timing: Timing::Flowing,
+            samplers: Samplers::new(),
             experience: None,
             improvement: Duration::ZERO,
             cost: Box::new(|step| step.trajectory.duration()),
@@ -95,6 +100,17 @@ impl<'a> Planner<'a> {
         Self { timing: if is_wanted { Timing::PathsOnly } else { Timing::Flowing }, ..self }
     }
 
+    /// Gives one of the actions of the scene's domain a motion. `sampler` proposes segments, and is asked again if the robot
+    /// cannot follow them or it gives none. The planner moves what is in their way, and proves and times them.
+    pub fn action(
+        mut self,
+        name: &str,
+        sampler: impl Fn(&mut Situation) -> Option<Vec<Segment>> + Send + Sync + 'static,
+    ) -> Self {
+        self.samplers.insert(name.to_lowercase(), std::sync::Arc::new(sampler));
+        self
+    }
+
     /// Tries what worked before first. Experience of another robot is passed over: [`Experience::check`] tells.
     pub fn experience(self, experience: impl Into<Option<&'a Experience>>) -> Self {
         Self { experience: experience.into(), ..self }
@@ -125,6 +141,13 @@ impl<'a> Planner<'a> {
     pub fn plan(&mut self, scene: &Scene) -> Result<Plan, NoPlan> {
         let _span = tracing::debug_span!("plan", seed = self.seed).entered();
         let began = Instant::now();
+        if let Some(name) = self.samplers.keys().find(|name| !scene.rule_names.contains(name)) {
+            let message = tampr_scene::unknown("action", name, scene.rule_names.iter().map(String::as_str));
+            let mut plan =
+                Plan::unsolved(scene.joints(), Status::Stuck, vec![Cause::new(CauseKind::Other, message.clone())]);
+            plan.reason = Some(format!("a sampler is given, but {message}"));
+            return Err(NoPlan(Box::new(plan)));
+        }
         let (cancellation, time_limit) = (&self.cancellation, self.time_left());
         let halt = || {
             if cancellation.is_cancelled() {
@@ -133,7 +156,7 @@ impl<'a> Planner<'a> {
                 (began.elapsed() >= time_limit).then_some(Status::TimedOut)
             }
         };
-        let (actions, advice) = (&Actions::default(), Advice::new(self.experience, scene.robot()));
+        let (actions, advice) = (&Actions::with_samplers(&self.samplers), Advice::new(self.experience, scene.robot()));
         let (mut plan, solution) = Search {
             seed: self.seed,
             threads: self.threads,

@@ -109,7 +109,7 @@ pub(super) fn picking(context: &Context, body: usize, pick: &Access, route: Opti
     candidate
 }
 
-fn too_wide(scene: &Scene, body: &RigidBody) -> Option<Cause> {
+pub(super) fn too_wide(scene: &Scene, body: &RigidBody) -> Option<Cause> {
     let (Grip::Parallel { opening, .. }, Grasps::FromShape | Grasps::Sampled(_)) =
         (scene.rig().gripper.grip, &body.grasps)
     else {

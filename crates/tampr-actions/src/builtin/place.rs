@@ -1,5 +1,5 @@
-//! Puts a body down: in a region, on another body, at a named pose, or anywhere out of the way. Unless the body is held
-//! already, this begins by picking it up, since the grasp has to suit both ends.
+//! Puts a body down: in a region, on another body, at a named pose, some way up, or anywhere out of the way.
+//! Unless the body is held already, this begins by picking it up, since the grasp has to suit both ends.
 
 use std::f64::consts::{PI, TAU};
 
@@ -7,10 +7,11 @@ use smallvec::SmallVec;
 use tampr_motion::Target;
 use tampr_plan::{Cause, CauseKind, Label, REGION_GRACE, StepKind, UPRIGHT_DEGREES, is_in, is_on, tips_over};
 use tampr_robot::math::{Pose, Vector};
-use tampr_scene::geometry::{RigidBody, SupportRegion, way_up};
-use tampr_scene::{Atom, Formula, Scene, Site};
+use tampr_scene::geometry::{RigidBody, SupportRegion, Turning};
+use tampr_scene::{Atom, Axis, Formula, Scene, Site};
 
 use super::pick::{fetch, picking};
+use super::turn::{can_stand, choose_way, sample_backwards, turning_effects, turning_impossibility};
 use super::wording::{after_name, beyond_reach, explain_grasp, kind_of, stroke_hint, validate_release};
 use crate::sampling::{Access, Context};
 use crate::{
@@ -26,6 +27,10 @@ pub(super) struct Place;
 
 impl Action for Place {
     fn aims_for(&self, scene: &Scene, wish: Aim) -> SmallVec<[Aim; 1]> {
+        if let Aim::Make(Atom::Up { body, axis }, false) = wish {
+            let others = (0..Axis::NAMES.len()).filter(|&other| other != axis && can_stand(&scene.bodies[body], other));
+            return others.map(|axis| Aim::Make(Atom::Up { body, axis }, true)).collect();
+        }
         let is_possible = match wish {
             Aim::Make(Atom::On { body, below }, true) => body != below && scene.bodies[below].is_stackable,
             _ => wish.destination().is_some(),
@@ -33,13 +38,14 @@ impl Action for Place {
         is_possible.then_some(wish).into_iter().collect()
     }
 
-    fn operator(&self, _: &Scene, aim: Aim) -> Operator {
+    fn operator(&self, scene: &Scene, aim: Aim) -> Operator {
         let Some(body) = aim.body() else { return Operator::default() };
         let mut effects = vec![Effect::new(Atom::HandEmpty, true), Effect::new(Atom::Holding { body }, false)];
         effects.extend(aim.delivered().map(|atom| Effect::new(atom, true)));
         if let Some(Destination::Body(below)) = aim.destination() {
             effects.push(Effect::new(Atom::RestsOn { body, below }, true));
         }
+        effects.extend(turning_effects(scene, aim));
         let precondition = Formula::Atom(Atom::Holding { body });
         Operator { precondition, effects, lifts: None, moves_robot: true, begins_with: Some(Aim::hold(body)) }
     }
@@ -47,14 +53,23 @@ impl Action for Place {
     fn sample(&self, context: &mut Context, known: Option<&Candidate>) -> Result<Candidate, FailureReason> {
         let (aim, is_retry) = (context.aim(), context.sampler.is_retry || context.lookahead.hint.is_some());
         let body = aim.body().ok_or(FailureReason::NoGrasp)?;
-        match context.fitting_fingers(body, |context| sample_forwards(context, body, known)) {
-            Err(FailureReason::PlaceOutOfReach) if is_retry && aim.is_delivery() && !context.is_hasty => context
-                .fitting_fingers(body, |context| {
-                    (context.ground.aim, context.onward) = (aim, Vec::new());
+        let is_turned = choose_way(context, body);
+        let forwards = context.fitting_fingers(body, |context| sample_forwards(context, body, known));
+        let (also, way) = (context.lookahead.also, context.way);
+        let sampled = match forwards {
+            Err(FailureReason::PlaceOutOfReach)
+                if (is_turned || is_retry && aim.is_delivery()) && !context.is_hasty =>
+            {
+                context.fitting_fingers(body, |context| {
+                    (context.ground.aim, context.onward, context.lookahead.also, context.way) =
+                        (aim, Vec::new(), also, way);
                     sample_backwards(context, body)
-                }),
+                })
+            }
             sampled => sampled,
-        }
+        };
+        (context.sequel, context.lookahead.also, context.way) = (None, also, None);
+        sampled
     }
 
     fn adapt(&self, context: &mut Context, old: &Candidate, is_due: bool) -> Option<Candidate> {
@@ -82,7 +97,11 @@ impl Action for Place {
 
     fn explain(&self, scene: &Scene, aim: Aim, reason: FailureReason) -> Cause {
         let Some((body, destination)) = aim.body().zip(aim.destination()) else { return Cause::default() };
-        let (name, place) = (&scene.bodies[body].name, phrase(scene, destination));
+        let name = &scene.bodies[body].name;
+        let place = match aim {
+            Aim::Make(Atom::Up { axis, .. }, _) => format!("with `{}` up", Axis::NAMES[axis]),
+            _ => phrase(scene, destination),
+        };
         let message = match (reason, destination) {
             (FailureReason::NoRoom, _) if tips_over(&scene.bodies[body], &scene.bodies[body].pose) => {
                 format!(
@@ -101,6 +120,11 @@ impl Action for Place {
                     Destination::Pose(pose) => stroke_hint(scene, reason, Site::Pose(pose)),
                     _ => "",
                 };
+                let hint = if hint.is_empty() && scene.bodies[body].turning == Turning::Free {
+                    ", the way up that it must have"
+                } else {
+                    hint
+                };
                 format!("no place for `{name}` {place} was found that the robot can reach{hint}")
             }
             (FailureReason::NoCarry, _) => format!("no path was found to carry `{name}` to a place {place}"),
@@ -112,6 +136,9 @@ impl Action for Place {
     fn impossibility(&self, world: &CollisionWorld, aim: Aim) -> Option<Cause> {
         let (scene, body, destination) = (world.scene, aim.body()?, aim.destination()?);
         let (rig, shape) = (scene.rig(), &scene.bodies[body]);
+        if let Some(cause) = turning_impossibility(scene, aim) {
+            return Some(about(scene, body, destination, cause));
+        }
         let beyond = |excess: f64| {
             let what = format!("every place for `{}` {}", shape.name, phrase(scene, destination));
             beyond_reach(&what, excess - rig.grasp_extent(shape) - 0.005)
@@ -120,18 +147,13 @@ impl Action for Place {
             Destination::Region(region) => {
                 let region = &scene.regions[region];
                 let slab = region.frame.is_none().then(|| region.slab(&region.local, 0.0));
-                too_small(shape, region).or_else(|| beyond(rig.distance_beyond_reach(&slab?) - shape.diameter()))
+                (shape.turning != Turning::Free)
+                    .then(|| too_small(shape, region))
+                    .flatten()
+                    .or_else(|| beyond(rig.distance_beyond_reach(&slab?) - shape.diameter()))
             }
             Destination::Pose(pose) => {
-                let pose = &scene.poses[pose].1;
-                let is_turned = way_up(pose).angle(&way_up(&shape.pose)) > 2.0 * UPRIGHT_DEGREES.to_radians();
-                let message = format!(
-                    "`{}` would have to be turned onto another face to be {}",
-                    shape.name,
-                    phrase(scene, destination)
-                );
-                let excess = rig.distance_beyond_reach(&world.placed(body, pose)) - 0.02 * shape.diameter();
-                is_turned.then(|| Cause::new(CauseKind::WrongWayUp, message)).or_else(|| beyond(excess))
+                beyond(rig.distance_beyond_reach(&world.placed(body, &scene.poses[pose].1)) - 0.02 * shape.diameter())
             }
             _ => None,
         };
@@ -140,7 +162,11 @@ impl Action for Place {
 }
 
 /// Chooses a grasp where the body is, and then a place that suits it.
-fn sample_forwards(context: &mut Context, body: usize, known: Option<&Candidate>) -> Result<Candidate, FailureReason> {
+pub(super) fn sample_forwards(
+    context: &mut Context,
+    body: usize,
+    known: Option<&Candidate>,
+) -> Result<Candidate, FailureReason> {
     if let Some((_, grasp)) = context.snapshot.held() {
         let pose = context.rig.tool_pose(context.snapshot.standoff()) * grasp;
         return deliver(context, body, &[Access::held(pose, grasp, context.snapshot.retreat.clone())], None);
@@ -161,23 +187,6 @@ fn sample_forwards(context: &mut Context, body: usize, known: Option<&Candidate>
         }
     }
     fetch(context, body, known, |context, picks, route| deliver(context, body, picks, route))
-}
-
-/// Chooses a grasp that suits the destination. If the body cannot be taken that way where it is, the candidate only parks
-/// it where it can.
-fn sample_backwards(context: &mut Context, body: usize) -> Result<Candidate, FailureReason> {
-    let destination = context.aim().destination().ok_or(FailureReason::PlaceOutOfReach)?;
-    context.onward = context.grasps_at(body, destination);
-    if context.onward.is_empty() {
-        return Err(FailureReason::PlaceOutOfReach);
-    }
-    if context.snapshot.held().is_none() && context.leads_onward(body, &context.snapshot.poses[body]) {
-        context.lookahead.grasps = std::mem::take(&mut context.onward);
-        return sample_forwards(context, body, None);
-    }
-    context.ground.aim = Aim::Park(body);
-    context.lookahead.grasps.clear();
-    Ok(Candidate { onward: context.onward.clone(), ..sample_forwards(context, body, None)? })
 }
 
 /// Chooses one of the `picks`, which are sorted by cost, and a placement to go with it.
@@ -248,7 +257,7 @@ fn name_of(scene: &Scene, destination: Destination) -> &str {
 }
 
 /// A destination in words, such as "in `tray`".
-fn phrase(scene: &Scene, destination: Destination) -> String {
+pub(super) fn phrase(scene: &Scene, destination: Destination) -> String {
     let preposition = match destination {
         Destination::Region(_) => "in",
         Destination::Body(_) => "on",
@@ -276,16 +285,18 @@ fn can_rest(scene: &Scene, body: usize, pose: &Pose) -> bool {
     let starts = bodies[..scene.movable_count].iter().map(|body| body.pose).enumerate();
     let mut others = starts.chain(posed).filter(|&(other, _)| other != body && bodies[other].is_stackable);
     scene.regions.iter().any(|region| region.frame.is_some() || is_in(shape, pose, region.size, &region.local))
+        || scene.fixture_at(pose).is_some()
         || others.any(|(other, at)| is_on(shape, pose, &bodies[other], &at))
 }
 
 fn too_small(body: &RigidBody, region: &SupportRegion) -> Option<Cause> {
     // Between two headings, or with the tilt that a release allows, a width can be this much less.
     let slack = body.diameter() * (PI / HEADINGS as f64 / 2.0 + UPRIGHT_DEGREES.to_radians()) + 2.0 * REGION_GRACE;
+    let flat = RigidBody::turned(&body.pose, &body.resting_way(&body.pose));
     let widths = |heading: usize| {
         let (sine, cosine) = (heading as f64 * TAU / HEADINGS as f64 / 2.0).sin_cos();
         let axes = [Vector::new(cosine, sine, 0.0), Vector::new(-sine, cosine, 0.0)];
-        axes.map(|axis| body.span(&body.pose, axis)).map(|[low, high]| high - low)
+        axes.map(|axis| body.span(&flat, axis)).map(|[low, high]| high - low)
     };
     let fits = |[x, y]: [f64; 2]| x - slack <= region.size[0] && y - slack <= region.size[1];
     (!(0..HEADINGS).map(widths).any(fits)).then(|| {

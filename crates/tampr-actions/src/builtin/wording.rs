@@ -68,7 +68,7 @@ pub(super) fn explain_grasp(scene: &Scene, body: usize, reason: FailureReason) -
         FailureReason::Counterweight => format!("`{name}` cannot be lifted, since what it stands on would then topple"),
         FailureReason::TooHeavy => {
             format!(
-                "`{name}` is too heavy: the efforts in the robot's URDF cannot hold its `mass` there; `ignore_efforts` turns this limit off"
+                "`{name}` is too heavy: the robot's `payload`, or the efforts in its URDF, cannot hold its `mass` there; `ignore_efforts` turns the second limit off"
             )
         }
         _ => format!("no path to `{name}` was found"),

@@ -12,7 +12,7 @@ use tampr_collision::Placed;
 use tampr_plan::{StepKind, WorldState};
 use tampr_robot::math::Pose;
 use tampr_robot::{Config, Kinematics};
-use tampr_scene::{Opening, Scene};
+use tampr_scene::{Opening, Scene, Stroke};
 
 pub use swept::SweptPath;
 pub use trail::{Trail, remoteness};
@@ -52,6 +52,10 @@ pub struct Phase {
     pub retreat: Option<SweptPath>,
     /// The straight way in, from the end outward, if that is another.
     pub approach: Option<SweptPath>,
+    /// What is asked of the approach, and of the retreat.
+    pub strokes: [Stroke; 2],
+    /// The body that is pushed along a guided motion.
+    pub pushes: Option<usize>,
     /// What happens at the end.
     pub ending: Ending,
     /// How wide the fingers are as they come to a grasp, or as they leave after a release.
@@ -66,7 +70,7 @@ pub enum Motion {
     /// It takes any route to the outer end of the phase's retreat. That may be left to be found until the action is due.
     /// With no retreat, the route ends wherever the phase does.
     Free(Option<SweptPath>),
-    /// It follows this path, which a jointed body guides. The last number of each waypoint is that joint's value.
+    /// It follows this very path. If a jointed body guides it, each waypoint may end with the value of that joint.
     Guided(SweptPath),
 }
 
@@ -77,6 +81,8 @@ pub enum Ending {
     None,
     /// The gripper closes on this body.
     Attach(usize),
+    /// The gripper comes up to a body that it is to push.
+    Meet,
     /// The gripper lets go.
     Release,
     /// One of the scene's own rules takes effect.
@@ -151,6 +157,11 @@ impl Phase {
     /// Whether the fingers close or open at its end.
     pub fn grips(&self) -> bool {
         matches!(self.ending, Ending::Attach(_) | Ending::Release)
+    }
+
+    /// Whether the fingers must have its opening before its motion.
+    pub fn sets_fingers(&self) -> bool {
+        matches!(self.ending, Ending::Attach(_) | Ending::Meet)
     }
 
     /// Its route, if it is a free motion whose route has been found.

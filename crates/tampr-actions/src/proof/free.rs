@@ -3,7 +3,7 @@
 use tampr_motion::{MotionPlanner, Path};
 use tampr_plan::FreeMotion;
 use tampr_robot::math::first_lanes;
-use tampr_robot::{Config, config_lanes};
+use tampr_robot::{Config, config_lanes, interpolate};
 use tampr_scene::{Scene, Stroke};
 
 use super::Stage;
@@ -14,6 +14,8 @@ use crate::sampling::STRAIGHT_WAYPOINTS;
 const DEFAULT_CLEARANCE: f64 = 0.003;
 /// Nothing can be proved from a waypoint that has only just its clearance, and round figures in a scene often make one.
 const SPARE_CLEARANCE: f64 = 5e-4;
+/// The share of an exemption's tolerance that a path may use. The rest is for the curve that rounds it.
+const COVERED: f64 = 0.75;
 
 impl Stage {
     /// Makes the tool leave and arrive square, wherever the scene gives no stroke and there is room.
@@ -24,6 +26,16 @@ impl Stage {
             }
             guess.reverse();
         }
+    }
+
+    /// Whether a stroke's exemption, if it has one, covers the load all along a path, with some tolerance to spare.
+    fn is_covered(&self, scene: &Scene, path: &[Config], stroke: Stroke) -> bool {
+        let Some((index, (body, grasp))) = stroke.exemption.zip(self.held) else { return true };
+        let mut configs =
+            path.windows(2).flat_map(|line| [0.0, 0.5, 1.0].map(|share| interpolate(&line[0], &line[1], share)));
+        configs.all(|config| {
+            scene.exemptions[index].covers(scene, (body, &(scene.rig().tool_pose(&config) * grasp)), COVERED)
+        })
     }
 
     /// Shortens and proves a free motion, with the straight stretches at its ends.
@@ -56,7 +68,12 @@ impl Stage {
             let stretch =
                 if self.load.is_some() { straightened(scene.rig(), motion, stretch) } else { stretch.to_vec() };
             // A stroke allows no detour, and one line in joint space bows too much to stand for it.
-            if stroke.is_shaped() { motion.keep(&stretch) } else { motion.follow(&stretch) }
+            let path = if stroke.is_shaped() {
+                self.excused(scene, motion, stroke, |motion| motion.keep(&stretch))
+            } else {
+                motion.follow(&stretch)
+            };
+            path.filter(|path| self.is_covered(scene, path, stroke))
         };
         // The part that `align` may have turned keeps its corner.
         let mut leave = |stretch: &[Config], stroke: Stroke| {

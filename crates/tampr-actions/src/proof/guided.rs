@@ -1,10 +1,10 @@
-//! The proof of a motion in which the robot holds a jointed body: all stays clear, with no slip to speak of.
+//! The proof of a motion in which the robot holds a jointed body or pushes one: all stays clear, with no slip to speak of.
 
 use std::ops::RangeInclusive;
 
 use tampr_collision::{AttachedBody, BodySet, Checker, Obstacles, Robot};
 use tampr_motion::{Guard, Spline};
-use tampr_plan::{GUIDED_TOLERANCE, GuidedMotion, SLIP_DEGREES, SLIP_METRES, WorldState};
+use tampr_plan::{GUIDED_TOLERANCE, Guide, GuidedMotion, SLIP_DEGREES, SLIP_METRES, WorldState};
 use tampr_robot::math::Pose;
 use tampr_robot::{Config, Course};
 use tampr_scene::Scene;
@@ -29,20 +29,23 @@ pub(super) struct GuidedProof<'a> {
 }
 
 impl<'a> GuidedProof<'a> {
-    /// The proof for a motion from `state`, in which a jointed body must be held.
+    /// The proof for a motion from `state`.
     pub(super) fn new(
         scene: &'a Scene,
-        state: &WorldState,
+        (state, guide): &(WorldState, Guide),
         shapes: &Robot,
         (obstacles, solid): (&'a Obstacles, &BodySet),
-    ) -> Option<Self> {
-        let attached = state.grippers[0].attached?;
-        let (joint, body, grasp) = (scene.joint_of(attached.body)?, &scene.bodies[attached.body], attached.grasp);
-        let mechanism = GuidedMotion::new(scene, state, (scene.rig(), shapes), joint, Skin::Guided);
-        let reach =
-            if scene.joints[joint].slides { 1.0 } else { body.diameter() + body.middle(&Pose::identity()).norm() };
-        let (start, tests) = (mechanism.following(&grasp, &state.config, state.joints[joint]), mechanism.tests(solid));
-        Some(Self { scene, mechanism, grasp, start, values: Vec::new(), reach, obstacles, tests })
+    ) -> Self {
+        let (body, grasp) = (&scene.bodies[guide.joint.body], guide.grasp);
+        let mechanism = GuidedMotion::new(scene, state, shapes, guide, Skin::Guided);
+        let reach = if guide.joint.slides { 1.0 } else { body.diameter() + body.middle(&Pose::identity()).norm() };
+        let (start, mut tests) = (mechanism.following(&grasp, &state.config, guide.value), mechanism.tests(solid));
+        if let Some(tool) = state.grippers[0].attached.filter(|it| it.body < scene.movable_count) {
+            let shape = &scene.bodies[tool.body];
+            let form = shape.form(scene.skins[tool.body].max(Skin::Load));
+            tests.push((Some(scene.rig().load(&mechanism.shapes, shape, &form, &tool.grasp)), mechanism.others(solid)));
+        }
+        Self { scene, mechanism, grasp, start, values: Vec::new(), reach, obstacles, tests }
     }
 
     /// Whether all stays clear while the robot follows a path.

@@ -7,8 +7,8 @@ use tampr_robot::math::{ALL_LANES, first_lanes};
 use tampr_scene::geometry::Grasps;
 use tampr_scene::{Opening, Rig, Scene, Stroke};
 
-use super::stage::{FingerTravel, Stage};
-use crate::sampling::{Errand, STRAIGHT_WAYPOINTS, finger_lanes, strokes};
+use super::stage::{FingerTravel, Stage, Way};
+use crate::sampling::{STRAIGHT_WAYPOINTS, finger_lanes};
 use crate::{Candidate, CollisionWorld, Ending, FailureReason, Motion, Phase, Snapshot, SweptPath};
 
 /// At a grasp both jaws are brought within this of the body. The rules allow a little more.
@@ -41,7 +41,7 @@ struct Performance<'a> {
 
 impl Performance<'_> {
     fn take(&mut self, phase: &Phase) -> Result<(), FailureReason> {
-        if matches!(phase.ending, Ending::Attach(_)) && phase.opening.value != self.now.grippers[GRIPPER].fingers {
+        if phase.sets_fingers() && phase.opening.value != self.now.grippers[GRIPPER].fingers {
             self.change_opening(&phase.opening)?;
         }
         let kinematics = self.scene.kinematics();
@@ -62,34 +62,31 @@ impl Performance<'_> {
                 let own: Path = path.path().iter().map(|config| Config::from_slice(&config[..joints])).collect();
                 stage.guess = vec![self.now.config.clone()];
                 append(kinematics, &mut stage.guess, &own);
-                stage.guided = Some(self.now.state.clone());
+                stage.way = Way::Exact;
             }
         }
-        self.now.apply(self.scene, &Segment { path: stage.guess.clone(), ..Segment::default() });
+        let segment = Segment { path: stage.guess.clone(), pushed: phase.pushes, ..Segment::default() };
+        if let Some((body, end)) = phase.pushes.zip(segment.path.last()) {
+            self.now.push_fault(self.scene, body, end).map_or(Ok(()), |_| Err(FailureReason::NoRoom))?;
+            (stage.step.push, stage.failure) = (Some(self.scene.bodies[body].name.clone()), FailureReason::NoCarry);
+        }
+        if let Some(guide) = self.now.guide(self.scene, &segment) {
+            stage.way = Way::Guided(Box::new((self.now.state.clone(), guide)));
+        }
+        self.now.travel(self.scene, &segment);
         if let Some(end) = stage.guess.last() {
             self.now.retreat = vec![end.clone()];
             append(kinematics, &mut self.now.retreat, retreat);
-            [stage.strokes[1], self.now.stroke] = self.strokes(phase);
+            [stage.strokes[1], self.now.stroke] = phase.strokes;
         }
         match phase.ending {
-            Ending::None => {}
+            Ending::None | Ending::Meet => {}
             Ending::Attach(body) => self.attach(body, &mut stage)?,
             Ending::Release => self.release(&phase.opening, &mut stage)?,
             Ending::Rule(rule) => self.take_rule(rule)?,
         }
         self.stages.push(stage);
         Ok(())
-    }
-
-    /// What the scene asks of the approach to the end of a phase, and of the retreat from there. The robot is at that end.
-    fn strokes(&self, phase: &Phase) -> [Stroke; 2] {
-        let (errand, pose) = match (phase.ending, self.now.held_body()) {
-            _ if self.scene.strokes.is_empty() || phase.retreat.is_none() => return Default::default(),
-            (Ending::Attach(body), _) => (Errand::Pick(body), self.now.poses[body]),
-            (Ending::Release, Some(body)) => (Errand::Place(body), self.now.poses[body]),
-            _ => (Errand::Reach, self.rig.tool_pose(&self.now.config)),
-        };
-        strokes(self.scene, &self.now, errand, &pose)
     }
 
     /// A stage that starts now, with no motion yet.
@@ -104,9 +101,10 @@ impl Performance<'_> {
             solid: self.world.resting(&self.now),
             moved: self.moved().map(|body| (body, self.world.placed(body, &self.now.poses[body]))).collect(),
             load: carried.map(|(body, grasp)| self.world.load(body, &grasp)),
-            weight: carried.and_then(|(body, grasp)| self.rig.weight(&self.scene.bodies[body], &grasp)),
+            weight: carried.and_then(|(body, grasp)| self.world.weight(body, &grasp)),
+            held: carried,
             fingers: self.now.grippers[GRIPPER].fingers,
-            guided: None,
+            way: Way::Free,
             travel: None,
             failure: if self.now.held().is_some() { FailureReason::NoCarry } else { FailureReason::NoApproach },
         }
@@ -114,9 +112,9 @@ impl Performance<'_> {
 
     /// The bodies that earlier phases have left somewhere else than the world shows them.
     fn moved(&self) -> impl Iterator<Item = usize> {
-        let is_carried = |body: usize| body < self.scene.movable_count && self.now.is_held(body);
+        let carried = Vec::from_iter(self.now.carried(self.scene));
         (0..self.now.poses.len())
-            .filter(move |&body| self.now.poses[body] != self.before.poses[body] && !is_carried(body))
+            .filter(move |&body| self.now.poses[body] != self.before.poses[body] && !carried.contains(&body))
     }
 
     fn attach(&mut self, body: usize, stage: &mut Stage) -> Result<(), FailureReason> {
@@ -124,7 +122,7 @@ impl Performance<'_> {
         let grasp = rig.tool_pose(&self.now.config).inv_mul(&self.now.poses[body]);
         stage.step.width = rig.grip(shape, &grasp.inverse()).map_err(|_| FailureReason::NoGrasp)?;
         stage.step.attach = Some(shape.name.clone());
-        if body < scene.movable_count && self.now.supports.iter().any(|&[_, below]| below == body) {
+        if body < scene.movable_count && self.now.burden(scene, body).is_some() {
             return Err(FailureReason::GraspsObstructed);
         } else if body < scene.movable_count && self.now.toppled_by_lifting(scene, body).is_some() {
             return Err(FailureReason::Counterweight);
@@ -164,7 +162,9 @@ impl Performance<'_> {
     /// Ends a stage by moving the fingers, onto or off a body if there is one.
     fn move_fingers(&mut self, value: f64, body: Option<usize>, stage: &mut Stage) {
         // The body and its riders may not be where the obstacles show them, so they are tested apart from those.
-        let riders = body.and_then(|body| self.scene.joint_of(body)).map(|joint| self.now.riders(self.scene, joint));
+        let (scene, now) = (self.scene, &self.now);
+        let riders =
+            body.map(|body| scene.joint_of(body).map_or_else(|| now.contents(scene, body), |it| now.riders(scene, it)));
         let near = body.into_iter().chain(riders.into_iter().flatten()).map(|body| (body, self.now.poses[body]));
         stage.travel = Some(FingerTravel { config: self.now.config.clone(), value, near: near.collect() });
         stage.step.fingers = Some(value);
@@ -212,7 +212,9 @@ impl Performance<'_> {
     fn take_rule(&mut self, rule: usize) -> Result<(), FailureReason> {
         let (scene, world, before) = (self.scene, self.world, self.world.removable(&self.now));
         // The test for room below goes by the world, which would be out of date if a body had moved.
-        if !self.now.satisfies(scene, &scene.rules[rule].precondition) || self.moved().next().is_some() {
+        if !self.now.satisfies(scene, &scene.rules[rule].precondition)
+            || !scene.conditions.is_empty() && self.moved().next().is_some()
+        {
             return Err(FailureReason::NoRoom);
         }
         self.now.trigger(scene, Event::Rule(rule));

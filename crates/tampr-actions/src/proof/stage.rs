@@ -1,11 +1,12 @@
 //! Every motion that a plan holds is shortened and proved here: the robot's, a jointed body's and the fingers'.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 use rand::SeedableRng;
 use tampr_collision::{AttachedBody, BodySet, Checker, Obstacles, Placed};
 use tampr_motion::{FreeStretch, Library, MotionPlanner, Path, Timer, Trajectory};
-use tampr_plan::{Step, WorldState};
+use tampr_plan::{FreeMotion, Guide, Step, WorldState};
 use tampr_robot::math::Pose;
 use tampr_robot::{Config, Inertia, Mounting};
 use tampr_scene::geometry::{Geometry, Skin};
@@ -33,11 +34,22 @@ pub struct Stage {
     pub(super) weight: Option<(Inertia, Mounting)>,
     /// Where the fingers are during the motion.
     pub(super) fingers: f64,
-    /// The state before the motion, if a jointed body guides it.
-    pub(super) guided: Option<WorldState>,
+    /// The movable body that is held, and its pose in the tool's frame.
+    pub(super) held: Option<(usize, Pose)>,
+    pub(super) way: Way,
     pub(super) travel: Option<FingerTravel>,
     /// What to blame if the proof fails.
     pub failure: FailureReason,
+}
+
+/// How closely a motion must keep to its guess.
+pub(super) enum Way {
+    /// Only at its ends.
+    Free,
+    /// All along.
+    Exact,
+    /// All along, while a body moves with it from this state.
+    Guided(Box<(WorldState, Guide)>),
 }
 
 /// What goes into a motion beyond its proof.
@@ -89,32 +101,80 @@ impl Stage {
             return Some(step);
         }
         let shapes = scene.rig().with_fingers_at(robot.shapes.clone(), self.fingers);
-        let mut passage = Passage { weight: self.weight, strokes: self.strokes, ..Passage::default() };
-        let (path, trajectory) = match &self.guided {
-            Some(state) => {
-                let mut proof = GuidedProof::new(scene, state, &shapes, (obstacles, &self.solid))?;
-                let path = proof.is_clear(&self.guess).then_some(&self.guess)?;
-                (path.clone(), finishing.timing.of(robot, path, &passage, |timer| timer.flowing(path, &mut proof))?)
-            }
-            None => {
-                let mut checker = Checker::new(&shapes, obstacles, self.solid.clone());
-                (checker.load, checker.clearance) = (self.load.clone(), motion.checker.clearance.clone());
-                checker.arena = motion.checker.arena;
-                let motion = &mut MotionPlanner { checker, rng: Rng::from_rng(&mut motion.rng), ..*motion };
+        let passage = Passage { weight: self.weight, ..Passage::default() };
+        let (path, trajectory) = if let Way::Guided(start) = &self.way {
+            let mut proof = GuidedProof::new(scene, start, &shapes, (obstacles, &self.solid));
+            let path = proof.is_clear(&self.guess).then_some(&self.guess)?;
+            (path.clone(), finishing.timing.of(robot, path, &passage, |timer| timer.flowing(path, &mut proof))?)
+        } else {
+            let mut checker = Checker::new(&shapes, obstacles, self.solid.clone());
+            (checker.load, checker.clearance) = (self.load.clone(), motion.checker.clearance.clone());
+            checker.arena = motion.checker.arena;
+            let motion = &mut MotionPlanner { checker, rng: Rng::from_rng(&mut motion.rng), ..*motion };
+            let (path, free) = if let Way::Exact = self.way {
+                (motion.keep(&self.guess)?, FreeMotion::new([0; 2], scene.clearance.unwrap_or(0.0)))
+            } else {
                 let mut guess = self.level_route(scene, motion, finishing.library)?.into_owned();
                 self.align_ends(scene, motion, &mut guess);
                 motion.checker.arena = [[f64::NEG_INFINITY, f64::INFINITY]; 2];
-                let (path, free) = self.finish(scene, motion, &guess)?;
-                step.free_motion = Some(free);
-                passage.straight = [free.waypoints[0], path.len() - 1 - free.waypoints[1]];
-                let free = FreeStretch { waypoints: free.waypoints, clearance: free.clearance, steps: finishing.steps };
-                let trajectory =
-                    finishing.timing.of(robot, &path, &passage, |timer| motion.trajectory(&path, timer, free))?;
-                (path, trajectory)
-            }
+                self.finish(scene, motion, &guess)?
+            };
+            step.free_motion = Some(free);
+            let trajectory = self.timed(scene, motion, (&path, free), finishing)?;
+            (path, trajectory)
         };
         (step.path, step.trajectory) = (path.iter().map(|config| robot.outward(config)).collect(), trajectory);
         Some(step)
+    }
+
+    /// The trajectory of a proved path. A stroke on which the load is excused is a motion of its own, so that no curve takes
+    /// the excuse elsewhere.
+    fn timed(
+        &self,
+        scene: &Scene,
+        motion: &mut MotionPlanner,
+        (path, free): (&[Config], FreeMotion),
+        finishing: Finishing,
+    ) -> Option<Trajectory> {
+        let ([first, last], end) = (free.waypoints, path.len() - 1);
+        let is_apart = self.strokes.map(|stroke| stroke.exemption.is_some());
+        let [from, to] = [if is_apart[0] { first } else { 0 }, if is_apart[1] { last } else { end }];
+        let mut time = |range: RangeInclusive<usize>, [first, last]: [usize; 2], stroke: Option<Stroke>| {
+            let (start, path) = (*range.start(), &path[range]);
+            let straight =
+                if let Way::Exact = self.way { [0; 2] } else { [first - start, start + path.len() - 1 - last] };
+            let passage = Passage { straight, strokes: self.strokes, weight: self.weight };
+            let stretch = FreeStretch {
+                waypoints: [first - start, last - start],
+                clearance: free.clearance,
+                steps: finishing.steps,
+            };
+            self.excused(scene, motion, stroke.unwrap_or_default(), |motion| {
+                finishing.timing.of(scene.robot(), path, &passage, |timer| motion.trajectory(path, timer, stretch))
+            })
+        };
+        let mut whole =
+            if from > 0 { time(0..=from, [from; 2], Some(self.strokes[0]))? } else { Trajectory::default() };
+        whole.append(time(from..=to, [first, last], None)?);
+        if to < end {
+            whole.append(time(to..=end, [to; 2], Some(self.strokes[1]))?);
+        }
+        Some(whole)
+    }
+
+    /// Runs `prove` with the load excused as a stroke allows.
+    pub(super) fn excused<T>(
+        &self,
+        scene: &Scene,
+        motion: &mut MotionPlanner,
+        stroke: Stroke,
+        prove: impl FnOnce(&mut MotionPlanner) -> T,
+    ) -> T {
+        let Some(exemption) = stroke.exemption.map(|index| &scene.exemptions[index]) else { return prove(motion) };
+        let before = std::mem::replace(&mut motion.checker.load, self.load.clone().map(|load| exemption.excuse(load)));
+        let result = prove(motion);
+        motion.checker.load = before;
+        result
     }
 
     fn is_travel_clear(&self, scene: &Scene, obstacles: &Obstacles, travel: &FingerTravel) -> bool {

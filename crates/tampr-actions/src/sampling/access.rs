@@ -27,7 +27,7 @@ impl Context<'_> {
         self.screen_with(proposals, None)
     }
 
-    fn screen_with<'c>(&mut self, proposals: &[Proposal<'c>], body: Option<&Placed>) -> Vec<Proposal<'c>> {
+    pub(super) fn screen_with<'c>(&mut self, proposals: &[Proposal<'c>], body: Option<&Placed>) -> Vec<Proposal<'c>> {
         let tool = &self.rig.tool;
         self.motion.checker.load = None;
         let mut open = Vec::new();
@@ -132,7 +132,7 @@ impl Context<'_> {
         let rig = self.rig;
         let Some(body) = body.filter(|_| rig.range.is_stiff) else { return Some(*proposal) };
         let tool = rig.tool_pose(config);
-        if proposal.pose == self.snapshot.poses[body] {
+        if proposal.pose == self.snapshot.poses[body] && self.presenting.is_none() {
             let grasp = tool.inv_mul(&proposal.pose);
             return rig
                 .grip(&self.scene.bodies[body], &grasp.inverse())

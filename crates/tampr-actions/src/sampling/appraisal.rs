@@ -69,8 +69,9 @@ impl<'a> Context<'a> {
         let (world, checker) = (self.world, &self.motion.checker);
         let gap = surface.gap() / self.sampler.effort as f64;
         let raised = world.placed(body, &(Pose::translation(0.0, 0.0, 1.1 * gap) * pose));
+        let holders = self.scene.fixture_at(pose).map_or(&[][..], |(_, holders)| holders);
         let is_crowded = || {
-            world.obstacles.near(&raised, &checker.solid, gap).next().is_some()
+            world.obstacles.near(&raised, &checker.solid, gap).any(|other| !holders.contains(&other))
                 || self.scene.robot().shapes.is_base_within(&raised, gap)
         };
         if !self.is_at(body, surface.destination, pose) || is_crowded() || self.is_unwise(&raised) {
@@ -87,7 +88,7 @@ impl<'a> Context<'a> {
         let literals = world.goals.iter().filter(|(atom, wanted)| {
             atom.subject() == Some(body) && (!wanted || self.aim().is_delivery() && self.lookahead.is_final)
         });
-        let unwanted = literals.filter(|(atom, _)| !matches!(atom, Atom::Holding { .. }));
+        let unwanted = literals.filter(|(atom, _)| !matches!(atom, Atom::Holding { .. }) && !atom.is_about_load());
         let unwanted = unwanted.filter(|&&(atom, wanted)| self.snapshot.would_hold(self.scene, atom, pose) != wanted);
         let facts = unwanted.map(|&(atom, wanted)| match wanted {
             // It may be one of many places in an `or`, but a place that is required must not be missed.
@@ -120,10 +121,14 @@ impl<'a> Context<'a> {
 
     /// Whether a pose that is not quite the one appraised still does for the aim.
     pub fn suits_destination(&self, body: usize, pose: &Pose) -> bool {
-        let placed = self.world.placed(body, pose);
-        let destination = self.aim().destination().unwrap_or(Destination::Aside);
-        self.is_at(body, destination, pose)
-            && self.world.obstacles.near(&placed, &self.motion.checker.solid, 0.0).next().is_none()
+        let (placed, destination) =
+            (self.world.placed(body, pose), self.aim().destination().unwrap_or(Destination::Aside));
+        let holders = self.scene.fixture_at(pose).map_or(&[][..], |(_, holders)| holders);
+        let is_there = match self.aim() {
+            Aim::Make(atom, true) if atom.is_about_load() => self.snapshot.would_hold(self.scene, atom, pose),
+            _ => self.is_at(body, destination, pose),
+        };
+        is_there && self.world.obstacles.near(&placed, &self.motion.checker.solid, 0.0).all(|it| holders.contains(&it))
     }
 
     /// Whether a body at a pose would stand in the space that is reserved for the actions to come.
@@ -161,7 +166,9 @@ impl<'a> Context<'a> {
         let (scene, atom) = (self.scene, Aim::put(body, destination).delivered());
         let is_floored =
             matches!(destination, Destination::Region(region) if scene.regions[region].floor.patches.is_none());
-        atom.is_none_or(|atom| self.snapshot.would_hold(scene, atom, pose))
-            && (is_floored || self.snapshot.release_fault(scene, body, pose, GAP).is_none())
+        // A surface sets a body down the way up that it may have, unless that is asked for or given from outside.
+        let is_plain = self.way.is_none() && scene.bodies[body].placements.is_none();
+        atom.iter().chain(self.lookahead.also).all(|&atom| self.snapshot.would_hold(scene, atom, pose))
+            && (is_floored && is_plain || self.snapshot.release_fault(scene, body, pose, GAP).is_none())
     }
 }

@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 use smallvec::SmallVec;
 use tampr_collision::Checker;
 use tampr_motion::{Path, distance};
-use tampr_plan::{GuidedMotion, WorldState};
+use tampr_plan::{Guide, GuidedMotion, WorldState};
 use tampr_robot::math::{LANES, Lanes, Mask, Pose, first_lanes, lanes_of};
 use tampr_robot::{Config, config_lanes, interpolate};
 use tampr_scene::geometry::Skin;
@@ -50,7 +50,7 @@ struct Tracks {
     touched: Vec<(usize, usize, Mask)>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
     /// A way to move a jointed body towards one of its stops, and all the way there if one grasp can.
     pub fn guided_path(&mut self, joint: usize, stop: usize) -> Result<GuidedPath, FailureReason> {
         let loaded = self.guided_path_in(self.snapshot, joint, stop);
@@ -77,7 +77,7 @@ impl Context<'_> {
         let hits = |&rider: &usize| {
             let mut state = empty.clone();
             state.supports.push([rider, scene.joints[joint].body]);
-            let mechanism = GuidedMotion::new(scene, &state, (self.rig, &self.opening.shapes), joint, Skin::Guided);
+            let mechanism = self.mechanism(&state, joint);
             mechanism.tests(&solid).into_iter().any(|(load, among)| {
                 let mut checker = self.world.checker(&mechanism.shapes, among);
                 checker.load = load;
@@ -89,10 +89,15 @@ impl Context<'_> {
         (!in_the_way.is_empty()).then_some(found)
     }
 
+    fn mechanism(&self, state: &WorldState, joint: usize) -> GuidedMotion<'a> {
+        let guide = Guide::of_joint(self.scene, state, joint, (0, Pose::identity()));
+        GuidedMotion::new(self.scene, state, &self.opening.shapes, &guide, Skin::Guided)
+    }
+
     /// `state` says what rides on the joint.
     fn guided_path_in(&mut self, state: &WorldState, joint: usize, stop: usize) -> Result<GuidedPath, FailureReason> {
-        let (scene, body) = (self.scene, self.scene.joints[joint].body);
-        let mechanism = GuidedMotion::new(scene, state, (self.rig, &self.opening.shapes), joint, Skin::Guided);
+        let body = self.scene.joints[joint].body;
+        let mechanism = self.mechanism(state, joint);
         let values = self.joint_values(joint, stop);
         let (mut best, mut failure): (Option<GuidedPath>, _) = (None, FailureReason::NoGrasp);
         for batch in 0..BATCHES * self.sampler.effort {

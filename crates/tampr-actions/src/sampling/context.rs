@@ -4,12 +4,12 @@ use rand::SeedableRng;
 use tampr_collision::AttachedBody;
 use tampr_motion::{Library, MotionPlanner, Path};
 use tampr_plan::StepKind;
-use tampr_robot::math::Pose;
+use tampr_robot::math::{Pose, Vector};
 use tampr_robot::{Config, InverseKinematics};
-use tampr_scene::{Opening, Rig, Scene};
+use tampr_scene::{Atom, Opening, Rig, Scene, Stroke};
 use tampr_search::{Rng, Sampler};
 
-use super::{Access, Place, Proposal, Surface, Trail};
+use super::{Access, Place, Proposal, Sequel, Surface, Trail};
 use crate::{Aim, Candidate, CollisionWorld, Ending, GroundAction, Motion, Phase, Snapshot, SweptPath};
 
 /// The sampling of one ground action in one state.
@@ -36,6 +36,12 @@ pub struct Context<'a> {
     pub anchor: Config,
     /// If there are any, the body must be put down so that one of these grasps can take it.
     pub onward: Vec<Pose>,
+    /// The way up that the body is to be put down, if that is not the one that it has.
+    pub way: Option<Vector>,
+    /// What a grasp has to be good for, besides taking the body from where it is.
+    pub sequel: Option<Sequel>,
+    /// While the body is being brought somewhere without being let go: how it leaves again.
+    pub presenting: Option<Stroke>,
     /// Whether to look at only a few grasps and places, and take none that has any trouble.
     pub is_hasty: bool,
     /// Whether a route to a known end is taken on trust, and left to the proof.
@@ -55,6 +61,8 @@ pub struct Lookahead<'a> {
     pub reserved: Vec<&'a Candidate>,
     /// Where bodies are to go. Within one destination they go in this order.
     pub targets: &'a [(Aim, Pose)],
+    /// What else must hold of the action's body once that is put down.
+    pub also: &'a [Atom],
     /// Whether the action has to fail if its own target cannot be reached.
     pub keeps_target: bool,
     /// Whether the scene has turned out so cramped that an action should take up as little room as it can.
@@ -118,6 +126,7 @@ impl Lookahead<'_> {
         Self {
             reserved,
             targets: &[],
+            also: &[],
             penalties,
             companions: 0,
             is_due: true,
@@ -146,7 +155,9 @@ impl<'a> Context<'a> {
         let mut checker = world.checker(&opening.shapes, world.fixed.clone());
         checker.soft = world.removable(snapshot);
         checker.solid.extend(lookahead.immovable.iter().copied());
-        let mut absent = Vec::from_iter(ground.aim.handled(scene).into_iter().chain(snapshot.held_body()));
+        let mut absent = Vec::from_iter(
+            ground.aim.handled(scene).into_iter().chain(snapshot.held_body()).chain(snapshot.carried(scene)),
+        );
         if let Some(body) = ground.aim.body() {
             checker.solid.extend([snapshot.below(body), world.bearers(snapshot, ground.aim)].concat());
             absent.extend(snapshot.above(body));
@@ -167,6 +178,9 @@ impl<'a> Context<'a> {
             proposer: None,
             anchor: snapshot.standoff().clone(),
             onward: Vec::new(),
+            way: None,
+            sequel: None,
+            presenting: None,
             is_hasty: false,
             defers_routes: world.caution.defers_routes,
             ik: InverseKinematics::new(rig.kinematics(), &rig.tool),
@@ -217,6 +231,18 @@ impl<'a> Context<'a> {
         result
     }
 
+    /// Runs `sample` with the robot handling another body than the aim's, which is solid meanwhile.
+    pub fn handling<T>(&mut self, body: usize, sample: impl FnOnce(&mut Self) -> T) -> T {
+        let (own, checker) = (self.aim().body(), &mut self.motion.checker);
+        let before = (checker.solid.clone(), checker.soft.clone());
+        checker.solid.extend(own);
+        checker.solid.remove(body);
+        checker.soft.remove(body);
+        let result = sample(self);
+        (self.motion.checker.solid, self.motion.checker.soft) = before;
+        result
+    }
+
     /// Whether proposals are welcome. They are for the first attempt alone, so they can never keep a search from anything.
     pub fn takes_proposals(&self) -> bool {
         self.sampler.effort == 1 && !self.stays_close()
@@ -243,12 +269,22 @@ impl<'a> Context<'a> {
 
     /// A phase with the fingers as they are now, and no retreat.
     pub fn phase(&self, (label, kind): (String, StepKind), motion: Motion, ending: Ending) -> Phase {
-        Phase { label, kind, motion, retreat: None, approach: None, ending, opening: self.opening.clone() }
+        Phase {
+            label,
+            kind,
+            motion,
+            retreat: None,
+            approach: None,
+            strokes: Default::default(),
+            pushes: None,
+            ending,
+            opening: self.opening.clone(),
+        }
     }
 
     /// A phase that ends with an access to a body, or with no body to a pose of the tool.
     pub fn accessing(&self, mut phase: Phase, body: Option<usize>, access: &Access) -> Phase {
-        phase.retreat = Some(self.swept(body, access));
+        (phase.retreat, phase.strokes) = (Some(self.swept(body, access)), access.strokes);
         phase.approach =
             access.approach.clone().map(|way| self.swept(body, &Access::held(access.pose, access.grasp, way)));
         // A route that was found with the access leads to its retreat.
@@ -269,7 +305,7 @@ impl<'a> Context<'a> {
     }
 
     /// Has the checker use the fingers at another opening, and returns the one that it had.
-    pub(super) fn use_opening(&mut self, opening: &'a Opening) -> &'a Opening {
+    pub(crate) fn use_opening(&mut self, opening: &'a Opening) -> &'a Opening {
         self.motion.checker.set_robot(&opening.shapes);
         std::mem::replace(&mut self.opening, opening)
     }

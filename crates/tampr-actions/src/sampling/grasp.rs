@@ -34,7 +34,7 @@ struct Hold {
 
 /// Tries to draw a valid grasp of `body` at `pose`, as the body's pose in the tool's frame. If fingertips advance as
 /// they close, the body may be held further out, where they end up, or else at the tool point.
-pub(super) fn draw(rig: &Rig, body: &RigidBody, pose: &Pose, is_advanced: bool, rng: &mut Rng) -> Option<Pose> {
+pub(crate) fn draw(rig: &Rig, body: &RigidBody, pose: &Pose, is_advanced: bool, rng: &mut Rng) -> Option<Pose> {
     let tool = match &body.grasps {
         Grasps::Listed(grasps) => return Some(grasps[rng.random_range(0..grasps.len())].inverse()),
         Grasps::Sampled(sampler) => {

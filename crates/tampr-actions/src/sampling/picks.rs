@@ -35,7 +35,12 @@ impl Context<'_> {
         // Any grasp will do for parking. A delivery needs a choice, since its placement may suit only a few. So does a route.
         let is_routed = self.world.has_floor_bodies;
         let is_parked = self.aim().destination() == Some(Destination::Aside) && self.sampler.effort == 1;
-        if is_parked && !is_routed && !self.stays_close() && picks.first().is_some_and(|it| it.cost <= STRETCHED_COST) {
+        if is_parked
+            && self.sequel.is_none()
+            && !is_routed
+            && !self.stays_close()
+            && picks.first().is_some_and(|it| it.cost <= STRETCHED_COST)
+        {
             return Ok(picks);
         }
 
@@ -68,6 +73,12 @@ impl Context<'_> {
         for round in 0..rounds {
             let is_desperate = round + 1 == ROUNDS && picks.is_empty() && self.sampler.effort >= 3;
             let drawn = self.draw_grasps(body, pose, !is_desperate);
+            cause = if drawn.is_empty() || self.sequel.is_none() {
+                cause
+            } else {
+                cause.max(FailureReason::PlaceOutOfReach)
+            };
+            let drawn = self.suiting_sequel(body, drawn);
             let mut open = self.screen_against(body, &drawn);
             let furthest = if open.is_empty() { FailureReason::GraspsObstructed } else { FailureReason::OutOfReach };
             cause = if drawn.is_empty() { cause } else { cause.max(furthest) };
@@ -108,6 +119,8 @@ impl Context<'_> {
     /// If it `is_choosy`, a cup that is to be held somewhere gets only grasps that keep it upright there.
     pub(super) fn draw_grasps(&mut self, body: usize, pose: &Pose, is_choosy: bool) -> Vec<Proposal<'static>> {
         let (scene, count) = (self.scene, if self.is_hasty { GRASPS / 2 } else { GRASPS * self.sampler.effort });
+        // Few grasps suit a sequel too.
+        let count = if self.sequel.is_some() { ROUNDS * count } else { count };
         let is_choosy = is_choosy && self.aim() == Aim::hold(body) && scene.bodies[body].is_upright;
         let station = |literal: &(Atom, bool)| {
             if let (Atom::ToolAt { pose }, true) = *literal { Some(scene.poses[pose].1) } else { None }

@@ -11,7 +11,7 @@ use tampr_scene::Atom;
 
 use super::surface::HIGH_DROP;
 use super::{Access, Appraisal, Context, EASY, Precedent, Proposal, SQUARE_SHARE, Surface, TRIES, heading, yawed};
-use crate::{Destination, FailureReason};
+use crate::{Aim, Destination, FailureReason};
 
 /// A pose must promise this much more than the best so far to be tested.
 const LEAST_GAIN: f64 = 0.012;
@@ -91,10 +91,23 @@ impl<'a> Context<'a> {
         point: [f64; 4],
         picks: &[Access],
     ) -> Option<(usize, Access)> {
-        let (surface, pose) = pose_at(surfaces.first().map(|_| &surfaces)?, point, [false, true]);
+        let (surface, pose) = self.draw_pose(body, surfaces.first().map(|_| &surfaces)?, point, [false, true]);
         self.appraise(body, &surfaces[surface], &pose?)?;
         let (_, pick, place) = self.try_pose(body, &surfaces[surface], (&pose?, None), picks, f64::INFINITY)?;
         Some((pick, place))
+    }
+
+    /// Like [`pose_at`], but a body's own sampler has the say in a region.
+    fn draw_pose(&self, body: usize, surfaces: &[Surface], point: [f64; 4], how: [bool; 2]) -> (usize, Option<Pose>) {
+        let (index, pose) = pose_at(surfaces, point, how);
+        let (Some(sampler), Destination::Region(region)) =
+            (&self.scene.bodies[body].placements, surfaces[index].destination)
+        else {
+            return (index, pose);
+        };
+        let numbers = [point[1], point[2], point[3], (point[0] * surfaces.len() as f64).fract()];
+        let local = sampler.0(&self.scene.regions[region].name, numbers).filter(|it| it.to_matrix().sum().is_finite());
+        (index, local.map(|local| surfaces[index].rest(self.snapshot.region_pose(self.scene, region) * local)))
     }
 
     /// The surfaces that a destination stands for.
@@ -113,8 +126,12 @@ impl<'a> Context<'a> {
             if is_final { self.world.goal.required().filter_map(other_region).collect() } else { Vec::new() };
         destinations
             .into_iter()
-            .filter_map(|destination| Surface::new(self.scene, self.snapshot, body, destination))
+            .filter(|&it| !matches!(it, Destination::Region(region) if self.scene.regions[region].frame == Some(body)))
+            .filter_map(|destination| self.surface(body, destination))
             .map(|mut surface| {
+                let piers = self.lookahead.also.iter().filter_map(|&atom| Aim::Make(atom, true).destination());
+                let tops = piers.filter_map(|pier| self.surface(body, pier)).take(1);
+                tops.for_each(|top| surface.span(&top));
                 for &region in &required {
                     surface.clip(&self.snapshot.region_pose(self.scene, region), self.scene.regions[region].size);
                 }
@@ -126,6 +143,10 @@ impl<'a> Context<'a> {
             .collect()
     }
 
+    fn surface(&self, body: usize, destination: Destination) -> Option<Surface<'a>> {
+        Some(Surface::new(self.scene, self.snapshot, body, destination)?.with_way_up(self.way))
+    }
+
     /// The free tops of the stackable bodies, where a body is parked only if the regions will not do.
     fn tops(&self, body: usize) -> Vec<Surface<'a>> {
         let is_free = |&top: &usize| {
@@ -135,7 +156,7 @@ impl<'a> Context<'a> {
             .movable
             .ones()
             .filter(|&top| top != body && !self.lookahead.immovable.contains(&top) && is_free(&top))
-            .filter_map(|top| Surface::new(self.scene, self.snapshot, body, Destination::Body(top)))
+            .filter_map(|top| self.surface(body, Destination::Body(top)))
             .collect()
     }
 
@@ -164,7 +185,9 @@ impl<'a> Context<'a> {
                 !self.sampler.is_retry && (self.lookahead.hint.is_none() || self.lookahead.companions > 0)
             })?;
         // The pose was planned with a drawer, or the body under it, where that may no longer be.
-        self.aim().delivered().filter(|&atom| self.snapshot.would_hold(self.scene, atom, pose))?;
+        let mut atoms = self.aim().delivered().into_iter().chain(self.lookahead.also.iter().copied());
+        (self.aim().is_delivery() && atoms.all(|atom| self.snapshot.would_hold(self.scene, atom, pose)))
+            .then_some(())?;
         let tries = (0..4 * self.sampler.effort)
             .filter_map(|_| self.try_pose(body, surfaces.first()?, (pose, None), picks, f64::INFINITY));
         let mut best: Option<(f64, usize, Access)> = None;
@@ -212,8 +235,10 @@ impl<'a> Context<'a> {
             let point = hint.filter(|_| draw == 0).unwrap_or_else(|| voo.draw());
             let suggested = proposed.get(draw);
             let centres = !(is_contested && self.aim().is_delivery()) && draw <= TRIES;
-            let (surface, pose) = suggested
-                .map_or_else(|| pose_at(surfaces, point, [centres, draw >= draws]), |it| (it.surface, Some(it.pose)));
+            let (surface, pose) = suggested.map_or_else(
+                || self.draw_pose(body, surfaces, point, [centres, draw >= draws]),
+                |it| (it.surface, Some(it.pose)),
+            );
             let surface = &surfaces[surface];
             let mut value = f64::NEG_INFINITY;
             if let Some(pose) = pose

@@ -3,6 +3,7 @@
 use tampr_motion::Path;
 use tampr_robot::Config;
 use tampr_robot::math::Pose;
+use tampr_scene::Stroke;
 
 /// A pose of a body and a grasp of it, which the robot may or may not be able to reach.
 #[derive(Clone, Copy)]
@@ -54,6 +55,8 @@ pub struct Access {
     pub retreat: Path,
     /// The way in, also from the grasp outward, if that is not the retreat.
     pub approach: Option<Path>,
+    /// What is asked of those two.
+    pub strokes: [Stroke; 2],
     /// The soft bodies in the way, the outermost first.
     pub blockers: Vec<usize>,
     /// The penalties of those bodies, and a little for an awkward retreat.
@@ -75,7 +78,7 @@ impl Proposal<'_> {
 impl Access {
     /// The access to a body that is in the gripper already.
     pub fn held(pose: Pose, grasp: Pose, retreat: Path) -> Self {
-        Self { pose, grasp, retreat, approach: None, blockers: Vec::new(), cost: 0.0 }
+        Self { pose, grasp, retreat, approach: None, strokes: Default::default(), blockers: Vec::new(), cost: 0.0 }
     }
 
     /// The outer end of the retreat.

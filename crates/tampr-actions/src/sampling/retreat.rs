@@ -3,10 +3,12 @@
 //! The robot comes in along the retreat and leaves along it again, once with the body and once without. Only where the
 //! scene prescribes a stroke does it get an approach of its own.
 
+use nalgebra::UnitQuaternion;
 use tampr_motion::{MotionPlanner, Path, distance};
 use tampr_robot::Config;
-use tampr_robot::math::{LANES, Lanes, Mask, Pose, Vector, first_lanes};
-use tampr_scene::Stroke;
+use tampr_robot::math::{LANES, Lanes, Mask, Pose, Vector, first_lanes, rotation_onto};
+use tampr_scene::geometry::way_up;
+use tampr_scene::{ExemptionKind, Stroke};
 
 use super::{Access, Context, Errand, FOLLOWING_ITERATIONS, Proposal, pose_lanes, strokes, yawed};
 
@@ -33,6 +35,10 @@ const SHUT_IN_COST: f64 = 1.5;
 impl Context<'_> {
     /// The access with the best retreat from a configuration that is at, or close to, the proposal's grasp.
     pub fn lead_out(&mut self, body: Option<usize>, proposal: &Proposal, config: &Config) -> Option<Access> {
+        if let Some(stroke) = self.presenting {
+            let access = self.best_retreat((body, true), proposal, config, stroke)?;
+            return Some(Access { strokes: [stroke; 2], ..access });
+        }
         let in_travel = match body.filter(|_| self.tests_finger_travel) {
             Some(body) => self.finger_blockers((body, &proposal.grasp), config, self.opening)?,
             None => Default::default(),
@@ -58,6 +64,7 @@ impl Context<'_> {
         more.retain(|body| !access.blockers.contains(body));
         access.cost += self.delay(config) + self.penalty(more.iter().copied());
         access.blockers.extend(more);
+        access.strokes = [approach, retreat];
         Some(access)
     }
 
@@ -87,7 +94,10 @@ impl Context<'_> {
         if stroke.direction.is_some() {
             directions = [stroke.direction, None, None];
         }
-        self.motion.checker.load = self.load(body, &proposal.grasp).filter(|_| is_loaded);
+        let load = self.load(body, &proposal.grasp).filter(|_| is_loaded);
+        let exemption = stroke.exemption.map(|index| &self.scene.exemptions[index]);
+        self.motion.checker.load =
+            load.clone().map(|load| exemption.into_iter().fold(load, |load, it| it.excuse(load)));
         let mut best: Option<Access> = None;
         for (index, direction) in directions.into_iter().enumerate() {
             // Heading for the base is a last resort, for a grasp from above under a roof.
@@ -104,7 +114,9 @@ impl Context<'_> {
                 .filter_map(|direction| self.straight_retreat(body, proposal, config, (direction, stroke)))
                 .next();
         }
-        best
+        // Free motion begins at the outer end, where the load is excused from nothing.
+        self.motion.checker.load = load;
+        best.filter(|best| exemption.is_none() || self.motion.checker.is_clear(best.standoff()))
     }
 
     fn straight_retreat(
@@ -119,14 +131,24 @@ impl Context<'_> {
             rig.range.radius * if rig.kinematics().has_arm() { RETREAT_LENGTH } else { ARMLESS_RETREAT_LENGTH };
         // A curve leaves the last line of a stroke early, so a little more is needed than the stroke asks for.
         let length = length.max(1.3 * stroke.length.unwrap_or(0.0));
+        let length = self.righting(body, &proposal.pose, stroke).map_or(length, |(.., within)| 1.3 * within);
         let share = |lane: usize| lane as f64 * (lane + 12) as f64 / ((LANES - 1) * (LANES + 11)) as f64;
         let clearance = self.world.required_clearance();
         let is_lifted = body.is_some() && self.motion.checker.load.is_some();
-        let rise = if stroke.direction.is_some() { HAIR } else { LIFT.max(1.5 * clearance) };
+        let rise = match stroke {
+            Stroke { exemption: Some(_), .. } => 0.0,
+            Stroke { direction: Some(_), .. } => HAIR,
+            _ => LIFT.max(1.5 * clearance),
+        };
         let lift = Vector::z() * if rig.range.height.is_none() && is_lifted { rise } else { 0.0 };
-        let tool = proposal.tool();
-        let targets =
-            pose_lanes(|lane| Pose::from(direction * length * share(lane) + lift * lane.min(1) as f64) * tool);
+        let (tool, righting) = (proposal.tool(), self.righting(body, &proposal.pose, stroke));
+        let targets = pose_lanes(|lane| {
+            let gone = length * share(lane);
+            let turned = righting.map_or(tool, |(turn, middle, within)| {
+                Pose::rotation_wrt_point(turn.powf((gone / within).min(1.0)), middle.into()) * tool
+            });
+            Pose::from(direction * gone + lift * lane.min(1) as f64) * turned
+        });
         let mut configs: Vec<Lanes> = config.iter().map(|&value| Lanes::splat(value)).collect();
         (self.ik.rolls, self.ik.ignores_yaw) = (rig.kinematics().rolls(), rig.range.is_stiff);
         let solved = self.ik.solve(&targets, &mut configs, LANES, FOLLOWING_ITERATIONS).trailing_ones() as usize;
@@ -167,6 +189,22 @@ impl Context<'_> {
         let blockers: Vec<usize> = touched.into_iter().filter(|&(_, lanes)| lanes != 0).map(|(body, _)| body).collect();
         let cost =
             self.penalty(blockers.iter().copied()) + shortfall * if is_shut_in { SHUT_IN_COST } else { STRETCHED_COST };
-        Some(Access { pose: proposal.pose, grasp: proposal.grasp, retreat, approach: None, blockers, cost })
+        Some(Access {
+            pose: proposal.pose,
+            grasp: proposal.grasp,
+            retreat,
+            approach: None,
+            strokes: Default::default(),
+            blockers,
+            cost,
+        })
+    }
+
+    /// If a body is poured from at a pose: the turn that sets it upright, the point to turn it about, and how far it may
+    /// rise meanwhile.
+    fn righting(&self, body: Option<usize>, pose: &Pose, stroke: Stroke) -> Option<(UnitQuaternion<f64>, Vector, f64)> {
+        let (shape, kind) = (&self.scene.bodies[body?], &self.scene.exemptions[stroke.exemption?].kind);
+        let turn = rotation_onto(&(pose * way_up(&shape.pose)), &Vector::z());
+        matches!(kind, ExemptionKind::Pouring { .. }).then(|| (turn, shape.middle(pose), shape.diameter() / 2.0))
     }
 }

@@ -23,37 +23,47 @@ impl<'a> Context<'a> {
     /// Adds the routes that a candidate lacks, or that start elsewhere. It stops at the first that is blocked.
     pub fn connect(&mut self, mut candidate: Candidate) -> Result<Candidate, FailureReason> {
         self.open_fully_where_possible(&mut candidate);
-        let weight = self.aim().body().and_then(|body| self.rig.weight(&self.scene.bodies[body], &candidate.grasp));
-        let mut ends = candidate.phases.iter().filter_map(|phase| phase.retreat.as_ref()).map(SweptPath::path);
-        if weight.is_some_and(|weight| !ends.all(|retreat| self.scene.robot().can_hold(&weight, retreat))) {
+        if self.is_too_heavy(&candidate) {
             return Err(FailureReason::TooHeavy);
         }
         let (kinematics, mut from) = (self.scene.kinematics(), self.snapshot.standoff().clone());
         let mut grasp = self.snapshot.held().map(|(_, grasp)| grasp);
+        let mut is_rearranged = false;
         for index in 0..candidate.phases.len() {
             let (is_blocked, phase) = (index > 0 && candidate.is_blocked(), &mut candidate.phases[index]);
+            let sets_fingers = phase.sets_fingers();
             if let (Motion::Free(route), Some(retreat)) =
                 (&mut phase.motion, phase.approach.as_ref().or(phase.retreat.as_ref()))
                 && !is_blocked
                 && !route.as_ref().is_some_and(|route| route.starts_at(kinematics, &from))
             {
                 let target = [Target { config: retreat.path()[retreat.path().len() - 1].clone(), penalty: 0.0 }];
-                let opening = if let Ending::Attach(_) = phase.ending {
-                    self.rig.opening_around(phase.opening.value)
-                } else {
-                    self.opening
-                };
+                let opening = if sets_fingers { self.rig.opening_around(phase.opening.value) } else { self.opening };
                 let failure = if grasp.is_some() && self.ground.aim.body().is_some() {
                     FailureReason::NoCarry
                 } else {
                     FailureReason::NoApproach
                 };
-                *route = Some(self.route_with(opening, &from, &target, grasp).ok_or(failure)?.0);
+                *route = Some(match is_rearranged {
+                    true => SweptPath::deferred(vec![from.clone(), target[0].config.clone()]),
+                    false => self.route_with(opening, &from, &target, grasp).ok_or(failure)?.0,
+                });
             }
+            // Only the proof knows where the bodies are once a phase has moved any but the aim's own load.
+            is_rearranged |= phase.pushes.is_some()
+                || phase.grips() && phase.ending != self.aim().body().map_or(Ending::None, Ending::Attach);
             from = phase.standoff().cloned().unwrap_or(from);
             grasp = if let Ending::Attach(_) = phase.ending { Some(candidate.grasp) } else { grasp };
         }
         Ok(candidate)
+    }
+
+    /// Whether a candidate lifts the aim's body, and the joints cannot hold that at one of its ends.
+    pub fn is_too_heavy(&self, candidate: &Candidate) -> bool {
+        let lifted = self.aim().body().filter(|_| candidate.phases.iter().all(|phase| phase.pushes.is_none()));
+        let mut ends = candidate.phases.iter().filter_map(|phase| phase.retreat.as_ref()).map(SweptPath::path);
+        let weight = lifted.and_then(|body| self.world.weight(body, &candidate.grasp));
+        weight.is_some_and(|weight| !ends.all(|retreat| self.scene.robot().can_hold(&weight, retreat)))
     }
 
     /// A route to one of the targets, and that target's index. With a `grasp`, the aim's body or the held one comes too.

@@ -220,7 +220,8 @@ impl Context<'_> {
     /// A pose in which the body fills the same space as at `target`, and to which the robot can swing it with little turn
     /// of its wrist from a pick at `tool`.
     fn turned_target(&mut self, body: usize, target: &Pose, grasp: Pose, tool: &Pose) -> Pose {
-        let is_posed = matches!(self.aim().destination(), Some(crate::Destination::Pose(_)));
+        let is_posed = matches!(self.aim().destination(), Some(crate::Destination::Pose(_)))
+            || self.scene.bodies[body].placements.is_some();
         let step = if is_posed { 2.0 * PI } else { symmetry(&self.scene.bodies[body], target) };
         let (root, placed) = (self.rig.range.root, target * grasp.inverse());
         let swing = heading(placed.translation.vector - root) - heading(tool.translation.vector - root);

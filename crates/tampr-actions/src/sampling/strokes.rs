@@ -2,13 +2,15 @@
 
 use tampr_plan::{POSE_GRACE, WorldState};
 use tampr_robot::math::Pose;
-use tampr_scene::{Atom, Scene, Site, Stroke};
+use tampr_scene::{Atom, ExemptionKind, Scene, Site, Stroke};
 
 /// What the robot has come to do.
 #[derive(Clone, Copy)]
 pub(crate) enum Errand {
     Pick(usize),
     Place(usize),
+    /// It brings a body there, and keeps hold of it.
+    Present(usize),
     /// It only brings its tool there.
     Reach,
 }
@@ -30,6 +32,9 @@ pub(crate) fn strokes(scene: &Scene, state: &WorldState, errand: Errand, pose: &
                 let gap = (frame.translation.vector - pose.translation.vector).norm();
                 (gap <= POSE_GRACE).then_some((1, frame))?
             }
+            (Site::Pose(pose), Errand::Present(body)) => {
+                holds(Atom::HeldAt { body, pose }).then_some((1, scene.poses[pose].1))?
+            }
             (Site::Pose(pose), Errand::Pick(body) | Errand::Place(body)) => {
                 holds(Atom::At { body, pose }).then_some((1, scene.poses[pose].1))?
             }
@@ -45,5 +50,13 @@ pub(crate) fn strokes(scene: &Scene, state: &WorldState, errand: Errand, pose: &
     // A body's own word counts before a pose's, and that before a region's, key by key.
     let mut found = Vec::from_iter(found);
     found.sort_by_key(|(rank, _)| *rank);
-    [0, 1].map(|end| found.iter().map(|(_, strokes)| strokes[end]).fold(Stroke::new(), Stroke::or))
+    let mut strokes = [0, 1].map(|end| found.iter().map(|(_, strokes)| strokes[end]).fold(Stroke::new(), Stroke::or));
+    // A body enters a fixture, and leaves it, only along the fixture's own axis.
+    if let (Errand::Pick(_) | Errand::Place(_), Some((index, _))) = (errand, scene.fixture_at(pose))
+        && let ExemptionKind::Fixture { outward, .. } = scene.exemptions[index].kind
+    {
+        let loaded = &mut strokes[usize::from(matches!(errand, Errand::Pick(_)))];
+        (loaded.direction, loaded.exemption) = (Some(outward), Some(index));
+    }
+    strokes
 }

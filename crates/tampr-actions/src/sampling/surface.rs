@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use tampr_plan::{POSE_GRACE, REGION_GRACE, WorldState};
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::Scene;
-use tampr_scene::geometry::{Geometry, Primitive, RigidBody, way_up};
+use tampr_scene::geometry::{Geometry, Primitive, RigidBody, Turning, way_up};
 
 use super::packing::Rectangle;
 use crate::Destination;
@@ -75,8 +75,13 @@ impl<'a> Surface<'a> {
             }
             Destination::Aside => return None,
         };
-        let (range, body) = (&scene.rig().range, &scene.bodies[body]);
-        let start = body.pose;
+        let (range, now, body) = (&scene.rig().range, &state.poses[body], &scene.bodies[body]);
+        let named = if let Destination::Pose(pose) = destination { Some(&scene.poses[pose].1) } else { None };
+        let is_fixture = named.is_some_and(|pose| scene.fixture_at(pose).is_some());
+        let upright = match named {
+            Some(&pose) if is_fixture || body.turning == Turning::Free => pose,
+            _ => RigidBody::turned(&body.pose, &body.resting_way(now)),
+        };
         let extent = body.diameter() + body.middle(&Pose::identity()).norm();
         let window =
             (frame.inverse_transform_point(&range.root.into()).coords, RANGE_ALLOWANCE * range.radius + extent);
@@ -85,11 +90,31 @@ impl<'a> Surface<'a> {
             frame,
             half,
             body,
-            square: yawed(-bearing(body, &start)) * start.rotation,
-            height: range.height.map(|_| start.translation.z),
-            drop: DROP,
+            square: squared(body, &upright),
+            height: range.height.map(|_| body.pose.translation.z),
+            drop: if is_fixture { 0.0 } else { DROP },
             window: (!scene.kinematics().is_mobile()).then_some(window),
         })
+    }
+
+    /// The same surface, for the body with another way up. A named pose has its own.
+    #[must_use]
+    pub fn with_way_up(self, way: Option<Vector>) -> Self {
+        let way = way.filter(|_| !matches!(self.destination, Destination::Pose(_)));
+        way.map_or(self, |way| Self { square: squared(self.body, &RigidBody::turned(&self.body.pose, &way)), ..self })
+    }
+
+    /// Stretches the top of a body to take in another top, for a body that is to lie across both.
+    pub(super) fn span(&mut self, other: &Self) {
+        let [from, to] = [&*self, other].map(|it| it.frame.translation.vector);
+        let width = self.half.into_iter().chain(other.half).fold(f64::MAX, f64::min);
+        self.frame = Pose::from_parts(((from + to) / 2.0).into(), yawed(heading(to - from)));
+        self.half = [(to - from).norm() / 2.0 + width, width];
+    }
+
+    /// The turn from square that the body has at a pose.
+    pub fn yaw_of(&self, pose: &Pose) -> f64 {
+        heading(self.frame.inv_mul(pose).rotation * self.square.inverse() * Vector::x())
     }
 
     /// Shrinks it to the rectangle around its overlap with a region of this pose and size, if it has any.
@@ -176,7 +201,7 @@ impl<'a> Surface<'a> {
     /// The body where another stood, if that was on this surface.
     pub fn pose_like(&self, other: &Pose) -> Option<Pose> {
         let seen = self.frame.inv_mul(other);
-        let (place, yaw) = (seen.translation.vector, heading(seen.rotation * self.square.inverse() * Vector::x()));
+        let (place, yaw) = (seen.translation.vector, self.yaw_of(other));
         let is_over = place.x.abs() < self.half[0] && place.y.abs() < self.half[1];
         (is_over && (0.0..self.body.diameter()).contains(&place.z)).then(|| self.pose_at([place.x, place.y], yaw))
     }
@@ -224,7 +249,7 @@ impl<'a> Surface<'a> {
     /// The least turn about its origin that leaves the body in the same space: zero if any does.
     pub fn symmetry(&self) -> f64 {
         match self.destination {
-            Destination::Region(_) | Destination::Body(_) => {
+            Destination::Region(_) | Destination::Body(_) if self.body.placements.is_none() => {
                 symmetry(self.body, &Pose::from_parts(Default::default(), self.square))
             }
             _ => 2.0 * PI,
@@ -242,8 +267,13 @@ pub fn yawed(yaw: f64) -> UnitQuaternion<f64> {
     UnitQuaternion::from_axis_angle(&Vector::z_axis(), yaw)
 }
 
+/// A body's rotation with the same way up as at `pose`, and its sides along x and y.
+fn squared(body: &RigidBody, pose: &Pose) -> UnitQuaternion<f64> {
+    yawed(-bearing(body, pose)) * pose.rotation
+}
+
 /// The heading of the body's sides: that of its first part's most level axis.
-fn bearing(body: &RigidBody, pose: &Pose) -> f64 {
+pub(super) fn bearing(body: &RigidBody, pose: &Pose) -> f64 {
     let axes = [Vector::z(), Vector::x(), Vector::y()].map(|axis| pose * body.parts[0].pose * axis);
     let level = axes.into_iter().reduce(|best, axis| if axis.z.abs() < best.z.abs() - 1e-6 { axis } else { best });
     level.map_or(0.0, heading)

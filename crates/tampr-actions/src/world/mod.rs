@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use tampr_collision::{AttachedBody, BodySet, Checker, Clearance, Form, Obstacles, Placed};
 use tampr_plan::WorldState;
 use tampr_robot::math::{Pose, Vector};
+use tampr_robot::{Inertia, Mounting};
 use tampr_scene::geometry::{Grasps, Skin};
 use tampr_scene::{Atom, Formula, Scene};
 
@@ -50,6 +51,11 @@ pub struct CollisionWorld<'a> {
     /// The bodies that those literals are about, sorted.
     subjects: Vec<usize>,
     supports: FxHashMap<Aim, Vec<usize>>,
+    /// For each delivery that the goal requires, what else it requires of the same placement.
+    companions: FxHashMap<Aim, Vec<Atom>>,
+    /// Each container that has something in it, with the shapes of the whole at rest and as a load, and
+    /// the stated mass of its contents.
+    laden: Vec<(usize, [Form; 2], f64)>,
     shown: Vec<Pose>,
     ghosts_shown: Vec<Option<Pose>>,
 }
@@ -87,6 +93,8 @@ impl<'a> CollisionWorld<'a> {
             has_floor_bodies: false,
             caution: Caution::default(),
             supports: pile.supports(&forms),
+            companions: pile.companions(),
+            laden: Vec::new(),
             forms,
             carried_forms: vec![OnceCell::new(); scene.movable_count],
             ghosts_shown: vec![None; subjects.len()],
@@ -111,7 +119,9 @@ impl<'a> CollisionWorld<'a> {
         let distances: Vec<f64> = (0..scene.bodies.len()).map(distance).collect();
         let radius = radius + self.tool_excess(centre, radius) + self.required_clearance() + 0.1;
         let near = (0..scene.movable_count).filter(|&body| distances[body] <= radius);
-        let radius = radius + near.map(|body| scene.bodies[body].diameter()).fold(0.0, f64::max);
+        // A tool pushes one more body beyond its own length, and a container holds one.
+        let loads = if scene.bodies.iter().any(|body| body.is_tool || body.is_container) { 2.0 } else { 1.0 };
+        let radius = radius + loads * near.map(|body| scene.bodies[body].diameter()).fold(0.0, f64::max);
         for far in (0..distances.len()).filter(|&body| distances[body] > radius) {
             if !self.is_subject(far) {
                 self.fixed.remove(far);
@@ -132,7 +142,11 @@ impl<'a> CollisionWorld<'a> {
         let mut bodies = self.movable.clone();
         bodies.insert_range(self.scene.movable_count..self.scene.posed_count());
         bodies.extend(self.scene.conditional_bodies(&state.facts, true));
-        state.attachments().for_each(|(_, attachment)| bodies.remove(attachment.body));
+        state
+            .attachments()
+            .map(|(_, it)| it.body)
+            .chain(state.carried(self.scene))
+            .for_each(|body| bodies.remove(body));
         bodies
     }
 
@@ -146,10 +160,24 @@ impl<'a> CollisionWorld<'a> {
         self.subjects.binary_search(&body).is_ok()
     }
 
-    /// The movable bodies that an aim puts its own body on.
+    /// What else the goal requires of the placement that an aim makes: a way up, or more bodies to lie across.
+    pub fn companions(&self, aim: Aim) -> &[Atom] {
+        self.companions.get(&aim).map_or(&[], Vec::as_slice)
+    }
+
+    /// The movable bodies that an aim puts its own body on, or holds it against.
     pub fn supports(&self, aim: Aim) -> impl Iterator<Item = usize> {
-        let named = if let Some(Destination::Body(below)) = aim.destination() { Some(below) } else { None };
-        named.into_iter().chain(self.supports.get(&aim).into_iter().flatten().copied())
+        let named = |atom: Atom| match atom {
+            Atom::On { below: other, .. } | Atom::Touches { other, .. } => {
+                Some(other).filter(|&it| it < self.scene.movable_count)
+            }
+            _ => None,
+        };
+        let own = if let Aim::Make(atom, true) = aim { Some(atom) } else { None };
+        own.into_iter()
+            .chain(self.companions(aim).iter().copied())
+            .filter_map(named)
+            .chain(self.supports.get(&aim).into_iter().flatten().copied())
     }
 
     /// The bodies that an aim's own body is to rest on in a state, directly or not.
@@ -183,6 +211,14 @@ impl<'a> CollisionWorld<'a> {
                 self.obstacles.replace(body, self.forms[body].at(pose));
             }
         }
+        let scene = self.scene;
+        let laden = |body: usize| {
+            let resting = state.laden_form(scene, body, |it| self.forms[it].clone())?;
+            let mass = state.contents(scene, body).into_iter().filter_map(|it| scene.bodies[it].stated_mass()).sum();
+            Some((body, [resting, state.laden_form(scene, body, |it| self.carried_form(it).clone())?], mass))
+        };
+        self.laden =
+            (0..scene.movable_count).filter(|&body| scene.bodies[body].is_container).filter_map(laden).collect();
     }
 
     /// Has `more` obstacles follow the bodies and their ghosts, in place of any that did. It returns the index of the first.
@@ -206,16 +242,33 @@ impl<'a> CollisionWorld<'a> {
         Some(self.scene.bodies.len() + self.subjects.binary_search(&body).ok()?)
     }
 
-    /// A body's shapes at a pose.
+    /// A body's shapes at a pose, with what is in it.
     pub fn placed(&self, body: usize, pose: &Pose) -> Placed {
-        self.forms[body].at(pose)
+        self.laden(body).map_or(&self.forms[body], |(_, forms, _)| &forms[0]).at(pose)
     }
 
-    /// A movable body as part of the robot, with its pose at `grasp` in the tool's frame.
+    /// A movable body as part of the robot, with what is in it. Its pose is `grasp` in the tool's frame.
     pub fn load(&self, body: usize, grasp: &Pose) -> AttachedBody {
-        let (scene, shape) = (self.scene, &self.scene.bodies[body]);
-        let form = self.carried_forms[body].get_or_init(|| shape.form(scene.skins[body].max(Skin::Load)));
-        scene.rig().load(&scene.robot().shapes, shape, form, grasp)
+        let (rig, shape) = (self.scene.rig(), &self.scene.bodies[body]);
+        match self.laden(body) {
+            Some((_, forms, _)) => rig.kept_upright(rig.load(&rig.robot.shapes, shape, &forms[1], grasp), shape, grasp),
+            None => rig.load(&rig.robot.shapes, shape, self.carried_form(body), grasp),
+        }
+    }
+
+    /// The mass that the robot carries with such a load, and where that is mounted, if the body's is stated.
+    pub(crate) fn weight(&self, body: usize, grasp: &Pose) -> Option<(Inertia, Mounting)> {
+        let (mut inertia, mounting) = self.scene.rig().weight(&self.scene.bodies[body], grasp)?;
+        inertia.mass += self.laden(body).map_or(0.0, |(.., mass)| *mass);
+        Some((inertia, mounting))
+    }
+
+    fn laden(&self, body: usize) -> Option<&(usize, [Form; 2], f64)> {
+        self.laden.iter().find(|(container, ..)| *container == body)
+    }
+
+    fn carried_form(&self, body: usize) -> &Form {
+        self.carried_forms[body].get_or_init(|| self.scene.bodies[body].form(self.scene.skins[body].max(Skin::Load)))
     }
 
     /// Whether a body is low enough to stand in a mobile base's way.

@@ -48,6 +48,21 @@ impl<'a> Pile<'a> {
         standing(&needed, &[]).unwrap_or(needed)
     }
 
+    /// For each delivery that the goal requires, the way up that it requires too, and the other bodies to lie across.
+    pub(super) fn companions(&self) -> FxHashMap<Aim, Vec<Atom>> {
+        let mut required = Vec::from_iter(self.scene.goal.required().filter(|&it| Aim::Make(it, true).is_delivery()));
+        required.sort_by_key(|atom| atom.subject());
+        let pairs = required.chunk_by(|a, b| a.subject() == b.subject()).flat_map(|atoms| {
+            atoms.iter().map(|&own| {
+                let goes_with = |other: &Atom| {
+                    own != *other && matches!((own, other), (_, Atom::Up { .. }) | (Atom::On { .. }, Atom::On { .. }))
+                };
+                (Aim::Make(own, true), Vec::from_iter(atoms.iter().copied().filter(goes_with)))
+            })
+        });
+        pairs.filter(|(_, others)| !others.is_empty()).collect()
+    }
+
     /// For each delivery to a pose that lies on other bodies' poses, those bodies.
     pub(super) fn supports(&self, forms: &[Form]) -> FxHashMap<Aim, Vec<usize>> {
         let at = |body: usize, pose: usize, rise| {

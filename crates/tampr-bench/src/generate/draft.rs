@@ -35,6 +35,8 @@ pub(super) struct Draft {
     pub(super) goal: Vec<String>,
     /// Where a mobile base starts, and the far corner of its floor.
     pub(super) drive: Option<(Place, [f64; 2])>,
+    /// The predicates and actions of the scene's own domain, if it has one.
+    pub(super) domain: Option<&'static str>,
     entries: Vec<Entry>,
 }
 
@@ -47,7 +49,11 @@ pub(super) struct Entry {
     level: f64,
     pub(super) color: Option<[f64; 3]>,
     pub(super) is_stackable: bool,
-    /// The jointed body that carries a region, in whose frame it is then placed.
+    /// Its roll and its pitch.
+    tilt: [f64; 2],
+    /// More lines of its table.
+    keys: Vec<String>,
+    /// The body that carries a region, in whose frame it is then placed.
     pub(super) frame: Option<String>,
     /// A jointed body's parts and joint, in place of its shape.
     mechanism: Option<String>,
@@ -59,6 +65,7 @@ enum Table {
     Jointed,
     Region,
     Movable,
+    Pose,
 }
 
 #[derive(Clone, Copy)]
@@ -73,6 +80,8 @@ pub(super) enum Shape {
     /// Two boxes of one height, each as its size and its centre.
     Joined([([f64; 3], [f64; 3]); 2]),
     Rectangle([f64; 2]),
+    /// An open box with walls and a floor of this thickness.
+    Tub([f64; 3], f64),
 }
 
 impl Draft {
@@ -86,6 +95,11 @@ impl Draft {
 
     pub(super) fn movable(&mut self, name: impl Into<String>, shape: Shape, place: Place, level: f64) -> &mut Entry {
         self.add(Table::Movable, name.into(), shape, place, level)
+    }
+
+    /// The pose that a body of this shape has when it stands at a place and a level.
+    pub(super) fn pose(&mut self, name: impl Into<String>, shape: Shape, place: Place, level: f64) -> &mut Entry {
+        self.add(Table::Pose, name.into(), shape, place, level)
     }
 
     /// A body of boxes, each as its size and its centre, whose origin is at a place and a height.
@@ -102,8 +116,20 @@ impl Draft {
 
     fn add(&mut self, table: Table, name: String, shape: Shape, place: Place, level: f64) -> &mut Entry {
         let index = self.entries.len();
-        let (color, is_stackable, frame, mechanism) = Default::default();
-        self.entries.push(Entry { table, name, shape, place, level, color, is_stackable, frame, mechanism });
+        let (color, is_stackable, tilt, keys, frame, mechanism) = Default::default();
+        self.entries.push(Entry {
+            table,
+            name,
+            shape,
+            place,
+            level,
+            color,
+            is_stackable,
+            tilt,
+            keys,
+            frame,
+            mechanism,
+        });
         &mut self.entries[index]
     }
 
@@ -128,12 +154,15 @@ impl Draft {
             [only] => format!("\"{only}\""),
             all => format!("\"\"\"\n(and {})\"\"\"", all.join("\n     ")),
         };
-        let mut text = format!("format = 1\ngoal = {goal}\n\n{robot}");
+        let domain =
+            self.domain.map_or(String::new(), |it| format!("domain = \"\"\"\n(define (domain own)\n  {it})\"\"\"\n"));
+        let mut text = format!("format = 1\ngoal = {goal}\n{domain}\n{robot}");
         for (table, key) in [
             (Table::Fixed, "fixed"),
             (Table::Jointed, "jointed"),
             (Table::Region, "region"),
             (Table::Movable, "movable"),
+            (Table::Pose, "pose"),
         ] {
             let entries = self.entries.iter().filter(|entry| entry.table == table);
             text.extend(entries.map(|entry| format!("\n[[{key}]]\n{}\n", entry.lines(world).join("\n"))));
@@ -143,17 +172,29 @@ impl Draft {
 }
 
 impl Entry {
+    /// Rolls and pitches it about its middle, which is then at a `height`.
+    pub(super) fn tilted(&mut self, tilt: [f64; 2], height: f64) -> &mut Self {
+        (self.tilt, self.level) = (tilt, height - self.shape.height() / 2.0);
+        self
+    }
+
+    /// Adds a line to its table.
+    pub(super) fn key(&mut self, line: impl Into<String>) -> &mut Self {
+        self.keys.push(line.into());
+        self
+    }
     fn lines(&self, world: Place) -> Vec<String> {
         let place = if self.frame.is_some() { self.place } else { world * self.place };
         let position = [place.translation.x, place.translation.y, self.level + self.shape.height() / 2.0];
-        let yaw = tidy(place.rotation.angle());
-        let mut lines =
-            vec![format!("name = {:?}", self.name), self.mechanism.clone().unwrap_or_else(|| self.shape.line())];
+        let rpy = [self.tilt[0], self.tilt[1], place.rotation.angle()].map(tidy);
+        let mut lines = vec![format!("name = {:?}", self.name)];
+        lines.extend((self.table != Table::Pose).then(|| self.mechanism.clone().unwrap_or_else(|| self.shape.line())));
         lines.extend(self.frame.as_ref().map(|frame| format!("frame = {frame:?}")));
         lines.push(format!("position = {:?}", position.map(tidy)));
-        lines.extend((yaw != 0.0).then(|| format!("rpy = {:?}", [0.0, 0.0, yaw])));
+        lines.extend((rpy != [0.0; 3]).then(|| format!("rpy = {rpy:?}")));
         lines.extend(self.color.map(|color| format!("color = {color:?}")));
         lines.extend(self.is_stackable.then(|| "stackable = true".to_owned()));
+        lines.extend(self.keys.iter().cloned());
         lines
     }
 }
@@ -171,7 +212,7 @@ impl Shape {
     pub(super) fn height(self) -> f64 {
         match self {
             Self::Box([.., height]) | Self::Ell([.., height]) | Self::Cylinder { height, .. } => height,
-            Self::Joined([([.., height], _), _]) => height,
+            Self::Joined([([.., height], _), _]) | Self::Tub([.., height], _) => height,
             Self::Rectangle(_) => 0.0,
         }
     }
@@ -187,6 +228,15 @@ impl Shape {
                 parts(&[([x, y / 2.0, z], [0.0, -y / 4.0, 0.0]), ([x / 2.0, y / 2.0, z], [-x / 4.0, y / 4.0, 0.0])])
             }
             Self::Joined(boxes) => parts(&boxes),
+            Self::Tub([x, y, z], wall) => {
+                let sides = [-0.5, 0.5].map(|side| {
+                    [
+                        ([x, wall, z - wall], [0.0, side * (y - wall), wall / 2.0]),
+                        ([wall, y - 2.0 * wall, z - wall], [side * (x - wall), 0.0, wall / 2.0]),
+                    ]
+                });
+                parts(&[&[([x, y, wall], [0.0, 0.0, (wall - z) / 2.0])], sides.as_flattened()].concat())
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 use tampr_search::Rng;
 
 use super::build::Build;
-use super::draft::{Draft, Place, RED, Shape, at, turned};
+use super::draft::{Draft, Place, RED, Shape, at, polar, turned};
 
 /// The radius of the robot that floor plans are drawn for. They are scaled for any other.
 const TUG_RADIUS: f64 = 0.29;
@@ -52,6 +52,19 @@ impl Draft {
         let mut draft = Self::default();
         draft.fixed("bench", [2.1 * build.reach, 2.1 * build.reach, 0.04], at(0.0, 0.0), -0.04);
         draft
+    }
+
+    /// A region on the bench, at a bearing, and `count` places on it that are `pitch` apart, in random order.
+    pub(super) fn mat(
+        &mut self,
+        name: &str,
+        (build, bearing): (&Build, f64),
+        (count, pitch): (usize, f64),
+        rng: &mut Rng,
+    ) -> Vec<Place> {
+        let (centre, columns) = (polar(bearing, 0.55 * build.reach), count.div_ceil(2).max(2));
+        self.region(name, [2.0 * pitch + 0.1, (columns as f64 + 0.5) * pitch + 0.1], centre, 0.0);
+        staggered([2, columns], [pitch; 2], 0.005, rng).into_iter().take(count).map(|spot| centre * spot).collect()
     }
 
     /// A walled floor from the origin to `corner`, with a mobile base at `start`.

@@ -53,22 +53,25 @@ fn within(
         let fraction = encounter.contact(robot.kinematics(), course, span, [&ends[0], &ends[1]])?;
         Some(Collision { parties, fraction })
     };
-    let with_bodies = movers.groups().filter(|group| group.meets_bodies()).find_map(|group| {
-        // No point of the group leaves this ball.
-        let centre = ends[0][group.frame].apply(group.centre.lift(0.0));
-        let range = group.radius.exact + group.levers.travel(&pace).length * (span[1] - span[0]) + clearance.distance;
-        let near = among.ones().filter(|&body| obstacles.body(body).bounds.is_near(centre, range));
-        let pieces = near.flat_map(|body| obstacles.body(body).pieces.iter().map(move |piece| (body, piece)));
-        let mut pairs =
-            pieces.flat_map(|theirs| group.owned_pieces(0..group.clusters.len()).map(move |own| (own, theirs)));
-        pairs.find_map(|((own, party), (body, theirs))| {
-            let (frames, clearance) = ([group.frame, 0], clearance.from(body));
-            collision(
-                Encounter { frames, pieces: [own, theirs], levers: &group.levers, clearance },
-                [party, Party::Body(body)],
-            )
-        })
-    });
+    let with_bodies =
+        movers.groups().enumerate().filter(|(_, group)| group.meets_bodies()).find_map(|(index, group)| {
+            // No point of the group leaves this ball.
+            let centre = ends[0][group.frame].apply(group.centre.lift(0.0));
+            let range =
+                group.radius.exact + group.levers.travel(&pace).length * (span[1] - span[0]) + clearance.distance;
+            let near = among.ones().filter(|&body| obstacles.body(body).bounds.is_near(centre, range));
+            let near = near.filter(|body| !movers.may_touch(index).contains(body));
+            let pieces = near.flat_map(|body| obstacles.body(body).pieces.iter().map(move |piece| (body, piece)));
+            let mut pairs =
+                pieces.flat_map(|theirs| group.owned_pieces(0..group.clusters.len()).map(move |own| (own, theirs)));
+            pairs.find_map(|((own, party), (body, theirs))| {
+                let (frames, clearance) = ([group.frame, 0], clearance.from(body));
+                collision(
+                    Encounter { frames, pieces: [own, theirs], levers: &group.levers, clearance },
+                    [party, Party::Body(body)],
+                )
+            })
+        });
     let with_itself = || {
         movers
             .pairs()

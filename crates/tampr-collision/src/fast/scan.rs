@@ -144,7 +144,7 @@ impl<'a, 'b> Scan<'a, 'b> {
                     for &chunk in &chunks {
                         for body in obstacles.broad.overlapping(like, chunk, &bounds) {
                             let is_solid = solid.contains(body);
-                            if is_solid || soft.contains(body) {
+                            if (is_solid || soft.contains(body)) && !self.movers.may_touch(index).contains(&body) {
                                 let meeting = meeting(clearance.from(body), (!is_solid).then_some(body));
                                 self.meet_body(like, &meeting, obstacles.body(body));
                             }

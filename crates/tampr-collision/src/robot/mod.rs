@@ -48,6 +48,15 @@ pub struct AttachedBody {
     pairs: Vec<Pair>,
     rates: Rates,
     upright: Option<Upright>,
+    /// The bodies that it is not tested against.
+    may_touch: Vec<usize>,
+}
+
+impl AttachedBody {
+    /// Lets it touch these bodies, which the robot still may not.
+    pub fn touching(self, bodies: &[usize]) -> Self {
+        Self { may_touch: bodies.to_vec(), ..self }
+    }
 }
 
 impl Robot {
@@ -203,6 +212,7 @@ impl Robot {
             pairs,
             group,
             upright: None,
+            may_touch: Vec::new(),
         }
     }
 }
@@ -229,6 +239,11 @@ pub(crate) struct Movers<'a> {
 }
 
 impl<'a> Movers<'a> {
+    /// The bodies that a group is not tested against.
+    #[inline(always)]
+    pub(crate) fn may_touch(self, index: usize) -> &'a [usize] {
+        self.load.filter(|_| index == self.robot.groups.len()).map_or(&[], |load| &load.may_touch)
+    }
     #[inline(always)]
     pub(crate) fn count(self) -> usize {
         self.robot.groups.len() + usize::from(self.load.is_some())

@@ -24,6 +24,11 @@ impl AttachedBody {
         Self { upright: Some(Upright { up: up.into(), least_height: angle.cos() }), ..self }
     }
 
+    /// Lets it lean any way.
+    pub fn tilting(self) -> Self {
+        Self { upright: None, ..self }
+    }
+
     /// Whether it has to stay upright.
     pub fn is_upright(&self) -> bool {
         self.upright.is_some()

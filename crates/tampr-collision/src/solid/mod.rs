@@ -3,6 +3,7 @@
 mod balls;
 mod fit;
 mod form;
+mod hull;
 mod interior;
 mod ray;
 mod shrink;
@@ -17,6 +18,7 @@ use tampr_robot::math::{Constant, Frame, Vec3, Vector};
 pub(crate) use balls::Ball;
 pub(crate) use form::Bounds;
 pub use form::{Form, Placed};
+pub use hull::hull_triangles;
 use interior::Interior;
 pub use surface::Surface;
 pub(crate) use tree::{Item, Node, Tree};

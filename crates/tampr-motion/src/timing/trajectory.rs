@@ -46,6 +46,13 @@ impl Trajectory {
         }
     }
 
+    /// Adds a motion that begins where this one ends.
+    #[doc(hidden)]
+    pub fn append(&mut self, next: Self) {
+        let (start, shared) = (self.duration(), usize::from(!self.points.is_empty()));
+        self.points.extend(next.points.into_iter().skip(shared).map(|it| TimedPoint { time: start + it.time, ..it }));
+    }
+
     /// The time of the last point.
     pub fn duration(&self) -> f64 {
         self.points.last().map_or(0.0, |point| point.time)

@@ -46,7 +46,7 @@ impl Rules<'_> {
         }
         // The fingers must not pass through the body that they take or let go of, either.
         let mut others = self.surroundings.resting.clone();
-        others.extend(own.attached.map(|attachment| attachment.body).filter(|_| !is_implied));
+        others.extend(self.state.carried(scene).chain(own.attached.map(|it| it.body)).filter(|_| !is_implied));
         let ends: [Config; 2] =
             [own.fingers, value].map(|end| self.state.config.iter().copied().chain([end]).collect());
         let among = (&self.surroundings.obstacles, &others);
@@ -67,7 +67,7 @@ impl Rules<'_> {
             return fault(ViolationKind::Grasp, format!("cannot be picked up while `{}` is held", name_of(held)));
         }
         if body < scene.movable_count {
-            if let Some(&[above, _]) = state.supports.iter().find(|[_, below]| *below == body) {
+            if let Some(above) = state.burden(scene, body) {
                 return fault(
                     ViolationKind::Support,
                     format!("cannot be picked up while `{}` rests on it", name_of(above)),
@@ -119,8 +119,7 @@ impl Rules<'_> {
     }
 
     fn check_rule(&self, rule: usize) -> Result<(), Violation> {
-        let (scene, state, Surroundings { obstacles, resting, forms, .. }) =
-            (self.scene, self.state, self.surroundings);
+        let (scene, state, Surroundings { obstacles, resting, .. }) = (self.scene, self.state, self.surroundings);
         if let Some(part) = state.unmet(scene, &scene.rules[rule].precondition) {
             let cause = format!("it needs {}, which is false", part.text(scene));
             return Err(Violation::new(ViolationKind::Precondition, cause));
@@ -130,13 +129,10 @@ impl Rules<'_> {
         for body in scene.conditional_bodies(&after.facts, true).filter(|&body| !resting.contains(body)) {
             let (loose, shapes) =
                 (obstacles.set_of(resting.ones().take_while(|&it| !scene.is_fixed(it))), state.robot_shapes(scene));
-            let carried = state.attachments().find(|(_, it)| it.body < scene.movable_count);
-            let load = carried.map(|(gripper, it)| {
-                scene.rigs[gripper].load(&shapes, &scene.bodies[it.body], &forms[it.body], &it.grasp)
-            });
+            let (held, load) =
+                self.surroundings.loads(scene, state, &shapes).pop().map(|(_, it, load)| (it.body, load)).unzip();
             if let Some(party) = appearing_contact((obstacles, &loose), body, &shapes, (&state.config, load.as_ref())) {
-                let [appearing, there] =
-                    [Party::Body(body), party].map(|it| scene.describe(it, carried.map(|(_, it)| it.body)));
+                let [appearing, there] = [Party::Body(body), party].map(|it| scene.describe(it, held));
                 return Err(Violation::new(ViolationKind::Collision, format!("{appearing} appears where {there} is")));
             }
         }

@@ -93,10 +93,17 @@ impl<'a> PlanChecker<'a> {
     fn check_step(&mut self, step: &Step) -> Result<(), Violation> {
         let (scene, before) = (self.scene, self.state.clone());
         let segment = self.reader.segment(step, &before).map_err(|it| Violation::new(ViolationKind::Malformed, it))?;
-        let setting = motion::Setting { scene, state: &before, surroundings: &self.surroundings, reader: &self.reader };
+        if let Some((body, end)) = segment.pushed.zip(segment.path.last())
+            && let Some(cause) = before.push_fault(scene, body, end)
+        {
+            return Err(Violation::new(ViolationKind::Constraint, format!("`{}` {cause}", scene.bodies[body].name)));
+        }
+        let guide = before.guide(scene, &segment);
+        let setting =
+            motion::Setting { scene, guide, state: &before, surroundings: &self.surroundings, reader: &self.reader };
         setting.check_path(step, &segment.path)?;
         self.velocities = trajectory::check(&setting, step, &segment.path, &self.velocities)?;
-        self.state.follow(scene, &segment.path);
+        self.state.travel(scene, &segment);
         if segment.events.iter().any(|event| !matches!(event, Event::Rule(_))) {
             trajectory::require_rest(&self.velocities, "when the gripper acts")?;
         }

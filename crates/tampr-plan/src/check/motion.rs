@@ -4,24 +4,29 @@ use std::sync::Arc;
 
 use tampr_collision::{AttachedBody, BodySet, Clearance, Party, audit};
 use tampr_motion::Curve;
-use tampr_robot::Config;
-use tampr_scene::Scene;
+use tampr_robot::{Config, distance, interpolate};
 use tampr_scene::geometry::Skin;
+use tampr_scene::{Exemption, Scene};
 
 use super::surroundings::Surroundings;
 use super::violation::{Contact, ContactTime, Violation, ViolationKind};
+use crate::apply::MOST_PIECES;
 use crate::{
-    Attachment, FreeMotion, GUIDED_TOLERANCE, GuidedMotion, SLIP_DEGREES, SLIP_METRES, Step, StepReader, WorldState,
+    Attachment, FreeMotion, GUIDED_TOLERANCE, Guide, GuidedMotion, SLIP_DEGREES, SLIP_METRES, Step, StepReader,
+    WorldState,
 };
 
 /// How far a motion may start from where the robot is.
 pub(super) const CONTINUITY: f64 = 1e-5;
 const MAX_CLEARANCE: f64 = 1e4;
+/// Whether an exemption covers a line is judged from samples this far apart in joint space.
+const EXEMPTION_SPACING: f64 = 0.01;
 
 /// The world in which one step's motion takes place.
 pub(super) struct Setting<'a> {
     pub(super) scene: &'a Scene,
     pub(super) state: &'a WorldState,
+    pub(super) guide: Option<Guide>,
     pub(super) surroundings: &'a Surroundings,
     pub(super) reader: &'a StepReader<'a>,
 }
@@ -58,7 +63,7 @@ impl Setting<'_> {
     /// The stretch that the step says keeps a clearance, which must be no less than the scene's. If the scene asks for
     /// none it is only a note, which a tool that edits paths need not keep true.
     pub(super) fn free_motion(&self, step: &Step) -> Result<Option<FreeMotion>, Violation> {
-        let Some(required) = self.scene.clearance.filter(|_| self.guiding().is_none()) else { return Ok(None) };
+        let Some(required) = self.scene.clearance.filter(|_| self.guide.is_none()) else { return Ok(None) };
         let cause = match step.free_motion {
             Some(FreeMotion { waypoints: [first, last], .. }) if first > last || last >= step.path.len() => {
                 "`free_motion` names waypoints that the path does not have".to_owned()
@@ -77,13 +82,16 @@ impl Setting<'_> {
     /// Checks lines that follow one another from where the robot is.
     pub(super) fn check_lines<'l>(&self, lines: impl Iterator<Item = Line<'l>>) -> Result<(), Violation> {
         let (scene, shapes) = (self.scene, self.state.robot_shapes(self.scene));
-        let mut loads = self.loads(&shapes);
-        let mut guided = self.guiding().map(|(gripper, joint, attachment)| {
-            let motion = GuidedMotion::new(scene, self.state, (&scene.rigs[gripper], &shapes), joint, Skin::Format);
-            let start = motion.following(&attachment.grasp, &self.state.config, self.state.joints[joint]);
-            (motion, attachment, start)
+        let loads = self.surroundings.loads(scene, self.state, &shapes);
+        let mut guided = self.guide.as_ref().map(|guide| {
+            let motion = GuidedMotion::new(scene, self.state, &shapes, guide, Skin::Format);
+            let start = motion.following(&guide.grasp, &self.state.config, guide.value);
+            (motion, guide, start)
         });
-        loads.extend((loads.is_empty() && guided.is_none()).then_some((None, None)));
+        // What is pushed keeps its place beside a tool, so it is tested against that only as the push begins.
+        let others = guided
+            .as_ref()
+            .map_or(self.surroundings.resting.clone(), |(motion, ..)| motion.others(&self.surroundings.resting));
 
         for line in lines {
             let [from, to] = line.ends;
@@ -91,64 +99,64 @@ impl Setting<'_> {
                 let cause = format!("the base slides sideways, {}", line.moment_at(0.5));
                 return Err(Violation::new(ViolationKind::Constraint, cause));
             }
-            if let Some((motion, attachment, at)) = &mut guided {
-                *at = self.check_guided(motion, *attachment, at, &line)?;
+            if let Some((motion, guide, at)) = &mut guided {
+                *at = self.check_guided(motion, guide, at, &line)?;
+            } else if loads.is_empty() && !line.is_checked {
+                self.check_clear(&shapes, (None, None), &others, &line)?;
             }
-            for (body, load) in loads.iter().filter(|_| !line.is_checked) {
-                if let Some(fraction) =
-                    load.as_ref().and_then(|load| load.spill(scene.kinematics(), &[&from[..], to], [0.0, 1.0]))
-                {
+            for (gripper, attachment, load) in loads.iter().filter(|_| !line.is_checked) {
+                let excused = self.exemption((*gripper, attachment), &line).map(|it| it.excuse(load.clone()));
+                let (body, load) = (Some(attachment.body), excused.as_ref().unwrap_or(load));
+                if let Some(fraction) = load.spill(scene.kinematics(), &[&from[..], to], [0.0, 1.0]) {
                     let cause =
-                        format!("{} is not upright, {}", scene.describe(Party::Load, *body), line.moment_at(fraction));
+                        format!("{} is not upright, {}", scene.describe(Party::Load, body), line.moment_at(fraction));
                     return Err(Violation::new(ViolationKind::Constraint, cause));
                 }
-                self.check_clear(&shapes, (*body, load.as_ref()), &self.surroundings.resting, &line)?;
+                self.check_clear(&shapes, (body, Some(load)), &others, &line)?;
             }
         }
         Ok(())
+    }
+
+    /// The exemption that covers a held body all along a line.
+    fn exemption(&self, (gripper, held): (usize, &Attachment), line: &Line) -> Option<&Exemption> {
+        let ([from, to], scene) = (line.ends, self.scene);
+        let count = (distance(from, to) / EXEMPTION_SPACING).ceil().clamp(2.0, MOST_PIECES);
+        let pose =
+            |sample: u32| scene.rigs[gripper].tool_pose(&interpolate(from, to, f64::from(sample) / count)) * held.grasp;
+        scene
+            .exemptions
+            .iter()
+            .find(|it| (0..=count as u32).all(|sample| it.covers(scene, (held.body, &pose(sample)), 1.0)))
     }
 
     /// Says whether a whole curve is surely free of faults, if it has to keep a clearance. That takes far less time than
     /// following it in lines, which can then be left for the curves that are in doubt.
     pub(super) fn curve_test(&self) -> impl Fn(&Curve, f64) -> bool {
         let (scene, Surroundings { obstacles, resting, .. }) = (self.scene, self.surroundings);
-        let (shapes, is_free) = (self.state.robot_shapes(scene), self.guiding().is_none());
-        let mut loads = self.loads(&shapes);
-        loads.extend(loads.is_empty().then_some((None, None)));
+        let (shapes, is_free) = (self.state.robot_shapes(scene), self.guide.is_none());
+        let mut loads =
+            Vec::from_iter(self.surroundings.loads(scene, self.state, &shapes).into_iter().map(|it| Some(it.2)));
+        loads.extend(loads.is_empty().then_some(None));
         move |curve, clearance| {
             let kept = if clearance > 0.0 { scene.clearance_among(obstacles, clearance) } else { Clearance::default() };
             is_free
-                && loads.iter().all(|(_, load)| {
+                && loads.iter().all(|load| {
                     load.iter().all(|load| load.spill(scene.kinematics(), curve, [0.0, 1.0]).is_none())
                         && audit::along(&shapes, load.as_ref(), (obstacles, resting), &kept, curve).is_none()
                 })
         }
     }
 
-    /// The movable bodies that are held, each with its shapes.
-    fn loads(&self, shapes: &tampr_collision::Robot) -> Vec<(Option<usize>, Option<AttachedBody>)> {
-        let (scene, forms) = (self.scene, &self.surroundings.forms);
-        let carried = self.state.attachments().filter(|(_, it)| it.body < scene.movable_count);
-        let load = |(gripper, Attachment { body, grasp }): (usize, Attachment)| {
-            (Some(body), Some(scene.rigs[gripper].load(shapes, &scene.bodies[body], &forms[body], &grasp)))
-        };
-        carried.map(load).collect()
-    }
-
-    /// The gripper that holds a jointed body, that body's joint, and how it is held.
-    fn guiding(&self) -> Option<(usize, usize, Attachment)> {
-        self.state.attachments().find_map(|(gripper, it)| Some((gripper, self.scene.joint_of(it.body)?, it)))
-    }
-
-    /// Checks one line of a motion that moves a jointed body, and returns the mechanism's configuration at its end.
+    /// Checks one line of a motion that moves a jointed or a pushed body, and returns the mechanism's configuration at its end.
     fn check_guided(
         &self,
         motion: &GuidedMotion,
-        Attachment { body, grasp }: Attachment,
+        guide: &Guide,
         start: &Config,
         line: &Line,
     ) -> Result<Config, Violation> {
-        let (scene, mut from) = (self.scene, start.clone());
+        let (scene, mut from, body, grasp) = (self.scene, start.clone(), guide.joint.body, guide.grasp);
         let (pieces, tests) =
             (motion.along(&grasp, start, line.ends[1], GUIDED_TOLERANCE), motion.tests(&self.surroundings.resting));
         let count = pieces.len() as f64;
@@ -157,7 +165,10 @@ impl Setting<'_> {
             let (name, [metres, radians]) = (&scene.bodies[body].name, motion.slip(&grasp, &to));
             let cause = match motion.tipped_rider(to[to.len() - 1]) {
                 _ if metres > SLIP_METRES || radians > SLIP_DEGREES.to_radians() => {
-                    Some(format!("the grasp of `{name}` slips, since its joint cannot follow the tool"))
+                    Some(match body < scene.movable_count {
+                        true => format!("the push of `{name}` is not straight and level"),
+                        false => format!("the grasp of `{name}` slips, since its joint cannot follow the tool"),
+                    })
                 }
                 Some(rider) => Some(format!("`{name}` tips while `{}` rests on it", scene.bodies[rider].name)),
                 _ => None,

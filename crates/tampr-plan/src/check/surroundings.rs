@@ -5,7 +5,7 @@ use tampr_robot::math::Pose;
 use tampr_scene::Scene;
 use tampr_scene::geometry::Skin;
 
-use crate::WorldState;
+use crate::{Attachment, WorldState};
 
 pub(super) struct Surroundings {
     pub(super) forms: Vec<Form>,
@@ -34,8 +34,29 @@ impl Surroundings {
         }
         self.resting = self.obstacles.set_of([]);
         self.resting.insert_range(..self.forms.len());
-        let carried = state.attachments().map(|(_, it)| it.body).filter(|&body| body < scene.movable_count);
-        scene.conditional_bodies(&state.facts, false).chain(carried).for_each(|absent| self.resting.remove(absent));
+        scene
+            .conditional_bodies(&state.facts, false)
+            .chain(state.carried(scene))
+            .for_each(|absent| self.resting.remove(absent));
+    }
+
+    /// Each movable body that is held, and its shapes as a part of a robot with these `shapes`.
+    pub(super) fn loads(
+        &self,
+        scene: &Scene,
+        state: &WorldState,
+        shapes: &tampr_collision::Robot,
+    ) -> Vec<(usize, Attachment, AttachedBody)> {
+        let held = state.attachments().filter(|(_, it)| it.body < scene.movable_count);
+        let load = |(gripper, attachment @ Attachment { body, grasp }): (usize, Attachment)| {
+            let (rig, shape) = (&scene.rigs[gripper], &scene.bodies[body]);
+            let load = match state.laden_form(scene, body, |it| self.forms[it].clone()) {
+                Some(form) => rig.kept_upright(rig.load(shapes, shape, &form, &grasp), shape, &grasp),
+                None => rig.load(shapes, shape, &self.forms[body], &grasp),
+            };
+            (gripper, attachment, load)
+        };
+        held.map(load).collect()
     }
 }
 

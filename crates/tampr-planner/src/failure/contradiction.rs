@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use petgraph::algo::toposort;
 use petgraph::graphmap::DiGraphMap;
 use tampr_plan::{Cause, CauseKind, REGION_GRACE};
-use tampr_scene::geometry::{Geometry, Primitive, RigidBody, way_up};
+use tampr_scene::geometry::{Geometry, Primitive, RigidBody, Turning, way_up};
 use tampr_scene::{Atom, Formula, Scene};
 
 /// Parts of the goal that cannot hold together.
@@ -24,9 +24,15 @@ pub(super) fn find(scene: &Scene) -> Option<Cause> {
             let excludes = |atom: &&Atom| match **atom {
                 Atom::Holding { .. } => **atom != held,
                 Atom::On { below, .. } if below == body => true,
+                other if other.is_about_load() => other.subject() != Some(body),
                 other => other.subject() == Some(body),
             };
             atoms.iter().find(excludes).map(|&atom| clash(atom, part))
+        }
+        &Formula::Atom(own @ Atom::Up { body, .. }) => {
+            let is_other =
+                |atom: &&Atom| **atom != own && matches!(**atom, Atom::Up { body: other, .. } if other == body);
+            atoms.iter().find(is_other).map(|&atom| clash(atom, part))
         }
         &Formula::Atom(Atom::Open { joint }) => {
             let (model, closed) = (&scene.joints[joint], Atom::Closed { joint });
@@ -74,7 +80,12 @@ fn least_footprint(body: &RigidBody) -> f64 {
     let [part] = &body.parts[..] else { return 0.0 };
     let (up, [bottom, top]) = (way_up(&(body.pose * part.pose)).abs(), body.heights(&body.pose));
     match part.geometry {
-        _ if up.max() < 1.0 - 1e-9 || top - bottom < 0.012 + 0.04 * body.diameter() => 0.0,
+        _ if body.turning == Turning::Free
+            || up.max() < 1.0 - 1e-9
+            || top - bottom < 0.012 + 0.04 * body.diameter() =>
+        {
+            0.0
+        }
         Geometry::Primitive(Primitive::Box { half }) => {
             (0..3).filter(|&axis| axis != up.imax()).map(|axis| (2.0 * half[axis] - 0.001).max(0.0)).product()
         }

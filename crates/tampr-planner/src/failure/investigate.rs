@@ -60,12 +60,7 @@ impl Planning<'_> {
         obstacles.dedup();
         let cause =
             self.repertoire.actions.of(ground).explain(scene, ground.aim, furthest).blocked_by(scene, &obstacles);
-        let lifted = self
-            .repertoire
-            .entry(ground)
-            .and_then(|entry| entry.operator.lifts)
-            .filter(|&body| body < scene.movable_count);
-        self.troubles.rule_out(ground, lifted, cause);
+        self.troubles.rule_out(ground, self.immobilised_without(ground), cause);
         self.troubles.is_hopeless = self.dead_end(|_| true).is_some();
     }
 
@@ -73,10 +68,15 @@ impl Planning<'_> {
     fn is_timeless(&self, aim: Aim) -> bool {
         let (scene, start) = (self.world.scene, &self.initial);
         let is_met = matches!(aim, Aim::Make(atom, _) if aim.body().is_none() && aim.handled(scene).is_some() && start.holds(scene, atom));
+        // A body that cannot be picked up where it is may be pushed to where it can.
+        let may_come_nearer = !aim.is_delivery() && aim.body().is_some_and(|body| scene.bodies[body].is_pushable);
         matches!(aim, Aim::Make(..))
+            && !may_come_nearer
             && !is_met
             && self.world.supports(aim).next().is_none()
             && aim.carriers(scene, start) == [None; 2]
+            && self.world.bearers(start, aim).is_empty()
+            && aim.body().is_none_or(|body| start.below(body).iter().all(|&below| !scene.bodies[below].is_container))
     }
 }
 

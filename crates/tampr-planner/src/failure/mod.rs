@@ -40,7 +40,7 @@ impl Planning<'_> {
         wishes.dedup();
         for entry in wishes.into_iter().flat_map(|wish| self.repertoire.serving(wish)) {
             if let Some(cause) = self.repertoire.actions.of(entry.ground).impossibility(&self.world, entry.ground.aim) {
-                self.troubles.rule_out(entry.ground, entry.operator.lifts, cause);
+                self.troubles.rule_out(entry.ground, self.immobilised_without(entry.ground), cause);
             }
         }
         if is_plain && self.troubles.ruled_out.is_empty() {
@@ -70,7 +70,14 @@ impl Planning<'_> {
             }
             _ => false,
         };
-        start.carrier(scene, body).is_some() || self.world.literals.iter().any(fits_under)
+        let is_contained = start.below(body).into_iter().any(|below| scene.bodies[below].is_container);
+        let may_come_nearer = scene.bodies[body].is_pushable
+            && ground.aim == Aim::hold(body)
+            && self.troubles.ruled_out.iter().any(|(it, cause)| *it == ground && cause.kind == CauseKind::OutOfReach);
+        is_contained
+            || may_come_nearer
+            || start.carrier(scene, body).is_some()
+            || self.world.literals.iter().any(fits_under)
     }
 
     /// If the goal is out of reach without the ruled-out actions that `counts`: the fewest of their causes that make it so.

@@ -2,6 +2,7 @@
 
 use tampr_actions::sampling::TRIES;
 use tampr_actions::{Aim, Candidate, GroundAction};
+use tampr_scene::Formula;
 use tampr_search::Sampler;
 
 use super::{Stuck, Wait};
@@ -53,7 +54,26 @@ impl Planning<'_> {
                 state.batch.pending_for(body).is_some() || state.open_targets().any(|(aim, _)| *aim == wish.aim);
             has_elsewhere_to_be && self.uses(Heuristic::Hoisting) && !state.strain.is_hopeless(*wish)
         });
-        wish.or_else(|| self.serving(Aim::Park(body))).filter(|_| !self.troubles.immovable.contains(&body))
+        let clearing = wish.or_else(|| self.last_delivery(state, body)).or_else(|| self.serving(Aim::Park(body)));
+        clearing.filter(|_| !self.troubles.immovable.contains(&body))
+    }
+
+    /// The delivery of a later batch that the goal requires of a body, if nothing else is to be done with that before.
+    fn last_delivery(&self, state: &SearchState, body: usize) -> Option<GroundAction> {
+        let is_about = |formula: &Formula| formula.literals().iter().any(|(atom, _)| atom.subject() == Some(body));
+        let mut later = state.skeleton.iter().copied().filter(|&ground| {
+            ground.aim.body() == Some(body)
+                || self.repertoire.entry(ground).is_some_and(|it| is_about(&it.operator.precondition))
+        });
+        let is_due = state.batch.wish(body).is_none() && self.uses(Heuristic::Hoisting);
+        later.next().filter(|ground| {
+            let is_there = ground.aim.delivered().is_none_or(|atom| state.snapshot.holds(self.world.scene, atom));
+            is_due
+                && !is_there
+                && self.choices.is_required(ground)
+                && !state.strain.is_hopeless(*ground)
+                && later.next().is_none()
+        })
     }
 
     /// Puts an action first. If it waits already, the actions wait for each other in a circle, which one parking breaks.

@@ -157,8 +157,8 @@ impl Planning<'_> {
         let mut steps = Vec::from_iter(state.skeleton.iter().copied().skip(1).take(4 * HORIZON));
         steps
             .truncate(steps.iter().position(|it| it.aim.handled(scene).is_some()).map_or(steps.len(), |last| last + 1));
-        steps.retain(|ground| !ground.aim.is_rule());
-        self.sample_ahead(state, steps.clone(), sampler);
+        // One of the user's actions can be sampled only once its precondition holds, but an earlier try may be known.
+        self.sample_ahead(state, steps.iter().copied().filter(|ground| !ground.aim.is_rule()).collect(), sampler);
         let paths = steps.iter().filter_map(|&ground| state.candidate(ground)).flat_map(|it| it.delivering());
         let mut blockers = paths.flat_map(|path| &path.blockers).copied();
         let first = blockers.find(|&body| body < scene.movable_count && Some(body) != held);

@@ -120,7 +120,7 @@ impl Planning<'_> {
             return Err(Hindrance::Body(held, true));
         }
         let lifted = aim.body().or_else(|| self.repertoire.entry(ground)?.operator.lifts);
-        if let Some(&[above, _]) = snapshot.supports.iter().find(|[_, below]| Some(*below) == lifted) {
+        if let Some(above) = lifted.and_then(|body| snapshot.burden(scene, body)) {
             return Err(Hindrance::Body(above, true));
         }
         let bearers = self

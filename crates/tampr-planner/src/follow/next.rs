@@ -38,9 +38,11 @@ impl Planning<'_> {
         Ok(())
     }
 
+    /// Whether an action can be taken now, if need be after the one that it begins with.
     pub(crate) fn applies(&self, state: &SearchState, ground: GroundAction) -> bool {
-        let entry = self.repertoire.entry(ground);
-        entry.is_some_and(|entry| state.snapshot.satisfies(self.world.scene, &entry.operator.precondition))
+        let Some(entry) = self.repertoire.entry(ground) else { return false };
+        state.snapshot.satisfies(self.world.scene, &entry.operator.precondition)
+            || entry.prefix.is_some_and(|prefix| self.applies(state, prefix))
     }
 
     /// The action of the skeleton that all others waited for has been taken.
@@ -84,7 +86,7 @@ impl Planning<'_> {
             _ => Aim::Make(atom, true).delivered(),
         });
         let kept = kept.filter_map(|atom| self.serving(Aim::Make(atom, true)));
-        let mut batch = Batch::new(scene, snapshot, kept.chain(own));
+        let mut batch = Batch::new(&self.world, snapshot, kept.chain(own));
         (batch.began, batch.is_last) = (state.moves.len(), is_last);
         (state.batch, state.targets) = (batch, Vec::new());
         state.strain.note_batch();

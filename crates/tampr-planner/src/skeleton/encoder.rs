@@ -46,7 +46,8 @@ impl<'a> Encoder<'a> {
             _ => None,
         });
         let mut burdens: FxHashMap<usize, Vec<Atom>> = FxHashMap::default();
-        for [body, below] in self.state.supports.iter().copied().chain(stacked).filter(|_| conditions.heeds_burdens) {
+        let is_burden = |&[_, below]: &[usize; 2]| conditions.heeds_burdens && !self.scene.bodies[below].is_container;
+        for [body, below] in self.state.supports.iter().copied().chain(stacked).filter(is_burden) {
             burdens.entry(below).or_default().push(Atom::RestsOn { body, below });
         }
 
@@ -101,7 +102,7 @@ impl<'a> Encoder<'a> {
                 ) => {
                     places.entry(body).or_default().push(condition);
                 }
-                Fluent::Atom(atom) if atom.is_about_robot() => stations.push(condition),
+                Fluent::Atom(atom) if atom.is_about_robot() || atom.is_about_load() => stations.push(condition),
                 _ => {}
             }
         }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use tampr_actions::{Aim, CollisionWorld, GroundAction};
 use tampr_pddl::{Relaxation, State, Task};
-use tampr_scene::Formula;
+use tampr_scene::{Atom, Formula};
 
 use super::conditions::Conditions;
 use super::encoder::Encoder;
@@ -47,7 +47,13 @@ impl Model {
         };
         // A relaxed plan takes the first of equal operators, so a delivery is listed before the parking of its body.
         conditions.bodies.iter().for_each(|&body| add(Aim::hold(body)));
-        world.literals.iter().for_each(|&(atom, value)| add(Aim::Make(atom, value)));
+        // A way up that goes with a delivery is left to that.
+        let deliveries =
+            world.goal.required().filter(|atom| purpose == Purpose::Skeleton && !matches!(atom, Atom::Up { .. }));
+        let companions = deliveries.flat_map(|atom| world.companions(Aim::Make(atom, true)));
+        let ways =
+            FxHashSet::from_iter(companions.filter(|atom| matches!(atom, Atom::Up { .. })).map(|&atom| (atom, true)));
+        world.literals.iter().filter(|it| !ways.contains(it)).for_each(|&(atom, value)| add(Aim::Make(atom, value)));
         conditions.wishes.iter().for_each(|&wish| add(wish));
         let parkable = conditions.bodies.iter().filter(|body| !conditions.choosy.contains(body));
         parkable.for_each(|&body| add(Aim::Park(body)));

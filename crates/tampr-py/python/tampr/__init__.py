@@ -4,7 +4,7 @@ Get a `Scene` from `Scene.load` or build one in code, and hand it to a `Planner`
 seconds, and z is up.
 """
 
-from tampr import pddl
+from tampr import actions, pddl
 from tampr._collect import collect_experience
 from tampr._description import (
     Body,
@@ -73,6 +73,7 @@ __all__ = [
     "Violation",
     "Workspace",
     "__version__",
+    "actions",
     "builtin_urdf",
     "collect_experience",
     "families",

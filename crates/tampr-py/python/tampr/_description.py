@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Literal
 
@@ -11,7 +11,7 @@ from tampr._native.motion import PreparedRobot
 
 if TYPE_CHECKING:
     from tampr._native.scene import Mesh, PointCloud
-    from tampr._types import Axis, File, Numbers, Rows
+    from tampr._types import Array, Axis, File, Numbers, Rows
 
 ZERO = (0.0, 0.0, 0.0)
 
@@ -98,6 +98,9 @@ class Body(_Value):
 
     `only_while` is the file's `while`. Each of `grasps` is the tool's pose in the body's frame. A door or a drawer
     has a `joint`, and goes in a scene's `jointed`.
+
+    `grasp_sampler` maps six uniform numbers to such a pose. `placement_sampler` maps a region's name and four uniform
+    numbers to the body's pose in that region's frame. Either may return `None`.
     """
 
     name: str
@@ -108,9 +111,14 @@ class Body(_Value):
     stackable: bool = False
     upright: bool = False
     held: bool = False
+    turnable: bool = False
+    pushable: bool = False
+    tool: bool = False
     tags: Sequence[str] = ()
     only_while: str | None = None
     grasps: Sequence[Rows] | None = None
+    grasp_sampler: Callable[[Array], Rows | None] | None = None
+    placement_sampler: Callable[[str, Array], Rows | None] | None = None
     color: Numbers | None = None
     mass: float | None = None
     centre_of_mass: Numbers | None = None
@@ -154,7 +162,7 @@ class Furniture(_Value):
 class Region(_Value):
     """A named, horizontal rectangle where bodies may be put down. Its height is that of the surface.
 
-    With a `frame`, its pose is in the frame of that jointed body or furniture. If the z axis is not up there, `rpy`
+    With a `frame`, its pose is in the frame of that body or furniture. If the z axis is not up there, `rpy`
     takes the place of `yaw` to make it level.
     """
 
@@ -237,6 +245,7 @@ class Robot(_Value):
     speed: float | None = None
     tool_speed: float | None = None
     approach_speed: float | None = None
+    payload: float | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -265,6 +274,7 @@ class Scene(_Value):
     postures: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     approaches: Mapping[str, Stroke] = field(default_factory=dict)
     retreats: Mapping[str, Stroke] = field(default_factory=dict)
+    held_by: Mapping[str, Sequence[str]] = field(default_factory=dict)
     domain: str | None = None
     facts: Iterable[str] = ()
     clearance: float | None = None

@@ -2,8 +2,10 @@
 
 mod plan;
 mod replay;
+mod situation;
 mod step;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,7 +18,7 @@ pub(crate) use replay::Replay;
 pub(crate) use step::{Step, Trajectory};
 
 use crate::convert::{Matrix, Numbers, Recipe, Rows, class, duration, keyword_recipe, matrix};
-use crate::error::{argument, exception};
+use crate::error::{argument, exception, unknown};
 use crate::experience::Experience;
 use crate::interrupt::{Watch, interruptible};
 use crate::motion::{Workspace, no_path};
@@ -27,6 +29,7 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Cancellation>()?;
     module.add_class::<Plan>()?;
     module.add_class::<Step>()?;
+    module.add_class::<situation::Situation>()?;
     module.add_class::<Trajectory>()?;
     module.add_class::<Replay>()
 }
@@ -35,7 +38,8 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 ///
 /// `improve` is the seconds to spend after the first plan on lowering the sum of `cost` over its steps, which by
 /// default is their duration. With `persist`, a search that looks stuck goes on until the time limit. What is in
-/// `experience` is tried first. With `paths_only`, the steps get no trajectories, which is quicker.
+/// `experience` is tried first. With `paths_only`, the steps get no trajectories, which is quicker. `actions` gives
+/// samplers to the actions of the scene's domain, by name: see `tampr.actions`.
 #[pyclass(module = "tampr", frozen)]
 pub(crate) struct Planner {
     seed: u64,
@@ -46,6 +50,7 @@ pub(crate) struct Planner {
     cost: Option<Py<PyAny>>,
     experience: Option<Py<Experience>>,
     paths_only: bool,
+    actions: BTreeMap<String, Py<PyAny>>,
 }
 
 #[pymethods]
@@ -53,7 +58,7 @@ impl Planner {
     #[new]
     #[pyo3(signature = (
         *, seed = 0, time_limit = tampr::Planner::DEFAULT_TIME_LIMIT.as_secs_f64(), threads = 1, persist = false,
-        improve = 0.0, cost = None, experience = None, paths_only = false
+        improve = 0.0, cost = None, experience = None, paths_only = false, actions = None
     ))]
     #[allow(clippy::too_many_arguments)]
     fn new(
@@ -65,9 +70,20 @@ impl Planner {
         cost: Option<Py<PyAny>>,
         experience: Option<Py<Experience>>,
         paths_only: bool,
+        actions: Option<BTreeMap<String, Py<PyAny>>>,
     ) -> PyResult<Self> {
         let (time_limit, improve) = (duration("time_limit", time_limit)?, duration("improve", improve)?);
-        Ok(Self { seed, time_limit, threads, persist, improve, cost, experience, paths_only })
+        Ok(Self {
+            seed,
+            time_limit,
+            threads,
+            persist,
+            improve,
+            cost,
+            experience,
+            paths_only,
+            actions: actions.unwrap_or_default(),
+        })
     }
 
     /// A plan whose every motion is proved clear, or else raises `NoPlan`. `on_progress` is called before each
@@ -81,8 +97,22 @@ impl Planner {
     ) -> PyResult<Plan> {
         let problem = &scene.get().inner;
         let experience = self.experience_of(problem.robot())?;
+        let (raised, known) = (&scene.get().raised, &problem.rule_names);
+        if let Some(name) = self.actions.keys().find(|name| !known.contains(&name.to_lowercase())) {
+            return Err(unknown("action", name, known.iter().map(String::as_str)));
+        }
+        let samplers = self.actions.iter().map(|(name, it)| (name, it.clone_ref(scene.py()), scene.clone().unbind()));
+        let (samplers, own) = (Vec::from_iter(samplers), (raised.clone(), cancellation.map(|it| it.0.clone())));
+        let stop = Cancellation(tampr::Cancellation::when(move || {
+            own.0.is_set() || own.1.as_ref().is_some_and(|it| it.is_cancelled())
+        }));
         let outcome = interruptible(scene.py(), |watch| {
-            let mut planner = self.configured(watch, cancellation).experience(experience.as_deref());
+            let mut planner = self.configured(watch, Some(&stop)).experience(experience.as_deref());
+            for (name, sampler, scene) in samplers {
+                let watch = watch.clone();
+                planner = planner
+                    .action(name, move |now| watch.call(|py| situation::sample(sampler.bind(py), &scene, now))?);
+            }
             if let Some(cost) = &self.cost {
                 let width = problem.joints().len();
                 planner = planner.cost(move |step| watch.call(|py| cost_of(cost.bind(py), step, width)).unwrap_or(0.0));
@@ -91,7 +121,8 @@ impl Planner {
                 planner = planner.on_progress(|progress| _ = watch.call(|py| report(callback.bind(py), progress)));
             }
             planner.plan(problem)
-        })?;
+        });
+        let outcome = raised.take().and(outcome)?;
         let in_scene = |inner| Plan { inner, scene: Some(scene.clone().unbind()) };
         outcome.map(in_scene).map_err(|failure| {
             exception("NoPlan", &failure, |instance| {
@@ -142,6 +173,7 @@ impl Planner {
         settings.set_item("cost", &self.cost)?;
         settings.set_item("experience", &self.experience)?;
         settings.set_item("paths_only", self.paths_only)?;
+        settings.set_item("actions", &self.actions)?;
         keyword_recipe(&py.get_type::<Self>(), &settings)
     }
 }

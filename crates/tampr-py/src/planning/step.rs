@@ -54,6 +54,12 @@ impl Step {
         self.inner.release.as_deref()
     }
 
+    /// The body that moves with the tool during the motion, without being held.
+    #[getter]
+    fn push(&self) -> Option<&str> {
+        self.inner.push.as_deref()
+    }
+
     /// The distance between the fingers once they have closed on the body that is attached.
     #[getter(width)]
     fn grasp_width(&self) -> Option<f64> {

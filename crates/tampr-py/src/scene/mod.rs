@@ -1,5 +1,6 @@
 //! Scenes, from files or from code.
 
+mod samplers;
 mod shapes;
 
 use std::path::PathBuf;
@@ -7,6 +8,7 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple, PyType};
 
+pub(crate) use samplers::Raised;
 pub(crate) use shapes::{Mesh, PointCloud};
 
 use crate::convert::{Matrix, Recipe, class, keyword_recipe, kind_name, pose_matrix, recipe, without_mark};
@@ -30,6 +32,7 @@ pub(crate) struct Scene {
     #[pyo3(get)]
     text: Option<Py<PyString>>,
     recipe: Recipe,
+    pub(crate) raised: Raised,
 }
 
 #[pymethods]
@@ -39,13 +42,14 @@ impl Scene {
     #[pyo3(
         signature = (*arguments, **keywords),
         text_signature = "(robot, goal, *, fixed=(), movable=(), jointed=(), furniture=(), regions=(), poses=..., \
-                          postures=..., approaches=..., retreats=..., domain=None, facts=(), clearance=None)"
+                          postures=..., approaches=..., retreats=..., held_by=..., domain=None, facts=(), clearance=None)"
     )]
     fn new(cls: &Bound<PyType>, arguments: &Bound<PyTuple>, keywords: Option<&Bound<PyDict>>) -> PyResult<Self> {
         let contents = class(cls.py(), "tampr._description", "Scene")?.call(arguments, keywords)?;
-        let builder = description::scene(&contents)?;
+        let raised = Raised::default();
+        let builder = description::scene(&contents, &raised)?;
         let inner = cls.py().detach(|| builder.build()).map_err(input)?;
-        Ok(Self { inner, text: None, recipe: keyword_recipe(cls, contents.getattr("__dict__")?.cast()?)? })
+        Ok(Self { inner, raised, text: None, recipe: keyword_recipe(cls, contents.getattr("__dict__")?.cast()?)? })
     }
 
     /// Reads a scene file, and the robot's files that it names.
@@ -113,7 +117,12 @@ impl Scene {
         let inner = cls.py().detach(|| tampr::Scene::parse(text, &folder)).map_err(blame).map_err(input)?;
         let folder = std::path::absolute(PathBuf::from(".").join(folder))?.into_os_string();
         let text = PyString::new(cls.py(), text);
-        Ok(Self { inner, recipe: recipe(&cls.getattr("parse")?, (&text, folder))?, text: Some(text.unbind()) })
+        Ok(Self {
+            inner,
+            raised: Raised::default(),
+            recipe: recipe(&cls.getattr("parse")?, (&text, folder))?,
+            text: Some(text.unbind()),
+        })
     }
 }
 

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use tampr_robot::math::{Pose, Vector, pose};
 
-use super::{Grasps, Mesh, Part, PointCloud, RigidBody};
+use super::{Grasps, Mesh, Part, PlacementSampler, PointCloud, RigidBody, Turning};
 use crate::fault::{Fault, check_numbers};
 
 /// In a larger body, rounding errors would come near the tolerances of contact.
@@ -76,6 +76,24 @@ impl Body {
         self
     }
 
+    /// Lets this movable body be put down on any side on which it is stable.
+    pub fn turnable(mut self) -> Self {
+        self.rigid.turning = Turning::Free;
+        self
+    }
+
+    /// Lets this movable body be pushed.
+    pub fn pushable(mut self) -> Self {
+        self.rigid.is_pushable = true;
+        self
+    }
+
+    /// Lets the robot hold this movable body to push or pull others that it cannot reach.
+    pub fn tool(mut self) -> Self {
+        self.rigid.is_tool = true;
+        self
+    }
+
     /// Keeps this movable body within 10° of its first way up while it is carried, as a full cup must be.
     pub fn upright(mut self) -> Self {
         self.rigid.is_upright = true;
@@ -108,6 +126,16 @@ impl Body {
     /// Those that do not hold the body are passed over.
     pub fn grasp_sampler(mut self, sampler: impl Fn([f64; 6]) -> Option<Pose> + Send + Sync + 'static) -> Self {
         self.rigid.grasps = Grasps::Sampled(Arc::new(sampler));
+        self
+    }
+
+    /// Draws its placements from `sampler`, which maps a region's name and four uniform numbers from 0 to 1 to the body's
+    /// pose in that region's frame. The pose is moved up or down onto the region, and passed over if it is not valid there.
+    pub fn placement_sampler(
+        mut self,
+        sampler: impl Fn(&str, [f64; 4]) -> Option<Pose> + Send + Sync + 'static,
+    ) -> Self {
+        self.rigid.placements = Some(PlacementSampler(Arc::new(sampler)));
         self
     }
 

@@ -34,7 +34,11 @@ impl Face {
 
     /// What it covers as seen from above, with the body at `pose`.
     pub fn outline(&self, pose: &Pose) -> Polygon {
-        Polygon::hull(self.0.iter().map(|&corner| pose.transform_point(&corner.into()).coords.xy()))
+        Polygon::hull(self.corners(pose).map(|corner| corner.xy()))
+    }
+
+    pub(super) fn corners(&self, pose: &Pose) -> impl Iterator<Item = Vector> {
+        self.0.iter().map(|&corner| pose.transform_point(&corner.into()).coords)
     }
 }
 

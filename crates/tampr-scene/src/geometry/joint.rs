@@ -100,6 +100,12 @@ impl BodyJoint {
         Self { body, slides, axis, range, start, parent: None, origin, stops, exempt: Vec::new() }
     }
 
+    /// A slide from zero to `length`, along a unit axis of the body's frame, that belongs to no scene.
+    pub fn slide(body: usize, axis: Vector, length: f64) -> Self {
+        let (origin, stops, exempt) = Default::default();
+        Self { body, slides: true, axis, range: [0.0, length], start: 0.0, parent: None, origin, stops, exempt }
+    }
+
     /// The motion of the body, in its own frame, as the joint's value changes by `change`.
     pub fn motion(&self, change: f64) -> Pose {
         if self.slides { Pose::from(self.axis * change) } else { Pose::rotation(self.axis * change) }

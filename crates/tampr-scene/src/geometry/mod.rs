@@ -11,6 +11,7 @@ mod polygon;
 mod region;
 mod rigid;
 mod skin;
+mod stance;
 
 use tampr_robot::math::{Pose, Vector};
 
@@ -22,8 +23,9 @@ pub use mesh::Mesh;
 pub use part::{Geometry, Part, Primitive};
 pub use polygon::{Point, Polygon};
 pub use region::{Floor, Region, SupportRegion};
-pub use rigid::{Grasps, RigidBody};
+pub use rigid::{Grasps, PlacementSampler, RigidBody};
 pub use skin::Skin;
+pub use stance::Turning;
 
 /// The direction of a frame that points up.
 pub fn way_up(pose: &Pose) -> Vector {

@@ -24,7 +24,7 @@ pub struct SupportRegion {
     pub name: String,
     /// Its side lengths.
     pub size: [f64; 2],
-    /// The jointed body that carries it, if one does.
+    /// The jointed or movable body that carries it, if one does.
     pub frame: Option<usize>,
     /// The pose of its centre, in that body's frame or else in the world.
     pub local: Pose,
@@ -77,7 +77,7 @@ impl Region {
         Self { rpy, ..self }
     }
 
-    /// Puts it on a jointed body, such as a drawer. Its pose is then in that body's frame, and what rests in it rides along.
+    /// Puts it on a jointed or a movable body, such as a drawer or a tote. Its pose is then in that body's frame, and what rests in it rides along.
     /// The name of a piece of furniture gives the frame of its URDF's root link.
     pub fn frame(self, body: impl Into<String>) -> Self {
         Self { frame: Some(body.into()), ..self }
@@ -97,7 +97,7 @@ impl Region {
         check_sizes("size", &self.size)?;
         check_numbers("position", &self.position)?;
         check_numbers("rpy", &self.rpy)?;
-        // A region on a jointed body is checked once that body has been placed.
+        // A region on a body is checked once that body has been placed.
         if self.frame.is_none() && (self.pose() * Vector::z()).xy().norm() > 1e-4 {
             return Err(Fault::new("a region must be horizontal, but `rpy` tilts it").under("rpy"));
         }

@@ -6,13 +6,16 @@ use tampr_collision::Form;
 use tampr_robot::math::{Pose, Vector};
 
 use super::faces::level_faces;
-use super::{Face, Geometry, Part, Skin, mass};
+use super::stance::find_stances;
+use super::{Face, Geometry, Part, Skin, Turning, mass, way_up};
 
 /// The density, in kilograms for each cubic metre, of a body whose mass is not given.
 const DEFAULT_DENSITY: f64 = 1000.0;
 /// A face is a foot if it is no higher than this above the lowest point, plus what a slight tilt adds across the body.
 const FOOT_HEIGHT: f64 = 0.001;
 const SLIGHT_TILT: f64 = 0.01;
+/// Two ways up with this cosine between them have the same faces.
+const SAME_WAY: f64 = 0.9994;
 
 /// A named, rigid body.
 #[derive(Clone, Debug)]
@@ -27,8 +30,18 @@ pub struct RigidBody {
     pub is_stackable: bool,
     /// Whether it must stay upright while it is carried.
     pub is_upright: bool,
+    /// Which ways up it may be put down.
+    pub turning: Turning,
+    /// Whether it may be pushed.
+    pub is_pushable: bool,
+    /// Whether the robot may hold it to push others with.
+    pub is_tool: bool,
+    /// Whether a region moves with it, so that it is carried with what is in that.
+    pub is_container: bool,
     /// Where its grasps come from.
     pub grasps: Grasps,
+    /// Where its placements in regions come from, if not from the planner.
+    pub placements: Option<PlacementSampler>,
     /// The red, green and blue to show it in.
     pub color: Option<[f64; 3]>,
     pub(crate) given_mass: Option<f64>,
@@ -41,8 +54,23 @@ pub struct RigidBody {
 struct Derived {
     volume_and_centroid: OnceLock<(f64, Vector)>,
     ball: OnceLock<(Vector, f64)>,
-    feet: OnceLock<Arc<[Face]>>,
-    ledges: OnceLock<Arc<[Face]>>,
+    first_faces: Faces,
+    stances: OnceLock<Vec<(Vector, Faces)>>,
+}
+
+/// The feet and the ledges for one way up.
+type Faces = [OnceLock<Arc<[Face]>>; 2];
+
+/// Maps a region's name and four uniform numbers to a pose of a body in that region's frame.
+#[derive(Clone)]
+pub struct PlacementSampler(pub Arc<PlacementFunction>);
+
+type PlacementFunction = dyn Fn(&str, [f64; 4]) -> Option<Pose> + Send + Sync;
+
+impl std::fmt::Debug for PlacementSampler {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("PlacementSampler").finish_non_exhaustive()
+    }
 }
 
 /// Where the grasps of a body come from. Each is the tool's pose in the body's frame.
@@ -71,6 +99,11 @@ impl RigidBody {
             pose: Pose::identity(),
             is_stackable: false,
             is_upright: false,
+            turning: Turning::Never,
+            is_pushable: false,
+            is_tool: false,
+            is_container: false,
+            placements: None,
             grasps: Grasps::FromShape,
             color: None,
             given_mass: None,
@@ -120,7 +153,8 @@ impl RigidBody {
         self.size() == other.size()
             && self.parts.len() == other.parts.len()
             && self.parts.iter().zip(&other.parts).all(is_same)
-            && (super::way_up(&self.pose) - super::way_up(&other.pose)).norm() < 1e-6
+            && (way_up(&self.pose) - way_up(&other.pose)).norm() < 1e-6
+            && [self, other].iter().all(|body| !body.is_pushable && body.placements.is_none())
     }
 
     /// The middle of the box around it, at `pose`. A mesh may lie far from its origin.
@@ -131,6 +165,11 @@ impl RigidBody {
     /// In kilograms.
     pub fn mass(&self) -> f64 {
         self.given_mass.unwrap_or_else(|| DEFAULT_DENSITY * self.volume_and_centroid().0)
+    }
+
+    /// Its mass, if the scene states it.
+    pub fn stated_mass(&self) -> Option<f64> {
+        self.given_mass
     }
 
     /// If its mass is stated: that mass, spread as through a box of its size.
@@ -145,17 +184,22 @@ impl RigidBody {
         pose.transform_point(&self.given_centre.unwrap_or_else(|| self.volume_and_centroid().1).into()).coords
     }
 
-    /// The faces that it stands on, when it is the way up that it starts.
-    pub fn feet(&self) -> &[Face] {
-        self.derived.feet.get_or_init(|| {
-            let highest = self.heights(&self.pose)[0] + FOOT_HEIGHT + SLIGHT_TILT * self.diameter();
-            self.faces(-1.0).filter(|face| face.height(&self.pose) <= highest).collect()
+    /// The faces that it stands on at `pose`.
+    pub fn feet(&self, pose: &Pose) -> Arc<[Face]> {
+        self.remembered_faces(pose, 0, |pose| {
+            let highest = self.heights(pose)[0] + FOOT_HEIGHT + SLIGHT_TILT * self.diameter();
+            self.faces(pose, -1.0).filter(|face| face.height(pose) <= highest).collect()
         })
     }
 
-    /// The faces at any height that something could stand on, when it is the way up that it starts.
-    pub fn ledges(&self) -> &[Face] {
-        self.derived.ledges.get_or_init(|| self.faces(1.0).collect())
+    /// The faces at any height that something could stand on, with it at `pose`.
+    pub fn ledges(&self, pose: &Pose) -> Arc<[Face]> {
+        self.remembered_faces(pose, 1, |pose| self.faces(pose, 1.0).collect())
+    }
+
+    /// The ways up in which it stands firm, the lowest first.
+    pub fn stances(&self) -> impl Iterator<Item = Vector> + Clone {
+        self.stance_table().iter().map(|(way, _)| *way)
     }
 
     /// The distance from a point in the body's frame to the surface of its primitive parts. It is negative inside.
@@ -187,8 +231,27 @@ impl RigidBody {
         self.parts.iter().any(|part| matches!(part.geometry, Geometry::Cloud(_)))
     }
 
-    fn faces(&self, way: f64) -> impl Iterator<Item = Face> {
-        self.parts.iter().flat_map(move |part| level_faces(part, &self.pose, way))
+    fn faces(&self, pose: &Pose, way: f64) -> impl Iterator<Item = Face> {
+        self.parts.iter().flat_map(move |part| level_faces(part, pose, way))
+    }
+
+    /// A mesh's faces take long to find, so those of the first way up and of each stance are kept.
+    fn remembered_faces(&self, pose: &Pose, kind: usize, find: impl Fn(&Pose) -> Arc<[Face]>) -> Arc<[Face]> {
+        let way = way_up(pose);
+        if self.turning == Turning::Never || way.dot(&way_up(&self.pose)) > SAME_WAY {
+            return self.derived.first_faces[kind].get_or_init(|| find(&self.pose)).clone();
+        }
+        match self.stance_table().iter().find(|(stance, _)| stance.dot(&way) > SAME_WAY) {
+            Some((stance, faces)) => faces[kind].get_or_init(|| find(&Self::turned(&Pose::identity(), stance))).clone(),
+            None => find(pose),
+        }
+    }
+
+    fn stance_table(&self) -> &[(Vector, Faces)] {
+        self.derived.stances.get_or_init(|| {
+            let stances = find_stances(&self.parts, self.centre_of_mass(&Pose::identity()));
+            stances.into_iter().map(|way| (way, Faces::default())).collect()
+        })
     }
 
     fn extents(&self) -> [[f64; 2]; 3] {

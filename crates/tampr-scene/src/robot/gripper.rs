@@ -50,8 +50,18 @@ pub enum Axis {
 }
 
 impl Axis {
+    /// Each axis as a scene writes it, in the order of the variants.
+    #[doc(hidden)]
+    pub const NAMES: [&str; 6] = ["+x", "+y", "+z", "-x", "-y", "-z"];
+
+    /// The unit vector of the axis with this place in [`NAMES`](Self::NAMES).
+    #[doc(hidden)]
+    pub fn unit(index: usize) -> Vector {
+        Vector::ith(index % 3, if index < 3 { 1.0 } else { -1.0 })
+    }
+
     pub(crate) fn direction(self) -> Vector {
-        Vector::ith(self as usize % 3, if (self as usize) < 3 { 1.0 } else { -1.0 })
+        Self::unit(self as usize)
     }
 }
 

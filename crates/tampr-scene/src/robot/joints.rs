@@ -85,9 +85,14 @@ impl Robot {
                 }
             }
         }
-        for (key, limit) in [("tool_speed", self.tool_speed), ("approach_speed", self.approach_speed)] {
+        const SPEED: &str = "metres a second";
+        for (key, limit, unit) in [
+            ("tool_speed", self.tool_speed, SPEED),
+            ("approach_speed", self.approach_speed, SPEED),
+            ("payload", self.payload, "kilograms"),
+        ] {
             if limit.is_some_and(|limit| check_sizes(key, &[limit]).is_err()) {
-                return Err(Fault::new(format!("`{key}` must be a positive number of metres a second")).under(key));
+                return Err(Fault::new(format!("`{key}` must be a positive number of {unit}")).under(key));
             }
         }
         if !(SLOWEST..=1.0).contains(&self.speed) {

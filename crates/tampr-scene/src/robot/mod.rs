@@ -50,6 +50,7 @@ pub struct Robot {
     pub(crate) speed: f64,
     pub(crate) tool_speed: Option<f64>,
     pub(crate) approach_speed: Option<f64>,
+    pub(crate) payload: Option<f64>,
     /// The links that [`Robot::with_parts`] gave shapes to.
     links_with_parts: BTreeSet<usize>,
     ignored_visuals: Vec<String>,
@@ -209,6 +210,11 @@ impl Robot {
         Self { approach_speed: Some(limit), ..self }
     }
 
+    /// Sets the greatest mass that the robot may lift, in kilograms. Only a mass that a body states counts against it.
+    pub fn payload(self, limit: f64) -> Self {
+        Self { payload: Some(limit), ..self }
+    }
+
     /// The URDF's joints that can be planned or locked, each with its least and greatest value.
     pub fn joints(&self) -> Vec<(String, [f64; 2])> {
         let free = self.model.joints().iter().filter(|joint| joint.kind != JointKind::Fixed && joint.mimic.is_none());
@@ -266,6 +272,7 @@ impl Robot {
             speed: 1.0,
             tool_speed: None,
             approach_speed: None,
+            payload: None,
             links_with_parts,
             ignored_visuals,
         }

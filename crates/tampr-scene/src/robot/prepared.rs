@@ -46,6 +46,7 @@ pub struct PreparedRobot {
     /// The gripper's tool point, and its greatest speed.
     pub(super) tool: Option<(Mounting, f64)>,
     pub(super) approach_speed: f64,
+    pub(super) payload: f64,
 }
 
 impl Robot {
@@ -104,6 +105,7 @@ impl Robot {
             dynamics: self.heeds_efforts.then(|| Dynamics::new(&model, shapes.kinematics())).flatten(),
             tool,
             approach_speed: self.approach_speed.unwrap_or(f64::INFINITY),
+            payload: self.payload.unwrap_or(f64::INFINITY),
             identity: Identity::new(model.name(), shapes.kinematics()),
             shapes: Arc::new(shapes),
             joint_values: values,

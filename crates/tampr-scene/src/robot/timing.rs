@@ -30,12 +30,13 @@ impl PreparedRobot {
     /// Whether the joints can hold a mass still at each of up to sixteen configurations.
     #[doc(hidden)]
     pub fn can_hold(&self, (inertia, mounting): &(Inertia, Mounting), configs: &[Config]) -> bool {
-        self.dynamics.clone().is_none_or(|mut dynamics| {
-            dynamics.add(inertia, mounting);
-            let still = vec![Default::default(); configs[0].len()];
-            let states = [config_lanes(|lane| configs[lane % configs.len()].clone()), still.clone(), still];
-            dynamics.excess(self.kinematics(), &states).is_some()
-        })
+        inertia.mass <= self.payload
+            && self.dynamics.clone().is_none_or(|mut dynamics| {
+                dynamics.add(inertia, mounting);
+                let still = vec![Default::default(); configs[0].len()];
+                let states = [config_lanes(|lane| configs[lane % configs.len()].clone()), still.clone(), still];
+                dynamics.excess(self.kinematics(), &states).is_some()
+            })
     }
 
     /// Has `time` work with a timer for one motion, and gives the result in the user's coordinates.

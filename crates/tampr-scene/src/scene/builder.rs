@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -25,6 +25,7 @@ pub struct SceneBuilder<S = Scene> {
     pub(super) poses: Vec<(String, Pose)>,
     /// The approaches, and the retreats.
     strokes: [Vec<(String, super::Stroke)>; 2],
+    fixtures: Vec<(String, Vec<String>)>,
     pub(super) postures: Vec<(String, BTreeMap<String, f64>)>,
     pub(super) domain: Option<String>,
     pub(super) facts: Vec<String>,
@@ -54,6 +55,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
             regions,
             poses,
             strokes: Default::default(),
+            fixtures: Vec::new(),
             postures,
             domain,
             facts,
@@ -108,6 +110,13 @@ impl<S: From<Scene>> SceneBuilder<S> {
     /// Names a pose, for `(at BODY POSE)` and `(tool-at POSE)`.
     pub fn pose(mut self, name: impl Into<String>, pose: Pose) -> Self {
         self.poses.push((name.into(), pose));
+        self
+    }
+
+    /// Has some fixed bodies hold whatever is put at a named pose, with nothing under it. The pose needs an
+    /// [`approach`](Self::approach) with a direction, and a body may touch them while it moves along that.
+    pub fn held_by(mut self, pose: impl Into<String>, holders: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.fixtures.push((pose.into(), holders.into_iter().map(Into::into).collect()));
         self
     }
 
@@ -181,6 +190,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
             postures,
             goal,
             strokes: Vec::new(),
+            exemptions: Vec::new(),
             held: held.map(|body| (body, self.movable[body].pose())),
             facts,
             initial_facts,
@@ -196,6 +206,8 @@ impl<S: From<Scene>> SceneBuilder<S> {
         for (end, strokes) in self.strokes.iter().enumerate() {
             strokes.iter().try_for_each(|(name, stroke)| scene.add_stroke(name, end, *stroke))?;
         }
+        self.fixtures.iter().try_for_each(|(pose, holders)| scene.add_fixture(pose, holders))?;
+        scene.allow_turning();
         pieces.exempt_neighbours(&mut scene);
         scene.check_carried_regions()?;
         let exact = scene.obstacles_at_start(Skin::None);
@@ -214,6 +226,11 @@ impl<S: From<Scene>> SceneBuilder<S> {
     /// The index among the jointed bodies of the one with this name.
     pub(super) fn jointed_named(&self, name: &str) -> Option<usize> {
         self.jointed.iter().position(|(body, _)| body.name() == name)
+    }
+
+    /// The movable bodies, and then the jointed ones.
+    pub(super) fn posed_bodies(&self) -> impl Iterator<Item = &Body> {
+        self.movable.iter().chain(self.jointed.iter().map(|(body, _)| body))
     }
 
     /// `shift` takes the scene's coordinates to the model's.
@@ -239,7 +256,8 @@ impl<S: From<Scene>> SceneBuilder<S> {
     /// The movable, the jointed and the fixed bodies, each where it starts.
     fn bodies(&self, rig: &Rig, joints: &[BodyJoint], shift: &Pose) -> Vec<RigidBody> {
         let mut bodies: Vec<RigidBody> = Vec::new();
-        for body in self.movable.iter().chain(self.jointed.iter().map(|(body, _)| body)).chain(&self.fixed) {
+        let frames = BTreeSet::from_iter(self.regions.iter().filter_map(|region| region.frame.as_deref()));
+        for body in self.posed_bodies().chain(&self.fixed) {
             let pose = match bodies.len().checked_sub(self.movable.len()).and_then(|joint| joints.get(joint)) {
                 Some(joint) => {
                     let mount = joint.parent.map_or(Pose::identity(), |parent| bodies[joints[parent].body].pose);
@@ -251,14 +269,14 @@ impl<S: From<Scene>> SceneBuilder<S> {
             };
             let mut rigid = body.rigid.clone();
             rigid.pose = pose;
+            rigid.is_container = bodies.len() < self.movable.len() && frames.contains(body.name());
             bodies.push(rigid);
         }
         bodies
     }
 
     fn support_region(&self, region: &Region, shift: &Pose) -> SupportRegion {
-        let frame =
-            region.frame.as_deref().and_then(|name| self.jointed_named(name)).map(|joint| self.movable.len() + joint);
+        let frame = region.frame.as_deref().and_then(|name| self.posed_bodies().position(|body| body.name() == name));
         let local = if frame.is_some() { region.pose() } else { shift * region.pose() };
         SupportRegion {
             name: region.name.clone(),

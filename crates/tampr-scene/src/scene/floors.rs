@@ -36,7 +36,9 @@ impl Scene {
             if is_movable && body.heights(&seen)[0] > -SUNK {
                 continue;
             }
-            for ledge in body.ledges().iter().filter(|ledge| (-DEPTHS[0]..=DEPTHS[1]).contains(&ledge.height(&seen))) {
+            for ledge in
+                body.ledges(&body.pose).iter().filter(|ledge| (-DEPTHS[0]..=DEPTHS[1]).contains(&ledge.height(&seen)))
+            {
                 let patch = ledge.outline(&seen).overlap(&rectangle);
                 ledges.extend((patch.area() > LEAST_AREA).then(|| (index, ledge.height(&seen), patch)));
             }

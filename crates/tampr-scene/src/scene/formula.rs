@@ -14,6 +14,11 @@ pub enum Formula {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[allow(missing_docs)]
 pub enum Atom {
+    /// One of the body's six axes, as [`Axis::NAMES`](crate::Axis::NAMES) numbers them, points up.
+    Up {
+        body: usize,
+        axis: usize,
+    },
     In {
         body: usize,
         region: usize,
@@ -28,6 +33,15 @@ pub enum Atom {
     },
     Holding {
         body: usize,
+    },
+    HeldAt {
+        body: usize,
+        pose: usize,
+    },
+    /// The body is held, and touches any other body.
+    Touches {
+        body: usize,
+        other: usize,
     },
     RobotIn {
         region: usize,
@@ -65,6 +79,10 @@ pub enum Atom {
 pub struct Rule {
     /// As a plan writes it.
     pub name: String,
+    /// The name of its action, in lower case.
+    pub action: String,
+    /// The names that its parameters stand for.
+    pub arguments: Vec<String>,
     /// What must hold before it.
     pub precondition: Formula,
     /// Each fact that it sets, to which value, and on what condition.
@@ -144,12 +162,21 @@ impl Atom {
         matches!(self, Self::RobotIn { .. } | Self::ToolAt { .. } | Self::RobotAt { .. })
     }
 
+    /// Whether it says where a body is being held.
+    pub fn is_about_load(self) -> bool {
+        matches!(self, Self::HeldAt { .. } | Self::Touches { .. })
+    }
+
     /// The body that the atom is mainly about.
     pub fn subject(self) -> Option<usize> {
         match self {
-            Self::In { body, .. } | Self::On { body, .. } | Self::At { body, .. } | Self::Holding { body } => {
-                Some(body)
-            }
+            Self::In { body, .. }
+            | Self::On { body, .. }
+            | Self::At { body, .. }
+            | Self::Up { body, .. }
+            | Self::HeldAt { body, .. }
+            | Self::Touches { body, .. }
+            | Self::Holding { body } => Some(body),
             _ => None,
         }
     }

@@ -1,6 +1,7 @@
 //! A robot, its surroundings and a goal.
 
 mod builder;
+mod exemption;
 mod file;
 mod floors;
 mod formula;
@@ -14,6 +15,7 @@ mod validation;
 mod wording;
 
 pub use builder::SceneBuilder;
+pub use exemption::{Exemption, ExemptionKind, POSE_DEGREES, POSE_GRACE};
 pub use formula::{Atom, Formula, Rule};
 pub use furniture::Furniture;
 pub use model::Scene;

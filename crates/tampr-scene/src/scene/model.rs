@@ -30,6 +30,8 @@ pub struct Scene {
     pub poses: Vec<(String, Pose)>,
     /// The approaches and retreats that are prescribed.
     pub strokes: Vec<(super::Site, [super::Stroke; 2])>,
+    /// Where a held body may touch a fixture, or lean.
+    pub exemptions: Vec<super::Exemption>,
     /// The named configurations.
     pub postures: Vec<(String, Config)>,
     /// What is to hold at the end.

@@ -14,6 +14,9 @@ pub struct Stroke {
     pub length: Option<f64>,
     #[doc(hidden)]
     pub speed: Option<f64>,
+    /// The index of the scene's exemption that the load has meanwhile.
+    #[doc(hidden)]
+    pub exemption: Option<usize>,
 }
 
 /// What a stroke belongs to.
@@ -59,6 +62,7 @@ impl Stroke {
             direction: self.direction.or(other.direction),
             length: self.length.or(other.length),
             speed: self.speed.or(other.speed),
+            exemption: self.exemption.or(other.exemption),
         }
     }
 

@@ -6,7 +6,7 @@ use tampr_robot::math::{Pose, Vector, rotation_onto, rpy};
 
 use super::{Furniture, Scene, SceneBuilder};
 use crate::fault::{Fault, check_numbers, unknown};
-use crate::geometry::{Grasps, RigidBody, way_up};
+use crate::geometry::{Grasps, RigidBody, Turning, way_up};
 use crate::{Body, Joint, Region};
 
 const MAX_PARTS: usize = 20_000;
@@ -55,6 +55,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
     fn validate_fixed(&self, body: &Body) -> Result<(), Fault> {
         self.robot.check_units(body, true)?;
         only("movable", [("held", body.is_held), ("upright", body.rigid.is_upright), ("grasps", has_grasps(body))])?;
+        only("movable", handling_keys(body))?;
         only("jointed", jointed_keys(body))?;
         body.validate()
     }
@@ -76,6 +77,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
             "movable",
             [("held", body.is_held), ("upright", body.rigid.is_upright), ("stackable", body.rigid.is_stackable)],
         )?;
+        only("movable", handling_keys(body))?;
         joint.validate().map_err(|fault| fault.under("joint"))?;
         let jointed = |count: usize| self.jointed[..count].iter().map(|(body, _)| body.name());
         if let Some(parent) = body.parent.as_ref().filter(|parent| jointed(index).all(|name| name != *parent)) {
@@ -89,11 +91,11 @@ impl<S: From<Scene>> SceneBuilder<S> {
     }
 
     fn validate_region(&self, region: &Region) -> Result<(), Fault> {
-        match region.frame.as_deref().filter(|frame| self.jointed_named(frame).is_none()) {
+        match region.frame.as_deref().filter(|frame| self.posed_bodies().all(|body| body.name() != *frame)) {
             Some(frame) => Err(Fault::new(unknown(
-                "jointed body or furniture",
+                "jointed or movable body, or furniture",
                 frame,
-                self.jointed.iter().map(|it| it.0.name()).chain(self.furniture.iter().map(Furniture::name)),
+                self.posed_bodies().map(Body::name).chain(self.furniture.iter().map(Furniture::name)),
             ))
             .under("frame")),
             None => region.validate(),
@@ -102,7 +104,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
 }
 
 impl Scene {
-    /// Refuses a region on a jointed body that can never be horizontal, since no joint that carries it can tip it.
+    /// Refuses a region on a body that can never be horizontal, since no joint that carries it can tip it.
     pub(super) fn check_carried_regions(&self) -> Result<(), Fault> {
         for (index, region) in self.regions.iter().enumerate() {
             let Some(frame) = region.frame else { continue };
@@ -130,6 +132,10 @@ fn only<const N: usize>(kind: &str, keys: [(&str, bool); N]) -> Result<(), Fault
 
 fn jointed_keys(body: &Body) -> [(&'static str, bool); 2] {
     [("parent", body.parent.is_some()), ("may_touch", !body.may_touch.is_empty())]
+}
+
+fn handling_keys(Body { rigid, .. }: &Body) -> [(&'static str, bool); 3] {
+    [("turnable", rigid.turning == Turning::Free), ("pushable", rigid.is_pushable), ("tool", rigid.is_tool)]
 }
 
 fn has_grasps(body: &Body) -> bool {

@@ -14,6 +14,11 @@ impl Formula {
             Self::Atom(Atom::On { body, below }) => format!("(on {} {})", bodies[body].name, bodies[below].name),
             Self::Atom(Atom::At { body, pose }) => format!("(at {} {})", bodies[body].name, poses[pose].0),
             Self::Atom(Atom::Holding { body }) => format!("(holding {})", bodies[body].name),
+            Self::Atom(Atom::Up { body, axis }) => format!("(up {} {})", bodies[body].name, crate::Axis::NAMES[axis]),
+            Self::Atom(Atom::HeldAt { body, pose }) => format!("(held-at {} {})", bodies[body].name, poses[pose].0),
+            Self::Atom(Atom::Touches { body, other }) => {
+                format!("(touches {} {})", bodies[body].name, bodies[other].name)
+            }
             Self::Atom(Atom::RobotIn { region }) => format!("(robot-in {})", regions[region].name),
             Self::Atom(Atom::ToolAt { pose }) => format!("(tool-at {})", poses[pose].0),
             Self::Atom(Atom::RobotAt { posture }) => format!("(robot-at {})", postures[posture].0),

@@ -5,6 +5,8 @@ mod path;
 mod straight;
 mod timing;
 
+pub use straight::follow_lines;
+
 use std::fmt;
 
 use tampr_collision::{AttachedBody, BodySet, Checker, Clearance, Obstacles, Party, audit};

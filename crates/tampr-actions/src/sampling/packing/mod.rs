@@ -14,6 +14,7 @@ use tampr_collision::Form;
 use tampr_plan::WorldState;
 use tampr_robot::Shape;
 use tampr_robot::math::{Pose, Vector};
+use tampr_scene::geometry::Turning;
 use tampr_scene::{Grip, Scene};
 use tampr_search::Sampler;
 
@@ -77,7 +78,11 @@ pub fn pack(
     let outlines = Vec::from_iter(surfaces.iter().map(outline));
     let (occupants, is_walled) = occupants(world, state, packing, (&frame, half));
 
-    let are_alike = bodies.iter().all(|&body| scene.bodies[body].is_like(&scene.bodies[bodies[0]]));
+    let are_alike = bodies.iter().all(|&body| scene.bodies[body].is_like(&scene.bodies[bodies[0]]))
+        && bodies
+            .iter()
+            .zip(&outlines)
+            .all(|(&body, it)| scene.bodies[body].turning != Turning::Free || is_same_size(it, &outlines[0]));
     let are_round = surfaces.iter().all(|surface| surface.symmetry() == 0.0);
     let fingers = if let Grip::Parallel { opening, .. } = scene.rig().gripper.grip { Some(opening) } else { None };
     let rows = Rows { outlines: &outlines, fingers, is_walled };
@@ -116,6 +121,10 @@ pub fn pack(
 pub fn footprint(scene: &Scene, state: &WorldState, body: usize, destination: Destination) -> f64 {
     Surface::new(scene, state, body, destination)
         .map_or(0.0, |surface| (area(&surface.footprint(0.0)) / (4.0 * surface.half[0] * surface.half[1])).min(1.0))
+}
+
+fn is_same_size(one: &Outline, other: &Outline) -> bool {
+    (area(&bounds(&one[0])) - area(&bounds(&other[0]))).abs() < 1e-9
 }
 
 fn outline(surface: &Surface) -> Outline {

@@ -1,6 +1,8 @@
 //! The kinds of problem, one to a file.
 
 mod box_moving;
+mod bridges;
+mod buttons;
 mod cabinets;
 mod cupboard;
 mod jigsaw;
@@ -10,11 +12,16 @@ mod namo;
 mod namo_swap;
 mod packing;
 mod pads;
+mod piles;
+mod pushing;
 mod rooms;
 mod shelf;
 mod stacking;
 mod stocking;
+mod tending;
 mod tiles;
+mod totes;
+mod turning;
 
 use std::ops::RangeInclusive;
 
@@ -33,7 +40,7 @@ gripper = { kind = 'contact', link = 'tool', position = [0.0, 0.0, 0.014], appro
 locked = { left_finger_joint = 0.002 }";
 
 /// Every family.
-pub static FAMILIES: [Family; 15] = [
+pub static FAMILIES: [Family; 22] = [
     namo::FAMILY,
     rooms::FAMILY,
     namo_swap::FAMILY,
@@ -49,6 +56,13 @@ pub static FAMILIES: [Family; 15] = [
     lanes::FAMILY,
     jigsaw::FAMILY,
     cabinets::FAMILY,
+    turning::FAMILY,
+    piles::FAMILY,
+    pushing::FAMILY,
+    tending::FAMILY,
+    bridges::FAMILY,
+    totes::FAMILY,
+    buttons::FAMILY,
 ];
 
 /// A kind of problem.

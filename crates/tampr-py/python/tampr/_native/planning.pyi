@@ -1,13 +1,14 @@
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal, final
 
 from tampr._native.experience import Experience
-from tampr._native.motion import Workspace
+from tampr._native.motion import PreparedRobot, Workspace
 from tampr._native.scene import Scene
 from tampr._records import Cause, FreeMotion, Motion, Progress, Stats
 from tampr._types import Array, File, Numbers, Rows
+from tampr.actions import Sampler
 
-__all__ = ["Cancellation", "Plan", "Planner", "Replay", "Step", "Trajectory"]
+__all__ = ["Cancellation", "Plan", "Planner", "Replay", "Situation", "Step", "Trajectory"]
 
 @final
 class Planner:
@@ -22,6 +23,7 @@ class Planner:
         cost: Callable[[Step], float] | None = None,
         experience: Experience | None = None,
         paths_only: bool = False,
+        actions: Mapping[str, Sampler] | None = None,
     ) -> Planner: ...
     def plan(
         self,
@@ -36,6 +38,23 @@ class Planner:
     def motion(
         self, workspace: Workspace, start: Numbers, goals: Rows, *, cancellation: Cancellation | None = None
     ) -> Motion: ...
+
+@final
+class Situation:
+    @property
+    def arguments(self) -> list[str]: ...
+    @property
+    def tool(self) -> Array: ...
+    @property
+    def config(self) -> Array: ...
+    @property
+    def robot(self) -> PreparedRobot: ...
+    @property
+    def held(self) -> tuple[str, Array] | None: ...
+    def pose(self, name: str) -> Array: ...
+    def size(self, name: str) -> tuple[float, float, float]: ...
+    def random(self) -> float: ...
+    def grasp(self, name: str) -> Array | None: ...
 
 @final
 class Cancellation:
@@ -90,6 +109,8 @@ class Step:
     def attach(self) -> str | None: ...
     @property
     def release(self) -> str | None: ...
+    @property
+    def push(self) -> str | None: ...
     @property
     def width(self) -> float | None: ...
     @property

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import final
 
 from numpy.typing import ArrayLike
@@ -25,6 +25,7 @@ class Scene:
         postures: Mapping[str, Mapping[str, float]] = ...,
         approaches: Mapping[str, Stroke] = ...,
         retreats: Mapping[str, Stroke] = ...,
+        held_by: Mapping[str, Sequence[str]] = ...,
         domain: str | None = None,
         facts: Iterable[str] = (),
         clearance: float | None = None,

@@ -8,6 +8,7 @@ use tampr_robot::math::{Pose, pose};
 
 use super::{color, exactly, optional};
 use crate::fault::{Fault, check_numbers, check_sizes};
+use crate::geometry::Turning;
 use crate::{Body, Joint, Mesh, Part, PointCloud, SceneBuilder};
 
 const SHAPES: &str = "`box`, `cylinder`, `sphere`, `capsule`, `mesh`";
@@ -58,6 +59,15 @@ shaped_table!(BodyTable, "a table for a body", {
     /// Whether other bodies may be put on it.
     #[serde(default)]
     stackable: bool,
+    /// Whether it may be put down on any side on which it is stable.
+    #[serde(default)]
+    turnable: bool,
+    /// Whether it may be pushed.
+    #[serde(default)]
+    pushable: bool,
+    /// Whether the robot may hold it to push or pull bodies that are out of reach.
+    #[serde(default)]
+    tool: bool,
     /// Whether it must stay upright while it is carried.
     #[serde(default)]
     upright: bool,
@@ -252,6 +262,8 @@ impl BodyTable {
         (body.parent, body.may_touch) = (self.parent.clone(), self.may_touch.clone());
         let rigid = &mut body.rigid;
         (rigid.is_stackable, rigid.is_upright, rigid.color) = (self.stackable, self.upright, self.color);
+        (rigid.is_pushable, rigid.is_tool) = (self.pushable, self.tool);
+        rigid.turning = if self.turnable { Turning::Free } else { Turning::Never };
         (rigid.given_mass, rigid.given_centre) = (self.mass, self.centre_of_mass.map(Into::into));
         Ok(self.grasps.iter().fold(body, |body, grasps| body.grasps(grasps.iter().map(GraspTable::pose))))
     }

@@ -85,7 +85,10 @@ impl Scene {
         for RegionTable { name, size, position, rpy, tags, color, frame, .. } in file.region {
             builder = builder.region(Region { name, size, position, rpy, tags, color, frame });
         }
-        builder = file.pose.into_iter().fold(builder, |builder, it| builder.pose(it.name, pose(it.position, it.rpy)));
+        for PoseTable { name, position, rpy, held_by, .. } in file.pose {
+            builder = held_by.into_iter().fold(builder, |builder, holders| builder.held_by(&name, holders));
+            builder = builder.pose(name, pose(position, rpy));
+        }
         builder = file.posture.into_iter().fold(builder, |builder, it| builder.posture(it.name, it.joints));
         builder = file.facts.into_iter().fold(builder, SceneBuilder::fact);
         let scene = match file.domain {
@@ -156,6 +159,8 @@ struct SceneFile {
 #[serde(deny_unknown_fields, expecting = "a table for a pose")]
 struct PoseTable {
     name: String,
+    /// The fixed bodies that hold a body here, with nothing under it. It may touch them as it enters along the `approach`.
+    held_by: Option<Vec<String>>,
     /// How the tool comes in to put a body down here. A body is taken out the same way.
     approach: Option<StrokeTable>,
     /// How the tool leaves afterwards.
@@ -184,7 +189,7 @@ struct RegionTable {
     approach: Option<StrokeTable>,
     /// How the tool leaves afterwards.
     retreat: Option<StrokeTable>,
-    /// A jointed body that carries it, or a piece of furniture that it is in. Its pose is then in that frame.
+    /// A jointed or movable body that carries it, or a piece of furniture that it is in. Its pose is then in that frame.
     frame: Option<String>,
     #[serde(deserialize_with = "exactly")]
     size: [f64; 2],

@@ -60,6 +60,8 @@ pub(super) struct RobotTable {
     tool_speed: Option<f64>,
     /// The same, on its straight approach to each grasp, placement and pose.
     approach_speed: Option<f64>,
+    /// The greatest mass that it may lift, in kilograms.
+    payload: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -145,7 +147,7 @@ impl RobotTable {
             robot = robot.gripper(table.gripper().map_err(in_gripper)?);
         }
         (robot.velocities, robot.accelerations, robot.jerks) = (self.velocity, self.acceleration, self.jerk);
-        (robot.tool_speed, robot.approach_speed) = (self.tool_speed, self.approach_speed);
+        (robot.tool_speed, robot.approach_speed, robot.payload) = (self.tool_speed, self.approach_speed, self.payload);
         (robot.speed, robot.heeds_efforts) = (self.speed.unwrap_or(robot.speed), !self.ignore_efforts);
         let in_entry =
             |key: &str, entry: &str, error: InputError| locate(Fault::new(error.message()).under(entry).under(key));

@@ -32,7 +32,7 @@ pub(super) fn add_strokes(
         if !is_allowed {
             return Err(Fault::new(format!("only a movable body, a region or a pose can have `{key}`")).under(key));
         }
-        let stroke = Stroke { direction: direction.map(Into::into), length, speed };
+        let stroke = Stroke { direction: direction.map(Into::into), length, speed, exemption: None };
         builder = add(builder, name, stroke.checked().map_err(|fault| fault.under(key))?);
     }
     Ok(builder)

@@ -23,6 +23,8 @@ const MAX_GOAL_ATOMS: usize = 2_000;
 const BUILT_IN_ACTIONS: [&str; 9] = ["pick", "place", "stack", "park", "enter", "leave", "reach", "assume", "withdraw"];
 /// The same for steps that move jointed bodies. In a scene that has none, these names are free.
 const JOINTED_ACTIONS: [&str; 2] = ["grasp", "operate"];
+/// The same for steps that push.
+const PUSHING_ACTIONS: [&str; 2] = ["approach", "push"];
 
 /// A scene's PDDL once it is ground. The fields are those of [`Scene`](super::Scene).
 pub(super) struct Task {
@@ -70,6 +72,8 @@ impl<S> SceneBuilder<S> {
                 format!("there is an action named `{name}` already")
             } else if !self.jointed.is_empty() && JOINTED_ACTIONS.contains(&name) {
                 format!("there is an action named `{name}` already, since the scene has jointed bodies")
+            } else if PUSHING_ACTIONS.contains(&name) && self.movable.iter().any(|body| body.rigid.is_pushable) {
+                format!("there is an action named `{name}` already, since the scene has pushable bodies")
             } else {
                 continue;
             };
@@ -118,7 +122,9 @@ impl Grounding<'_> {
                 let atoms = self.expander.interpretation();
                 let effects =
                     effects.into_iter().map(|(fact, value, when)| (atoms.number(fact), value, when)).collect();
-                rules.push(Rule { name: call_text(domain, &action.name, &arguments), precondition, effects });
+                let name = call_text(domain, &action.name, &arguments);
+                let arguments = arguments.iter().map(|&object| domain.constants[object].name.clone()).collect();
+                rules.push(Rule { name, action: action.name.clone(), arguments, precondition, effects });
             }
             if rules.len() > MAX_RULES {
                 let message = format!("the actions have more than the limit of {MAX_RULES} bindings");

@@ -4,13 +4,14 @@ use tampr_pddl::embedded::{BuiltIn, Host, Reader};
 use tampr_pddl::sexpr::Sexpr;
 use tampr_pddl::{Error, Fact};
 
+use crate::Axis;
 use crate::fault::{Fault, unknown};
 use crate::scene::{Atom, Formula, SceneBuilder};
 
 /// A built-in predicate's name, the sort of each argument, and its atom given their indices.
 type Predicate = (&'static str, &'static [Sort], fn([usize; 2]) -> Atom);
 
-const PREDICATES: [Predicate; 9] = [
+const PREDICATES: [Predicate; 12] = [
     ("in", &[Sort::Body, Sort::Region], |[body, region]| Atom::In { body, region }),
     ("on", &[Sort::Body, Sort::Body], |[body, below]| Atom::On { body, below }),
     ("at", &[Sort::Body, Sort::Pose], |[body, pose]| Atom::At { body, pose }),
@@ -20,15 +21,20 @@ const PREDICATES: [Predicate; 9] = [
     ("robot-at", &[Sort::Posture], |[posture, _]| Atom::RobotAt { posture }),
     ("closed", &[Sort::Jointed], |[joint, _]| Atom::Closed { joint }),
     ("open", &[Sort::Jointed], |[joint, _]| Atom::Open { joint }),
+    ("up", &[Sort::Body, Sort::Axis], |[body, axis]| Atom::Up { body, axis }),
+    ("held-at", &[Sort::Body, Sort::Pose], |[body, pose]| Atom::HeldAt { body, pose }),
+    ("touches", &[Sort::Body, Sort::Solid], |[body, other]| Atom::Touches { body, other }),
 ];
 /// Users' domains had predicates with these names before they were built in, so a user's own takes precedence.
-const UNRESERVED: [&str; 2] = ["closed", "open"];
+const UNRESERVED: [&str; 5] = ["closed", "open", "up", "held-at", "touches"];
 
 pub(super) struct Vocabulary<'a> {
     is_mobile: bool,
     built_ins: [BuiltIn; PREDICATES.len()],
     /// In the order of the reader's objects. A domain's own constants come after these.
     things: Vec<Thing<'a>>,
+    /// The index in the model of the first movable, fixed and jointed body.
+    firsts: [usize; 3],
 }
 
 struct Thing<'a> {
@@ -39,7 +45,7 @@ struct Thing<'a> {
     tags: &'a [String],
 }
 
-/// What a name stands for. Each is a type, too.
+/// What a name stands for. The first six are types, too.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Sort {
     Body,
@@ -48,13 +54,17 @@ enum Sort {
     Region,
     Pose,
     Posture,
+    Axis,
+    /// A body of any of the first three sorts.
+    Solid,
 }
 
 impl Sort {
     const TYPES: [&str; 6] = ["body", "fixed", "jointed", "region", "pose", "posture"];
 
     fn description(self) -> &'static str {
-        ["movable body", "fixed body", "jointed body", "region", "pose", "posture"][self as usize]
+        ["movable body", "fixed body", "jointed body", "region", "pose", "posture", "direction such as `+z`", "body"]
+            [self as usize]
     }
 }
 
@@ -70,12 +80,21 @@ impl<'a> Vocabulary<'a> {
         add(Sort::Region, &mut scene.regions.iter().map(|region| (&*region.name, &*region.tags)));
         add(Sort::Pose, &mut scene.poses.iter().map(|(name, _)| (&**name, &[][..])));
         add(Sort::Posture, &mut scene.postures.iter().map(|(name, _)| (&**name, &[][..])));
+        // An axis is a thing only if it is named, so that a quantifier over all objects meets no others.
+        let texts = || scene.goal.iter().chain(&scene.domain);
+        let words = || texts().flat_map(|text| text.split(|c: char| c.is_whitespace() || c == '(' || c == ')'));
+        for (index, name) in Axis::NAMES.into_iter().enumerate() {
+            if words().any(|word| word == name) && things.iter().all(|thing| thing.name != name) {
+                things.push(Thing { name, sort: Sort::Axis, index, tags: &[] });
+            }
+        }
+        let firsts = [0, scene.movable.len() + scene.jointed.len(), scene.movable.len()];
         let built_ins = PREDICATES.map(|(name, sorts, _)| BuiltIn {
             name,
             arity: sorts.len(),
             is_reserved: !UNRESERVED.contains(&name),
         });
-        Self { is_mobile, built_ins, things }
+        Self { is_mobile, built_ins, things, firsts }
     }
 
     /// A reader that knows the scene's things, each with its sort and its tags as types.
@@ -83,7 +102,7 @@ impl<'a> Vocabulary<'a> {
         let mut reader = Reader::new(self);
         Sort::TYPES.iter().try_for_each(|name| reader.add_type(name).map(drop)).map_err(Fault::new)?;
         for &Thing { name, sort, index, tags } in &self.things {
-            let kind = Sort::TYPES[sort as usize];
+            let kind = *Sort::TYPES.get(sort as usize).unwrap_or(&"object");
             let table = if sort == Sort::Body { "movable" } else { kind };
             let added = reader.add_object(name, tags.iter().map(String::as_str).chain([kind]));
             added.map_err(|cause| Fault::new(cause).under("tags").about(name).under(index).under(table))?;
@@ -96,12 +115,20 @@ impl<'a> Vocabulary<'a> {
         let (_, sorts, atom) = PREDICATES.get(fact.predicate)?;
         let mut indices = [0; 2];
         for ((index, &object), &sort) in indices.iter_mut().zip(&fact.arguments).zip(*sorts) {
-            match self.things.get(object) {
-                Some(thing) if thing.sort == sort => *index = thing.index,
-                _ => return Some(Formula::constant(false)),
+            match self.things.get(object).and_then(|thing| self.index_as(thing, sort)) {
+                Some(found) => *index = found,
+                None => return Some(Formula::constant(false)),
             }
         }
         Some(Formula::Atom(atom(indices)))
+    }
+
+    /// A thing's index among those of a sort, if it is one of them.
+    fn index_as(&self, thing: &Thing, sort: Sort) -> Option<usize> {
+        match sort {
+            Sort::Solid => Some(self.firsts.get(thing.sort as usize)? + thing.index),
+            _ => (thing.sort == sort).then_some(thing.index),
+        }
     }
 }
 
@@ -118,14 +145,19 @@ impl Host for Vocabulary<'_> {
         // The reader itself reports a wrong number of arguments, and checks variables.
         for (argument, &sort) in arguments.iter().zip(sorts).filter(|_| arguments.len() == sorts.len()) {
             let (name, needed) = (argument.word()?, sort.description());
-            let message = match object(name).map(|object| self.things.get(object).map(|thing| thing.sort)) {
-                Some(found) if found != Some(sort) => {
-                    let found = found.map_or("plain object", Sort::description);
+            let message = match object(name).map(|object| self.things.get(object)) {
+                Some(found) if found.and_then(|thing| self.index_as(thing, sort)).is_none() => {
+                    let found = found.map_or("plain object", |thing| thing.sort.description());
                     format!("`{name}` is a {found}, but a {needed} is needed here")
                 }
-                None if !name.starts_with('?') => {
-                    unknown(needed, name, self.things.iter().filter(|it| it.sort == sort).map(|it| it.name))
+                None if sort == Sort::Axis && !name.starts_with('?') => {
+                    format!("`{name}` is not an axis; write one of `{}`", Axis::NAMES.join("`, `"))
                 }
+                None if !name.starts_with('?') => unknown(
+                    needed,
+                    name,
+                    self.things.iter().filter(|it| self.index_as(it, sort).is_some()).map(|it| it.name),
+                ),
                 _ => continue,
             };
             return Err(argument.error(message));
