@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import NoReturn
+
+MAX_PLANNER_TIME = 30
+"""The seconds that one search may take, unless a program says otherwise."""
 
 
 def refuse(user: str, **options: object) -> None:
@@ -15,6 +19,15 @@ def refuse(user: str, **options: object) -> None:
 def ignore_hints(user: str, given: Iterable[str], hints: str) -> None:
     """Refuses each option that is not among the words of `hints`."""
     refuse(user, **{name: name not in hints.split() for name in given})
+
+
+def internal(name: str) -> Callable[..., NoReturn]:
+    """For a part of PDDLStream's own solver: a program may import it, but a call raises an error."""
+
+    def fail(*_: object, **__: object) -> NoReturn:
+        raise NotImplementedError(f"`{name}` is not supported: it is a part of PDDLStream's own solver, so use `solve`")
+
+    return fail
 
 
 def is_optimal(planner: str) -> bool:

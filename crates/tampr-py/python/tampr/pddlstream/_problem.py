@@ -8,6 +8,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tampr._errors import InputError
+from tampr.pddlstream._changeable import separate_awaited, separate_certified
+from tampr.pddlstream._draft import Draft
+from tampr.pddlstream._text import fields
 from tampr.pddlstream.algorithms.constraints import WILD, PlanConstraints
 from tampr.pddlstream.language.constants import AND, EQ, EXISTS, FORALL, IMPLY, NOT, OR, TOTAL_COST, is_parameter
 from tampr.pddlstream.language.external import ExternalInfo
@@ -46,6 +49,10 @@ class Statement:
         self._add(init)
         values: list[Any] = []
         self.goal: Named = (_condition(goal, values, 0), values)
+        draft = Draft.read(self.domain, self.streams, self.facts)
+        if any([draft.drop_idle_faults(self.goal[0]), separate_certified(draft), separate_awaited(draft)]):
+            (self.domain, self.streams), self.facts = draft.texts(), draft.facts
+        self._declared, self._stated_names = draft.declared, draft.stated_names
         self.is_exact = bool(constraints.exact)
         self.outlines = None
         if constraints.skeletons is not None:
@@ -59,9 +66,9 @@ class Statement:
 
     def _add(self, init: Iterable[Sequence[Any]]) -> None:
         for fact in init:
-            name, values = _split(fact, "an initial fact")
+            name, values = split(fact, "an initial fact")
             if name == EQ:
-                head = _split(values[0], "a function")
+                head = split(values[0], "a function")
                 if head[0] != TOTAL_COST:
                     self.numbers.append((head, values[1]))
                 elif values[1] != 0:
@@ -69,38 +76,50 @@ class Statement:
             elif name != NOT:
                 self.facts.append((name, values))
 
+    def as_stated(self, facts: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+        """The solver's facts in the program's own predicates."""
+        if not self._stated_names:
+            return facts
+        renamed = ((self._stated_names.get(fact[0], fact[0]), *fact[1:]) for fact in facts)
+        return list({(fact[0], *map(id, fact[1:])): fact for fact in renamed if fact[0]}.values())
+
     def procedure_for(self, name: str, kind: str, outputs: int) -> Procedure:
         """What to call for a declaration of the stream files."""
         call = self._procedures.get(name, self._debug)
         if isinstance(call, str) and call in (DEBUG, SHARED_DEBUG):
-            call = _invented(name, kind, outputs, is_shared=call == SHARED_DEBUG)
+            declared = (fields(section) for section in self._declared if section[:2] == [":stream", name])
+            call = _invented(name, kind, next(declared, {}).get(":outputs", []), is_shared=call == SHARED_DEBUG)
         if not callable(call):
             raise InputError(f"`stream_map` needs a procedure for the {kind} `{name}`, but has {call!r}")
         info = self._info.get(name) or ExternalInfo()
         # A bound that was written for the outputs of an `opt_gen_fn` would choke on placeholders.
-        has_own_outputs = any(
-            isinstance(other, StreamInfo) and not isinstance(other.opt_gen_fn, PartialInputs | None)
-            for other in self._info.values()
-        )
+        has_own_outputs = any(map(_shapes_placeholders, self._info.values()))
         bound = info.opt_fn if isinstance(info, FunctionInfo) and kind == "function" and not has_own_outputs else None
         is_eager = bool(info.eager) and kind != "predicate"
         call = from_test(call) if kind == "predicate" else call
         return Procedure(call, bound, SharedOptValue(), is_eager, info.p_success, info.overhead)
 
 
-def _invented(name: str, kind: str, outputs: int, *, is_shared: bool) -> Callable[..., Any]:
+def _shapes_placeholders(info: ExternalInfo) -> bool:
+    """Whether this asks for placeholders that a lower bound can look into."""
+    maker = info.opt_gen_fn if isinstance(info, StreamInfo) else None
+    return bool(maker.inputs) if isinstance(maker, PartialInputs) else maker is not None
+
+
+def _invented(name: str, kind: str, outputs: Sequence[str], *, is_shared: bool) -> Callable[..., Any]:
     """A procedure under which nothing goes wrong: streams succeed, predicates are false, and functions are 0."""
     if kind != "stream":
         return lambda *_: 0
 
-    def invent() -> tuple[DebugValue, ...]:
-        return tuple(DebugValue(name, index) for index in range(outputs))
+    def invent(*inputs: Any) -> tuple[DebugValue, ...]:
+        return tuple(DebugValue(name, inputs, output) for output in outputs)
 
     shared = invent()
-    return from_gen_fn(lambda *_, **__: [shared] if is_shared else (invent() for _ in itertools.count()))
+    return from_gen_fn(lambda *inputs, **_: [shared] if is_shared else (invent(*inputs) for _ in itertools.count()))
 
 
-def _split(fact: object, what: str) -> Named:
+def split(fact: object, what: str) -> Named:
+    """The name that a fact starts with, in lower case, and the rest."""
     if not (isinstance(fact, tuple | list) and fact and isinstance(fact[0], str)):
         raise InputError(f"{what} must be a tuple that starts with a name, but is {fact!r}")
     return fact[0].lower(), fact[1:]
@@ -114,7 +133,7 @@ def _word(word: object) -> str:
 
 def _condition(formula: object, values: list[Any], depth: int) -> str:
     """The formula as PDDL, with `$n` for what is appended to `values`."""
-    name, parts = _split(formula, "each part of the goal")
+    name, parts = split(formula, "each part of the goal")
     if depth > MAX_DEPTH:
         raise InputError(f"the goal nests deeper than the limit of {MAX_DEPTH}")
     words = []

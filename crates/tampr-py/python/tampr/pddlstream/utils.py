@@ -10,6 +10,7 @@ import pstats
 import random
 import shutil
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -84,6 +85,30 @@ def find_unique(test: Callable[[T], object], items: Iterable[T]) -> T:
     """The one item that passes the test."""
     (found,) = filter(test, items)
     return found
+
+
+def safe_apply_mapping(keys: Iterable[Any], mapping: Mapping[Any, T]) -> tuple[T, ...]:
+    """The values of these keys, all of which must be in the mapping."""
+    return tuple(map(mapping.__getitem__, keys))
+
+
+def value_or_id(value: object) -> object:
+    """A key for a value: itself if it can be hashed, or else its identity."""
+    try:
+        hash(value)
+    except TypeError:
+        return id(value)
+    return value
+
+
+def neighbors_from_orders(orders: Iterable[tuple[T, T]]) -> tuple[defaultdict[T, set[T]], defaultdict[T, set[T]]]:
+    """The predecessors and the successors of each vertex, from the edges of a directed graph."""
+    before: defaultdict[T, set[T]] = defaultdict(set)
+    after: defaultdict[T, set[T]] = defaultdict(set)
+    for tail, head in orders:
+        before[head].add(tail)
+        after[tail].add(head)
+    return before, after
 
 
 def randomize(items: Iterable[T]) -> list[T]:

@@ -11,11 +11,16 @@ from tampr.pddlstream.utils import INF
 
 
 def solve_focused(
-    problem: Sequence[Any], *arguments: Any, max_skeletons: float | None = INF, bind: bool = True, **options: Any
+    problem: Sequence[Any],
+    *arguments: Any,
+    max_skeletons: float | None = INF,
+    bind: bool = True,
+    search_sample_ratio: float | None = 0,
+    **options: Any,
 ) -> Solution:
     """The adaptive algorithm. With `max_skeletons=None` it is the binding one, or without `bind` the focused one."""
     algorithm = "adaptive" if max_skeletons is not None else "binding" if bind else "focused"
-    return solve(problem, algorithm, *arguments, **options)
+    return solve(problem, algorithm, *arguments, search_sample_ratio=search_sample_ratio or 0, **options)
 
 
 def solve_binding(problem: Sequence[Any], **options: Any) -> Solution:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from tampr._native import streams
-from tampr.pddlstream._options import ignore_hints, is_optimal, refuse
+from tampr.pddlstream._options import MAX_PLANNER_TIME, ignore_hints, is_optimal, refuse
 from tampr.pddlstream._problem import Statement
+from tampr.pddlstream.algorithms import common
 from tampr.pddlstream.algorithms.constraints import PlanConstraints
 from tampr.pddlstream.language.constants import Action, Certificate, Solution
 from tampr.pddlstream.language.external import ExternalInfo
@@ -19,6 +21,8 @@ ALGORITHMS = ["incremental", *FOCUSED_ALGORITHMS]
 DEFAULT_ALGORITHM = "adaptive"
 
 _HINTS = "max_skeletons max_failures unit_efforts reorder debug hierarchy clean temp_dir"
+_LEAST_RATIO = 0.25
+"""With a `search_sample_ratio` of 0, PDDLStream still resamples its candidates a little. The native solver would not."""
 
 
 def solve(
@@ -42,14 +46,15 @@ def solve(
     visualize: bool = False,
     verbose: bool = True,
     planner: str = "ff-astar",
-    max_planner_time: float = INF,
+    max_planner_time: float = MAX_PLANNER_TIME,
     **hints: object,
 ) -> Solution:
     """Plans until a plan costs less than `success_cost`, or a limit is reached. `max_memory` is in KiB.
 
-    An exception of a procedure is raised here. Without a plan, `verbose` prints why there is none.
+    An exception of a procedure is raised here. Without a plan, `verbose` prints why there is none. No call
+    is put off until after one of the `replan_actions`, so every argument of the plan is real.
     """
-    refuse("solve", replan_actions=replan_actions, visualize=visualize, max_effort=max_effort not in (INF, None))
+    refuse("solve", visualize=visualize, max_effort=max_effort not in (INF, None))
     ignore_hints("solve", hints, _HINTS)
     constraints = constraints or PlanConstraints()
     options = {
@@ -59,7 +64,7 @@ def solve(
         "success_cost": success_cost,
         "max_cost": constraints.max_cost,
         "effort_weight": effort_weight or 0,
-        "search_sample_ratio": search_sample_ratio,
+        "search_sample_ratio": _LEAST_RATIO if 0 <= search_sample_ratio < _LEAST_RATIO else search_sample_ratio,
         "initial_complexity": initial_complexity,
         "complexity_step": complexity_step,
         "max_complexity": max_complexity,
@@ -68,13 +73,19 @@ def solve(
         "max_time": max_time,
         "max_memory": max_memory,
     }
-    plan, facts = streams.solve(Statement(problem, constraints, stream_info or {}), options)
+    start = time.monotonic()
+    statement = Statement(problem, constraints, stream_info or {})
+    plan, facts = streams.solve(statement, options)
+    facts = statement.as_stated(facts)
+    common.SOLUTIONS.clear()
     if isinstance(plan, str):
         if verbose:
             print(f"no plan: {plan}")
         return Solution(None, INF, Certificate(facts, None))
     steps, cost, preimage = plan
-    return Solution([Action(step[0], step[1:]) for step in steps], cost, Certificate(facts, preimage))
+    actions = [Action(step[0], step[1:]) for step in steps]
+    common.SOLUTIONS.append(common.Solution(actions, cost, time.monotonic() - start))
+    return Solution(actions, cost, Certificate(facts, statement.as_stated(preimage)))
 
 
 def analyze_goal(

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from typing import Any, NamedTuple
 
+from tampr.pddlstream._options import internal
 from tampr.pddlstream.utils import INF, get_file_path, read, str_from_object
 
 Formula = tuple[Any, ...]
 
 EQ, AND, OR, NOT, IMPLY, EXISTS, FORALL = "=", "and", "or", "not", "imply", "exists", "forall"
-MINIMIZE, TOTAL_COST, PARAMETER = "minimize", "total-cost", "?"
+MINIMIZE, TOTAL_COST, PARAMETER, TYPE = "minimize", "total-cost", "?", "-"
+
+OptPlan = internal("OptPlan")
 
 
 class PDDLProblem(NamedTuple):
@@ -38,6 +41,21 @@ class DurativeAction(NamedTuple):
     args: tuple[Any, ...]
     start: float
     duration: float
+
+
+class StreamAction(NamedTuple):
+    """A call of a stream as a step of a plan. tampr's plans have none, since it puts off no call."""
+
+    name: str
+    inputs: tuple[Any, ...]
+    outputs: tuple[Any, ...]
+
+
+class FunctionAction(NamedTuple):
+    """Likewise, a call of a function."""
+
+    name: str
+    inputs: tuple[Any, ...]
 
 
 class Certificate(NamedTuple):
@@ -90,6 +108,16 @@ def Equal(left: Any, right: Any) -> Formula:
     return EQ, left, right
 
 
+def Minimize(term: Formula) -> Formula:
+    """In a satisfaction problem, adds the value of a function to the cost."""
+    return MINIMIZE, term
+
+
+def Type(param: str, ty: str) -> Formula:
+    """A variable with its type, as the variables of a quantifier. With streams, the only type is `object`."""
+    return param, TYPE, ty
+
+
 def Exists(variables: Sequence[str], formula: Formula) -> Formula:
     """This holds for some values of the variables."""
     return EXISTS, variables, formula
@@ -103,6 +131,11 @@ def ForAll(variables: Sequence[str], formula: Formula) -> Formula:
 def is_parameter(value: object) -> bool:
     """Whether this is the name of a variable."""
     return isinstance(value, str) and value.startswith(PARAMETER)
+
+
+def get_parameter_name(value: Any) -> Any:
+    """The name of a variable without its `?`. Any other value is returned as it is."""
+    return value.removeprefix(PARAMETER) if is_parameter(value) else value
 
 
 def get_prefix(fact: Formula) -> Any:
@@ -121,10 +154,10 @@ def get_constraints(facts: Iterable[Formula]) -> list[Formula]:
 
 
 def partition_facts(facts: Iterable[Formula]) -> tuple[list[Formula], list[Formula], list[Formula]]:
-    """The atoms that are asserted, those that are denied, and the terms to minimise."""
+    """The atoms that are asserted, those that are denied, and the function terms that are set or minimised."""
     facts = list(facts)
-    denied, terms = ([fact[1] for fact in facts if fact[0] == keyword] for keyword in (NOT, MINIMIZE))
-    return [fact for fact in facts if fact[0] not in (NOT, MINIMIZE)], denied, terms
+    denied, terms = ([fact[1] for fact in facts if fact[0] in keywords] for keywords in ([NOT], [EQ, MINIMIZE]))
+    return [fact for fact in facts if fact[0] not in (NOT, EQ, MINIMIZE)], denied, terms
 
 
 def is_plan(plan: object) -> bool:
@@ -134,15 +167,39 @@ def is_plan(plan: object) -> bool:
 
 def get_length(plan: Sized | None) -> float:
     """The number of steps, or infinity without a plan."""
-    return INF if plan is None else len(plan)
+    return len(plan) if plan is not None and is_plan(plan) else INF
+
+
+def str_from_action(action: Sequence[Any]) -> str:
+    """A step in the form `name(a, b)`."""
+    return f"{action[0]}{str_from_object(tuple(action[1]))}"
+
+
+def str_from_plan(plan: Iterable[Sequence[Any]] | None) -> str:
+    """A plan on one line."""
+    return f"[{', '.join(map(str_from_action, plan or ()))}]" if is_plan(plan) else str(plan)
+
+
+def print_plan(plan: Iterable[Sequence[Any]] | None) -> None:
+    """Prints a line for each step: actions with their numbers or times, and calls indented."""
+    number = 0
+    for step in plan or ():
+        if isinstance(step, StreamAction):
+            print(f"    {str_from_action(step)}->{str_from_object(tuple(step.outputs))}")
+        elif isinstance(step, FunctionAction):
+            print(f"    {str_from_action(step)}")
+        else:
+            number += 1
+            is_timed = isinstance(step, DurativeAction)
+            label = f"{step[2]:.2f} - {step[2] + step[3]:.2f}" if is_timed else f"{number:2}"
+            print(f"{label})", step[0], *map(str_from_object, step[1]))
 
 
 def print_solution(solution: Solution) -> None:
     """Prints whether there is a plan, its cost and its steps."""
     plan, cost, _ = solution
-    print(f"\nSolved: {plan is not None}\nCost: {cost:.3f}\nLength: {get_length(plan)}")
-    for number, (name, args, *_) in enumerate(plan or (), start=1):
-        print(f"{number:2})", name, *map(str_from_object, args))
+    print(f"\nSolved: {is_plan(plan)}\nCost: {cost:.3f}\nLength: {get_length(plan)}")
+    print_plan(plan)
 
 
 def read_pddl_pair(file: str) -> tuple[str, str]:

@@ -20,7 +20,7 @@ class ExternalInfo:
 
 @dataclass(frozen=True)
 class Deferral:
-    """A value for `defer_fn`. It has an effect only with `replan_actions`, which is not supported."""
+    """A value for `defer_fn`. It allows a call to be put off, but tampr makes every call that a plan needs."""
 
     name: str
 

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from tampr.pddlstream._options import internal
 from tampr.pddlstream.language.external import ExternalInfo
+
+Function = internal("Function")
 
 
 class FunctionInfo(ExternalInfo):

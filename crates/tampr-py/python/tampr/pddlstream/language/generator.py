@@ -6,12 +6,14 @@ A procedure takes a stream's inputs, and returns an iterator of lists of output 
 from __future__ import annotations
 
 import itertools
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from tampr.pddlstream.utils import INF, negate_test
 
 __all__ = [
+    "accelerate_list_gen_fn",
     "empty_gen",
     "empty_test",
     "fn_from_constant",
@@ -75,6 +77,26 @@ def from_gen(gen: Iterable[Outputs | None]) -> Procedure:
 def from_constant(constant: Outputs) -> Procedure:
     """For one output tuple that does not depend on the inputs."""
     return from_fn(fn_from_constant(constant))
+
+
+def accelerate_list_gen_fn(
+    list_gen_fn: Procedure, num_elements: float = 1, max_attempts: float = 1, max_time: float = INF
+) -> Procedure:
+    """Joins attempts into one, until it has `num_elements` outputs or has used `max_attempts` or `max_time` seconds."""
+
+    def batches(*inputs: Any, **fluents: Any) -> Iterator[list[Outputs]]:
+        batch: list[Outputs] = []
+        attempts, deadline = 0, time.monotonic() + max_time
+        for outputs in list_gen_fn(*inputs, **fluents):
+            batch += outputs
+            attempts += 1
+            if len(batch) >= num_elements or attempts >= max_attempts or time.monotonic() >= deadline:
+                yield batch
+                batch, attempts, deadline = [], 0, time.monotonic() + max_time
+        if attempts:
+            yield batch
+
+    return batches
 
 
 def empty_gen() -> Procedure:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import itertools
+from dataclasses import dataclass, field
+from typing import Any
 
 
 class SharedOptValue:
@@ -17,7 +19,9 @@ class DebugValue:
     """An output that was invented for a stream with no procedure."""
 
     stream: str
-    output: int
+    input_values: tuple[Any, ...]
+    output_parameter: str
+    index: int = field(default_factory=itertools.count().__next__)
 
     def __repr__(self) -> str:
-        return f"@{self.stream}.{self.output}"
+        return f"@{self.output_parameter.removeprefix('?')}{self.index}"

@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tampr.pddlstream._options import refuse
+from tampr.pddlstream._options import internal, refuse
 from tampr.pddlstream.language.external import ExternalInfo
 
 DEBUG = "debug"
 """In the place of `stream_map`, or of one procedure: each call invents new outputs."""
 SHARED_DEBUG = "shared_debug"
 """Likewise, but all calls of a stream give the same outputs."""
+
+Stream = internal("Stream")
 
 
 @dataclass

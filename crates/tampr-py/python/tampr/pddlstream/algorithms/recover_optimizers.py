@@ -1,0 +1,5 @@
+"""A part of PDDLStream's own solver, which raises an error when it is called."""
+
+from tampr.pddlstream._options import internal
+
+combine_optimizers = internal("combine_optimizers")

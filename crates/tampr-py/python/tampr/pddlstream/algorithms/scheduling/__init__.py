@@ -1,0 +1,1 @@
+"""Parts of PDDLStream's own solver."""

@@ -1,0 +1,1 @@
+"""Older entry points that programs still import."""
