@@ -77,7 +77,10 @@ fn two_grippers_hold_two_bodies_or_hand_one_over() {
     scene.add_gripper(Gripper::contact("carriage", Axis::NegZ)).unwrap();
     let (mut state, [lid, tag]) = (WorldState::start(&scene), [0, 1]);
     let take = |state: &mut WorldState, to: [f64; 4], events: &[Event]| {
-        state.apply(&scene, &Segment { path: vec![state.config.clone(), to[..].into()], events: events.into() });
+        state.apply(
+            &scene,
+            &Segment { pushed: None, path: vec![state.config.clone(), to[..].into()], events: events.into() },
+        );
         [lid, tag].map(|body| state.poses[body].translation.vector.map(|it| (it * 1e3).round()).into())
     };
     take(

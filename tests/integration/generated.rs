@@ -12,7 +12,7 @@ const SPACING: f64 = 0.005;
 
 #[test]
 fn no_plan_collides() {
-    (0..cases(20)).into_par_iter().for_each(|case| {
+    (0..cases(FAMILIES.len() as u64)).into_par_iter().for_each(|case| {
         let (family, mut rng) = (&FAMILIES[case as usize % FAMILIES.len()], Xoshiro256PlusPlus::seed_from_u64(case));
         let mut recipe = Recipe::new(family, rng.random_range(*family.sizes.start()..=family.suite[0]), 10_000 + case);
         recipe.turn = rng.random_range(-3.0..3.0);

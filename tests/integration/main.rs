@@ -13,10 +13,13 @@ mod fingers;
 mod fuzz;
 mod generated;
 mod guidance;
+mod holding;
 mod kernels;
 mod library;
 mod oracle;
+mod own_motions;
 mod planning;
+mod pushing;
 mod puzzles;
 mod queries;
 mod robots;
@@ -26,6 +29,7 @@ mod surroundings;
 mod tasks;
 mod tool_paths;
 mod trajectories;
+mod turning;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -50,6 +54,12 @@ fn scene(text: &str) -> Scene {
 /// The limit only keeps a broken planner from hanging the tests.
 fn solve(scene: &Scene, seed: u64) -> Plan {
     Planner::new().seed(seed).time_limit(Duration::from_secs(60)).plan(scene).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn checked(scene: &Scene, seed: u64) -> Plan {
+    let plan = solve(scene, seed);
+    scene.check(&Plan::from_json(&plan.to_json()).unwrap()).unwrap();
+    plan
 }
 
 /// How many cases a property test tries. `TAMPR_CASES` sets that for a long run.

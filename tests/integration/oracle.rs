@@ -23,12 +23,21 @@ pub fn replay(scene: &str, plan: &Plan, skin: f64) -> HashMap<String, Vector> {
 }
 
 pub fn replay_every(spacing: f64, scene: &str, plan: &Plan, skin: f64) -> HashMap<String, Vector> {
+    end_poses(spacing, scene, plan, skin).into_iter().map(|(name, pose)| (name, pose.translation)).collect()
+}
+
+pub fn end_poses(spacing: f64, scene: &str, plan: &Plan, skin: f64) -> HashMap<String, Pose> {
     let scene: Table = toml::from_str(scene).unwrap();
     let mut world = World::new(&scene, skin);
     for step in &plan.steps {
+        // A pushed body goes with the tool, as though it were held for the step.
+        step.push.iter().for_each(|name| world.attach(name));
         for config in step.path.windows(2).flat_map(|line| samples(&line[0], &line[1], spacing)) {
             world.values.extend(plan.joints.iter().cloned().zip(config));
             world.test(&step.action, None);
+        }
+        if step.push.is_some() {
+            world.release(false);
         }
         if let Some(value) = step.fingers {
             let joint = world.finger_joint();
@@ -45,7 +54,7 @@ pub fn replay_every(spacing: f64, scene: &str, plan: &Plan, skin: f64) -> HashMa
             world.release(plan.joints.iter().any(|joint| !joint.starts_with("base_")));
         }
     }
-    world.bodies.into_iter().map(|body| (body.name.to_owned(), body.pose.translation)).collect()
+    world.bodies.into_iter().map(|body| (body.name.to_owned(), body.pose)).collect()
 }
 
 struct World<'a> {
@@ -54,8 +63,11 @@ struct World<'a> {
     bodies: Vec<Body<'a>>,
     /// The held body, and its pose in the tool's frame.
     held: Option<(usize, Pose)>,
-    /// What stands on a held drawer, each with its pose in the drawer's frame.
+    /// What stands on a held drawer or tote, each with its pose in that frame.
     riders: Vec<(usize, Pose)>,
+    /// The bodies that regions move with, and those that a load may touch since they are fixtures.
+    frames: Vec<&'a str>,
+    holders: Vec<&'a str>,
 }
 
 struct Body<'a> {
@@ -101,7 +113,12 @@ impl<'a> World<'a> {
         let mut values: HashMap<String, f64> = fingers.map(|joint| (joint.name.clone(), 0.045)).collect();
         let locked = scene["robot"].get("locked").and_then(Value::as_table).into_iter().flatten();
         values.extend(locked.map(|(joint, value)| (joint.clone(), number(value))));
-        Self { robot, values, bodies, held: None, riders: Vec::new() }
+        let keys = |table: &str, key: &'a str| {
+            scene.get(table).and_then(Value::as_array).into_iter().flatten().filter_map(move |it| it.get(key))
+        };
+        let frames = keys("region", "frame").filter_map(Value::as_str).collect();
+        let holders = keys("pose", "held_by").filter_map(Value::as_array).flatten().filter_map(Value::as_str).collect();
+        Self { robot, values, bodies, held: None, riders: Vec::new(), frames, holders }
     }
 
     fn finger_joint(&self) -> String {
@@ -127,7 +144,8 @@ impl<'a> World<'a> {
         let resting = Vec::from_iter(resting.map(|(_, body)| (body, bounds((body.pose, &body.at_rest)))));
         for (index, mover) in movers.iter().enumerate() {
             let (own, values) = (bounds(*mover), &self.values);
-            for (body, _) in resting.iter().filter(|(_, other)| own.intersects(other)) {
+            let is_tested = |body: &Body| index < links.len() || !self.holders.contains(&body.name);
+            for (body, _) in resting.iter().filter(|(body, other)| own.intersects(other) && is_tested(body)) {
                 let shapes = if closes_on == Some(body.name) { &body.moving } else { &body.at_rest };
                 assert!(
                     !touch(*mover, (body.pose, shapes)),
@@ -147,6 +165,7 @@ impl<'a> World<'a> {
         let body = &mut self.bodies[held];
         if body.is_movable {
             body.pose = tool * grasp;
+            self.riders.iter().for_each(|&(rider, offset)| self.bodies[rider].pose = tool * grasp * offset);
             return;
         }
         let slip = |value: f64| ((body.pose_at(value) * grasp.inverse()).translation - tool.translation).length();
@@ -167,24 +186,30 @@ impl<'a> World<'a> {
         let held = self.bodies.iter().position(|body| body.name == name).unwrap();
         let body = &self.bodies[held];
         self.held = Some((held, self.links()[self.robot.tool].inverse() * body.pose));
-        let others = self.bodies.iter().enumerate().filter(|(_, other)| !body.is_movable && other.is_movable);
+        let others = self.bodies.iter().enumerate().filter(|(index, other)| {
+            (!body.is_movable || self.frames.contains(&name)) && other.is_movable && *index != held
+        });
         let riders = others.filter(|(_, other)| other.would_touch(0.003, body));
         self.riders = riders.map(|(rider, other)| (rider, body.pose.inverse() * other.pose)).collect();
     }
 
     fn release(&mut self, settles: bool) {
         let (held, _) = self.held.take().unwrap();
-        self.riders.clear();
+        let moved = Vec::from_iter(self.riders.drain(..).map(|(rider, _)| rider).chain([held]));
         let body = &self.bodies[held];
-        let lands =
-            |drop: f64| self.bodies.iter().any(|other| other.name != body.name && body.would_touch(drop, other));
+        let lands = |drop: f64| {
+            self.bodies
+                .iter()
+                .enumerate()
+                .any(|(index, other)| !moved.contains(&index) && body.would_touch(drop, other))
+        };
         if settles && body.is_movable && lands(0.005) {
             let halve = |[free, touching]: [f64; 2], _| {
                 let middle = (free + touching) / 2.0;
                 if lands(middle) { [free, middle] } else { [middle, touching] }
             };
             let [drop, _] = (0..20).fold([0.0, 0.005], halve);
-            self.bodies[held].pose.translation.z -= drop;
+            moved.into_iter().for_each(|body| self.bodies[body].pose.translation.z -= drop);
         }
     }
 }

@@ -8,13 +8,7 @@ use tampr::{Body, CauseKind, Plan, Planner, Pose, Robot, Scene, Step, StepKind, 
 use tampr_robot::math::Vector;
 
 use crate::arrangements::{ARM, table_with, thing};
-use crate::{cases, generated, scene, solve, text};
-
-fn checked(scene: &Scene, seed: u64) -> Plan {
-    let plan = solve(scene, seed);
-    scene.check(&plan).unwrap();
-    plan
-}
+use crate::{cases, checked, generated, scene, solve, text};
 
 /// The states at every millisecond.
 fn samples(trajectory: &Trajectory) -> Vec<TimedPoint> {

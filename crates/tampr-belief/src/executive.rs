@@ -130,6 +130,11 @@ impl Executive {
                 return Err(InputError::new(cause));
             }
         }
+        let (bodies, pose) = (&scene.bodies, scene.exemptions.first().map(|it| &scene.poses[it.pose].0));
+        if let Some(name) = pose.or(bodies.iter().find(|it| it.is_container || it.is_tool).map(|it| &it.name)) {
+            let cause = "an executive cannot act with fixtures, pouring, containers or tools that push";
+            return Err(InputError::new(format!("{cause}, and the scene has `{name}`")));
+        }
         let setting = Setting::new(scene);
         Ok(Self {
             belief: Belief::new(&setting)?,

@@ -57,7 +57,7 @@ pub fn is_on(body: &RigidBody, pose: &Pose, below: &RigidBody, below_pose: &Pose
 }
 
 /// Whether a body's lowest point is at the height of another's top.
-pub(crate) fn meets_top(body: &RigidBody, pose: &Pose, below: &RigidBody, below_pose: &Pose) -> bool {
+pub fn meets_top(body: &RigidBody, pose: &Pose, below: &RigidBody, below_pose: &Pose) -> bool {
     let gaps = *RESTING_GAP.start()..=if *pose == body.pose { HOVERING_GAP } else { *RESTING_GAP.end() };
     gaps.contains(&(body.heights(pose)[0] - below.heights(below_pose)[1]))
 }

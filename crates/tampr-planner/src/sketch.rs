@@ -94,8 +94,9 @@ impl<'a> Follower<'a> {
         let others = self.state.candidates.iter().map(Arc::as_ref);
         let reserved = others.filter(|it| it.ground.aim.body().is_none_or(|body| Some(body) != ground.aim.body()));
         let targets = Vec::from_iter(self.state.targets.iter().copied().filter(|(aim, _)| *aim == ground.aim).take(1));
+        let also = self.world.companions(ground.aim);
         let lookahead =
-            Lookahead { reserved: reserved.collect(), targets: &targets, ..Lookahead::blank(self.world.scene) };
+            Lookahead { reserved: reserved.collect(), targets: &targets, also, ..Lookahead::blank(self.world.scene) };
         let mut context =
             Context::new((&self.world, &self.state.snapshot), ground, lookahead, self.sampler, self.is_halted);
         context.harden();

@@ -5,7 +5,9 @@ use std::f64::consts::{PI, TAU};
 
 use smallvec::SmallVec;
 use tampr_motion::Target;
-use tampr_plan::{Cause, CauseKind, Label, REGION_GRACE, StepKind, UPRIGHT_DEGREES, is_in, is_on, tips_over};
+use tampr_plan::{
+    Cause, CauseKind, Label, REGION_GRACE, StepKind, UPRIGHT_DEGREES, is_in, is_on, meets_top, tips_over,
+};
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::geometry::{RigidBody, SupportRegion, Turning};
 use tampr_scene::{Atom, Axis, Formula, Scene, Site};
@@ -283,10 +285,12 @@ fn can_rest(scene: &Scene, body: usize, pose: &Pose) -> bool {
         _ => None,
     });
     let starts = bodies[..scene.movable_count].iter().map(|body| body.pose).enumerate();
-    let mut others = starts.chain(posed).filter(|&(other, _)| other != body && bodies[other].is_stackable);
+    let others = starts.chain(posed).filter(|&(other, _)| other != body && bodies[other].is_stackable);
     scene.regions.iter().any(|region| region.frame.is_some() || is_in(shape, pose, region.size, &region.local))
         || scene.fixture_at(pose).is_some()
-        || others.any(|(other, at)| is_on(shape, pose, &bodies[other], &at))
+        || others.clone().any(|(other, at)| is_on(shape, pose, &bodies[other], &at))
+        // It may lie across several.
+        || others.filter(|(other, at)| meets_top(shape, pose, &bodies[*other], at)).count() > 1
 }
 
 fn too_small(body: &RigidBody, region: &SupportRegion) -> Option<Cause> {

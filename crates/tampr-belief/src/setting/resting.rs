@@ -6,6 +6,8 @@ use nalgebra::UnitQuaternion;
 use tampr_plan::{is_in, is_on};
 use tampr_robot::math::{Pose, Vector};
 
+use tampr_scene::geometry::{RigidBody, way_up};
+
 use super::{Setting, Situation};
 
 /// A body is believed to rest this far above its support, so that rounding never presses it in.
@@ -111,10 +113,13 @@ impl Setting {
         moved
     }
 
-    /// A rough pose, turned the body's way up and set down on the nearest surface: a region, another body, or whatever
+    /// A rough pose, turned to the nearest way up that the body may have and set down on the nearest surface: a region, another body, or whatever
     /// it stood on before. Its height may be wrong by `error`.
     pub fn settle(&self, situation: &Situation, body: usize, rough: &Pose, error: f64) -> Pose {
-        let (scene, first) = (&self.scene, self.scene.bodies[body].pose.rotation);
+        let (scene, shape) = (&self.scene, &self.scene.bodies[body]);
+        let ways = [way_up(&shape.pose), shape.resting_way(rough)];
+        let way = if ways[1].dot(&way_up(rough)) > ways[0].dot(&way_up(rough)) { ways[1] } else { ways[0] };
+        let first = RigidBody::turned(&shape.pose, &way).rotation;
         let turn = rough.rotation * first.inverse();
         let mut pose = Pose::from_parts(rough.translation, about_the_vertical(2.0 * turn.k.atan2(turn.w)) * first);
         let heights = |body: usize, pose: &Pose| scene.bodies[body].span(pose, Vector::z());

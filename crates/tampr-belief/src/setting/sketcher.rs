@@ -74,7 +74,7 @@ pub struct ProvedStep {
     pub exit: Path,
     /// Whether it is the last step of its intent.
     pub is_last: bool,
-    /// The step that has to come next, since this one takes hold of a door or a drawer.
+    /// The step that has to come next, since this one takes hold of a door or a drawer, or comes up to push.
     pub sequel: Option<Box<ProvedStep>>,
 }
 
@@ -198,8 +198,8 @@ impl<'a> Sketcher<'a> {
             let at = step.path.last().map_or(Some(from.exit[0].clone()), |end| self.setting.inward(end).ok())?;
             let passed = from.exit.iter().position(|waypoint| distance(waypoint, &at) < SAME_WAYPOINT);
             let exit = passed.map_or(vec![at], |passed| from.exit[passed..].to_vec());
-            // After any step that leaves the gripper empty, the rest can be planned anew.
-            let keeps_hold = step.attach.is_some() || next.step.release.is_some();
+            // After any other step, the rest can be planned anew.
+            let keeps_hold = step.attach.is_some() || next.step.release.is_some() || next.step.push.is_some();
             later = Some(ProvedStep { step, exit, is_last: false, sequel: keeps_hold.then(|| Box::new(next)) });
         }
         later

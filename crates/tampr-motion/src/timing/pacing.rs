@@ -46,7 +46,10 @@ impl Timer<'_> {
         };
         (0..cells.len()).rev().for_each(|cell| squares[cell] = squares[cell].min(most(cell, 0, squares[cell + 1])));
         (0..cells.len()).for_each(|cell| squares[cell + 1] = squares[cell + 1].min(most(cell, 1, squares[cell])));
-        self.sample(&cells, &squares)
+        // A stroke is straight for the tool, not for the joints, so long ticks must not skip its waypoints.
+        let [first, last] = [parabolas[0].lines[0], parabolas[parabolas.len() - 1].lines[1] + 1];
+        let is_stroke = last <= self.strokes[0] || first + self.strokes[1] >= lines;
+        self.sample(&cells, &squares, if is_stroke { (last - first).div_ceil(2) } else { 1 })
     }
 
     /// The cells, their rows, and for each node the greatest unknown at which the robot could go on steadily.
@@ -119,12 +122,12 @@ impl Timer<'_> {
         if limit.is_finite() { ends.map(near_end).into_iter().fold(0.0, f64::max) } else { 0.0 }
     }
 
-    /// The spline whose control points are where the robot is at each tick.
-    fn sample(&self, cells: &[Cell], squares: &[f64]) -> Spline {
+    /// The spline whose control points are where the robot is at each tick, of which there are at `least` so many.
+    fn sample(&self, cells: &[Cell], squares: &[f64], least: usize) -> Spline {
         let rates = |cell: usize| [0, 1].map(|end| (cells[cell].scales[end] * squares[cell + end]).sqrt());
         let rates = Vec::from_iter((0..cells.len()).map(rates));
         let duration: f64 = rates.iter().map(|[start, end]| 2.0 / (start + end)).sum();
-        let ticks = (duration / self.limits.tick).floor().clamp(1.0, MAX_TICKS);
+        let ticks = (duration / self.limits.tick).floor().max(least as f64).min(MAX_TICKS);
         let [from, to] = [&cells[0].parabola.points[0], &cells[cells.len() - 1].parabola.points[2]];
         let mut points = Vec::with_capacity((ticks as usize + 5) * from.len());
         (0..3).for_each(|_| points.extend_from_slice(from));

@@ -21,6 +21,8 @@ const OPTIMISATION: usize = 20_000_000;
 /// Samplers may be slow, so that second part is at most as many again for each candidate that there has been.
 const REPAIRS: f64 = 10.0;
 const WORK_PER_REPAIR: f64 = 2_000.0;
+/// A candidate that is never sampled for again would be lost, so a lower sampling ratio counts as this.
+const LEAST_RATIO: f64 = 0.25;
 /// A step of grounding counts as this much work.
 const WORK_PER_STEP: usize = 16;
 /// A placeholder stands for one output, but a plan may need several, or wild facts. So streams are called without a plan
@@ -135,7 +137,7 @@ impl<'m, 'p> Planning<'m, 'p> {
     /// Samples for the candidates in `queue`, in proportion to the `work` of the last search.
     fn repair(&mut self, queue: &mut Queue, work: usize) -> Result<(), Halt> {
         let earned = (work as f64 / WORK_PER_REPAIR).min(REPAIRS * queue.pushes() as f64);
-        for _ in 0..(self.solver.sampling_ratio * (REPAIRS + earned)) as usize {
+        for _ in 0..(self.solver.sampling_ratio.max(LEAST_RATIO) * (REPAIRS + earned)) as usize {
             if queue.is_empty() || self.is_content() {
                 break;
             }

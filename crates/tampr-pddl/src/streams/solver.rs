@@ -98,7 +98,7 @@ impl<'a> Solver<'a> {
         Self { effort_weight, ..self }
     }
 
-    /// Scales how much the adaptive algorithm samples for each unit of search.
+    /// Scales how much the adaptive algorithm samples for each unit of search. Less than 0.25 counts as 0.25.
     pub fn sampling_ratio(self, sampling_ratio: f64) -> Self {
         Self { sampling_ratio, ..self }
     }

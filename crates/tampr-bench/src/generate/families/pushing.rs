@@ -39,7 +39,7 @@ fn lay_out(size: usize, build: &Build, rng: &mut Rng) -> Draft {
         draft.region(mark, [length.max(width) + 0.06; 2], end, 0.0).color = Some(nth_color(index));
         let place = start * turned(rng.random_range(-0.1..0.1));
         draft.movable(name, shape, place, 0.0).key("pushable = true").color = Some(nth_color(index));
-        if index % 2 == 1 {
+        if index % 2 == 1 && index / 2 < size / 3 {
             draft.movable(format!("can{}", index / 2 + 1), build.grocery(0.12, rng), end * at(0.03, 0.0), 0.0);
         }
     }

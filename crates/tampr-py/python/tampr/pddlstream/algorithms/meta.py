@@ -21,8 +21,6 @@ ALGORITHMS = ["incremental", *FOCUSED_ALGORITHMS]
 DEFAULT_ALGORITHM = "adaptive"
 
 _HINTS = "max_skeletons max_failures unit_efforts reorder debug hierarchy clean temp_dir"
-_LEAST_RATIO = 0.25
-"""With a `search_sample_ratio` of 0, PDDLStream still resamples its candidates a little. The native solver would not."""
 
 
 def solve(
@@ -64,7 +62,7 @@ def solve(
         "success_cost": success_cost,
         "max_cost": constraints.max_cost,
         "effort_weight": effort_weight or 0,
-        "search_sample_ratio": _LEAST_RATIO if 0 <= search_sample_ratio < _LEAST_RATIO else search_sample_ratio,
+        "search_sample_ratio": search_sample_ratio,
         "initial_complexity": initial_complexity,
         "complexity_step": complexity_step,
         "max_complexity": max_complexity,
