@@ -26,8 +26,12 @@ const HEADINGS: u32 = 72;
 const SPREAD: f64 = 0.6;
 /// Nothing pushes nearer to the ground than this, in metres.
 const LOWEST: f64 = 0.012;
-/// A tool point that is further than this from the body means that the hand pushes, high up, and not its tips.
-const TIPS: f64 = 0.025;
+/// The hand's tips push if it meets the body no higher than this above the tool point, in metres.
+const TIPS: f64 = 0.02;
+/// That must still be so if the hand leans this much further, in radians, so that its palm has room.
+const LEANING: f64 = 0.1;
+/// The hand keeps this far above the ground, so that it does not scrape along it.
+const GROUND_CLEARANCE: f64 = 0.003;
 /// While it is sampled, a pushed body is lifted this far, so that rounding does not press it into the ground.
 const HAIR: f64 = 5e-4;
 
@@ -210,9 +214,17 @@ impl Context<'_> {
             rotation = yawed(heading(wanted) - heading(own)) * level;
         }
         let tool = Pose::from_parts(entry.into(), rotation);
-        let standoff = self.hand_standoff(&tool, -along, &self.world.placed(body, pose))?;
-        let is_sound = standoff < TIPS || self.sampler.effort > 1 || rig.range.level.is_some();
-        is_sound.then(|| Proposal::new(Pose::from(-along * standoff) * tool, Pose::identity()))
+        let placed = self.world.placed(body, pose);
+        let standoff = self.hand_standoff(&tool, -along, &placed)?;
+        let proposal = |shift: Vector| Proposal::new(Pose::from(shift - along * standoff) * tool, Pose::identity());
+        if self.sampler.effort == 1 && rig.range.level.is_none() {
+            // A lean brings each point of the hand forward in proportion to its height.
+            let leaning =
+                Pose::rotation_wrt_point(UnitQuaternion::new(Vector::z().cross(&along) * LEANING), entry.into());
+            let is_by_tips = self.hand_standoff(&(leaning * tool), -along, &placed)? - standoff < TIPS * LEANING;
+            (is_by_tips && !self.screen(&[proposal(-Vector::z() * GROUND_CLEARANCE)]).is_empty()).then_some(())?;
+        }
+        Some(proposal(Vector::zeros()))
     }
 
     /// A pose of a held tool, as level as it was picked, in which some part of it is behind a body.
