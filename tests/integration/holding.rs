@@ -1,8 +1,9 @@
-//! What holds a body besides a surface, and what a held body can do: fixtures, piers, containers and tools.
+//! What holds a body besides a surface, and what a held body can do: fixtures, piers and tools.
 
-use tampr::{Plan, Scene};
+use tampr::{Plan, Planner, Scene};
 use tampr_robot::math::Vector;
 
+use crate::arrangements::{ARM, table_with, thing};
 use crate::planning::{actions, picks};
 use crate::{checked, edited, generated, oracle, scene, text};
 
@@ -25,6 +26,20 @@ fn a_blank_enters_a_chuck_only_along_its_axis() {
 }
 
 #[test]
+fn a_fixture_must_be_there_to_hold_a_body() {
+    let peg = thing("movable", "peg", "cylinder = { radius = 0.02, length = 0.1 }", [0.4, -0.3, 0.05]);
+    let with = |socket: &str, height: f64| {
+        let socket = thing("fixed", "socket", &format!("box = [0.1, 0.1, 0.1]\n{socket}"), [0.5, 0.2, 0.05]);
+        let seat = "held_by = ['socket']\napproach = { direction = [0, 0, -1] }";
+        let things = [peg.clone(), socket, thing("pose", "seat", seat, [0.5, 0.2, height])];
+        "domain = '(define (domain d) (:predicates (there)))'\n".to_owned() + &table_with(ARM, "(at peg seat)", things)
+    };
+    checked(&scene(&with("", 0.13)), 0);
+    assert!(Planner::new().plan(&scene(&with("", 0.17))).unwrap_err().to_string().contains("10 mm from `socket`"));
+    assert!(Scene::parse(&with("while = '(there)'", 0.13), ".").unwrap_err().to_string().contains("not always there"));
+}
+
+#[test]
 fn a_machine_is_shut_for_each_cut_and_no_blank_moves_more_than_twice() {
     let plan = checked(&scene(&text("scenes/tending.toml")), 0);
     let steps = actions(&plan);
@@ -44,26 +59,6 @@ fn a_beam_lies_across_two_piers_and_neither_holds_it_alone() {
     );
     let unfit = edited(&text, "[0.6, -0.1, 0.03], stackable = true", "[0.6, -0.1, 0.03]");
     assert!(scene(&unfit).check(&plan).unwrap_err().message.contains("`beam` rests neither"));
-}
-
-#[test]
-fn a_tote_is_carried_level_with_what_is_in_it() {
-    let text = text("tests/scenes/tote.toml");
-    let plan = checked(&scene(&text), 0);
-    let ends = oracle::end_poses(0.005, &text, &plan, 5e-4);
-    let inside = (ends["tote"].inverse() * ends["apple"]).translation;
-    assert!(
-        (inside - parry3d_f64::math::Vector::new(0.05, 0.02, 0.055)).length() < 1e-6
-            && ends["tote"].translation.y < -0.3
-    );
-    assert!(!picks(&plan).contains(&"apple"));
-
-    // What is in the tote is checked too.
-    let roof = format!(
-        "fixed = [{{ name = 'roof', box = [0.01, 0.01, 0.01], position = {:?} }}, ",
-        ends["apple"].translation.to_array()
-    );
-    assert!(scene(&edited(&text, "fixed = [", &roof)).check(&plan).unwrap_err().message.contains("hits `roof`"));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod arrangements;
 mod awkward;
 mod bad_input;
 mod checking;
+mod containers;
 mod doors;
 mod execution;
 mod experience;

@@ -1,5 +1,6 @@
 //! Bodies that are pushed, by the bare gripper or with a tool.
 
+use tampr::acting::{Executive, Simulation};
 use tampr::{Plan, Planner, Scene, StepKind};
 
 use crate::arrangements::{ARM, table_with, thing};
@@ -95,4 +96,42 @@ fn the_checker_keeps_each_rule_of_a_push() {
 
     let fixed = table_with(ARM, "(and)", [thing("fixed", "post", "box = [0.1, 0.1, 0.1]\npushable = true", [2.0; 3])]);
     assert!(Scene::parse(&fixed, ".").unwrap_err().to_string().contains("only a movable body may have `pushable`"));
+}
+
+#[test]
+fn a_body_is_pushed_over_a_crack_but_not_over_a_gap() {
+    let text = case_to_mark(ARM, WIDE);
+    let plan = checked(&scene(&text), 0);
+    let split = |gap: f64| {
+        let half =
+            |side: f64| format!("{{ box = [0.7, 0.6, 0.04], position = [0, {}, 0] }}", 0.05 + side * (0.3 + gap / 2.0));
+        scene(&edited(&text, "box = [0.7, 1.2, 0.04]", &format!("parts = [{}, {}]", half(1.0), half(-1.0))))
+            .check(&plan)
+    };
+    assert_eq!(split(0.02), Ok(()));
+    assert!(split(0.16).unwrap_err().message.contains("bears it all the way"));
+}
+
+#[test]
+fn a_disc_that_is_too_low_to_push_is_only_a_failure() {
+    let text = "goal = '(at puck turned)'
+        robot = { builtin = 'mobile-base' }
+        region = [{ name = 'floor', size = [6, 4], position = [0, 0, 0] }]
+        pose = [{ name = 'turned', position = [1.5, 0, 0.03], rpy = [0, 0, 1] }]
+        movable = [{ name = 'puck', cylinder = { radius = 0.3, length = 0.06 }, position = [1.5, 0, 0.03], pushable = true }]";
+    assert!(Planner::new().plan(&scene(text)).unwrap_err().to_string().contains("`puck`"));
+}
+
+#[test]
+fn an_executive_pushes_and_puts_leaning_cartons_down_flat() {
+    let pallet = Scene::load(crate::repository("scenes/pallet.toml")).unwrap();
+    for scene in [scene(&case_to_mark(ARM, WIDE)), pallet] {
+        let mut world = Simulation::new(&scene, 0).unwrap();
+        let episode = Executive::new(&scene)
+            .unwrap()
+            .step_limit(30)
+            .time_limit(std::time::Duration::from_secs(60))
+            .run(&mut world);
+        assert_eq!(world.failure(&episode), None);
+    }
 }

@@ -47,7 +47,7 @@ pub struct Executive {
     skeleton: Option<Skeleton>,
     /// The step that has been handed out, until the observation after it.
     pub(crate) under_way: Option<Next>,
-    /// The step that moves the door or drawer that the last step took hold of.
+    /// The step that moves what the last step took hold of, or came up to: a door, a drawer, or a body to push.
     sequel: Option<ProvedStep>,
     steps: usize,
     /// How many observations in a row have asked for another. It is none until the first.
@@ -218,7 +218,7 @@ impl Executive {
             (config.clone(), observation.is_holding),
             &mut news,
         );
-        self.sequel.take_if(|_| self.belief.situation.handled.is_none());
+        self.sequel.take_if(|next| next.step.push.is_none() && self.belief.situation.handled.is_none());
         let view = View::new(setting, &self.eyes, &config, self.belief.situation.held);
         let is_uneasy = self.belief.see(setting, &view, &detections, &mut self.rng, &mut news);
         let unseen = taken.and_then(|next| next.looks_for).filter(|&body| self.belief.particles(body).is_some());
@@ -231,6 +231,7 @@ impl Executive {
         // What was to be made sure of is out of date, so the next decision says anew what is worth observing.
         if !news.is_empty() {
             self.since_step.wanted_observations = 0;
+            self.sequel.take_if(|next| next.step.push.is_some());
         }
         self.repeats = Some(if is_uneasy { self.repeats.unwrap_or(0) + 1 } else { 0 });
         Ok(news)

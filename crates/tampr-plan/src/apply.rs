@@ -53,7 +53,7 @@ impl WorldState {
     }
 
     /// Puts a movable body at a pose, with what is in it.
-    fn move_body(&mut self, scene: &Scene, body: usize, pose: Pose) {
+    pub(crate) fn move_body(&mut self, scene: &Scene, body: usize, pose: Pose) {
         for inside in self.contents(scene, body) {
             self.poses[inside] = pose * self.poses[body].inv_mul(&self.poses[inside]);
         }

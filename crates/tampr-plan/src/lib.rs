@@ -30,7 +30,7 @@ pub use guided::{GUIDED_TOLERANCE, Guide, GuidedMotion, SLIP_DEGREES, SLIP_METRE
 pub use plan::{Cause, CauseKind, FreeMotion, Plan, Stats, Status, Step, StepKind};
 pub use push::{square_entry, tool_contact_fault};
 pub use reader::StepReader;
-pub use stability::tips_over;
+pub use stability::{loose_fixture, tips_over};
 pub use state::{Attachment, GripperState, TOUCH_GAP, WorldState};
 pub use support::{REGION_GRACE, RESTING_GAP, Resting, UPRIGHT_DEGREES, is_in, is_on, meets_top};
 pub use tampr_scene::{POSE_DEGREES, POSE_GRACE};

@@ -49,17 +49,18 @@ impl WorldState {
         let (shape, pose, way) = (&scene.bodies[body], self.poses[body], self.push_to(scene, end));
         let (held, name_of) = (self.grippers[0].attached.map(|it| it.body), |other: usize| &scene.bodies[other].name);
         let after = Pose::from(way) * pose;
-        let is_within =
-            |region: usize| [pose, after].iter().all(|it| self.would_hold(scene, Atom::In { body, region }, it));
+
         let Some(along) = way.try_normalize(SHORTEST) else { return Some("is pushed nowhere".to_owned()) };
         if !shape.is_pushable {
             Some("is not `pushable`".to_owned())
-        } else if let Some(held) = held.filter(|&held| held == body || !scene.bodies[held].is_tool) {
+        } else if let Some(held) =
+            held.filter(|&held| held == body || !scene.bodies[held].is_tool || !self.contents(scene, held).is_empty())
+        {
             Some(format!("cannot be pushed while `{}` is held", name_of(held)))
         } else if let Some(above) = self.burden(scene, body) {
             Some(format!("cannot be pushed while `{}` rests on it", name_of(above)))
-        } else if !(0..scene.regions.len()).any(is_within) {
-            Some("is not pushed within one region".to_owned())
+        } else if !self.can_slide(scene, (body, &pose), way) {
+            Some("is not pushed within one region that bears it all the way".to_owned())
         } else {
             let contact = held.map_or_else(
                 || self.bare_contact_fault(scene, body, along),
@@ -67,6 +68,21 @@ impl WorldState {
             );
             contact.map(str::to_owned).or_else(|| self.release_fault(scene, body, &after, 0.0))
         }
+    }
+
+    /// Whether a body stays within one region as it slides some `way` from a pose, and falls into no gap there.
+    pub fn can_slide(&self, scene: &Scene, (body, pose): (usize, &Pose), way: Vector) -> bool {
+        let at = |share: f64| Pose::from(way * share) * pose;
+        let is_within =
+            |&region: &usize| [0.0, 1.0].iter().all(|&end| self.would_hold(scene, Atom::In { body, region }, &at(end)));
+        let is_borne = |pose: Pose| {
+            let centre = scene.bodies[body].centre_of_mass(&pose).xy();
+            self.resting(scene, body, &pose).base.is_none_or(|base| !base.is_empty() && base.depth(centre) >= 0.0)
+        };
+        let (regions, count) =
+            (Vec::from_iter((0..scene.regions.len()).filter(is_within)), (way.norm() / OFF_LINE).ceil());
+        regions.iter().any(|&region| scene.regions[region].floor.patches.is_none())
+            || !regions.is_empty() && (1..count as usize).all(|step| is_borne(at(step as f64 / count)))
     }
 
     fn bare_contact_fault(&self, scene: &Scene, body: usize, along: Vector) -> Option<&'static str> {

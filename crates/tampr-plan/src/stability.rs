@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::Scene;
-use tampr_scene::geometry::{Point, Polygon, RigidBody, Turning, way_up};
+use tampr_scene::geometry::{LEVEL, Point, Polygon, RigidBody, Skin, Turning, way_up};
 
-use crate::support::{LEVEL, contact_patches, feet, hull_of, resting};
+use crate::support::{contact_patches, feet, hull_of, resting};
 use crate::{RESTING_GAP, Resting, UPRIGHT_DEGREES, WorldState};
 
 /// A body may rock by this much as it comes to rest, as a hammer does onto its handle.
 const ROCKING_DEGREES: f64 = 10.0;
+/// A fixture holds nothing that is further from it than this, in metres.
+const FIXTURE_GAP: f64 = 0.01;
 
 /// Whether a body that is let go on a level surface would fall over, and not only rock a little. A tilted body is
 /// exempt, since a robot that cannot turn it flat could never move it at all.
@@ -42,6 +44,19 @@ fn way_fault(body: &RigidBody, pose: &Pose, is_fixed: bool) -> Option<&'static s
     }
 }
 
+/// Why the fixture at `pose` would not hold a body, in words that follow its name.
+pub fn loose_fixture(scene: &Scene, body: usize, pose: &Pose) -> Option<String> {
+    let (holders, placed) = (scene.fixture_at(pose)?.1, scene.bodies[body].form(Skin::None).at(pose));
+    let is_near = |holder: &RigidBody| holder.form(Skin::None).at(&holder.pose).is_within(&placed, FIXTURE_GAP);
+    (!holders.iter().any(|&holder| is_near(&scene.bodies[holder]))).then(|| {
+        format!(
+            "would be over {:.0} mm from `{}`, which is to hold it",
+            1e3 * FIXTURE_GAP,
+            scene.bodies[holders[0]].name
+        )
+    })
+}
+
 impl WorldState {
     /// What would hold a body up if it were let go at `pose`.
     pub fn resting(&self, scene: &Scene, body: usize, pose: &Pose) -> Resting {
@@ -56,18 +71,19 @@ impl WorldState {
         if let Some(cause) = way_fault(shape, pose, is_fixed) {
             return Some(cause.to_owned());
         } else if is_fixed {
-            return None;
+            return loose_fixture(scene, body, pose);
         } else if !found.is_allowed {
             return Some(
                 "rests neither in a region nor, with its centre of mass over it, on a stackable body".to_owned(),
             );
         }
-        if tips_over(shape, pose) {
+        let contents = self.contents(scene, body);
+        let centre = pose.transform_point(&self.laden_centre(scene, body, &contents).into()).coords.xy();
+        if tips_over(shape, pose) || !contents.is_empty() && hull_of(feet(shape, pose).iter()).depth(centre) < 0.0 {
             return Some("would tip over, since its centre of mass is far from over its own feet".to_owned());
         }
         if let Some(base) = &found.base {
             // A body that began tilted is as steady as it can be once all of its feet are on something.
-            let centre = shape.centre_of_mass(pose).xy();
             let own = hull_of(feet(shape, pose).iter()).depth(centre);
             if base.is_empty() {
                 return Some("has nothing under it there".to_owned());
@@ -77,10 +93,21 @@ impl WorldState {
         }
         found.supports.first()?;
         let mut after = self.clone();
-        after.poses[body] = *pose;
+        after.move_body(scene, body, *pose);
         after.supports.extend(found.supports.iter().map(|&below| [body, below]));
         let toppled = after.toppled_since(self, scene, body, margin)?;
         Some(format!("would topple `{}`, whose load is then not over what it stands on", scene.bodies[toppled].name))
+    }
+
+    /// The centre of mass of a body and its contents together, in the body's frame.
+    fn laden_centre(&self, scene: &Scene, body: usize, contents: &[usize]) -> Vector {
+        let own = scene.bodies[body].centre_of_mass(&Pose::identity());
+        let masses = contents.iter().chain([&body]).map(|&it| scene.bodies[it].mass());
+        let moments = contents.iter().map(|&it| {
+            (scene.bodies[it].centre_of_mass(&self.poses[body].inv_mul(&self.poses[it])) - own)
+                * scene.bodies[it].mass()
+        });
+        if contents.is_empty() { own } else { own + moments.sum::<Vector>() / masses.sum::<f64>() }
     }
 
     /// The body that would topple if `body` were lifted off, having been a counterweight.
@@ -107,7 +134,7 @@ impl WorldState {
     }
 
     /// Those of `bodies` whose weight, with all that they bear, does not fall `margin` inside their contacts.
-    fn unsteady(&self, scene: &Scene, bodies: &[usize], margin: f64) -> Vec<usize> {
+    pub(crate) fn unsteady(&self, scene: &Scene, bodies: &[usize], margin: f64) -> Vec<usize> {
         let mut stack: Vec<usize> =
             bodies.iter().flat_map(|&body| self.above(body)).chain(bodies.iter().copied()).collect();
         stack.retain(|&body| body < scene.movable_count);

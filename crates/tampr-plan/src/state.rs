@@ -6,11 +6,11 @@ use smallvec::SmallVec;
 use tampr_collision::{BodySet, Form};
 use tampr_robot::Config;
 use tampr_robot::math::Pose;
-use tampr_scene::geometry::{Skin, is_near, way_up};
+use tampr_scene::geometry::{LEVEL, Skin, is_near, way_up};
 use tampr_scene::{Atom, Axis, Formula, POSE_DEGREES, POSE_GRACE, Scene};
 
 use crate::closure;
-use crate::support::{LEVEL, REGION_GRACE, RESTING_GAP, is_in, is_on, meets_top, supports_among};
+use crate::support::{REGION_GRACE, RESTING_GAP, is_in, is_on, meets_top, supports_among};
 
 /// A held body touches another from this near.
 pub const TOUCH_GAP: f64 = 0.002;
@@ -120,14 +120,25 @@ impl WorldState {
         if scene.bodies[body].is_container { self.above(body) } else { Vec::new() }
     }
 
-    /// A body that rests or leans on `body`, and is not in it. That has to go before `body` can be lifted or pushed.
+    /// The sum of the stated masses of what is in a body.
+    pub fn mass_in(&self, scene: &Scene, body: usize) -> f64 {
+        self.contents(scene, body).into_iter().filter_map(|it| scene.bodies[it].stated_mass()).sum()
+    }
+
+    /// A body that rests or leans on `body`, and is not wholly in it. That has to go before `body` can be lifted or pushed.
     pub fn burden(&self, scene: &Scene, body: usize) -> Option<usize> {
         let regions = || (0..scene.regions.len()).filter(|&region| scene.regions[region].frame == Some(body));
         let is_inside = |above: usize| {
             scene.bodies[body].is_container
                 && regions().any(|region| self.holds(scene, Atom::In { body: above, region }))
         };
-        self.supports.iter().find(|&&[above, below]| below == body && !is_inside(above)).map(|&[above, _]| above)
+        let contents = self.contents(scene, body);
+        let needs_outside = |&it: &usize| {
+            self.supports.iter().any(|&[above, below]| above == it && below != body && !contents.contains(&below))
+                || !is_inside(it) && !self.unsteady(scene, &[it], 0.0).is_empty()
+        };
+        let on_top = self.supports.iter().find(|&&[above, below]| below == body && !is_inside(above));
+        on_top.map(|&[above, _]| above).or_else(|| contents.iter().copied().find(needs_outside))
     }
 
     /// The movable bodies that the grippers hold, and what is in those.
@@ -197,7 +208,8 @@ impl WorldState {
             Atom::Touches { body, other } => {
                 let [own, theirs] = [(body, *pose), (other, self.pose_of(scene, other))]
                     .map(|(it, at)| bodies[it].form(Skin::None).at(&at));
-                body != other && own.is_within(&theirs, TOUCH_GAP)
+                let exists = scene.conditional_bodies(&self.facts, false).all(|absent| absent != other);
+                body != other && exists && own.is_within(&theirs, TOUCH_GAP)
             }
             Atom::At { pose: wanted, .. } => {
                 // A body that is released at the pose then settles onto its support, which does not count against it.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use smallvec::SmallVec;
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::Scene;
-use tampr_scene::geometry::{Polygon, RigidBody, Skin, way_up};
+use tampr_scene::geometry::{LEVEL, Polygon, RigidBody, Skin, way_up};
 
 /// How far a footprint may overhang a region.
 pub const REGION_GRACE: f64 = 0.001;
@@ -17,8 +17,7 @@ pub const UPRIGHT_DEGREES: f64 = 1.0;
 const HOVERING_GAP: f64 = 0.01;
 /// A tilted body leans on those that it would sink into within this distance.
 const LEANING_GAP: f64 = 0.004;
-/// The cosine of a degree.
-pub(crate) const LEVEL: f64 = 0.99985;
+
 /// Two faces that overlap by less than this, in square metres, only meet along an edge.
 const LEAST_AREA: f64 = 1e-7;
 

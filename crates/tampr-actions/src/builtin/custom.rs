@@ -67,38 +67,40 @@ pub(super) fn sample(
 
 /// Adds the segments to a draft. Each free motion may end in several postures, of which `tries` are followed in all.
 fn extend(context: &mut Context, mut draft: Draft, segments: &[Segment], tries: &mut usize) -> Option<Candidate> {
-    let Some((segment, rest)) = segments.split_first() else { return Some(draft.candidate) };
-    let inward = |pose: &Pose| Pose::from(-context.scene.robot().origin) * pose;
-    match segment {
-        Segment::Free(tool) => {
-            return postures(context, &draft, inward(tool)).into_iter().find_map(|config| {
-                *tries = tries.checked_sub(1)?;
-                let draft = draft.clone().moved(context, Motion::Free(None), config)?;
-                extend(context, draft, rest, tries)
-            });
-        }
-        Segment::Joints(values) => {
-            draft = draft.moved(context, Motion::Free(None), context.scene.robot().inward(values).ok()?)?
-        }
-        Segment::Straight(tools) => {
-            let (tools, load) = (Vec::from_iter(tools.iter().map(inward)), draft.load(context));
-            tools.iter().all(|tool| tool.to_matrix().sum().is_finite()).then_some(())?;
-            let path = context.straight_through(&draft.config, &tools, load)?;
-            let end = path.path().last()?.clone();
-            draft = draft.moved(context, Motion::Guided(path), end)?;
-        }
-        Segment::Grasp(name) => {
-            let body = posed_body(context, name).filter(|_| draft.held.is_none())?;
-            let grasp = context.rig.tool_pose(&draft.config).inv_mul(&context.snapshot.poses[body]);
-            draft.held = Some((body, grasp));
-            draft.end_with(context, Ending::Attach(body));
-        }
-        Segment::Release => {
-            draft.held.take()?;
-            draft.end_with(context, Ending::Release);
+    let origin = context.scene.robot().origin;
+    let inward = |pose: &Pose| Pose::from(-origin) * pose;
+    for (index, segment) in segments.iter().enumerate() {
+        match segment {
+            Segment::Free(tool) => {
+                return postures(context, &draft, inward(tool)).into_iter().find_map(|config| {
+                    *tries = tries.checked_sub(1)?;
+                    let draft = draft.clone().moved(context, Motion::Free(None), config)?;
+                    extend(context, draft, &segments[index + 1..], tries)
+                });
+            }
+            Segment::Joints(values) => {
+                draft = draft.moved(context, Motion::Free(None), context.scene.robot().inward(values).ok()?)?
+            }
+            Segment::Straight(tools) => {
+                let (tools, load) = (Vec::from_iter(tools.iter().map(inward)), draft.load(context));
+                tools.iter().all(|tool| tool.to_matrix().sum().is_finite()).then_some(())?;
+                let path = context.straight_through(&draft.config, &tools, load)?;
+                let end = path.path().last()?.clone();
+                draft = draft.moved(context, Motion::Guided(path), end)?;
+            }
+            Segment::Grasp(name) => {
+                let body = posed_body(context, name).filter(|_| draft.held.is_none())?;
+                let grasp = context.rig.tool_pose(&draft.config).inv_mul(&context.snapshot.poses[body]);
+                draft.held = Some((body, grasp));
+                draft.end_with(context, Ending::Attach(body));
+            }
+            Segment::Release => {
+                draft.held.take()?;
+                draft.end_with(context, Ending::Release);
+            }
         }
     }
-    extend(context, draft, rest, tries)
+    Some(draft.candidate)
 }
 
 /// Postures with the tool at a pose, the quickest to get to first.

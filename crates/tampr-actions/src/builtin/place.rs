@@ -6,7 +6,7 @@ use std::f64::consts::{PI, TAU};
 use smallvec::SmallVec;
 use tampr_motion::Target;
 use tampr_plan::{
-    Cause, CauseKind, Label, REGION_GRACE, StepKind, UPRIGHT_DEGREES, is_in, is_on, meets_top, tips_over,
+    Cause, CauseKind, Label, REGION_GRACE, StepKind, UPRIGHT_DEGREES, is_in, is_on, loose_fixture, meets_top, tips_over,
 };
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::geometry::{RigidBody, SupportRegion, Turning};
@@ -105,6 +105,11 @@ impl Action for Place {
             _ => phrase(scene, destination),
         };
         let message = match (reason, destination) {
+            (FailureReason::NoRoom | FailureReason::PlaceOutOfReach, Destination::Aside)
+                if scene.regions.is_empty() =>
+            {
+                format!("`{name}` has to be put down, but the scene has no region to put it in")
+            }
             (FailureReason::NoRoom, _) if tips_over(&scene.bodies[body], &scene.bodies[body].pose) => {
                 format!(
                     "`{name}` would tip over wherever it is put, since its centre of mass is far from over its own feet"
@@ -112,7 +117,7 @@ impl Action for Place {
             }
             (FailureReason::NoRoom, Destination::Pose(pose)) if !can_rest(scene, body, &scene.poses[pose].1) => {
                 format!(
-                    "`{name}` {place} would rest neither in a region nor, with its centre of mass over it, on a stackable body"
+                    "`{name}` {place} would rest neither in a region nor, with its centre of mass over it, on a stackable body, and the pose has no `held_by`"
                 )
             }
             (FailureReason::NoRoom, _) => format!("no room was found for `{name}` {place} where it would stand firm"),
@@ -123,7 +128,7 @@ impl Action for Place {
                     _ => "",
                 };
                 let hint = if hint.is_empty() && scene.bodies[body].turning == Turning::Free {
-                    ", the way up that it must have"
+                    " with it turned as it must be"
                 } else {
                     hint
                 };
@@ -155,7 +160,12 @@ impl Action for Place {
                     .or_else(|| beyond(rig.distance_beyond_reach(&slab?) - shape.diameter()))
             }
             Destination::Pose(pose) => {
-                beyond(rig.distance_beyond_reach(&world.placed(body, &scene.poses[pose].1)) - 0.02 * shape.diameter())
+                let at = &scene.poses[pose].1;
+                let loose = loose_fixture(scene, body, at)
+                    .map(|why| format!("`{}` {} {why}", shape.name, phrase(scene, destination)));
+                loose
+                    .map(|message| Cause::new(CauseKind::NoRoom, message))
+                    .or_else(|| beyond(rig.distance_beyond_reach(&world.placed(body, at)) - 0.02 * shape.diameter()))
             }
             _ => None,
         };

@@ -87,7 +87,7 @@ impl Action for Push {
         let (name, place) =
             (&scene.bodies[body].name, super::place::phrase(scene, aim.destination().unwrap_or(Destination::Aside)));
         let why = match reason {
-            FailureReason::NoRoom => "no straight pushes within a region leave it there",
+            FailureReason::NoRoom => "no straight pushes within a region leave it there, and a push never turns a body",
             FailureReason::NoApproach | FailureReason::NoCarry => "no path leads behind it",
             _ => "the robot cannot follow it all the way",
         };

@@ -1,6 +1,7 @@
 //! What the built-in actions share in reading labels and in explaining failures.
 
 use tampr_plan::{Cause, CauseKind, Event, Label};
+use tampr_scene::geometry::Grasps;
 use tampr_scene::{Scene, Site, Stroke};
 
 use crate::FailureReason;
@@ -55,6 +56,11 @@ pub(super) fn validate_only_moves(label: &Label) -> Result<(), String> {
 pub(super) fn explain_grasp(scene: &Scene, body: usize, reason: FailureReason) -> Cause {
     let name = &scene.bodies[body].name;
     let message = match reason {
+        FailureReason::NoGrasp if matches!(scene.bodies[body].grasps, Grasps::Sampled(_)) => {
+            format!(
+                "the grasp sampler of `{name}` gave no pose of the tool, in the body's frame, at which the gripper holds it"
+            )
+        }
         FailureReason::NoGrasp if scene.rig().is_parallel() => format!(
             "no grasp of `{name}` was found: the fingers need two opposite sides, over 8 mm apart and less than their opening, unless the body lists its `grasps`"
         ),

@@ -117,6 +117,13 @@ impl Performance<'_> {
             .filter(move |&body| self.now.poses[body] != self.before.poses[body] && !carried.contains(&body))
     }
 
+    /// Whether earlier phases have changed what is in a body, so that the world's shape for it is out of date.
+    fn is_repacked(&self, body: usize) -> bool {
+        let contents = [self.before, &self.now].map(|state| state.contents(self.scene, body)).concat();
+        let was_taken = |&it: &usize| self.stages.iter().any(|stage| stage.held.is_some_and(|(held, _)| held == it));
+        contents.iter().any(was_taken)
+    }
+
     fn attach(&mut self, body: usize, stage: &mut Stage) -> Result<(), FailureReason> {
         let (scene, rig, shape) = (self.scene, self.rig, &self.scene.bodies[body]);
         let grasp = rig.tool_pose(&self.now.config).inv_mul(&self.now.poses[body]);
@@ -126,6 +133,12 @@ impl Performance<'_> {
             return Err(FailureReason::GraspsObstructed);
         } else if body < scene.movable_count && self.now.toppled_by_lifting(scene, body).is_some() {
             return Err(FailureReason::Counterweight);
+        } else if self.is_repacked(body) {
+            return Err(FailureReason::GraspsObstructed);
+        } else if body < scene.movable_count
+            && self.world.weight(body, &grasp).is_some_and(|(it, _)| it.mass > scene.robot().payload)
+        {
+            return Err(FailureReason::TooHeavy);
         }
         if rig.fingers.is_some() {
             // A listed grasp is taken on trust, even if the fingers never touch the body.

@@ -7,7 +7,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use tampr_plan::{StepKind, square_entry};
 use tampr_robot::math::{LANES, Pose, Vector};
-use tampr_scene::{Atom, Grip, Stroke};
+use tampr_scene::{Grip, Stroke};
 
 use super::contact::outer_point;
 use super::surface::{bearing, symmetry};
@@ -62,14 +62,15 @@ impl Context<'_> {
             let way = (way - pose.translation.vector).xy().push(0.0);
             let sides = Vec::from_iter(sides.iter().copied().chain(way.try_normalize(SHORTEST).filter(|_| is_round)));
             let count = 1 + draw % (TRIES + self.sampler.effort.ilog2() as usize);
-            let Some(legs) =
-                self.legs(way, if count == 1 && is_round { &sides[sides.len() - 1..] } else { &sides }, count)
-            else {
+            let Some(legs) = self.legs(
+                way,
+                if count == 1 && is_round { &sides[sides.len().saturating_sub(1)..] } else { &sides },
+                count,
+            ) else {
                 continue;
             };
             let end = Pose::from(legs.iter().sum::<Vector>()) * pose;
-            let Some(appraisal) =
-                self.stays_in_regions(body, &legs).then(|| self.appraise(body, surface, &end)).flatten()
+            let Some(appraisal) = self.can_slide(body, &legs).then(|| self.appraise(body, surface, &end)).flatten()
             else {
                 continue;
             };
@@ -123,15 +124,13 @@ impl Context<'_> {
         (turns && legs.iter().all(|leg| leg.norm() >= SHORTEST)).then_some(legs)
     }
 
-    /// Whether each push begins and ends in one region.
-    fn stays_in_regions(&self, body: usize, legs: &[Vector]) -> bool {
+    /// Whether the body can slide along each leg in turn.
+    fn can_slide(&self, body: usize, legs: &[Vector]) -> bool {
         let mut pose = self.snapshot.poses[body];
         legs.iter().all(|&leg| {
-            let ends = [pose, Pose::from(leg) * pose];
-            pose = ends[1];
-            (0..self.scene.regions.len()).any(|region| {
-                ends.iter().all(|end| self.snapshot.would_hold(self.scene, Atom::In { body, region }, end))
-            })
+            let from = pose;
+            pose = Pose::from(leg) * from;
+            self.snapshot.can_slide(self.scene, (body, &from), leg)
         })
     }
 
@@ -185,7 +184,7 @@ impl Context<'_> {
         })
     }
 
-    /// A height to push at, low enough that the body slides before it tips.
+    /// A height to push at. It is low enough that the body slides before it tips, unless that has failed.
     fn pushing_height(&mut self, (body, pose): (usize, &Pose), along: Vector) -> f64 {
         let shape = &self.scene.bodies[body];
         let ([bottom, top], front) = (shape.heights(pose), shape.span(pose, along)[1]);
@@ -206,6 +205,8 @@ impl Context<'_> {
         let (approach, side) = (along * pitch.cos() - Vector::z() * pitch.sin(), Vector::z().cross(&along));
         let basis =
             |approach: Vector, side: Vector| Rotation3::from_basis_unchecked(&[approach, side, approach.cross(&side)]);
+        // A hand that is too wide to pass something may pass it edge on, with one finger leading.
+        let side = if self.sampler.effort > 1 && rng.random_ratio(1, 3) { approach.cross(&side) } else { side };
         let side = if rng.random() { side } else { -side };
         let mut rotation = UnitQuaternion::from(basis(approach, side) * basis(rig.gripper.approach, across).inverse());
         if let Some(level) = rig.range.level {

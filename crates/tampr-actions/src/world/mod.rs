@@ -214,7 +214,7 @@ impl<'a> CollisionWorld<'a> {
         let scene = self.scene;
         let laden = |body: usize| {
             let resting = state.laden_form(scene, body, |it| self.forms[it].clone())?;
-            let mass = state.contents(scene, body).into_iter().filter_map(|it| scene.bodies[it].stated_mass()).sum();
+            let mass = state.mass_in(scene, body);
             Some((body, [resting, state.laden_form(scene, body, |it| self.carried_form(it).clone())?], mass))
         };
         self.laden =
@@ -256,11 +256,9 @@ impl<'a> CollisionWorld<'a> {
         }
     }
 
-    /// The mass that the robot carries with such a load, and where that is mounted, if the body's is stated.
+    /// The mass that the robot carries with such a load, and where that is mounted, if it is stated.
     pub(crate) fn weight(&self, body: usize, grasp: &Pose) -> Option<(Inertia, Mounting)> {
-        let (mut inertia, mounting) = self.scene.rig().weight(&self.scene.bodies[body], grasp)?;
-        inertia.mass += self.laden(body).map_or(0.0, |(.., mass)| *mass);
-        Some((inertia, mounting))
+        self.scene.rig().weight((&self.scene.bodies[body], self.laden(body).map_or(0.0, |(.., mass)| *mass)), grasp)
     }
 
     fn laden(&self, body: usize) -> Option<&(usize, [Form; 2], f64)> {

@@ -22,7 +22,7 @@ impl Setting {
             Some(message.strip_prefix("step 1 ").unwrap_or(&message).to_owned())
         };
         let mut motion = Step::new(&step.action, step.kind);
-        (motion.path, motion.trajectory) = (step.path.clone(), step.trajectory.clone());
+        (motion.path, motion.trajectory, motion.push) = (step.path.clone(), step.trajectory.clone(), step.push.clone());
         let before = self.state(situation);
         let fingers = before.grippers[0].fingers;
         fault(before, &motion).or_else(|| {

@@ -48,7 +48,7 @@ impl<'a> Layout<'a> {
                 &grasp,
             )
         });
-        let weight = situation.held.and_then(|(body, grasp)| scene.rig().weight(&scene.bodies[body], &grasp));
+        let weight = situation.held.and_then(|(body, grasp)| scene.rig().weight((&scene.bodies[body], 0.0), &grasp));
         Self { setting, obstacles, bodies, solid, robot, load, weight }
     }
 

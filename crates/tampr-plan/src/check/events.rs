@@ -77,6 +77,8 @@ impl Rules<'_> {
                     ViolationKind::Support,
                     format!("cannot be picked up, since `{}` would topple", name_of(other)),
                 );
+            } else if shape.stated_mass().unwrap_or(0.0) + state.mass_in(scene, body) > scene.robot().payload {
+                return fault(ViolationKind::Grasp, "is heavier than the robot's `payload`".to_owned());
             }
         }
         let grasp = rig.tool_pose(&state.config).inv_mul(&state.poses[body]);

@@ -219,6 +219,9 @@ impl Planning<'_> {
             let mut ways: Vec<Set> = Vec::new();
             // A second look avoids what the first went through, in case the gripper can come from another side.
             for _ in 0..1 + usize::from(self.world.scene.rig().is_parallel() || sampler.effort > 1) {
+                if (self.is_halted)() {
+                    break;
+                }
                 let others = (0..board.spots.len()).filter(|&other| other != index && neighbours >> other & 1 == 0);
                 let soft = others.map(|other| (first + other, penalties.get(&other).copied().unwrap_or(1.0)));
                 let way = self.blockers_of_pick((&supposed, body), &board.others, soft.collect(), sampler);

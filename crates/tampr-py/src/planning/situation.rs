@@ -95,7 +95,11 @@ pub(super) fn sample(
 ) -> PyResult<Option<Vec<Segment>>> {
     let shown = Situation { scene: scene.clone_ref(sampler.py()), draw: situation.draw.clone() };
     let answer = Some(sampler.call1((shown,))?).filter(|answer| !answer.is_none());
-    answer.map(|answer| answer.try_iter()?.map(|item| segment(&item?, &scene.get().inner)).collect()).transpose()
+    let Some(answer) = answer else { return Ok(None) };
+    let items = answer.try_iter().map_err(|_| {
+        pyo3::exceptions::PyTypeError::new_err("an action's sampler must give a list of segments, or None")
+    })?;
+    items.map(|item| segment(&item?, &scene.get().inner).map(Some)).collect()
 }
 
 fn segment(item: &Bound<PyAny>, scene: &tampr::Scene) -> PyResult<Segment> {

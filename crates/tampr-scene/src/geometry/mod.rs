@@ -25,7 +25,7 @@ pub use polygon::{Point, Polygon};
 pub use region::{Floor, Region, SupportRegion};
 pub use rigid::{Grasps, PlacementSampler, RigidBody};
 pub use skin::Skin;
-pub use stance::Turning;
+pub use stance::{LEVEL, Turning};
 
 /// The direction of a frame that points up.
 pub fn way_up(pose: &Pose) -> Vector {

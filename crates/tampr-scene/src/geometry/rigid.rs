@@ -54,7 +54,8 @@ pub struct RigidBody {
 struct Derived {
     volume_and_centroid: OnceLock<(f64, Vector)>,
     ball: OnceLock<(Vector, f64)>,
-    first_faces: Faces,
+    /// The pose that it had when its faces were first asked for, and those. An executive changes where a body starts.
+    first_faces: OnceLock<(Pose, Faces)>,
     stances: OnceLock<Vec<(Vector, Faces)>>,
 }
 
@@ -172,9 +173,10 @@ impl RigidBody {
         self.given_mass
     }
 
-    /// If its mass is stated: that mass, spread as through a box of its size.
-    pub(crate) fn inertia(&self) -> Option<tampr_robot::Inertia> {
-        let (mass, squares) = (self.given_mass?, self.size().map(|side| side * side));
+    /// Its stated mass and some `more`, spread as through a box of its size. There is none if neither is known.
+    pub(crate) fn inertia(&self, more: f64) -> Option<tampr_robot::Inertia> {
+        let mass = self.given_mass.or((more > 0.0).then_some(0.0))? + more;
+        let squares = self.size().map(|side| side * side);
         let tensor = nalgebra::Matrix3::from_diagonal(&squares.map(|own| mass * (squares.sum() - own) / 12.0));
         Some(tampr_robot::Inertia { mass, pose: self.centre_of_mass(&Pose::identity()).into(), tensor })
     }
@@ -237,9 +239,10 @@ impl RigidBody {
 
     /// A mesh's faces take long to find, so those of the first way up and of each stance are kept.
     fn remembered_faces(&self, pose: &Pose, kind: usize, find: impl Fn(&Pose) -> Arc<[Face]>) -> Arc<[Face]> {
-        let way = way_up(pose);
-        if self.turning == Turning::Never || way.dot(&way_up(&self.pose)) > SAME_WAY {
-            return self.derived.first_faces[kind].get_or_init(|| find(&self.pose)).clone();
+        let (way, (first, faces)) =
+            (way_up(pose), self.derived.first_faces.get_or_init(|| (self.pose, Faces::default())));
+        if self.turning == Turning::Never || way.dot(&way_up(first)) > SAME_WAY {
+            return faces[kind].get_or_init(|| find(first)).clone();
         }
         match self.stance_table().iter().find(|(stance, _)| stance.dot(&way) > SAME_WAY) {
             Some((stance, faces)) => faces[kind].get_or_init(|| find(&Self::turned(&Pose::identity(), stance))).clone(),

@@ -7,8 +7,9 @@ use tampr_robot::math::{Pose, Vector, rotation_onto};
 
 use super::{Geometry, Part, Polygon, Primitive, RigidBody, way_up};
 
-/// The cosine and the sine of a degree.
-const LEVEL: f64 = 0.99985;
+/// The cosine of a degree.
+pub const LEVEL: f64 = 0.99985;
+/// Its sine.
 const SLOPE: f64 = 0.01745;
 /// Points this near to the lowest one, in metres, touch the surface too.
 const TOUCHING: f64 = 3e-4;

@@ -46,7 +46,8 @@ pub struct PreparedRobot {
     /// The gripper's tool point, and its greatest speed.
     pub(super) tool: Option<(Mounting, f64)>,
     pub(super) approach_speed: f64,
-    pub(super) payload: f64,
+    #[doc(hidden)]
+    pub payload: f64,
 }
 
 impl Robot {

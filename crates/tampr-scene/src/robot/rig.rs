@@ -90,9 +90,10 @@ impl Rig {
         load.upright(self.tool.offset * grasp * way_up(&body.pose), CARRYING_DEGREES.to_radians())
     }
 
-    /// The mass that the robot carries when it holds a body so, and where that is mounted, if the body's is stated.
-    pub fn weight(&self, body: &RigidBody, grasp: &Pose) -> Option<(Inertia, Mounting)> {
-        Some((body.inertia()?, Mounting { frame: self.tool.frame, offset: self.tool.offset * grasp }))
+    /// The mass that the robot carries when it holds a body so, and where that is mounted, if it is stated. The
+    /// body has `contents` of so many kilograms.
+    pub fn weight(&self, (body, contents): (&RigidBody, f64), grasp: &Pose) -> Option<(Inertia, Mounting)> {
+        Some((body.inertia(contents)?, Mounting { frame: self.tool.frame, offset: self.tool.offset * grasp }))
     }
 
     /// The value that the fingers' joint starts at, or zero if there is none.

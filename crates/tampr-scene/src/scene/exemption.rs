@@ -80,6 +80,12 @@ impl Scene {
         });
         let holders = holders.collect::<Result<Vec<_>, Fault>>()?;
         holders.first().ok_or_else(|| fault("`held_by` must not be empty".to_owned()))?;
+        if let Some((body, _)) = self.conditions.iter().find(|(body, _)| holders.contains(body)) {
+            return Err(fault(format!(
+                "`{}` has a `while`, so it is not always there to hold a body",
+                self.bodies[*body].name
+            )));
+        }
         let inward =
             self.strokes.iter().find(|(site, _)| *site == Site::Pose(pose)).and_then(|(_, it)| it[0].direction);
         let inward = inward.ok_or_else(|| {
@@ -104,8 +110,11 @@ impl Scene {
             match atom {
                 Atom::At { body, pose } if tilt(body, pose) > POSE_DEGREES => self.bodies[body].turning = Turning::Free,
                 Atom::Up { body, .. } => self.bodies[body].turning = Turning::Free,
+                // What is in a container would fall out, and nothing says where to.
                 Atom::HeldAt { body, pose }
-                    if self.bodies[body].is_upright && tilt(body, pose) > CARRYING_DEGREES / 2.0 =>
+                    if self.bodies[body].is_upright
+                        && !self.bodies[body].is_container
+                        && tilt(body, pose) > CARRYING_DEGREES / 2.0 =>
                 {
                     self.exemptions.push(Exemption { pose, kind: ExemptionKind::Pouring { body } });
                 }

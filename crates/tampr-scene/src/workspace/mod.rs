@@ -105,7 +105,7 @@ impl Workspace<'_> {
         let Mounting { frame, offset } = self.robot.link(link)?;
         let mounting = Mounting { frame, offset: offset * body.pose() };
         self.load = Some((self.robot.shapes.load(&body.rigid.form(Skin::Load), &mounting), body.rigid.name.clone()));
-        self.weight = body.rigid.inertia().map(|inertia| (inertia, mounting));
+        self.weight = body.rigid.inertia(0.0).map(|inertia| (inertia, mounting));
         Ok(self)
     }
 
