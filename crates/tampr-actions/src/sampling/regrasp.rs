@@ -33,6 +33,11 @@ impl Context<'_> {
     pub(super) fn suiting_sequel<'c>(&mut self, body: usize, mut drawn: Vec<Proposal<'c>>) -> Vec<Proposal<'c>> {
         let (shape, approach) = (&self.scene.bodies[body], self.rig.gripper.approach);
         let Some(sequel) = self.sequel else { return drawn };
+        // The grasps that a regrasp was made for work at the destination. Easier ones, which may not, must not crowd them out.
+        let is_known = |proposal: &Proposal| self.lookahead.grasps.contains(&proposal.grasp);
+        if drawn.iter().any(is_known) {
+            drawn.retain(is_known);
+        }
         let grasps = Vec::from_iter(drawn.iter().map(|proposal| proposal.grasp));
         let (suited, way) = match sequel {
             Sequel::Way(way) => (self.clear_of_ground(body, &way, &grasps), way),

@@ -54,9 +54,15 @@ impl Planning<'_> {
         }
         let can_go_first = |other: &&Arc<Candidate>| {
             let pending = other.ground.aim.handled(scene).and_then(|body| state.batch.pending_for(body));
-            // Doors are shut last, so a body that is in their way is dealt with then.
+            // Doors are shut last. Only the last body waits for one, and only if it can still be moved afterwards.
             let is_alike = aim.body().is_some() == other.ground.aim.body().is_some();
-            pending == Some(other.ground) && is_alike || state.waiting.iter().any(|wait| wait.ground == other.ground)
+            let is_last_outside = || {
+                aim.body().is_some()
+                    && state.pending().all(|it| it.aim.body().is_none_or(|body| Some(body) == aim.body()))
+                    && self.end_of(state, other).is_some_and(|door| !crosses(&self.world, candidate.paths(), &door))
+            };
+            pending == Some(other.ground) && (is_alike || is_last_outside())
+                || state.waiting.iter().any(|wait| wait.ground == other.ground)
         };
         let gives_way = aim.parked().is_none() && state.waiting.last().is_some_and(|wait| !wait.insists);
         let mut rivals = state.candidates.iter().filter(|_| gives_way).filter(can_go_first);
