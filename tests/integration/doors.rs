@@ -59,6 +59,29 @@ fn clears_what_stands_in_the_swing_of_a_door() {
 }
 
 #[test]
+fn a_door_is_shut_before_a_body_returns_to_its_swing() {
+    let vase = r#"movable = [{ name = "vase", box = [0.05, 0.05, 0.26], position = [0.56, 0.02, 0.13] }, "#;
+    let mat = r#"region = [{ name = "mat", size = [0.08, 0.08], position = [0.56, 0.02, 0] }, "#;
+    let text = edited(&edited(CUPBOARD, "movable = [", vase), "region = [", mat);
+    for seed in 0..3 {
+        let plan = solve(&scene(&edited(&text, "(closed door)", "(closed door) (in vase mat)")), seed);
+        assert_eq!(crate::planning::picks(&plan).iter().filter(|&&body| body == "vase").count(), 2);
+    }
+}
+
+#[test]
+fn a_peg_that_is_regrasped_for_a_socket_behind_a_door_is_not_regrasped_again() {
+    let text = edited(CUPBOARD, "(and (in can tray) (closed door))", "(at can seat)");
+    let text = edited(&text, "[0.73, -0.03, 0.25]", "[0.1, -0.55, 0.025], rpy = [1.5708, 0, 0]")
+        + "\npose = [{ name = 'seat', position = [0.75, 0, 0.24], held_by = ['case'], approach = { direction = [0, 0, -1] } }]";
+    for seed in 0..4 {
+        let plan = solve(&scene(&text), seed);
+        assert_eq!(scene(&text).check(&plan), Ok(()));
+        assert!(crate::planning::picks(&plan).iter().filter(|&&body| body == "can").count() <= 3, "seed {seed}");
+    }
+}
+
+#[test]
 fn what_lies_in_a_drawer_rides_with_it() {
     let text = text("scenes/fridge.toml");
     let plan = solve(&scene(&text), 0);

@@ -143,7 +143,8 @@ fn with_a_tool(context: &mut Context, body: usize, haven: Option<Vector>) -> Sam
     let (scene, snapshot) = (context.scene, context.snapshot);
     let tools =
         (0..scene.movable_count).filter(|&it| it != body && scene.bodies[it].is_tool && snapshot.above(it).is_empty());
-    let tries = tools.flat_map(|tool| [(tool, None), (tool, Some(Sequel::Extension))]);
+    let sequels = if haven.is_some() { [Some(Sequel::Extension), None] } else { [None, Some(Sequel::Extension)] };
+    let tries = tools.flat_map(|tool| sequels.map(|sequel| (tool, sequel)));
     let before = context.use_opening(context.rig.full_opening());
     let found = tries.into_iter().find_map(|(tool, sequel)| {
         context.sequel = sequel;

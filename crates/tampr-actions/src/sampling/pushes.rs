@@ -40,7 +40,7 @@ pub(crate) type Pusher<'p> = Option<(usize, &'p Access)>;
 
 impl Context<'_> {
     /// Courses for a body, the cheapest first: each push's displacement, and the cost. With a `haven`, the body is only to
-    /// come near that point.
+    /// come as near to the robot as that point is.
     pub(crate) fn courses(&mut self, body: usize, haven: Option<Vector>) -> Vec<(Vec<Vector>, f64)> {
         let (pose, destination) = (self.snapshot.poses[body], self.aim().destination().unwrap_or(Destination::Aside));
         let (is_round, trail) = (symmetry(&self.scene.bodies[body], &pose) == 0.0, self.reserved_trail());
@@ -74,9 +74,11 @@ impl Context<'_> {
             else {
                 continue;
             };
-            let miss = (end.translation.vector - haven.unwrap_or(pose.translation.vector + way)).xy().norm();
-            let preference =
-                if haven.is_some() { -(TRIES as f64) * miss } else { self.preference(body, surface, &end, &trail) };
+            let remoteness = |point: Vector| (point - self.rig.range.root).xy().norm();
+            let preference = match haven {
+                Some(haven) => -(remoteness(haven) - remoteness(end.translation.vector)).abs(),
+                None => self.preference(body, surface, &end, &trail),
+            };
             let effort: f64 = legs.iter().map(|leg| PUSH_COST[0] + PUSH_COST[1] * leg.norm()).sum();
             let cost = effort + appraisal.penalty - appraisal.score - preference
                 + if is_first { 0.0 } else { PUSH_COST[0] / 2.0 };

@@ -10,8 +10,10 @@ use tampr_scene::geometry::{RigidBody, Turning, way_up};
 use super::picks::GRASPS;
 use super::{Context, Proposal, grasp};
 
-/// The cost of a grasp from which the tool points level, or furthest from a body's end. It only sets the order of trying.
+/// The cost of a grasp from which the tool points level. It only sets the order of trying.
 const AWKWARD: f64 = 0.05;
+/// It costs this many times as much to hold a tool at its centre of mass, if that is to reach far.
+const SHORT_REACH: f64 = 4.0;
 /// A tool that points upward by more than this sine leaves the arm no room over a surface.
 const UPWARD: f64 = 0.1;
 /// A grasp is tried over a slab of its own this far above the scene, in metres.
@@ -48,7 +50,8 @@ impl Context<'_> {
         for Proposal { pose, grasp, cost, .. } in &mut drawn {
             let rise = |way: Vector| grasp.inverse_transform_vector(&approach).dot(&way);
             let share = match sequel {
-                Sequel::Extension => 1.0 - 2.0 * shape.middle(grasp).norm() / shape.diameter(),
+                // The working end of a hook or a rake is the heavier one.
+                Sequel::Extension => SHORT_REACH * (1.0 - shape.centre_of_mass(grasp).norm() / shape.diameter()),
                 _ => 1.0 + rise(way).max(rise(way_up(pose))),
             };
             *cost = AWKWARD * (share + 0.2 * self.sampler.rng.random::<f64>());
