@@ -102,7 +102,9 @@ test("an arm carries a can to the tray without a jump", async () => {
     const end = await poseOf(page, "red");
     assertNear(end, [0.1, -0.6], 0.08 - 0.028 + 0.001);
     assertNear(end.slice(2), [0.07], 0.003);
-    assert.equal(await isRedAt(page, end), true);
+    // A finger covers the can's middle, and the hand may hide one of its ends.
+    const ends = [0.01, 0.135].map((height) => isRedAt(page, [end[0], end[1], height]));
+    assert.ok((await Promise.all(ends)).includes(true));
     // The page works out where a held body is, but is told where it rests. The two must meet.
     const jumps = await page.evaluate(() =>
       JSON.parse(document.getElementById("replay").textContent).placements.map(({ time }) => {
