@@ -88,8 +88,7 @@ impl<'a> GuidedMotion<'a> {
     ) -> Self {
         let (rig, joint, zero) = (&scene.rigs[guide.gripper], guide.joint.clone(), guide.zero);
         let (shapes, mounting) = shapes.with_axis(&zero, joint.axis, joint.slides, joint.range);
-        let riders =
-            scene.joint_of(joint.body).map_or_else(|| state.contents(scene, joint.body), |it| state.riders(scene, it));
+        let riders = state.passengers(scene, joint.body);
         let load = |bodies: &mut dyn Iterator<Item = usize>| {
             let part = |body: usize| {
                 (
@@ -109,11 +108,7 @@ impl<'a> GuidedMotion<'a> {
         let exemption =
             |(movers, others): (Vec<usize>, _)| ((!movers.is_empty()).then(|| load(&mut movers.into_iter())), others);
         let loose = riders.iter().filter(|&&body| body < scene.movable_count).map(|&body| {
-            let ways_up = [way_up(&state.poses[body]), scene.bodies[body].resting_way(&state.poses[body])];
-            // One that still leans as it began is compared with that.
-            let first = way_up(&scene.bodies[body].pose);
-            let ways_up =
-                [ways_up[0], if first.angle(&ways_up[0]) < ways_up[1].angle(&ways_up[0]) { first } else { ways_up[1] }];
+            let ways_up = [way_up(&state.poses[body]), scene.bodies[body].nearest_way(&state.poses[body])];
             (body, state.poses[joint.body].inv_mul(&state.poses[body]), ways_up)
         });
         Self {

@@ -125,6 +125,11 @@ impl WorldState {
         self.contents(scene, body).into_iter().filter_map(|it| scene.bodies[it].stated_mass()).sum()
     }
 
+    /// Whether the stated masses of a body and its contents are more than the robot may lift.
+    pub fn exceeds_payload(&self, scene: &Scene, body: usize) -> bool {
+        scene.bodies[body].stated_mass().unwrap_or(0.0) + self.mass_in(scene, body) > scene.robot().payload
+    }
+
     /// A body that rests or leans on `body`, and is not wholly in it. That has to go before `body` can be lifted or pushed.
     pub fn burden(&self, scene: &Scene, body: usize) -> Option<usize> {
         let regions = || (0..scene.regions.len()).filter(|&region| scene.regions[region].frame == Some(body));
@@ -159,6 +164,11 @@ impl WorldState {
         let mounted = scene.joints.iter().filter_map(|it| Some([scene.joints[it.parent?].body, it.body]));
         let resting = self.supports.iter().map(|&[above, below]| [below, above]);
         closure(scene.joints[joint].body, resting.chain(mounted))
+    }
+
+    /// What moves along with a body: its riders if it is jointed, and else its contents.
+    pub fn passengers(&self, scene: &Scene, body: usize) -> Vec<usize> {
+        scene.joint_of(body).map_or_else(|| self.contents(scene, body), |joint| self.riders(scene, joint))
     }
 
     /// The joint that a body rides on, as a cup does in a drawer.

@@ -179,13 +179,12 @@ pub(super) fn sample_forwards(
     body: usize,
     known: Option<&Candidate>,
 ) -> Result<Candidate, FailureReason> {
-    if let Some((_, grasp)) = context.snapshot.held() {
-        let pose = context.rig.tool_pose(context.snapshot.standoff()) * grasp;
-        return deliver(context, body, &[Access::held(pose, grasp, context.snapshot.retreat.clone())], None);
+    if let Some(held) = context.held_access() {
+        return deliver(context, body, &[held], None);
     }
     // Most deliveries are easy: any of a few grasps will do, and any place. That is tried before a real search.
-    let (aim, lookahead) = (context.aim(), &context.lookahead);
-    let is_plain = lookahead.companions == 0 || lookahead.targets.iter().any(|(other, _)| *other == aim);
+    let aim = context.aim();
+    let is_plain = context.lookahead.companions == 0 || context.planned_pose().is_some();
     let is_first = context.takes_proposals() && !context.world.has_floor_bodies;
     if aim.is_delivery() && is_plain && is_first && !context.is_hasty {
         context.is_hasty = true;

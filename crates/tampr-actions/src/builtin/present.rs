@@ -39,9 +39,8 @@ impl Action for Present {
 
     fn sample(&self, context: &mut Context, known: Option<&Candidate>) -> Result<Candidate, FailureReason> {
         let (atom, body, _) = parts(context.scene, context.aim()).ok_or(FailureReason::NoGrasp)?;
-        if let Some((_, grasp)) = context.snapshot.held() {
-            let pose = context.rig.tool_pose(context.snapshot.standoff()) * grasp;
-            return bring(context, &[Access::held(pose, grasp, context.snapshot.retreat.clone())], None);
+        if let Some(held) = context.held_access() {
+            return bring(context, &[held], None);
         }
         // A body is held best near its middle, and by its end only if it would not reach otherwise.
         let sequels = match atom {

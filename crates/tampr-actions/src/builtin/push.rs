@@ -81,9 +81,7 @@ impl Action for Push {
     }
 
     fn explain(&self, scene: &Scene, aim: Aim, reason: FailureReason) -> Cause {
-        let (cause, Some(body)) = (Place.explain(scene, aim, FailureReason::NoRoom), aim.body()) else {
-            return Cause::default();
-        };
+        let Some(body) = aim.body() else { return Cause::default() };
         let (name, place) =
             (&scene.bodies[body].name, super::place::phrase(scene, aim.destination().unwrap_or(Destination::Aside)));
         let why = match reason {
@@ -92,7 +90,7 @@ impl Action for Push {
             _ => "the robot cannot follow it all the way",
         };
         let message = format!("no way was found to lift `{name}`, or to push it to a place {place}: {why}");
-        let mut cause = cause;
+        let mut cause = Place.explain(scene, aim, FailureReason::NoRoom);
         (cause.kind, cause.message) = (kind_of(reason), message);
         cause
     }

@@ -17,7 +17,7 @@ pub(super) fn choose_way(context: &mut Context, body: usize) -> bool {
     let shape = &scene.bodies[body];
     let mut atoms = aim.delivered().into_iter().chain(context.lookahead.also.iter().copied());
     let asked = atoms.find_map(|atom| if let Atom::Up { axis, .. } = atom { Some(Axis::unit(axis)) } else { None });
-    let planned = context.lookahead.targets.iter().find(|(own, _)| *own == aim).map(|(_, pose)| way_up(pose));
+    let planned = context.planned_pose().as_ref().map(way_up);
     // A body whose way up is nobody's concern may fit, or be within reach, only on another side.
     let is_of_concern = |(atom, _): &(Atom, bool)| matches!(*atom, Atom::Up { body: own, .. } if own == body);
     let is_wandering = context.lookahead.hint.is_some_and(|hint| hint.is_binding);

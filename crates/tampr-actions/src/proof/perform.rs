@@ -135,9 +135,7 @@ impl Performance<'_> {
             return Err(FailureReason::Counterweight);
         } else if self.is_repacked(body) {
             return Err(FailureReason::GraspsObstructed);
-        } else if body < scene.movable_count
-            && self.world.weight(body, &grasp).is_some_and(|(it, _)| it.mass > scene.robot().payload)
-        {
+        } else if body < scene.movable_count && self.now.exceeds_payload(scene, body) {
             return Err(FailureReason::TooHeavy);
         }
         if rig.fingers.is_some() {
@@ -175,9 +173,7 @@ impl Performance<'_> {
     /// Ends a stage by moving the fingers, onto or off a body if there is one.
     fn move_fingers(&mut self, value: f64, body: Option<usize>, stage: &mut Stage) {
         // The body and its riders may not be where the obstacles show them, so they are tested apart from those.
-        let (scene, now) = (self.scene, &self.now);
-        let riders =
-            body.map(|body| scene.joint_of(body).map_or_else(|| now.contents(scene, body), |it| now.riders(scene, it)));
+        let riders = body.map(|body| self.now.passengers(self.scene, body));
         let near = body.into_iter().chain(riders.into_iter().flatten()).map(|body| (body, self.now.poses[body]));
         stage.travel = Some(FingerTravel { config: self.now.config.clone(), value, near: near.collect() });
         stage.step.fingers = Some(value);

@@ -69,7 +69,7 @@ impl<'a> Context<'a> {
         let (world, checker) = (self.world, &self.motion.checker);
         let gap = surface.gap() / self.sampler.effort as f64;
         let raised = world.placed(body, &(Pose::translation(0.0, 0.0, 1.1 * gap) * pose));
-        let holders = self.scene.fixture_at(pose).map_or(&[][..], |(_, holders)| holders);
+        let holders = self.scene.holders_at(pose);
         let is_crowded = || {
             world.obstacles.near(&raised, &checker.solid, gap).any(|other| !holders.contains(&other))
                 || self.scene.robot().shapes.is_base_within(&raised, gap)
@@ -123,7 +123,7 @@ impl<'a> Context<'a> {
     pub fn suits_destination(&self, body: usize, pose: &Pose) -> bool {
         let (placed, destination) =
             (self.world.placed(body, pose), self.aim().destination().unwrap_or(Destination::Aside));
-        let holders = self.scene.fixture_at(pose).map_or(&[][..], |(_, holders)| holders);
+        let holders = self.scene.holders_at(pose);
         let is_there = match self.aim() {
             Aim::Make(atom, true) if atom.is_about_load() => self.snapshot.would_hold(self.scene, atom, pose),
             _ => self.is_at(body, destination, pose),

@@ -196,6 +196,17 @@ impl<'a> Context<'a> {
         self.ground.aim
     }
 
+    /// The pose that a layout has planned for the aim, if one has.
+    pub fn planned_pose(&self) -> Option<Pose> {
+        self.lookahead.targets.iter().find(|(aim, _)| *aim == self.aim()).map(|(_, pose)| *pose)
+    }
+
+    /// The access to the body that is in the gripper already, if there is one.
+    pub fn held_access(&self) -> Option<Access> {
+        let (_, grasp) = self.snapshot.held()?;
+        Some(Access::held(self.rig.tool_pose(self.snapshot.standoff()) * grasp, grasp, self.snapshot.retreat.clone()))
+    }
+
     /// Keeps the candidate out of the soft bodies too.
     pub fn harden(&mut self) {
         let checker = &mut self.motion.checker;

@@ -180,10 +180,9 @@ impl<'a> Context<'a> {
 
     /// The aim's planned target, if it has one that is still within reach.
     fn remembered(&mut self, body: usize, surfaces: &[Surface], picks: &[Access]) -> Option<(usize, Access)> {
-        let (_, pose) =
-            self.lookahead.targets.iter().find(|(aim, _)| *aim == self.aim()).filter(|_| {
-                !self.sampler.is_retry && (self.lookahead.hint.is_none() || self.lookahead.companions > 0)
-            })?;
+        let pose = &self
+            .planned_pose()
+            .filter(|_| !self.sampler.is_retry && (self.lookahead.hint.is_none() || self.lookahead.companions > 0))?;
         // The pose was planned with a drawer, or the body under it, where that may no longer be.
         let mut atoms = self.aim().delivered().into_iter().chain(self.lookahead.also.iter().copied());
         (self.aim().is_delivery() && atoms.all(|atom| self.snapshot.would_hold(self.scene, atom, pose)))
@@ -209,7 +208,7 @@ impl<'a> Context<'a> {
         picks: &[Access],
     ) -> Result<(usize, Access), FailureReason> {
         // Haste must not break up a layout that other bodies share.
-        let has_target = self.lookahead.targets.iter().any(|(aim, _)| *aim == self.aim());
+        let has_target = self.planned_pose().is_some();
         if has_target && (self.lookahead.keeps_target || self.is_hasty) {
             return Err(FailureReason::PlaceOutOfReach);
         }

@@ -47,7 +47,7 @@ impl Context<'_> {
         let is_level =
             |it: &super::Surface| (it.rest(pose).translation.z - pose.translation.z).abs() < 2.0 * super::surface::GAP;
         let surfaces = Vec::from_iter(self.surfaces(body, destination).into_iter().filter(is_level));
-        let planned = self.lookahead.targets.iter().find(|(aim, _)| *aim == self.aim()).map(|(_, pose)| *pose);
+        let planned = self.planned_pose();
         let (sides, mut courses) = (self.push_directions(body), Vec::new());
         for draw in 0..COURSES * self.sampler.effort {
             let Some(surface) = surfaces.choose(&mut self.sampler.rng) else { break };

@@ -131,7 +131,8 @@ impl Context<'_> {
             rig.range.radius * if rig.kinematics().has_arm() { RETREAT_LENGTH } else { ARMLESS_RETREAT_LENGTH };
         // A curve leaves the last line of a stroke early, so a little more is needed than the stroke asks for.
         let length = length.max(1.3 * stroke.length.unwrap_or(0.0));
-        let length = self.righting(body, &proposal.pose, stroke).map_or(length, |(.., within)| 1.3 * within);
+        let (tool, righting) = (proposal.tool(), self.righting(body, &proposal.pose, stroke));
+        let length = righting.map_or(length, |(.., within)| 1.3 * within);
         let share = |lane: usize| lane as f64 * (lane + 12) as f64 / ((LANES - 1) * (LANES + 11)) as f64;
         let clearance = self.world.required_clearance();
         let is_lifted = body.is_some() && self.motion.checker.load.is_some();
@@ -141,7 +142,6 @@ impl Context<'_> {
             _ => LIFT.max(1.5 * clearance),
         };
         let lift = Vector::z() * if rig.range.height.is_none() && is_lifted { rise } else { 0.0 };
-        let (tool, righting) = (proposal.tool(), self.righting(body, &proposal.pose, stroke));
         let targets = pose_lanes(|lane| {
             let gone = length * share(lane);
             let turned = righting.map_or(tool, |(turn, middle, within)| {

@@ -249,11 +249,8 @@ impl<'a> CollisionWorld<'a> {
 
     /// A movable body as part of the robot, with what is in it. Its pose is `grasp` in the tool's frame.
     pub fn load(&self, body: usize, grasp: &Pose) -> AttachedBody {
-        let (rig, shape) = (self.scene.rig(), &self.scene.bodies[body]);
-        match self.laden(body) {
-            Some((_, forms, _)) => rig.kept_upright(rig.load(&rig.robot.shapes, shape, &forms[1], grasp), shape, grasp),
-            None => rig.load(&rig.robot.shapes, shape, self.carried_form(body), grasp),
-        }
+        let (rig, laden) = (self.scene.rig(), self.laden(body).map(|(_, forms, _)| &forms[1]));
+        rig.laden_load(&rig.robot.shapes, &self.scene.bodies[body], (self.carried_form(body), laden), grasp)
     }
 
     /// The mass that the robot carries with such a load, and where that is mounted, if it is stated.

@@ -5,8 +5,7 @@ use std::f64::consts::TAU;
 use nalgebra::UnitQuaternion;
 use tampr_plan::{is_in, is_on};
 use tampr_robot::math::{Pose, Vector};
-
-use tampr_scene::geometry::{RigidBody, way_up};
+use tampr_scene::geometry::RigidBody;
 
 use super::{Setting, Situation};
 
@@ -117,9 +116,7 @@ impl Setting {
     /// it stood on before. Its height may be wrong by `error`.
     pub fn settle(&self, situation: &Situation, body: usize, rough: &Pose, error: f64) -> Pose {
         let (scene, shape) = (&self.scene, &self.scene.bodies[body]);
-        let ways = [way_up(&shape.pose), shape.resting_way(rough)];
-        let way = if ways[1].dot(&way_up(rough)) > ways[0].dot(&way_up(rough)) { ways[1] } else { ways[0] };
-        let first = RigidBody::turned(&shape.pose, &way).rotation;
+        let first = RigidBody::turned(&shape.pose, &shape.nearest_way(rough)).rotation;
         let turn = rough.rotation * first.inverse();
         let mut pose = Pose::from_parts(rough.translation, about_the_vertical(2.0 * turn.k.atan2(turn.w)) * first);
         let heights = |body: usize, pose: &Pose| scene.bodies[body].span(pose, Vector::z());

@@ -77,7 +77,7 @@ impl Rules<'_> {
                     ViolationKind::Support,
                     format!("cannot be picked up, since `{}` would topple", name_of(other)),
                 );
-            } else if shape.stated_mass().unwrap_or(0.0) + state.mass_in(scene, body) > scene.robot().payload {
+            } else if state.exceeds_payload(scene, body) {
                 return fault(ViolationKind::Grasp, "is heavier than the robot's `payload`".to_owned());
             }
         }

@@ -49,12 +49,9 @@ impl Surroundings {
     ) -> Vec<(usize, Attachment, AttachedBody)> {
         let held = state.attachments().filter(|(_, it)| it.body < scene.movable_count);
         let load = |(gripper, attachment @ Attachment { body, grasp }): (usize, Attachment)| {
-            let (rig, shape) = (&scene.rigs[gripper], &scene.bodies[body]);
-            let load = match state.laden_form(scene, body, |it| self.forms[it].clone()) {
-                Some(form) => rig.kept_upright(rig.load(shapes, shape, &form, &grasp), shape, &grasp),
-                None => rig.load(shapes, shape, &self.forms[body], &grasp),
-            };
-            (gripper, attachment, load)
+            let laden = state.laden_form(scene, body, |it| self.forms[it].clone());
+            let forms = (&self.forms[body], laden.as_ref());
+            (gripper, attachment, scene.rigs[gripper].laden_load(shapes, &scene.bodies[body], forms, &grasp))
         };
         held.map(load).collect()
     }

@@ -52,6 +52,12 @@ impl RigidBody {
         }
     }
 
+    /// The way up that it may have which is nearest to that at `pose`. It may still lean as it began.
+    pub fn nearest_way(&self, pose: &Pose) -> Vector {
+        let (way, start, resting) = (way_up(pose), way_up(&self.pose), self.resting_way(pose));
+        if resting.dot(&way) > start.dot(&way) { resting } else { start }
+    }
+
     /// `pose`, turned as little as it takes to have `way` up.
     pub fn turned(pose: &Pose, way: &Vector) -> Pose {
         if *way == way_up(pose) { *pose } else { pose * rotation_onto(way, &way_up(pose)) }

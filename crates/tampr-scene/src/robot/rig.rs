@@ -81,13 +81,24 @@ impl Rig {
 
     /// A body with this form as part of a robot with these `shapes`, held with its pose at `grasp` in the tool's frame.
     pub fn load(&self, shapes: &tampr_collision::Robot, body: &RigidBody, form: &Form, grasp: &Pose) -> AttachedBody {
-        let load = shapes.load(form, &Mounting { frame: self.tool.frame, offset: self.tool.offset * grasp });
-        if body.is_upright { self.kept_upright(load, body, grasp) } else { load }
+        self.laden_load(shapes, body, (form, None), grasp)
     }
 
-    /// The same load, which must keep near the way up that its body starts.
-    pub fn kept_upright(&self, load: AttachedBody, body: &RigidBody, grasp: &Pose) -> AttachedBody {
-        load.upright(self.tool.offset * grasp * way_up(&body.pose), CARRYING_DEGREES.to_radians())
+    /// The same for a body that may have something in it. The `laden` form of the whole then counts, and must stay upright.
+    pub fn laden_load(
+        &self,
+        shapes: &tampr_collision::Robot,
+        body: &RigidBody,
+        (form, laden): (&Form, Option<&Form>),
+        grasp: &Pose,
+    ) -> AttachedBody {
+        let mounting = Mounting { frame: self.tool.frame, offset: self.tool.offset * grasp };
+        let load = shapes.load(laden.unwrap_or(form), &mounting);
+        if body.is_upright || laden.is_some() {
+            load.upright(mounting.offset * way_up(&body.pose), CARRYING_DEGREES.to_radians())
+        } else {
+            load
+        }
     }
 
     /// The mass that the robot carries when it holds a body so, and where that is mounted, if it is stated. The

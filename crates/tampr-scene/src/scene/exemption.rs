@@ -67,6 +67,11 @@ impl Scene {
         })
     }
 
+    /// The bodies that hold one at `pose`. There are none away from a fixture.
+    pub fn holders_at(&self, pose: &Pose) -> &[usize] {
+        self.fixture_at(pose).map_or(&[], |(_, holders)| holders)
+    }
+
     /// Has some fixed bodies hold whatever is put at a named pose.
     pub(super) fn add_fixture(&mut self, name: &str, holders: &[String]) -> Result<(), Fault> {
         let names = || self.poses.iter().map(|(name, _)| name.as_str());

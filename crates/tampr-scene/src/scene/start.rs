@@ -52,7 +52,7 @@ impl Scene {
         for body in (0..self.posed_count()).filter(|&body| Some(body) != held) {
             resting.remove(body);
             let exempt = self.joint_of(body).map_or(&[][..], |joint| &self.joints[joint].exempt);
-            let holders = self.fixture_at(&self.bodies[body].pose).map_or(&[][..], |(_, holders)| holders);
+            let holders = self.holders_at(&self.bodies[body].pose);
             let is_checked = |other: &usize| !exempt.contains(other) && !holders.contains(other);
             for other in strict.near(strict.body(body), &resting, 0.0).filter(is_checked) {
                 if lenient.body(body).is_within(lenient.body(other), 0.0) {
