@@ -19,7 +19,7 @@ pub mod spreadsheet;
 mod workspace;
 
 pub use fault::unknown;
-pub use geometry::{Body, Joint, Mesh, Part, PointCloud, Region};
+pub use geometry::{Body, DepthCamera, Joint, Mesh, Part, PointCloud, Region, pose_matrix, pose_wxyz, pose_xyzw};
 pub use json::parse_json;
 pub use output::{stream_atomically, write_atomically};
 pub use robot::{

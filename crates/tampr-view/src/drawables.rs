@@ -55,7 +55,8 @@ impl Drawables {
             let mut pieces = all.pieces(&solids, |_| color).unwrap_or_default();
             for part in &body.parts {
                 if let Geometry::Cloud(cloud) = &part.geometry {
-                    let stored = all.meshes.store_cloud(&cloud.preview.points, cloud.preview.radius);
+                    let preview = cloud.preview();
+                    let stored = all.meshes.store_cloud(&preview.points, preview.radius);
                     pieces.push(Piece::of(stored, &part.pose, Vector::repeat(1.0), color));
                 }
             }

@@ -47,7 +47,7 @@ pub use tampr_plan::{
 pub use tampr_robot::InputError;
 pub use tampr_robot::math::{Pose, pose};
 pub use tampr_scene::{
-    Axis, Body, Contact, Furniture, Gripper, Joint, Mesh, Motion, NoPath, Part, PointCloud, PreparedRobot, Region,
-    Robot, Stroke, ToolGoal, Workspace, stream_atomically, write_atomically,
+    Axis, Body, Contact, DepthCamera, Furniture, Gripper, Joint, Mesh, Motion, NoPath, Part, PointCloud, PreparedRobot,
+    Region, Robot, Stroke, ToolGoal, Workspace, pose_matrix, pose_wxyz, pose_xyzw, stream_atomically, write_atomically,
 };
 pub use tampr_search::{Voo, tree};

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use nalgebra::UnitQuaternion;
 use smallvec::SmallVec;
 use tampr_robot::math::{Frame, Pose, Vec3, Vector};
 use tampr_robot::{Part, Shape};
 
-use super::{Contents, Piece, Rounded, Solid, Surface, Tree, fit};
+use super::{Contents, Piece, Rounded, Solid, Surface, Tree, corners_of};
 use crate::exact;
 
 /// Shrinking stops at this half-size, so that thin shapes do not vanish.
@@ -39,9 +38,9 @@ impl Form {
         if points.is_empty() {
             return Self::default();
         }
-        let (pose, half) = fit::box_along(UnitQuaternion::identity(), points);
-        let points = Vec::from_iter(points.iter().map(|point| (point - pose.translation.vector).into()));
-        let tree = Arc::new(Tree::of_points(&points, radius).0);
+        let (low, high) = corners_of(points.iter().copied());
+        let (pose, half) = (Pose::from((low + high) / 2.0), (high - low) / 2.0);
+        let tree = Arc::new(Tree::of_cloud(points, (pose.translation.vector, half), radius));
         let contents = Contents { anchors: tree.clone(), tree, interior: None };
         Self::of(pose, Solid { contents: Some(contents), ..Solid::primitive(Rounded::new(half, 0.0, radius)) })
     }

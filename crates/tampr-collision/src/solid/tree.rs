@@ -2,6 +2,8 @@
 //!
 //! Each box is measured from the corners or the boxes that it holds, so it encloses them by construction.
 
+mod cloud;
+
 use std::ops::Range;
 use std::sync::Arc;
 

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use tampr_robot::math::{Pose, Vector, pose};
+use tampr_robot::math::{Pose, Vector, pose, rpy};
 
 use super::{Grasps, Mesh, Part, PlacementSampler, PointCloud, RigidBody, Turning};
 use crate::fault::{Fault, check_numbers};
@@ -68,6 +68,11 @@ impl Body {
     /// Sets its roll, pitch and yaw, as in URDF.
     pub fn rotated(self, rpy: [f64; 3]) -> Self {
         Self { rpy, ..self }
+    }
+
+    /// Sets its position and its rotation at once.
+    pub fn posed(self, pose: Pose) -> Self {
+        self.at(pose.translation.into()).rotated(rpy(&pose))
     }
 
     /// Lets other bodies be put on top of this movable one.

@@ -2,12 +2,14 @@
 
 mod body;
 mod cloud;
+mod depth;
 mod faces;
 mod joint;
 mod mass;
 mod mesh;
 mod part;
 mod polygon;
+mod pose;
 mod region;
 mod rigid;
 mod skin;
@@ -17,11 +19,13 @@ use tampr_robot::math::{Pose, Vector};
 
 pub use body::Body;
 pub use cloud::{PointCloud, Preview};
+pub use depth::DepthCamera;
 pub use faces::Face;
 pub use joint::{BodyJoint, Joint};
 pub use mesh::Mesh;
 pub use part::{Geometry, Part, Primitive};
 pub use polygon::{Point, Polygon};
+pub use pose::{pose_matrix, pose_wxyz, pose_xyzw};
 pub use region::{Floor, Region, SupportRegion};
 pub use rigid::{Grasps, PlacementSampler, RigidBody};
 pub use skin::Skin;

@@ -85,6 +85,11 @@ impl Part {
         Self { rpy, pose: pose(self.position, rpy), ..self }
     }
 
+    /// Sets its position and its rotation at once.
+    pub fn posed(self, pose: Pose) -> Self {
+        self.at(pose.translation.into()).rotated(rpy(&pose))
+    }
+
     fn new(geometry: Geometry) -> Self {
         Self { geometry, position: [0.0; 3], rpy: [0.0; 3], pose: Pose::identity() }
     }
@@ -112,11 +117,11 @@ impl Part {
         Some(tampr_robot::Part { shape, pose: self.pose })
     }
 
-    pub(super) fn form(&self, skin: Skin) -> Form {
+    pub(crate) fn form(&self, skin: Skin) -> Form {
         match &self.geometry {
             Geometry::Primitive(primitive) => Form::new(&primitive.shape(), skin.metres()),
             Geometry::Mesh(mesh) => mesh.form(skin),
-            Geometry::Cloud(cloud) => Form::clone(&cloud.form),
+            Geometry::Cloud(cloud) => cloud.form(),
         }
     }
 
@@ -165,6 +170,14 @@ impl Primitive {
             Self::Cylinder { radius, half_length } => direction.xy().norm() * radius + direction.z.abs() * half_length,
             Self::Capsule { radius, half_length } => radius + direction.z.abs() * half_length,
         }
+    }
+
+    /// Whether a point is within `distance` of it, or inside.
+    #[inline]
+    pub(crate) fn is_within(self, point: Vector, distance: f64) -> bool {
+        let Self::Box { half } = self else { return self.signed_distance(point) <= distance };
+        let excess = |axis: usize| Some(point[axis].abs() - half[axis]).filter(|&it| it > 0.0).unwrap_or(0.0);
+        excess(0).powi(2) + excess(1).powi(2) + excess(2).powi(2) <= distance * distance
     }
 
     /// From a point to the surface. It is negative inside.

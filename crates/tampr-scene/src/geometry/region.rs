@@ -1,6 +1,6 @@
 use tampr_collision::{Form, Placed};
 use tampr_robot::Shape;
-use tampr_robot::math::{Pose, Vector, pose};
+use tampr_robot::math::{Pose, Vector, pose, rpy};
 
 use super::Polygon;
 use crate::fault::{Fault, check_numbers, check_sizes};
@@ -75,6 +75,11 @@ impl Region {
     /// Sets its roll, pitch and yaw. A region in a [`frame`](Self::frame) whose z axis is not up needs this to be level.
     pub fn rotated(self, rpy: [f64; 3]) -> Self {
         Self { rpy, ..self }
+    }
+
+    /// Sets its position and its rotation at once.
+    pub fn posed(self, pose: Pose) -> Self {
+        self.at(pose.translation.into()).rotated(rpy(&pose))
     }
 
     /// Puts it on a jointed or a movable body, such as a drawer or a tote. Its pose is then in that body's frame, and what rests in it rides along.

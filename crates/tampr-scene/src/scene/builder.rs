@@ -31,6 +31,7 @@ pub struct SceneBuilder<S = Scene> {
     pub(super) facts: Vec<String>,
     pub(super) goal: Option<String>,
     clearance: Option<f64>,
+    pub(super) measuring: super::measured::Measuring,
     built: PhantomData<fn() -> S>,
 }
 
@@ -61,6 +62,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
             facts,
             goal,
             clearance,
+            measuring: Default::default(),
             built,
         }
     }
@@ -158,6 +160,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
     }
 
     pub(super) fn assemble(mut self) -> Result<Scene, Fault> {
+        self.resolve_relations()?;
         let pieces = self.unpack_furniture()?;
         self.assemble_bodies(&pieces).map_err(|fault| pieces.trace(fault))
     }
@@ -210,6 +213,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
         scene.allow_turning();
         pieces.exempt_neighbours(&mut scene);
         scene.check_carried_regions()?;
+        scene.filter_clouds(&|_| true);
         let exact = scene.obstacles_at_start(Skin::None);
         scene.skins = scene.settle_start(&exact)?;
         let floors = scene.find_floors(&exact);
@@ -217,7 +221,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
         Ok(scene)
     }
 
-    fn rig(&self) -> Result<Rig, Fault> {
+    pub(super) fn rig(&self) -> Result<Rig, Fault> {
         let gripper = self.robot.gripper.clone().ok_or_else(|| Fault::new("a robot from a URDF needs a `gripper`"))?;
         gripper.validate().map_err(|fault| fault.under("gripper"))?;
         Rig::new(Arc::new(self.robot.resolve_usable()?), gripper)

@@ -7,6 +7,7 @@ mod floors;
 mod formula;
 mod furniture;
 mod language;
+mod measured;
 mod model;
 mod start;
 mod stroke;

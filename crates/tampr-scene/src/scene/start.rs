@@ -3,6 +3,8 @@
 //! The format shrinks every body by half a millimetre. The planner is stricter: it uses true shapes, except for a load and
 //! for bodies that start in a contact which true shapes would never let it leave.
 
+use std::sync::Arc;
+
 use tampr_collision::{AttachedBody, Clearance, Obstacles, Party, audit};
 use tampr_robot::math::Pose;
 
@@ -14,6 +16,17 @@ use crate::geometry::Skin;
 const SUSPECT_DIAMETER: f64 = 50.0;
 
 impl Scene {
+    /// Where a body starts, even if that is in the gripper.
+    pub fn start_pose(&self, body: usize) -> Pose {
+        let held = self.held.filter(|(held, _)| *held == body);
+        held.map_or(self.bodies[body].pose, |(_, grasp)| self.rig().tool_pose(&self.start) * grasp)
+    }
+
+    /// The robot's shapes, with the fingers where they start.
+    pub(super) fn start_shapes(&self) -> Arc<tampr_collision::Robot> {
+        self.robot().shapes.clone()
+    }
+
     /// Every body where it starts, with a skin taken off.
     pub(super) fn obstacles_at_start(&self, skin: Skin) -> Obstacles {
         Obstacles::new(self.bodies.iter().map(|body| body.form(skin).at(&body.pose)).collect())

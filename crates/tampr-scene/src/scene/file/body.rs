@@ -4,35 +4,35 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use tampr_robot::InputError;
 use tampr_robot::math::{Pose, pose};
 
+use super::pose::posed_table;
 use super::{color, exactly, optional};
 use crate::fault::{Fault, check_numbers, check_sizes};
 use crate::geometry::Turning;
-use crate::{Body, Joint, Mesh, Part, PointCloud, SceneBuilder};
+use crate::{Body, DepthCamera, Joint, Mesh, Part, PointCloud, SceneBuilder};
 
 const SHAPES: &str = "`box`, `cylinder`, `sphere`, `capsule`, `mesh`";
 
-/// A table with the keys of one posed shape, and more. Serde's `flatten` would lose the place of an unknown key.
+/// A table with the keys of one posed shape, and more.
 macro_rules! shaped_table {
     ($name:ident, $expecting:literal, { $($more:tt)* }) => {
-        #[derive(Deserialize)]
-        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-        #[serde(deny_unknown_fields, expecting = $expecting)]
-        pub(super) struct $name {
-            $($more)*
-            /// Full side lengths, centred on the pose.
-            #[serde(rename = "box", default, deserialize_with = "optional")]
-            cuboid: Option<[f64; 3]>,
-            cylinder: Option<RodTable>,
-            sphere: Option<SphereTable>,
-            capsule: Option<RodTable>,
-            mesh: Option<MeshTable>,
-            cloud: Option<CloudTable>,
-            #[serde(default, deserialize_with = "exactly")]
-            position: [f64; 3],
-            #[serde(default, deserialize_with = "exactly")]
-            rpy: [f64; 3],
+        posed_table! {
+            #[serde(deny_unknown_fields, expecting = $expecting)]
+            pub(super) struct $name {
+                $($more)*
+                /// Full side lengths, centred on the pose.
+                #[serde(rename = "box", default, deserialize_with = "optional")]
+                cuboid: Option<[f64; 3]>,
+                cylinder: Option<RodTable>,
+                sphere: Option<SphereTable>,
+                capsule: Option<RodTable>,
+                mesh: Option<MeshTable>,
+                cloud: Option<CloudTable>,
+                /// A depth image. The pose is that of the camera's optical frame, with x right, y down and z ahead.
+                depth: Option<DepthTable>,
+            }
         }
 
         impl $name {
@@ -44,6 +44,7 @@ macro_rules! shaped_table {
                     self.capsule.map(|rod| Part::capsule(rod.radius, rod.length)),
                     self.mesh.as_ref().map(|table| files.mesh(table)).transpose().map_err(|it| it.under("mesh"))?,
                     self.cloud.as_ref().map(|table| files.cloud(table)).transpose().map_err(|it| it.under("cloud"))?,
+                    self.depth.as_ref().map(|table| files.depth(table)).transpose().map_err(|it| it.under("depth"))?,
                 ];
                 Ok(shapes.into_iter().flatten().collect())
             }
@@ -54,6 +55,8 @@ macro_rules! shaped_table {
 shaped_table!(PartTable, "a table for a part", {});
 shaped_table!(BodyTable, "a table for a body", {
     pub(super) name: String,
+    /// The body or the link in whose frame the pose is given, as that is at the start.
+    relative_to: Option<String>,
     /// Several shapes, each with a pose in the body's frame.
     parts: Option<Vec<PartTable>>,
     /// Whether other bodies may be put on it.
@@ -126,14 +129,9 @@ enum JointKind {
     Slide,
 }
 
-#[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, expecting = "a table with `position` and `rpy`")]
-pub(super) struct GraspTable {
-    #[serde(default, deserialize_with = "exactly")]
-    position: [f64; 3],
-    #[serde(default, deserialize_with = "exactly")]
-    rpy: [f64; 3],
+posed_table! {
+    #[serde(deny_unknown_fields, expecting = "a table with `position` and `rpy`")]
+    pub(super) struct GraspTable {}
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -173,6 +171,28 @@ enum Scale {
 struct CloudTable {
     file: PathBuf,
     radius: Option<f64>,
+    /// A ball that comes this near to the robot, a body or a region's surface is left out.
+    margin: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a table with `file`, `fx`, `fy`, `cx` and `cy`")]
+struct DepthTable {
+    /// A PNG file with one channel of 16 bits.
+    file: PathBuf,
+    fx: f64,
+    fy: f64,
+    cx: f64,
+    cy: f64,
+    /// The metres in one unit of depth, 0.001 by default.
+    scale: Option<f64>,
+    /// The nearest and the furthest depth that count, in metres.
+    #[serde(default, deserialize_with = "optional")]
+    range: Option<[f64; 2]>,
+    radius: Option<f64>,
+    /// A ball that comes this near to the robot, a body or a region's surface is left out.
+    margin: Option<f64>,
 }
 
 /// Finds and reads the files that a scene names. Bodies with the same mesh share it.
@@ -225,11 +245,28 @@ impl<'a> Files<'a> {
     }
 
     fn cloud(&mut self, table: &CloudTable) -> Result<Part, Fault> {
-        let radius = table.radius.unwrap_or(PointCloud::DEFAULT_RADIUS);
+        self.points(&table.file, [table.radius, table.margin], PointCloud::load)
+    }
+
+    fn depth(&mut self, table: &DepthTable) -> Result<Part, Fault> {
+        let camera = DepthCamera::new(table.fx, table.fy, table.cx, table.cy);
+        let camera = table.scale.into_iter().fold(camera, DepthCamera::scale);
+        let camera = table.range.map_or(camera, |[nearest, furthest]| camera.range(nearest, furthest));
+        camera.validate()?;
+        self.points(&table.file, [table.radius, table.margin], |file, radius| camera.load(file, radius))
+    }
+
+    fn points(
+        &mut self,
+        file: &Path,
+        [radius, margin]: [Option<f64>; 2],
+        read: impl FnOnce(PathBuf, f64) -> Result<PointCloud, InputError>,
+    ) -> Result<Part, Fault> {
+        let radius = radius.unwrap_or(PointCloud::DEFAULT_RADIUS);
         check_sizes("radius", &[radius])?;
-        PointCloud::load(self.find("file", &table.file)?, radius)
-            .map(Part::cloud)
-            .map_err(|error| Fault::in_named_file("file", &error))
+        let cloud = read(self.find("file", file)?, radius).map_err(|error| Fault::in_named_file("file", &error))?;
+        let cloud = cloud.margin(margin.unwrap_or(PointCloud::DEFAULT_MARGIN));
+        cloud.map(Part::cloud).map_err(|error| Fault::new(error.message()).under("margin"))
     }
 }
 
@@ -237,6 +274,7 @@ impl BodyTable {
     /// Adds the body to a scene, as an entry of the table named `table`.
     pub(super) fn add_to(&self, builder: SceneBuilder, table: &str, files: &mut Files) -> Result<SceneBuilder, Fault> {
         let body = self.body(files)?;
+        let builder = self.relative_to.iter().fold(builder, |builder, other| builder.relative_to(&self.name, other));
         match (table, &self.joint) {
             ("jointed", Some(JointTable { kind, axis, range, start })) => {
                 let joint = if let JointKind::Hinge = kind { Joint::hinge } else { Joint::slide };
@@ -252,12 +290,13 @@ impl BodyTable {
     fn body(&self, files: &mut Files) -> Result<Body, Fault> {
         let mut parts = self.shapes(files)?;
         if parts.len() + usize::from(self.parts.is_some()) != 1 {
-            return Err(Fault::new(format!("a body needs exactly one of {SHAPES}, `cloud` and `parts`")));
+            return Err(Fault::new(format!("a body needs exactly one of {SHAPES}, `cloud`, `depth` and `parts`")));
         }
         for (index, table) in self.parts.iter().flatten().enumerate() {
             parts.push(table.part(files).map_err(|fault| fault.under(index).under("parts"))?);
         }
-        let mut body = Body::new(&self.name, parts).at(self.position).rotated(self.rpy);
+        let [position, rpy] = self.pose_keys().resolve()?;
+        let mut body = Body::new(&self.name, parts).at(position).rotated(rpy);
         (body.is_held, body.tags, body.condition) = (self.held, self.tags.clone(), self.condition.clone());
         (body.parent, body.may_touch) = (self.parent.clone(), self.may_touch.clone());
         let rigid = &mut body.rigid;
@@ -265,21 +304,30 @@ impl BodyTable {
         (rigid.is_pushable, rigid.is_tool) = (self.pushable, self.tool);
         rigid.turning = if self.turnable { Turning::Free } else { Turning::Never };
         (rigid.given_mass, rigid.given_centre) = (self.mass, self.centre_of_mass.map(Into::into));
-        Ok(self.grasps.iter().fold(body, |body, grasps| body.grasps(grasps.iter().map(GraspTable::pose))))
+        Ok(self
+            .grasps
+            .as_deref()
+            .map(GraspTable::poses)
+            .transpose()
+            .map_err(|it| it.under("grasps"))?
+            .into_iter()
+            .fold(body, Body::grasps))
     }
 }
 
 impl GraspTable {
-    pub(super) fn pose(&self) -> Pose {
-        pose(self.position, self.rpy)
+    pub(super) fn poses(tables: &[Self]) -> Result<Vec<Pose>, Fault> {
+        let keys = tables.iter().enumerate().map(|(index, it)| it.pose_keys().resolve().map_err(|it| it.under(index)));
+        keys.map(|keys| keys.map(|[position, rpy]| pose(position, rpy))).collect()
     }
 }
 
 impl PartTable {
     pub(super) fn part(&self, files: &mut Files) -> Result<Part, Fault> {
+        let [position, rpy] = self.pose_keys().resolve()?;
         match <[Part; 1]>::try_from(self.shapes(files)?) {
-            Ok([part]) => Ok(part.at(self.position).rotated(self.rpy)),
-            Err(_) => Err(Fault::new(format!("a part needs exactly one of {SHAPES} and `cloud`"))),
+            Ok([part]) => Ok(part.at(position).rotated(rpy)),
+            Err(_) => Err(Fault::new(format!("a part needs exactly one of {SHAPES}, `cloud` and `depth`"))),
         }
     }
 }

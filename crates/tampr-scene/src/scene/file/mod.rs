@@ -3,6 +3,8 @@
 mod body;
 mod furniture;
 mod locate;
+mod places;
+mod pose;
 mod robot;
 mod stroke;
 mod uncertainty;
@@ -11,13 +13,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
-use tampr_robot::math::pose;
 use tampr_robot::{InputError, read_text};
 
 use crate::fault::Fault;
-use crate::{Region, Scene, SceneBuilder};
+use crate::{Scene, SceneBuilder};
 use body::{BodyTable, Files};
 use furniture::FurnitureTable;
+use places::{PoseTable, RegionTable};
 use robot::RobotTable;
 use stroke::{StrokeTable, add_strokes};
 
@@ -80,15 +82,10 @@ impl Scene {
         for (index, table) in file.furniture.iter().enumerate() {
             let furniture = table.furniture(&mut files);
             let in_table = |fault: Fault| locate(fault.about(&table.name).under(index).under("furniture"));
+            builder = table.relative_to.iter().fold(builder, |builder, other| builder.relative_to(&table.name, other));
             builder = builder.furniture(furniture.map_err(in_table)?);
         }
-        for RegionTable { name, size, position, rpy, tags, color, frame, .. } in file.region {
-            builder = builder.region(Region { name, size, position, rpy, tags, color, frame });
-        }
-        for PoseTable { name, position, rpy, held_by, .. } in file.pose {
-            builder = held_by.into_iter().fold(builder, |builder, holders| builder.held_by(&name, holders));
-            builder = builder.pose(name, pose(position, rpy));
-        }
+        builder = places::add_places(builder, file.region, file.pose).map_err(locate)?;
         builder = file.posture.into_iter().fold(builder, |builder, it| builder.posture(it.name, it.joints));
         builder = file.facts.into_iter().fold(builder, SceneBuilder::fact);
         let scene = match file.domain {
@@ -156,53 +153,11 @@ struct SceneFile {
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, expecting = "a table for a pose")]
-struct PoseTable {
-    name: String,
-    /// The fixed bodies that hold a body here, with nothing under it. It may touch them as it enters along the `approach`.
-    held_by: Option<Vec<String>>,
-    /// How the tool comes in to put a body down here. A body is taken out the same way.
-    approach: Option<StrokeTable>,
-    /// How the tool leaves afterwards.
-    retreat: Option<StrokeTable>,
-    #[serde(default, deserialize_with = "exactly")]
-    position: [f64; 3],
-    #[serde(default, deserialize_with = "exactly")]
-    rpy: [f64; 3],
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table for a posture")]
 struct PostureTable {
     name: String,
     #[serde(default)]
     joints: BTreeMap<String, f64>,
-}
-
-#[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, expecting = "a table for a region")]
-struct RegionTable {
-    name: String,
-    /// How the tool comes in to put a body down here. A body is taken out the same way.
-    approach: Option<StrokeTable>,
-    /// How the tool leaves afterwards.
-    retreat: Option<StrokeTable>,
-    /// A jointed or movable body that carries it, or a piece of furniture that it is in. Its pose is then in that frame.
-    frame: Option<String>,
-    #[serde(deserialize_with = "exactly")]
-    size: [f64; 2],
-    #[serde(default)]
-    tags: Vec<String>,
-    #[serde(default, deserialize_with = "exactly")]
-    position: [f64; 3],
-    #[serde(default, deserialize_with = "exactly")]
-    rpy: [f64; 3],
-    /// Red, green and blue, each from 0 to 1.
-    #[serde(default, deserialize_with = "color")]
-    #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<f64>>", length(min = 3, max = 4)))]
-    color: Option<[f64; 3]>,
 }
 
 /// The TOML reader would fill an array from the front of a longer list, and drop the rest.

@@ -20,7 +20,7 @@ pub(super) struct Unpacked {
 }
 
 impl Furniture {
-    pub(super) fn pose(&self) -> Pose {
+    pub(in crate::scene) fn pose(&self) -> Pose {
         pose(self.position, self.rpy)
     }
 

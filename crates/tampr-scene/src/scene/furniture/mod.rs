@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub(super) use pieces::Pieces;
-use tampr_robot::math::Pose;
+use tampr_robot::math::{Pose, rpy};
 
 /// A cabinet, a fridge or the like, which is read from its URDF when the scene is built.
 ///
@@ -77,6 +77,11 @@ impl Furniture {
     /// Sets the roll, pitch and yaw of its root link.
     pub fn rotated(self, rpy: [f64; 3]) -> Self {
         Self { rpy, ..self }
+    }
+
+    /// Sets the position and the rotation of its root link at once.
+    pub fn posed(self, pose: Pose) -> Self {
+        self.at(pose.translation.into()).rotated(rpy(&pose))
     }
 
     /// Multiplies every length in the URDF, including the travel of its slides.
