@@ -1,12 +1,17 @@
 use std::path::PathBuf;
 
-use crate::options::{load_robot, save};
+use tampr::Robot;
+
+use crate::options::save;
 use crate::{Outcome, say};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// The robot
+    /// The robot, as URDF or xacro
     urdf: PathBuf,
+    /// Values for a xacro file's arguments
+    #[arg(value_name = "NAME:=VALUE", value_parser = assignment)]
+    arguments: Vec<(String, String)>,
     /// The pairs of links that are never checked
     #[arg(long)]
     srdf: Option<PathBuf>,
@@ -18,8 +23,13 @@ pub(crate) struct Arguments {
     ignore_visuals: Vec<String>,
 }
 
-pub(crate) fn run(Arguments { urdf, srdf, write_srdf, ignore_visuals }: &Arguments) -> Outcome {
-    let robot = load_robot(urdf, srdf.as_ref())?;
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once(":=").ok_or("expected NAME:=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+pub(crate) fn run(Arguments { urdf, arguments, srdf, write_srdf, ignore_visuals }: &Arguments) -> Outcome {
+    let robot = srdf.iter().try_fold(Robot::from_xacro(urdf, arguments.clone())?, Robot::with_srdf)?;
     let robot = ignore_visuals.iter().try_fold(robot, |robot, link| robot.ignore_visuals(link))?;
     let files = [("urdf", Some(urdf)), ("srdf", write_srdf.as_ref().or(srdf.as_ref()))];
     let files: Vec<_> = files.into_iter().filter_map(|(key, file)| Some((key, file?.as_path()))).collect();

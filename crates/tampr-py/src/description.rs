@@ -66,7 +66,9 @@ pub(crate) fn robot(description: &Object) -> PyResult<Robot> {
     kind(description, &["Robot"])?;
     let mut robot =
         match (field::<Option<PathBuf>>(description, "urdf")?, field::<Option<String>>(description, "builtin")?) {
-            (Some(urdf), None) => Robot::from_urdf(urdf).map_err(input)?,
+            (Some(urdf), None) => {
+                Robot::from_xacro(urdf, field::<BTreeMap<String, String>>(description, "arguments")?).map_err(input)?
+            }
             (None, Some(name)) => built_in(&name)?.robot,
             _ => return Err(argument("a robot needs either `urdf` or `builtin`")),
         };

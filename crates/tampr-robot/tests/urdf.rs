@@ -38,7 +38,7 @@ fn errors_give_the_line_and_the_cause() {
         ("<parent link=\"zero\"/>", "<parent link=\"three\"/>", 4, "no chain of joints"),
         ("<child link=\"three\"/>", "<child link=\"one\"/>", 7, "two parents"),
         ("mimic joint=\"a\"", "mimic joint=\"c\"", 8, "cycle"),
-        ("<anything/>", "<xacro:include/>", 6, "expand it first"),
+        ("<anything/>", "<xacro:include/>", 6, "only be read from a file"),
         ("</gazebo>", "", 9, "not valid XML"),
     ] {
         let error = Model::parse_urdf(&ROBOT.replace(from, to), Path::new("")).unwrap_err();

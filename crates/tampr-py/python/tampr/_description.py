@@ -228,6 +228,7 @@ class Robot(_Value):
     srdf: File | None = None
     _: KW_ONLY
     builtin: Literal["arm", "mobile-base", "mobile-manipulator"] | None = None
+    arguments: Mapping[str, str] = field(default_factory=dict)
     gripper: ParallelGripper | ContactGripper | None = None
     position: Numbers | None = None
     rpy: Numbers | None = None

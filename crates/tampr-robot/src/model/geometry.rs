@@ -63,7 +63,7 @@ impl Reader<'_> {
 
     fn mesh(&self, tag: Element) -> Result<Shape, InputError> {
         let name = tag.text("filename")?;
-        let file = self.files.find(name).map_err(|message| tag.error(message))?;
+        let file = self.files.find("mesh", name).map_err(|message| tag.error(message))?;
         let mesh = Mesh::load(&file, tag.numbers_or("scale", [1.0; 3])?.into());
         let shape =
             Shape::Mesh(Arc::new(mesh.map_err(|why| tag.error(format!("the mesh `{name}` is unusable: {why}")))?));
@@ -84,7 +84,7 @@ impl Reader<'_> {
         let meshes =
             checked.flat_map(|link| link.children("visual")).filter_map(|it| it.child("geometry")?.child("mesh"));
         let found: Vec<bool> =
-            meshes.filter_map(|it| Some(self.files.find(it.text("filename").ok()?).is_ok())).collect();
+            meshes.filter_map(|it| Some(self.files.find("mesh", it.text("filename").ok()?).is_ok())).collect();
         2 * found.iter().filter(|&&is_found| is_found).count() < found.len()
     }
 }

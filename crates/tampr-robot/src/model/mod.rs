@@ -11,9 +11,10 @@ mod srdf;
 mod tidy;
 mod urdf;
 mod visual;
+mod xacro;
 mod xml;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 pub use geometry::ABSURD_SIZE_RATIO;
@@ -40,6 +41,8 @@ pub struct Model {
     exempt_by_default: BTreeSet<usize>,
     /// The URDF, the SRDF and the joint limits, if they were files.
     files: Vec<PathBuf>,
+    /// What the URDF was read with. An SRDF in xacro is given the same.
+    options: UrdfOptions,
 }
 
 impl Model {
@@ -66,6 +69,11 @@ impl Model {
     /// The links that the SRDF names in `<disable_default_collisions>`.
     pub fn exempt_by_default(&self) -> &BTreeSet<usize> {
         &self.exempt_by_default
+    }
+
+    /// The values that its xacro file's arguments were given.
+    pub fn arguments(&self) -> &BTreeMap<String, String> {
+        &self.options.arguments
     }
 
     /// Every file that it was read from or is drawn from.

@@ -37,8 +37,12 @@ impl<'a> Locator<'a> {
         let enclosing: Vec<Package> = above.iter().filter_map(|folder| Package::at(folder)).collect();
         let (prefixes, search_path) = (paths_in("AMENT_PREFIX_PATH"), paths_in("ROS_PACKAGE_PATH"));
         let on_search_path = LazyCell::new(|| crawl(search_path.iter().map(PathBuf::as_path), SEARCH_PATH_DEPTH));
-        let in_workspace =
-            LazyCell::new(|| crawl(enclosing.first().and_then(|own| own.folder.parent()), WORKSPACE_DEPTH));
+        let in_workspace = LazyCell::new(|| {
+            let beside = enclosing.first().and_then(|own| own.folder.parent());
+            // A colcon workspace keeps its repositories in `src`, and each may hold several packages.
+            let sources = beside.and_then(|it| it.ancestors().skip(1).take(2).find(|it| it.ends_with("src")));
+            crawl(beside.into_iter().chain(sources), WORKSPACE_DEPTH)
+        });
 
         let folders_of = |name: &str| {
             if let Some(folder) = given.get(name) {
@@ -68,8 +72,8 @@ impl<'a> Locator<'a> {
     }
 
     /// The file that a `filename` attribute means. The error is a whole message.
-    pub(super) fn find(&self, filename: &str) -> Result<PathBuf, String> {
-        let (name, missing) = (normal(filename), format!("the mesh `{filename}` was not found"));
+    pub(super) fn find(&self, noun: &str, filename: &str) -> Result<PathBuf, String> {
+        let (name, missing) = (normal(filename), format!("the {noun} `{filename}` was not found"));
         let Some((package, path)) = split(&name) else {
             let file = self.folder.join(name.strip_prefix("file://").unwrap_or(&name));
             return if file.is_file() { Ok(file) } else { Err(missing) };
@@ -125,7 +129,9 @@ fn paths_in(variable: &str) -> Vec<PathBuf> {
 }
 
 fn normal(filename: &str) -> String {
-    filename.trim().replace('\\', "/")
+    // In a xacro file, `file://$(find NAME)` becomes both prefixes.
+    let start = filename.find("package://").filter(|_| filename.trim().starts_with("file:")).unwrap_or(0);
+    filename[start..].trim().replace('\\', "/")
 }
 
 /// The package of a `package://` path, and the path within it. A bare file name belongs to the folder `.`.

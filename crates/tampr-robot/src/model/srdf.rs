@@ -5,14 +5,18 @@ use std::path::Path;
 
 use super::Model;
 use super::tidy::well_formed;
+use super::xacro::read_expanded;
 use super::xml::{Element, robot_document};
 use crate::{InputError, read_text};
 
 impl Model {
-    /// Adds the SRDF in a file.
+    /// Adds the SRDF in a file, which may use xacro.
     pub fn load_srdf(mut self, file: &Path) -> Result<Self, InputError> {
         self.files.push(file.to_owned());
-        self.parse_srdf(&read_text(file)?).map_err(|error| error.in_file(file))
+        let options = self.options.clone();
+        let (mut model, included) = read_expanded((file, read_text(file)?), &options, |text| self.parse_srdf(text))?;
+        model.files.extend(included);
+        Ok(model)
     }
 
     /// Adds the exempt pairs of an SRDF. As in MoveIt, `<disable_default_collisions>` exempts a link from all others,

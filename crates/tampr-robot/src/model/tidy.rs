@@ -70,10 +70,10 @@ fn start_tag(tag: &BytesStart, is_empty: bool) -> Result<String, String> {
 }
 
 /// ROS knows no namespaces, so a prefix is just part of a name.
-fn plain_name(name: &str) -> String {
+pub(super) fn plain_name(name: &str) -> String {
     name.replace(':', "_")
 }
 
-fn escaped(text: &str) -> String {
+pub(super) fn escaped(text: &str) -> String {
     escape(text.replace(|c: char| c.is_control() && c != '\n', " ")).into_owned()
 }

@@ -10,6 +10,7 @@ use super::geometry::{Reader, excuse_covers, skeleton_size};
 use super::limits::{hard_and_soft, magnitude};
 use super::package::Locator;
 use super::tidy::well_formed;
+use super::xacro::read_expanded;
 use super::xml::{Element, robot_document};
 use super::{Joint, JointKind, Link, Mimic, Model, Rates};
 use crate::math::{Pose, Vector, pose};
@@ -24,10 +25,12 @@ pub struct UrdfOptions {
     pub packages: BTreeMap<String, PathBuf>,
     /// Whether the caller knows the file's unit of length. No mesh is then refused for looking like millimetres.
     pub is_unit_known: bool,
+    /// Values for a xacro file's `<xacro:arg>` tags.
+    pub arguments: BTreeMap<String, String>,
 }
 
 impl Model {
-    /// Reads a URDF file and its collision meshes.
+    /// Reads a URDF or xacro file and its collision meshes.
     pub fn load_urdf(file: &Path) -> Result<Self, InputError> {
         Self::load_urdf_with(file, &UrdfOptions::default())
     }
@@ -35,11 +38,13 @@ impl Model {
     /// Like [`load_urdf`](Self::load_urdf), with options.
     pub fn load_urdf_with(file: &Path, options: &UrdfOptions) -> Result<Self, InputError> {
         let folder = file.parent().unwrap_or(Path::new(""));
-        let mut model = Self::read_urdf(&read_text(file)?, folder, options).map_err(|error| error.in_file(file))?;
+        let (mut model, mut files) =
+            read_expanded((file, read_text(file)?), options, |text| Self::read_urdf(text, folder, options))?;
+        files.insert(0, file.to_owned());
         for link in &mut model.links {
             link.unreadable_visual = link.unreadable_visual.take().map(|error| error.in_file(file));
         }
-        Ok(Self { files: vec![file.to_owned()], ..model })
+        Ok(Self { files, options: options.clone(), ..model })
     }
 
     /// Reads URDF text. Meshes are looked up from `folder`, and `package://` paths as ROS looks them up.
@@ -53,7 +58,7 @@ impl Model {
         let robot = Element(document.root_element());
         let is_macro = |node: &roxmltree::Node| node.tag_name().namespace().is_some_and(|uri| uri.contains("xacro"));
         if let Some(node) = document.descendants().find(is_macro) {
-            return Err(Element(node).error("this is a xacro file; expand it first with `xacro FILE > robot.urdf`"));
+            return Err(Element(node).error("this is xacro, which can only be read from a file"));
         }
         robot.urdf_version()?;
         let (root, tree) = tree(robot)?;
@@ -73,8 +78,15 @@ impl Model {
         }
 
         let name = robot.text("name").unwrap_or("robot").to_owned();
-        let mut model =
-            Self { name, joints, links, unchecked_pairs: None, exempt_by_default: BTreeSet::new(), files: Vec::new() };
+        let mut model = Self {
+            name,
+            joints,
+            links,
+            unchecked_pairs: None,
+            exempt_by_default: BTreeSet::new(),
+            files: Vec::new(),
+            options: UrdfOptions::default(),
+        };
         for (joint, tag) in joint_tags.iter().enumerate() {
             model.heed_follower(joint).map_err(|cause| tag.error(cause))?;
         }

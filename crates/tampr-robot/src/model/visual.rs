@@ -36,7 +36,7 @@ fn visual(element: Element, reader: &Reader) -> Option<Visual> {
     let geometry = element.child("geometry")?;
     let figure = match geometry.child("mesh") {
         Some(mesh) => Figure::File(
-            reader.files.find(mesh.text("filename").ok()?).ok()?,
+            reader.files.find("mesh", mesh.text("filename").ok()?).ok()?,
             mesh.numbers_or("scale", [1.0; 3]).ok()?.into(),
         ),
         None => Figure::Shape(reader.shape(geometry).ok()?),

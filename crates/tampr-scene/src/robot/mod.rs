@@ -16,7 +16,7 @@ mod units;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use tampr_robot::{BASE_JOINTS, InputError, JointKind, MAX_MAGNITUDE, Model};
+use tampr_robot::{BASE_JOINTS, InputError, JointKind, MAX_MAGNITUDE, Model, UrdfOptions};
 
 pub use fingers::{Fingers, Opening};
 pub use grasp::{CONTACT_PROBE, GRASP_GRACE, PINCH_DEPTH};
@@ -79,10 +79,19 @@ impl Robot {
         Self::built_in_arm(urdf, [0.0, -0.7, 0.0, 2.1, 0.0, 1.5, 0.0]).at_large()
     }
 
-    /// Reads a URDF file and its collision meshes. For a scene it also needs a [`gripper`](Self::gripper), and a
+    /// Reads a URDF or xacro file and its collision meshes. For a scene it also needs a [`gripper`](Self::gripper), and a
     /// [`start`](Self::start) for each joint to plan.
     pub fn from_urdf(file: impl AsRef<Path>) -> Result<Self, InputError> {
         Ok(Self::new(Model::load_urdf(file.as_ref())?))
+    }
+
+    /// Like [`from_urdf`](Self::from_urdf), with values for a xacro file's arguments. An SRDF in xacro gets them too.
+    pub fn from_xacro(
+        file: impl AsRef<Path>,
+        arguments: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
+    ) -> Result<Self, InputError> {
+        let arguments = arguments.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+        Ok(Self::new(Model::load_urdf_with(file.as_ref(), &UrdfOptions { arguments, ..UrdfOptions::default() })?))
     }
 
     /// Reads the pairs of links that are never checked against each other from an SRDF file.

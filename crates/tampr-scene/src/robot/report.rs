@@ -140,6 +140,10 @@ impl Robot {
         let mut table =
             "\n# The gripper and the choice of joints are guesses from the shape of the tree.\n[robot]\n".to_owned();
         table.extend(files.iter().map(|(key, file)| format!("{key} = {}\n", quote(&file.to_string_lossy()))));
+        if !self.model.arguments().is_empty() {
+            let arguments = self.model.arguments().iter().map(|(name, it)| format!("{} = {}", quote(name), quote(it)));
+            table += &format!("arguments = {{ {} }}\n", arguments.collect::<Vec<_>>().join(", "));
+        }
         if !self.ignored_visuals.is_empty() {
             table += &format!("ignore_visuals = {}\n", serde_json::Value::from(self.ignored_visuals.clone()));
         }

@@ -18,7 +18,11 @@ use crate::{Axis, Gripper, Robot};
 pub(super) struct RobotTable {
     /// A built-in robot, in place of `urdf`.
     builtin: Option<Builtin>,
+    /// A URDF or xacro file.
     urdf: Option<PathBuf>,
+    /// Values for a xacro file's arguments, each as a text.
+    #[serde(default)]
+    arguments: BTreeMap<String, String>,
     /// An SRDF, which says which pairs of links are never checked.
     srdf: Option<PathBuf>,
     /// MoveIt's `joint_limits.yaml`.
@@ -134,7 +138,7 @@ impl RobotTable {
         let fault = |key: &str, message: String| locate(Fault::new(message).under(key));
         let mut robot = match (self.builtin, &self.urdf) {
             (Some(builtin), None) => builtin.robot(),
-            (None, Some(urdf)) => Robot::from_urdf(files.find("urdf", urdf).map_err(locate)?)?,
+            (None, Some(urdf)) => Robot::from_xacro(files.find("urdf", urdf).map_err(locate)?, &self.arguments)?,
             _ => return Err(fault("urdf", "the robot needs either `urdf` or `builtin`".to_owned())),
         };
         if let Some(table) = self.gripper {

@@ -63,7 +63,11 @@ impl Furniture {
         if let Some((name, folder)) = self.packages.iter().find(|(_, folder)| !folder.is_dir()) {
             return Err(Fault::new(format!("there is no folder `{}`", folder.display())).under(name).under("packages"));
         }
-        let options = UrdfOptions { packages: self.packages.clone(), is_unit_known: self.scale.is_some() };
+        let options = UrdfOptions {
+            packages: self.packages.clone(),
+            is_unit_known: self.scale.is_some(),
+            ..UrdfOptions::default()
+        };
         let mut model = Model::load_urdf_with(&self.urdf, &options).map_err(|it| Fault::in_named_file("urdf", &it))?;
         for (index, name) in self.ignore_visuals.iter().enumerate() {
             let missing = || Fault::new(unknown("link", name, model.links().iter().map(|link| link.name.as_str())));

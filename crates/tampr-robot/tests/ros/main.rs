@@ -1,5 +1,7 @@
 //! Limits, SRDFs, packages and loose XML, read as ROS reads them.
 
+mod xacro;
+
 use std::path::Path;
 
 use tampr_robot::math::Vector;
@@ -127,7 +129,8 @@ left over"#;
     assert_eq!(Model::parse_urdf(declared, Path::new("")).unwrap().links().len(), 1);
     let model = Model::parse_urdf(urdf, Path::new("")).unwrap();
     assert_eq!((model.name(), model.links().len(), &model.links()[0].name[..]), ("nuts & bolts", 1, "a&b"));
-    for (to, cause) in [("<link name=\"stray\"/>", "no chain"), ("<xacro:arm/>", "expand it"), ("</link>", "not valid")]
+    for (to, cause) in
+        [("<link name=\"stray\"/>", "no chain"), ("<xacro:arm/>", "only be read from a file"), ("</link>", "not valid")]
     {
         let error = Model::parse_urdf(&urdf.replace("<old:link name=\"not a link\"/>", to), Path::new("")).unwrap_err();
         assert!(error.line() == Some(6) && error.message().contains(cause), "{error}");
