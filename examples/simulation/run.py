@@ -5,9 +5,8 @@ import sys
 from itertools import islice
 
 import tampr
+import tampr.mujoco
 import tomllib
-import world
-from execution import Execution
 from judge import Judge
 from kinds import KINDS
 
@@ -18,20 +17,12 @@ def attempt(scene: tampr.Scene) -> tuple[bool, bool, str]:
         plan = tampr.Planner().plan(scene)
     except tampr.NoPlan as error:
         return False, False, f"no plan: {error}"
-    tables = tomllib.loads(scene.text or "")
-    execution = Execution.start(world.build(tables, scene.joints), scene.robot.start)
-    execution.follow(plan, scene.robot)
-
-    judge = Judge(tables, execution.data)
+    outcome = tampr.mujoco.execute(plan)
+    judge = Judge(tomllib.loads(scene.text or ""), outcome.world.data)
     unmet = [f"{atom} is false" for atom in judge.unmet_goals()]
     faults = unmet + [f"{name} fell over" for name in judge.toppled()]
-    faults += [f"{first} touched {second}" for first, second in sorted(execution.bumps)]
-    slip = f"slip {1e3 * execution.slip:.1f} mm and {execution.twist:.1f} degrees"
-    return (
-        not unmet,
-        not faults,
-        f"{len(plan.steps)} steps, {plan.duration:.0f} s, {slip}: {'; '.join(faults) or 'done'}",
-    )
+    faults += [f"{first} touched {second}" for first, second in outcome.bumps]
+    return not unmet, not faults, f"{len(plan.steps)} steps, {plan.duration:.0f} s: {'; '.join(faults) or 'done'}"
 
 
 def main(words: list[str]) -> int:

@@ -83,7 +83,8 @@ fn exports_hold_the_same_motion() {
     assert!((end[0].parse::<f64>().unwrap() - plan.duration()).abs() < 1e-8);
 
     let ros: serde_json::Value = serde_json::from_str(&plan.to_ros().unwrap()).unwrap();
-    let last = ros["steps"][1]["trajectory"]["points"].as_array().unwrap().last().unwrap();
+    let trajectory = &ros["commands"][2]["goals"][0]["goal"]["trajectory"];
+    let last = trajectory["points"].as_array().unwrap().last().unwrap();
     assert_eq!(last["positions"], serde_json::json!(plan.steps[1].path.last()));
     assert_eq!(last["time_from_start"]["sec"], plan.steps[1].trajectory.duration() as u64);
 

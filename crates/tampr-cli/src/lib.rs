@@ -43,7 +43,7 @@ enum Command {
     Check(check::Arguments),
     /// Write a web page that shows a scene and replays a plan in 3D
     View(view::Arguments),
-    /// Write a plan's timed trajectory as CSV, or in the shape of ROS's JointTrajectory
+    /// Write a plan as CSV, as goals for ROS 2 controllers or for Foxglove, or a scene for MuJoCo
     Export(export::Arguments),
     /// Show what a URDF holds, and a [robot] table to paste into a scene
     Robot(robot::Arguments),

@@ -10,7 +10,7 @@
 mod apply;
 mod check;
 mod closure;
-mod export;
+pub mod export;
 mod file;
 mod guided;
 mod plan;

@@ -16,6 +16,7 @@ mod interrupt;
 mod motion;
 mod operators;
 mod pddl;
+mod physics;
 mod planning;
 mod scene;
 mod streams;
@@ -34,6 +35,7 @@ const FEATURES: &[(&str, Register)] = &[
     ("motion", motion::register),
     ("pddl", pddl::register),
     ("operators", operators::register),
+    ("physics", physics::register),
     ("planning", planning::register),
     ("scene", scene::register),
     ("streams", streams::register),

@@ -4,8 +4,10 @@ import importlib
 import runpy
 
 import mujoco
+import numpy as np
 import pytest
 import tampr
+import tampr.mujoco
 import tomllib
 
 
@@ -22,8 +24,7 @@ def one_scene(run, kind):
 
 def judge_at_start(run, family, size):
     scene = tampr.generate(family, size, 0)
-    tables = tomllib.loads(scene.text)
-    return run.Judge(tables, run.Execution.start(run.world.build(tables, scene.joints), scene.robot.start).data)
+    return run.Judge(tomllib.loads(scene.text), tampr.mujoco.World(scene).data)
 
 
 def test_the_shelf_script_reaches_its_goal(run, root, monkeypatch, capsys):
@@ -39,24 +40,32 @@ def test_the_goal_holds_at_the_end(run, capsys, kind):
     assert capsys.readouterr().out.splitlines()[-1].startswith("The goal holds in 1 of 1;")
 
 
-@pytest.mark.parametrize(("kind", "atom"), [("shelf", "(in shelf1-target tray)"), ("turning", "(up item1 +z)")])
-def test_weak_fingers_fail(run, capsys, monkeypatch, kind, atom):
-    monkeypatch.setattr(run.world, "GRIP_FORCE", 0.2)
-    assert one_scene(run, kind) == 1
-    assert f"{atom} is false" in capsys.readouterr().out
+def judged(run, scene, outcome):
+    """What the example's judge finds false, which must be what tampr does."""
+    unmet = run.Judge(tomllib.loads(scene.text), outcome.world.data).unmet_goals()
+    assert unmet == outcome.unmet
+    return unmet
 
 
-def test_a_jammed_drawer_slips_from_the_fingers(run, capsys, monkeypatch):
-    monkeypatch.setitem(run.world.RESISTANCE, "slide", (500.0, 5.0))
-    assert one_scene(run, "drawers") == 1
-    assert "(in item1 cabinet2-floor) is false" in capsys.readouterr().out
+@pytest.mark.parametrize(("family", "atom"), [("shelf", "(in shelf1-target tray)"), ("turning", "(up item1 +z)")])
+def test_weak_fingers_fail(run, family, atom):
+    plan = tampr.Planner().plan(scene := tampr.generate(family, 1, 0))
+    outcome = tampr.mujoco.execute(plan, grip_force=0.2)
+    assert atom in judged(run, scene, outcome) and outcome.missed and not outcome
+
+
+def test_a_jammed_drawer_slips_from_the_fingers(run):
+    _, scene = next(run.KINDS["drawers"].scenes(1, 0))
+    world = tampr.mujoco.World(scene)
+    world.model.dof_frictionloss[world.model.dof_frictionloss > 0] = 500
+    assert "(in item1 cabinet2-floor)" in judged(run, scene, world.run(tampr.Planner().plan(scene)))
 
 
 def test_a_region_moves_with_its_drawer(run):
     judge = judge_at_start(run, "cabinets", 1)
     assert judge.is_in("item1", "cabinet1-floor")
     for value, is_closed, is_in in [(0.0015, True, True), (0.0025, False, True), (0.35, False, False)]:
-        judge.data.joint("cabinet1-drawer").qpos = value
+        judge.data.joint("body:cabinet1-drawer").qpos = value
         mujoco.mj_forward(judge.data.model, judge.data)
         assert (judge.is_closed("cabinet1-drawer"), judge.is_in("item1", "cabinet1-floor")) == (is_closed, is_in)
 
@@ -71,8 +80,9 @@ def test_a_block_is_only_on_the_one_just_below(run):
 
 def test_a_pier_must_be_within_two_millimetres_of_its_pose(run):
     judge = judge_at_start(run, "bridges", 3)
-    position, quaternion = run.world.placement(run.world.pose_of(judge.tables["left1-foot"]))
+    foot, quaternion = importlib.import_module("judge").pose_of(judge.tables["left1-foot"]), np.empty(4)
+    mujoco.mju_mat2Quat(quaternion, foot[:3, :3].flatten())
     for error, is_at in [(0.0015, True), (0.0025, False)]:
-        judge.data.joint("left1").qpos = [position[0] + error, *position[1:], *quaternion]
+        judge.data.joint("body:left1").qpos = [foot[0, 3] + error, *foot[1:3, 3], *quaternion]
         mujoco.mj_forward(judge.data.model, judge.data)
         assert judge.is_at("left1", "left1-foot") == is_at

@@ -10,6 +10,7 @@ pub mod math;
 mod model;
 mod number;
 mod points;
+mod yaml;
 
 pub use course::{Course, Pace};
 pub use input::{InputError, read_bytes, read_text};
@@ -22,3 +23,4 @@ pub use model::{
     Shape, UrdfOptions, Visual, read_patches,
 };
 pub use points::{MAX_POINTS, read_points};
+pub use yaml::parse_yaml;

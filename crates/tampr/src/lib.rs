@@ -31,6 +31,7 @@ pub mod learn;
 pub mod operators;
 pub mod pddl;
 mod planner;
+pub mod ros;
 mod scene;
 pub mod seeds;
 pub mod streams;

@@ -8,7 +8,7 @@ use pyo3::types::PyType;
 use super::{Replay, Step};
 use crate::convert::{Recipe, class, recipe, without_mark};
 use crate::error::{argument, input, save, unwritable};
-use crate::interrupt::interruptible;
+use crate::interrupt::{Watch, interruptible};
 use crate::scene::Scene;
 
 /// What a robot should do, or why that is not known. Plans are equal if all but their `stats` are.
@@ -114,9 +114,19 @@ impl Plan {
         written.map_err(|error| unwritable(&file, error))
     }
 
-    /// JSON with the fields of a ROS 2 `JointTrajectory` for each step.
-    fn to_ros(&self) -> PyResult<String> {
-        self.inner.to_ros().map_err(input)
+    /// JSON with goals for ROS 2 controllers: the default ones, or those of a `moveit_controllers.yaml`.
+    #[pyo3(signature = (controllers = None))]
+    fn to_ros(&self, controllers: Option<PathBuf>) -> PyResult<String> {
+        let given = controllers.map(tampr::ros::Controller::load).transpose().map_err(input)?.unwrap_or_default();
+        Ok(tampr::ros::Program::new(&self.inner, self.model(), &given).map_err(input)?.to_json())
+    }
+
+    /// Writes a recording for Foxglove, with a sample every `period` seconds. It is in 3D if the plan has its scene.
+    #[pyo3(signature = (file, period = 0.01))]
+    fn save_mcap(&self, py: Python<'_>, file: PathBuf, period: f64) -> PyResult<()> {
+        let recording = tampr_export::Recording::new(&self.inner, self.model(), period).map_err(input)?;
+        let write = |watch: &Watch| tampr::stream_atomically(&file, |writer| recording.write_to(watch.writer(writer)));
+        interruptible(py, write)?.map_err(|error| unwritable(&file, error))
     }
 
     /// A web page that replays the plan in 3D, or shows why there is none.
@@ -147,6 +157,10 @@ impl Plan {
 }
 
 impl Plan {
+    fn model(&self) -> Option<&tampr_scene::Scene> {
+        self.scene.as_ref().map(|scene| &*scene.get().inner)
+    }
+
     fn wrap(&self, steps: &[tampr::Step]) -> Vec<Step> {
         steps.iter().map(|step| Step { inner: step.clone(), width: self.inner.joints.len() }).collect()
     }

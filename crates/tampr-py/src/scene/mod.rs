@@ -87,6 +87,11 @@ impl Scene {
         })
     }
 
+    /// The scene as a MuJoCo model, in one file's text.
+    fn to_mjcf(&self, py: Python<'_>) -> String {
+        py.detach(|| tampr_export::to_mjcf(&self.inner))
+    }
+
     /// A web page that shows the scene and replays a plan, which may be invalid or unsolved.
     #[pyo3(signature = (plan = None, *, title = "tampr"))]
     pub(crate) fn replay(&self, py: Python<'_>, plan: Option<&Plan>, title: &str) -> Replay {

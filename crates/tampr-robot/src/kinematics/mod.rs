@@ -131,7 +131,7 @@ impl Kinematics {
             kinematics.add_variable(&joint.name, joint.limits);
         }
         for (index, joint) in model.joints().iter().enumerate() {
-            let drive = joint.mimic.unwrap_or(Mimic { joint: index, multiplier: 1.0, offset: 0.0 });
+            let drive = model.drive(index);
             let parent = kinematics.links[joint.parent];
             let mut link = Mounting { frame: parent.frame, offset: parent.offset * joint.origin };
             let motion = joint.axis * (drive.multiplier * values[drive.joint] + drive.offset);

@@ -18,12 +18,7 @@ impl Model {
 
     /// Like [`load_joint_limits`](Self::load_joint_limits), from the file's text.
     pub fn parse_joint_limits(mut self, text: &str) -> Result<Self, InputError> {
-        let invalid = |error: serde_norway::Error| {
-            let offset = error.location().map_or(0, |place| place.index());
-            InputError::new(format!("this is not valid YAML: {error}")).at(text, offset)
-        };
-        let mut document: Value = serde_norway::from_str(text).map_err(invalid)?;
-        document.apply_merge().map_err(invalid)?;
+        let document = crate::parse_yaml(text)?;
         let table = table_in(&document).ok_or_else(|| InputError::new("there is no `joint_limits` table"))?;
         let entries = table.iter().filter_map(|(name, entry)| {
             let name = name.as_str().map(String::from).or(name.as_u64().map(|number| number.to_string()))?;

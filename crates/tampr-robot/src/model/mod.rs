@@ -145,6 +145,11 @@ impl Model {
         self.joints[follower].mimic = Some(leader);
     }
 
+    /// What sets a joint's value: the joint that it mimics, or else itself.
+    pub fn drive(&self, joint: usize) -> Mimic {
+        self.joints[joint].mimic.unwrap_or(Mimic { joint, multiplier: 1.0, offset: 0.0 })
+    }
+
     /// The index of a link.
     pub fn link_named(&self, name: &str) -> Option<usize> {
         self.links.iter().position(|link| link.name == name)

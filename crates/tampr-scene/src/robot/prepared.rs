@@ -37,7 +37,8 @@ pub struct PreparedRobot {
     #[doc(hidden)]
     pub origin: Vector,
     /// The value of each of the model's joints at the start.
-    pub(super) joint_values: Vec<f64>,
+    #[doc(hidden)]
+    pub joint_values: Vec<f64>,
     planned: Vec<usize>,
     base: Base,
     #[doc(hidden)]

@@ -1,14 +1,13 @@
-//! A plan's trajectories in the forms that controllers and spreadsheets take.
+//! A plan's trajectories as a table.
 
 use std::io::{self, Write};
 use std::path::Path;
 
-use serde_json::json;
 use tampr_robot::InputError;
 use tampr_scene::spreadsheet::escape;
 use tampr_scene::stream_atomically;
 
-use crate::{Plan, Status};
+use crate::Plan;
 
 /// A mistyped period must not fill the disk. This is over five hours of motion at 1 kHz.
 const MAX_ROWS: f64 = 2e7;
@@ -35,55 +34,6 @@ impl Plan {
             return Err(InputError::new(format!("the period must be positive, and give at most {max_rows} rows")));
         }
         Ok(CsvExport { plan: self, period })
-    }
-
-    /// JSON with one entry for each step, whose `trajectory` has the fields of a ROS 2 `trajectory_msgs/JointTrajectory`.
-    pub fn to_ros(&self) -> Result<String, InputError> {
-        self.check_timed()?;
-        let steps = self.steps.iter().map(|step| {
-            let points = step.trajectory.points.iter().map(|point| {
-                let nanoseconds = (point.time * 1e9).round() as u64;
-                let time = json!({ "sec": nanoseconds / 1_000_000_000, "nanosec": nanoseconds % 1_000_000_000 });
-                let mut object =
-                    json!({ "positions": point.positions, "velocities": point.velocities, "time_from_start": time });
-                if !point.accelerations.is_empty() {
-                    object["accelerations"] = json!(point.accelerations);
-                }
-                object
-            });
-            let trajectory = json!({ "joint_names": self.joints, "points": points.collect::<Vec<_>>() });
-            json!({
-                "action": step.action,
-                "trajectory": trajectory,
-                "fingers": step.fingers,
-                "attach": step.attach,
-                "release": step.release,
-                "push": step.push,
-                "width": step.width,
-            })
-        });
-        Ok(format!("{:#}\n", json!({ "steps": steps.collect::<Vec<_>>() })))
-    }
-
-    /// The time that the motions take, in seconds.
-    pub fn duration(&self) -> f64 {
-        self.steps.iter().fold(0.0, |sum, step| sum + step.trajectory.duration())
-    }
-
-    fn check_timed(&self) -> Result<(), InputError> {
-        if self.status != Status::Solved {
-            return Err(InputError::new("the plan's status is not `solved`"));
-        }
-        for (number, step) in (1..).zip(&self.steps) {
-            if !step.trajectory.is_well_formed(self.joints.len())
-                || step.trajectory.points.is_empty() && !step.path.is_empty()
-            {
-                return Err(InputError::new(format!(
-                    "step {number} has no `trajectory` with rising times and a value for each joint"
-                )));
-            }
-        }
-        Ok(())
     }
 }
 

@@ -1,0 +1,14 @@
+std_msgs/Header header
+geometry_msgs/Pose pose
+string id
+string type_key
+string type_db
+shape_msgs/SolidPrimitive[] primitives
+geometry_msgs/Pose[] primitive_poses
+shape_msgs/Mesh[] meshes
+geometry_msgs/Pose[] mesh_poses
+shape_msgs/Plane[] planes
+geometry_msgs/Pose[] plane_poses
+string[] subframe_names
+geometry_msgs/Pose[] subframe_poses
+uint8 operation

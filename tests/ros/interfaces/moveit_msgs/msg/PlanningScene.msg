@@ -1,0 +1,24 @@
+string name
+sensor_msgs/JointState joint_state
+sensor_msgs/MultiDOFJointState multi_dof_joint_state
+# The tests leave each list of strings empty. On the wire it is then like an empty list of any type.
+string[] attached_collision_objects
+bool robot_state_is_diff
+string robot_model_name
+geometry_msgs/TransformStamped[] fixed_frame_transforms
+string[] entry_names
+string[] entry_values
+string[] default_entry_names
+string[] default_entry_values
+string[] link_padding
+string[] link_scale
+string[] object_colors
+CollisionObject[] collision_objects
+std_msgs/Header octomap_header
+geometry_msgs/Pose octomap_origin
+std_msgs/Header tree_header
+bool tree_is_binary
+string tree_id
+float64 tree_resolution
+int8[] tree_data
+bool is_diff
