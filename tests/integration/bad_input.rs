@@ -68,7 +68,7 @@ fn refuses_contradictions() {
 #[test]
 fn names_both_sides_of_a_collision_at_the_start() {
     refuses("[0.78, 0.0, 0.37]", "[0.7, 0.0, 0.37]", "[0.7, 0.0", "`corn` and `red` collide at the start");
-    refuses("[0.78, 0.0, 0.37]", "[0.78, 0.0, 0.368]", "0.368", "`board` and `red` collide");
+    refuses("[0.78, 0.0, 0.37]", "[0.78, 0.0, 0.358]", "0.358", "`red` would have to move 12.0 mm along +z");
     refuses("[0.78, 0.0, 0.37]", "[0.0, 0.0, 0.1]", "[0.0, 0.0, 0.1]", "link `pedestal` and `red` collide");
     refuses(ROBOT, "builtin = \"arm\"\nstart = { joint2 = 1.0, joint4 = 2.44 }", "start", "and the robot's link");
 }

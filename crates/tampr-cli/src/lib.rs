@@ -1,5 +1,6 @@
 //! The `tampr` command: arguments in, calls to the `tampr` crate, and words out.
 
+mod adjust;
 mod bench;
 mod check;
 mod export;
@@ -41,6 +42,8 @@ enum Command {
     Run(run::Arguments),
     /// Say whether a plan is valid in a scene, and if not, where and why
     Check(check::Arguments),
+    /// Print a measured scene as it is once its small errors are absorbed
+    Adjust(adjust::Arguments),
     /// Write a web page that shows a scene and replays a plan in 3D
     View(view::Arguments),
     /// Write a plan as CSV, as goals for ROS 2 controllers or for Foxglove, or a scene for MuJoCo
@@ -84,6 +87,7 @@ pub fn run_hosted(line: impl IntoIterator<Item = OsString>, launcher: &[OsString
         Command::Plan(arguments) => plan::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Adjust(arguments) => adjust::run(&arguments),
         Command::View(arguments) => view::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Robot(arguments) => robot::run(&arguments),

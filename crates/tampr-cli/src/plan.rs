@@ -53,6 +53,7 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
     let Some(scene) = load::within(arguments.search.time_limit(), move || Scene::load(&file)).transpose()? else {
         return arguments.report_slow_load();
     };
+    crate::adjust::report(scene.adjustments());
     let experience = arguments.experiences.load(scene.robot())?;
     let inputs = || scene.sources().iter().chain(&arguments.experiences.files);
     check_outputs(arguments.output.iter().chain(&arguments.html), inputs())?;

@@ -32,6 +32,8 @@ struct PlanFile {
     causes: Vec<CauseObject>,
     #[serde(default)]
     partial: Vec<StepObject>,
+    #[serde(default)]
+    adjustments: Vec<tampr_scene::Adjustment>,
     stats: Option<StatsObject>,
 }
 
@@ -130,6 +132,7 @@ impl Plan {
         };
         let StatsObject { seconds, refinements, restarts } = file.stats.unwrap_or_default();
         Ok(Self {
+            adjustments: file.adjustments,
             status: STATUSES
                 .iter()
                 .find(|(_, name)| *name == file.status)
@@ -183,6 +186,7 @@ impl Plan {
             ("format", Some(FORMAT.to_string())),
             ("status", Some(compact(&self.status.to_string()))),
             ("reason", self.reason.as_ref().map(compact)),
+            ("adjustments", self.adjustments.first().map(|_| one_to_a_line(self.adjustments.iter()))),
             ("joints", Some(compact(&self.joints))),
             ("steps", Some(one_to_a_line(self.steps.iter().cloned().map(step)))),
             ("causes", is_failure.then(|| one_to_a_line(self.causes.iter().cloned().map(cause)))),

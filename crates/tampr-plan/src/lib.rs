@@ -8,6 +8,7 @@
 //! Nothing here knows of any action. A step is a motion and some [`Event`]s, and its `action` is a label.
 
 mod apply;
+mod changes;
 mod check;
 mod closure;
 pub mod export;
@@ -16,11 +17,13 @@ mod guided;
 mod plan;
 mod push;
 mod reader;
+mod resume;
 mod stability;
 mod state;
 mod support;
 
 pub use apply::{Event, Segment};
+pub use changes::Changes;
 pub use check::{
     Contact, ContactTime, Label, LabelRule, PlanChecker, Violation, ViolationKind, appearing_contact, check,
 };
@@ -30,6 +33,7 @@ pub use guided::{GUIDED_TOLERANCE, Guide, GuidedMotion, SLIP_DEGREES, SLIP_METRE
 pub use plan::{Cause, CauseKind, FreeMotion, Plan, Stats, Status, Step, StepKind};
 pub use push::{square_entry, tool_contact_fault};
 pub use reader::StepReader;
+pub use resume::{scene_after, scene_at};
 pub use stability::{loose_fixture, tips_over};
 pub use state::{Attachment, GripperState, TOUCH_GAP, WorldState};
 pub use support::{REGION_GRACE, RESTING_GAP, Resting, UPRIGHT_DEGREES, is_in, is_on, meets_top};

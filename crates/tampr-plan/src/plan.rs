@@ -17,6 +17,8 @@ pub struct Plan {
     pub causes: Vec<Cause>,
     /// If there is no plan, the proved steps that led nearest to the goal.
     pub partial: Vec<Step>,
+    /// How the scene that was planned in differs from what was measured.
+    pub adjustments: Vec<tampr_scene::Adjustment>,
     /// The joint that each number of a waypoint belongs to.
     pub joints: Vec<String>,
     /// What to do, in order.
@@ -178,6 +180,7 @@ impl Plan {
             reason: None,
             causes: Vec::new(),
             partial: Vec::new(),
+            adjustments: Vec::new(),
             joints,
             steps,
             stats: Stats::default(),

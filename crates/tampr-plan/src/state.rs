@@ -70,7 +70,7 @@ impl WorldState {
             state.grippers[0] = GripperState { fingers, attached: Some(Attachment { body, grasp }) };
             state.poses[body] = rig.tool_pose(&state.config) * grasp;
         }
-        state.find_supports(scene);
+        state.resume(scene);
         state
     }
 

@@ -26,6 +26,7 @@ pub use robot::{
     Axis, CARRYING_DEGREES, CONTACT_PROBE, Fingers, GRASP_GRACE, Grip, Gripper, Identity, LIMIT_GRACE, Opening,
     PINCH_DEPTH, Passage, PortableRobot, PreparedRobot, Rig, Robot, ToolRange,
 };
+pub use scene::{Adjustment, Measured, Tolerance};
 pub use scene::{
     Atom, Camera, Exemption, ExemptionKind, Formula, Furniture, POSE_DEGREES, POSE_GRACE, Rule, Scene, SceneBuilder,
     Site, Stroke, Uncertainty,

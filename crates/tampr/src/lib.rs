@@ -42,11 +42,15 @@ pub use scene::{Scene, SceneBuilder};
 pub use tampr_actions::{Segment, Situation};
 pub use tampr_experience::{Contexts, Experience, Guide, Lesson};
 pub use tampr_motion::{RateLimits, TimedPoint, Trajectory};
+pub use tampr_plan::Changes;
 pub use tampr_plan::{
     Cause, CauseKind, CsvExport, FreeMotion, Plan, Stats, Status, Step, StepKind, Violation, ViolationKind,
 };
 pub use tampr_robot::InputError;
 pub use tampr_robot::math::{Pose, pose};
+#[doc(hidden)]
+pub use tampr_robot::read_text;
+pub use tampr_scene::{Adjustment, Tolerance};
 pub use tampr_scene::{
     Axis, Body, Contact, DepthCamera, Furniture, Gripper, Joint, Mesh, Motion, NoPath, Part, PointCloud, PreparedRobot,
     Region, Robot, Stroke, ToolGoal, Workspace, pose_matrix, pose_wxyz, pose_xyzw, stream_atomically, write_atomically,

@@ -1,3 +1,6 @@
+mod mend;
+mod opening;
+
 use std::time::{Duration, Instant};
 
 use tampr_actions::{Actions, Samplers, Timing};
@@ -9,6 +12,9 @@ use crate::{
     Cancellation, Cause, CauseKind, Experience, Motion, NoPath, Plan, Scene, Segment, Situation, Status, Step,
     Workspace,
 };
+
+pub(crate) use mend::Remainder;
+use opening::{Draft, noting};
 
 const MAX_THREADS: usize = 256;
 
@@ -139,6 +145,12 @@ impl<'a> Planner<'a> {
 
     /// A plan whose every motion is proved clear. It has no steps if the goal holds already.
     pub fn plan(&mut self, scene: &Scene) -> Result<Plan, NoPlan> {
+        let is_open = Draft::is_open(scene);
+        noting(scene, if is_open { self.search(scene) } else { self.complete(Draft::new(scene), None, Instant::now()) })
+    }
+
+    /// The same, for a robot that is at rest and in the clear.
+    fn search(&mut self, scene: &Scene) -> Result<Plan, NoPlan> {
         let _span = tracing::debug_span!("plan", seed = self.seed).entered();
         let began = Instant::now();
         if let Some(name) = self.samplers.keys().find(|name| !scene.rule_names.contains(name)) {

@@ -1,14 +1,16 @@
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tampr_actions::Actions;
 use tampr_scene::Uncertainty;
 
-use crate::{InputError, Plan, PreparedRobot, Robot, Violation};
+use crate::planner::Remainder;
+use crate::{Adjustment, Changes, InputError, Plan, Pose, PreparedRobot, Robot, Violation};
 
 /// A robot, the bodies and regions around it, and a goal. It never changes, so any number of threads can share one.
 #[derive(Clone, Debug)]
-pub struct Scene(tampr_scene::Scene);
+pub struct Scene(tampr_scene::Scene, Option<Arc<Remainder>>);
 
 /// Describes a scene in code. Start with [`Scene::builder`].
 pub type SceneBuilder = tampr_scene::SceneBuilder<Scene>;
@@ -21,12 +23,12 @@ impl Scene {
 
     /// Reads a scene file.
     pub fn load(file: impl AsRef<Path>) -> Result<Self, InputError> {
-        tampr_scene::Scene::load(file).map(Self)
+        tampr_scene::Scene::load(file).map(Self::from)
     }
 
     /// Reads the text of a scene file. The files that it names are looked for in `folder`.
     pub fn parse(text: &str, folder: impl AsRef<Path>) -> Result<Self, InputError> {
-        tampr_scene::Scene::parse(text, folder).map(Self)
+        tampr_scene::Scene::parse(text, folder).map(Self::from)
     }
 
     /// A JSON Schema of scene files, for editors. This needs the cargo feature `schema`.
@@ -38,6 +40,50 @@ impl Scene {
     /// Replays a plan on the exact shapes, and says what is first wrong with it, if anything is.
     pub fn check(&self, plan: &Plan) -> Result<(), Violation> {
         Actions::default().check(self, plan)
+    }
+
+    /// How it differs from what it was given: what was set down, eased apart or brought back within its limits.
+    pub fn adjustments(&self) -> &[Adjustment] {
+        &self.0.measured.adjustments
+    }
+
+    /// Where a body, a region or a named pose is at the start, as adjusted.
+    pub fn pose(&self, name: &str) -> Result<Pose, InputError> {
+        self.0.pose_named(name)
+    }
+
+    /// How fast each planned joint is moving at the start.
+    pub fn velocities(&self) -> Vec<f64> {
+        self.0.measured.rates.clone().map_or(vec![0.0; self.0.start.len()], |[velocities, _]| velocities)
+    }
+
+    /// The bodies that start in a gripper.
+    pub fn holding(&self) -> Vec<&str> {
+        self.0.gripped().map(|(_, body, _)| self.0.bodies[body].name.as_str()).collect()
+    }
+
+    /// The scene as it is after so many steps of a plan. It remembers the others, for [`Planner::replan`](crate::Planner::replan).
+    pub fn after(&self, plan: &Plan, steps: usize) -> Result<Self, InputError> {
+        Ok(Self::resumed(tampr_plan::scene_after(self, plan, steps)?, plan, plan.steps[steps..].to_vec()))
+    }
+
+    /// The same, so many seconds along the plan's trajectories, where the robot may be moving.
+    pub fn at(&self, plan: &Plan, time: f64) -> Result<Self, InputError> {
+        tampr_plan::scene_at(self, plan, time).map(|(model, rest)| Self::resumed(model, plan, rest))
+    }
+
+    /// The scene with some changes, whose small errors are absorbed as those of a file are. Nothing is loaded again.
+    pub fn changed(&self, changes: &Changes) -> Result<Self, InputError> {
+        Ok(Self(changes.apply(self)?, self.1.clone()))
+    }
+
+    pub(crate) fn remainder(&self) -> Option<&Remainder> {
+        self.1.as_deref()
+    }
+
+    fn resumed(model: tampr_scene::Scene, plan: &Plan, rest: Vec<crate::Step>) -> Self {
+        let remainder = Remainder { expected: model.clone(), plan: Plan::new(plan.joints.clone(), rest) };
+        Self(model, Some(Arc::new(remainder)))
     }
 
     /// The planned joints, in the order that plans use.
@@ -67,14 +113,14 @@ impl Scene {
 
     /// The same scene with another uncertainty.
     pub fn with_uncertainty(self, uncertainty: Uncertainty) -> Result<Self, InputError> {
-        self.0.with_uncertainty(uncertainty).map(Self)
+        self.0.with_uncertainty(uncertainty).map(|model| Self(model, self.1))
     }
 }
 
 #[doc(hidden)]
 impl From<tampr_scene::Scene> for Scene {
     fn from(model: tampr_scene::Scene) -> Self {
-        Self(model)
+        Self(model, None)
     }
 }
 

@@ -69,7 +69,9 @@ impl Setting {
             Vector::from_fn(|axis, _| body.span(&Pose::identity(), Vector::ith(axis, 1.0)).iter().sum::<f64>() / 2.0)
         };
         let centres = scene.bodies[..scene.movable_count].iter().map(centre).collect();
-        Self { scene: scene.clone(), forms: scene.forms(|body| scene.skins[body]), centres }
+        // Each situation says for itself what the robot is doing.
+        let own = Scene { measured: Default::default(), ..scene.clone() };
+        Self { scene: own, forms: scene.forms(|body| scene.skins[body]), centres }
     }
 
     /// The scene.

@@ -64,6 +64,8 @@ impl<'a> PlanChecker<'a> {
     /// A checker that is about to take the first step from `state`.
     pub fn new(scene: &'a Scene, state: WorldState, reader: StepReader<'a>, labels: LabelRule<'a>) -> Self {
         let (surroundings, velocities) = (Surroundings::new(scene, &state), vec![0.0; state.config.len()]);
+        let moving = scene.measured.rates.clone().filter(|_| state.config == scene.start);
+        let velocities = moving.map_or(velocities, |[velocities, _]| velocities);
         Self { scene, state, reader, labels, surroundings, velocities, taken: 0 }
     }
 
@@ -93,6 +95,7 @@ impl<'a> PlanChecker<'a> {
     fn check_step(&mut self, step: &Step) -> Result<(), Violation> {
         let (scene, before) = (self.scene, self.state.clone());
         let segment = self.reader.segment(step, &before).map_err(|it| Violation::new(ViolationKind::Malformed, it))?;
+        self.surroundings.excuse_way_out(scene, &segment.path);
         if let Some((body, end)) = segment.pushed.zip(segment.path.last())
             && let Some(cause) = before.push_fault(scene, body, end)
         {

@@ -40,6 +40,16 @@ impl Surroundings {
             .for_each(|absent| self.resting.remove(absent));
     }
 
+    /// Takes away the bodies that the robot starts in contact with, if this is the path by which it backs out of them.
+    pub(super) fn excuse_way_out(&mut self, scene: &Scene, path: &[tampr_robot::Config]) {
+        if let (Some((end, touched)), [from, to]) = (&scene.measured.way_out, path)
+            && super::motion::is_same(from, &scene.start)
+            && super::motion::is_same(to, end)
+        {
+            touched.iter().for_each(|&body| self.resting.remove(body));
+        }
+    }
+
     /// Each movable body that is held, and its shapes as a part of a robot with these `shapes`.
     pub(super) fn loads(
         &self,

@@ -37,6 +37,12 @@ impl Face {
         Polygon::hull(self.corners(pose).map(|corner| corner.xy()))
     }
 
+    /// Whether its corners' heights agree to a millimetre, with the body at `pose`.
+    pub(crate) fn is_level(&self, pose: &Pose) -> bool {
+        let height = self.height(pose);
+        self.corners(pose).all(|corner| (corner.z - height).abs() <= TIER)
+    }
+
     pub(super) fn corners(&self, pose: &Pose) -> impl Iterator<Item = Vector> {
         self.0.iter().map(|&corner| pose.transform_point(&corner.into()).coords)
     }

@@ -19,10 +19,10 @@ const LONGEST_SLIDE: f64 = 20.0;
 /// How a jointed body moves. The joint passes through the body's origin, and the body's pose is that at the value 0.
 #[derive(Clone, Debug)]
 pub struct Joint {
-    slides: bool,
+    pub(crate) slides: bool,
     axis: [f64; 3],
-    range: [f64; 2],
-    start: f64,
+    pub(crate) range: [f64; 2],
+    pub(crate) start: f64,
 }
 
 impl Joint {
@@ -104,6 +104,18 @@ impl BodyJoint {
     pub fn slide(body: usize, axis: Vector, length: f64) -> Self {
         let (origin, stops, exempt) = Default::default();
         Self { body, slides: true, axis, range: [0.0, length], start: 0.0, parent: None, origin, stops, exempt }
+    }
+
+    /// Has it start at another value, which becomes one of its stops.
+    pub fn start_at(&mut self, value: f64) {
+        let (nearest, step) = (self.nearest_stop(value), (self.range[1] - self.range[0]) / STEPS as f64);
+        let old = self.stops[nearest];
+        if (old - value).abs() <= step / 8.0 && self.is_closed(old) == self.is_closed(value) {
+            self.stops[nearest] = value;
+        } else {
+            self.stops.insert(nearest + usize::from(value > old), value);
+        }
+        self.start = value;
     }
 
     /// The motion of the body, in its own frame, as the joint's value changes by `change`.

@@ -1,6 +1,6 @@
 use tampr_collision::{Form, Placed};
 use tampr_robot::Shape;
-use tampr_robot::math::{Pose, Vector, pose, rpy};
+use tampr_robot::math::{Pose, pose, rpy};
 
 use super::Polygon;
 use crate::fault::{Fault, check_numbers, check_sizes};
@@ -101,11 +101,6 @@ impl Region {
     pub(crate) fn validate(&self) -> Result<(), Fault> {
         check_sizes("size", &self.size)?;
         check_numbers("position", &self.position)?;
-        check_numbers("rpy", &self.rpy)?;
-        // A region on a body is checked once that body has been placed.
-        if self.frame.is_none() && (self.pose() * Vector::z()).xy().norm() > 1e-4 {
-            return Err(Fault::new("a region must be horizontal, but `rpy` tilts it").under("rpy"));
-        }
-        Ok(())
+        check_numbers("rpy", &self.rpy)
     }
 }

@@ -113,6 +113,14 @@ impl RigidBody {
         }
     }
 
+    /// Has it start somewhere else.
+    pub fn set_pose(&mut self, pose: Pose) {
+        if self.derived.first_faces.get().is_some_and(|(first, _)| (way_up(first) - way_up(&pose)).norm() > 1e-6) {
+            self.derived.first_faces.take();
+        }
+        self.pose = pose;
+    }
+
     /// Its collision shapes, with a skin taken off.
     pub fn form(&self, skin: Skin) -> Form {
         Form::join(self.parts.iter().map(|part| (part.form(skin), part.pose)))

@@ -65,11 +65,13 @@ impl RigidBody {
 
     fn nearest_stance(&self, pose: &Pose) -> Vector {
         let way = way_up(pose);
-        if self.is_stable(pose) {
-            return way;
-        }
-        let rolling = rod_axis(&self.parts).and_then(|axis| (way - axis * axis.dot(&way)).try_normalize(1e-6));
-        self.stances().chain(rolling).max_by(|a, b| a.dot(&way).total_cmp(&b.dot(&way))).unwrap_or(way)
+        if self.is_stable(pose) { way } else { self.stance_near(&way).unwrap_or(way) }
+    }
+
+    /// The stance that is nearest to a way up. A rod lies on any side.
+    pub(crate) fn stance_near(&self, way: &Vector) -> Option<Vector> {
+        let rolling = rod_axis(&self.parts).and_then(|axis| (way - axis * axis.dot(way)).try_normalize(1e-6));
+        self.stances().chain(rolling).max_by(|a, b| a.dot(way).total_cmp(&b.dot(way)))
     }
 }
 

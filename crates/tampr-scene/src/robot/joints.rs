@@ -127,7 +127,7 @@ fn unsupported(joint: &Joint) -> Option<Fault> {
     )))
 }
 
-pub(super) fn within_limits(name: &str, value: f64, [lower, upper]: [f64; 2]) -> Result<f64, Fault> {
+pub(crate) fn within_limits(name: &str, value: f64, [lower, upper]: [f64; 2]) -> Result<f64, Fault> {
     check_numbers(name, &[value])?;
     if value < lower - LIMIT_GRACE || value > upper + LIMIT_GRACE {
         return Err(Fault::new(format!("`{name}` is {value}, outside its limits of {lower} to {upper}")).under(name));

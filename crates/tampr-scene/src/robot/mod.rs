@@ -23,6 +23,7 @@ pub use grasp::{CONTACT_PROBE, GRASP_GRACE, PINCH_DEPTH};
 pub use gripper::{Axis, Grip, Gripper};
 pub use identity::Identity;
 pub use joints::LIMIT_GRACE;
+pub(crate) use joints::within_limits;
 pub use portable::PortableRobot;
 pub use prepared::PreparedRobot;
 pub use rig::{CARRYING_DEGREES, Rig, ToolRange};

@@ -200,6 +200,11 @@ impl PreparedRobot {
         self.timing.jerks()
     }
 
+    /// The same robot with another start.
+    pub(crate) fn starting_at(&self, start: Config) -> Self {
+        Self { start, ..self.clone() }
+    }
+
     /// The configuration that the robot starts in.
     pub fn start(&self) -> Vec<f64> {
         self.outward(&self.start)

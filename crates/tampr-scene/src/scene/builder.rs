@@ -9,7 +9,7 @@ use super::furniture::Pieces;
 use super::language::Task;
 use super::{Furniture, Scene};
 use crate::fault::{Fault, unknown};
-use crate::geometry::{BodyJoint, RigidBody, Skin, SupportRegion};
+use crate::geometry::{BodyJoint, RigidBody, SupportRegion};
 use crate::{Body, Joint, PreparedRobot, Region, Rig, Robot};
 
 /// Collects the contents of a scene. Nothing is checked until [`build`](Self::build), which gives an `S`.
@@ -160,6 +160,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
     }
 
     pub(super) fn assemble(mut self) -> Result<Scene, Fault> {
+        self.bring_joints_back()?;
         self.resolve_relations()?;
         let pieces = self.unpack_furniture()?;
         self.assemble_bodies(&pieces).map_err(|fault| pieces.trace(fault))
@@ -201,6 +202,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
             rules,
             conditions,
             skins: Vec::new(),
+            measured: Default::default(),
             clearance: self.clearance,
             uncertainty: Default::default(),
             sources: pieces.sources(),
@@ -212,12 +214,8 @@ impl<S: From<Scene>> SceneBuilder<S> {
         self.fixtures.iter().try_for_each(|(pose, holders)| scene.add_fixture(pose, holders))?;
         scene.allow_turning();
         pieces.exempt_neighbours(&mut scene);
-        scene.check_carried_regions()?;
-        scene.filter_clouds(&|_| true);
-        let exact = scene.obstacles_at_start(Skin::None);
-        scene.skins = scene.settle_start(&exact)?;
-        let floors = scene.find_floors(&exact);
-        scene.regions.iter_mut().zip(floors).for_each(|(region, floor)| region.floor = floor);
+        scene.measured = self.measured(&scene.bodies);
+        scene.settle(&|_| true)?;
         Ok(scene)
     }
 

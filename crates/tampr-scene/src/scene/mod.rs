@@ -19,6 +19,7 @@ pub use builder::SceneBuilder;
 pub use exemption::{Exemption, ExemptionKind, POSE_DEGREES, POSE_GRACE};
 pub use formula::{Atom, Formula, Rule};
 pub use furniture::Furniture;
+pub use measured::{Adjustment, Measured, Tolerance};
 pub use model::Scene;
 pub use stroke::{Site, Stroke};
 pub use uncertainty::{Camera, Uncertainty};

@@ -50,6 +50,8 @@ pub struct Scene {
     pub conditions: Vec<(usize, Formula)>,
     /// How much each body is shrunk for planning. It is none unless the body starts in contact.
     pub skins: Vec<Skin>,
+    /// What was adjusted in it, and what the robot is in the middle of.
+    pub measured: super::Measured,
     /// The distance that every free motion must keep from bodies, if the scene asks for one.
     pub clearance: Option<f64>,
     /// What is not known about the scene.

@@ -5,10 +5,12 @@
 
 use std::sync::Arc;
 
-use tampr_collision::{AttachedBody, Clearance, Obstacles, Party, audit};
+use tampr_collision::{AttachedBody, BodySet, Clearance, Obstacles, Party, audit};
+use tampr_robot::Kinematics;
 use tampr_robot::math::Pose;
 
 use super::Scene;
+use super::measured::depth_in_words;
 use crate::fault::Fault;
 use crate::geometry::Skin;
 
@@ -16,15 +18,62 @@ use crate::geometry::Skin;
 const SUSPECT_DIAMETER: f64 = 50.0;
 
 impl Scene {
-    /// Where a body starts, even if that is in the gripper.
+    /// Each gripper that starts with a body in it, that body, and its pose in the tool's frame.
+    pub fn gripped(&self) -> impl Iterator<Item = (usize, usize, Pose)> {
+        let (resumed, held) = (&self.measured.grippers, self.held.filter(|_| self.measured.grippers.is_empty()));
+        let grips = resumed.iter().map(|(_, held)| *held).chain([held]).enumerate();
+        grips.filter_map(|(gripper, held)| held.map(|(body, grasp)| (gripper, body, grasp)))
+    }
+
+    pub(super) fn is_gripped(&self, body: usize) -> bool {
+        self.gripped().any(|(_, held, _)| held == body)
+    }
+
+    /// What starts in or on a body that is carried, directly or not.
+    pub(super) fn carried_in(&self, body: usize) -> Vec<usize> {
+        let mut found = indexmap::IndexSet::from([body]);
+        let mut next = 0;
+        while let Some(&below) = found.get_index(next) {
+            found.extend(self.measured.passengers.iter().filter(|pair| pair[1] == below).map(|pair| pair[0]));
+            next += 1;
+        }
+        found.into_iter().skip(1).collect()
+    }
+
+    /// Where a body starts, even if that is in a gripper.
     pub fn start_pose(&self, body: usize) -> Pose {
-        let held = self.held.filter(|(held, _)| *held == body);
-        held.map_or(self.bodies[body].pose, |(_, grasp)| self.rig().tool_pose(&self.start) * grasp)
+        let held = self.gripped().find(|&(_, held, _)| held == body && body < self.movable_count);
+        held.map_or(self.bodies[body].pose, |(gripper, _, grasp)| self.rigs[gripper].tool_pose(&self.start) * grasp)
     }
 
     /// The robot's shapes, with the fingers where they start.
     pub(super) fn start_shapes(&self) -> Arc<tampr_collision::Robot> {
-        self.robot().shapes.clone()
+        let grippers = self.rigs.iter().zip(&self.measured.grippers);
+        grippers.fold(self.robot().shapes.clone(), |shapes, (rig, (fingers, _))| rig.with_fingers_at(shapes, *fingers))
+    }
+
+    /// Where a link is in a configuration, with the fingers where they start.
+    pub(super) fn link_at(&self, link: usize, config: &[f64]) -> Pose {
+        let grippers = self.rigs.iter().zip(&self.measured.grippers);
+        let mut fingers =
+            grippers.filter_map(|(rig, (value, _))| Some((rig.fingers.as_ref()?.moving.kinematics(), *value)));
+        let depth = |kinematics: &Kinematics| kinematics.ancestry(kinematics.link(link).frame).count();
+        match fingers.find(|(kinematics, _)| depth(kinematics) > depth(self.kinematics())) {
+            Some((kinematics, value)) => kinematics.pose(&[config, &[value]].concat(), &kinematics.link(link)),
+            None => self.kinematics().pose(config, &self.kinematics().link(link)),
+        }
+    }
+
+    /// Each movable body that starts in a gripper, and its shapes as a load. An empty robot has one entry, with neither.
+    pub(super) fn start_loads(&self, shapes: &tampr_collision::Robot) -> Vec<(Option<usize>, Option<AttachedBody>)> {
+        let load = |(gripper, body, grasp): (usize, usize, Pose)| {
+            let (shape, pose) = (&self.bodies[body], self.start_pose(body));
+            let load = self.rigs[gripper].load(shapes, shape, &shape.form(Skin::Format), &grasp);
+            let exemption = self.exemptions.iter().find(|it| it.covers(self, (body, &pose), 1.0));
+            (Some(body), Some(exemption.into_iter().fold(load, |load, it| it.excuse(load))))
+        };
+        let loads = Vec::from_iter(self.gripped().filter(|(_, body, _)| *body < self.movable_count).map(load));
+        if loads.is_empty() { vec![(None, None)] } else { loads }
     }
 
     /// Every body where it starts, with a skin taken off.
@@ -32,52 +81,77 @@ impl Scene {
         Obstacles::new(self.bodies.iter().map(|body| body.form(skin).at(&body.pose)).collect())
     }
 
+    /// The bodies that exist at the start, and that no gripper carries.
+    pub(super) fn resting_at_start(&self, obstacles: &Obstacles) -> BodySet {
+        let mut resting = obstacles.set_of(0..self.bodies.len());
+        let held = self.gripped().map(|(_, body, _)| body).filter(|&body| body < self.movable_count);
+        let carried = held.flat_map(|body| self.carried_in(body).into_iter().chain([body]));
+        self.conditional_bodies(&self.initial_facts, false).chain(carried).for_each(|absent| resting.remove(absent));
+        resting
+    }
+
     /// The skin that each body needs for planning, or the collision that no skin excuses. `exact` has the true shapes.
-    pub(super) fn settle_start(&self, exact: &Obstacles) -> Result<Vec<Skin>, Fault> {
-        let [strict, lenient] = [Skin::Start, Skin::Format].map(|skin| self.obstacles_at_start(skin));
-        let mut skins = vec![Skin::None; self.bodies.len()];
-        let mut others = strict.set_of(0..self.bodies.len());
-        let (robot, start, held) = (&self.robot().shapes, &self.start, self.held.map(|(body, _)| body));
-        self.conditional_bodies(&self.initial_facts, false).chain(held).for_each(|absent| others.remove(absent));
-        let mut resting = others.clone();
-        let load = self.held.map(|(body, grasp)| self.held_load(body, &grasp)).transpose()?;
+    pub(super) fn start_skins(&self, exact: &Obstacles) -> Result<Vec<Skin>, Fault> {
+        let is_resumed = !self.measured.grippers.is_empty();
+        self.held.iter().filter(|_| !is_resumed).try_for_each(|(body, grasp)| self.check_held(*body, grasp))?;
+        let (lenient, others) = (self.obstacles_at_start(Skin::Format), self.resting_at_start(exact));
+        let (shapes, start) = (self.start_shapes(), &self.start[..]);
+        for (held, load) in self.start_loads(&shapes) {
+            let within =
+                |bodies, clearance: &_| audit::motion(&shapes, load.as_ref(), (bodies, &others), clearance, [start; 2]);
+            let collision = || within(&lenient, &Clearance::default()).map(|it| it.parties);
+            if let Some(parties) = audit::rigid(&shapes, (&lenient, &others)).or_else(collision) {
+                return Err(self.start_collision(parties, held));
+            }
+            // A job that is resumed may be in the middle of an approach.
+            if let Some(distance) = self.clearance.filter(|&distance| distance > 0.0 && !is_resumed)
+                && let Some(collision) = within(exact, &self.clearance_among(exact, distance))
+            {
+                let [first, second] = collision.parties.map(|party| self.describe(party, held));
+                let message = format!("{first} starts closer to {second} than the `clearance`");
+                return Err(Fault::new(message).under("clearance"));
+            }
+        }
+        let (skins, touching) = self.contacts(exact);
+        match touching.into_iter().find(|&[other, body]| lenient.body(body).is_within(lenient.body(other), 0.0)) {
+            Some(pair) => Err(self.start_collision(pair.map(Party::Body), None)),
+            None => Ok(skins),
+        }
+    }
 
-        let collision = audit::motion(robot, load.as_ref(), (&lenient, &others), &Clearance::default(), [start; 2]);
-        if let Some(parties) = audit::rigid(robot, (&lenient, &others)).or(collision.map(|it| it.parties)) {
-            return Err(self.start_collision(parties));
-        }
-        let within =
-            |among: &_, clearance: &_| audit::motion(robot, load.as_ref(), (exact, among), clearance, [start; 2]);
-        if let Some(distance) = self.clearance.filter(|&distance| distance > 0.0)
-            && let Some(collision) = within(&others, &self.clearance_among(exact, distance))
-        {
-            let [first, second] = collision.parties.map(|party| self.describe(party, self.held.map(|(body, _)| body)));
-            return Err(
-                Fault::new(format!("{first} starts closer to {second} than the `clearance`")).under("clearance")
-            );
-        }
-        let touching = Clearance { distance: Skin::Load.metres(), ..Clearance::default() };
-        while let Some(Party::Body(body)) = within(&others, &touching).map(|collision| collision.parties[1]) {
-            skins[body] = Skin::Format;
-            others.remove(body);
-        }
+    /// The same scene with the skins that its start needs. That start comes from a plan, so it is taken on trust.
+    pub fn with_skins(self) -> Self {
+        Self { skins: self.contacts(&self.obstacles_at_start(Skin::None)).0, ..self }
+    }
 
-        for body in (0..self.posed_count()).filter(|&body| Some(body) != held) {
+    /// The skin that each body needs, and the pairs of bodies that overlap.
+    fn contacts(&self, exact: &Obstacles) -> (Vec<Skin>, Vec<[usize; 2]>) {
+        let (mut skins, mut pairs) = (vec![Skin::None; self.bodies.len()], Vec::new());
+        let (shapes, start, strict) = (self.start_shapes(), &self.start[..], self.obstacles_at_start(Skin::Start));
+        let mut resting = self.resting_at_start(exact);
+        let (mut others, touching) =
+            (resting.clone(), Clearance { distance: Skin::Load.metres(), ..Clearance::default() });
+        for (_, load) in self.start_loads(&shapes) {
+            let contact = |among: &_| audit::motion(&shapes, load.as_ref(), (exact, among), &touching, [start; 2]);
+            while let Some(Party::Body(body)) = contact(&others).map(|collision| collision.parties[1]) {
+                skins[body] = Skin::Format;
+                others.remove(body);
+            }
+        }
+        for body in Vec::from_iter(resting.ones().take_while(|&body| body < self.posed_count())) {
             resting.remove(body);
             let exempt = self.joint_of(body).map_or(&[][..], |joint| &self.joints[joint].exempt);
             let holders = self.holders_at(&self.bodies[body].pose);
             let is_checked = |other: &usize| !exempt.contains(other) && !holders.contains(other);
             for other in strict.near(strict.body(body), &resting, 0.0).filter(is_checked) {
-                if lenient.body(body).is_within(lenient.body(other), 0.0) {
-                    return Err(self.start_collision([Party::Body(other), Party::Body(body)]));
-                }
                 (skins[body], skins[other]) = (Skin::Format, Skin::Format);
+                pairs.push([other, body]);
             }
         }
-        Ok(skins)
+        (skins, pairs)
     }
 
-    fn held_load(&self, body: usize, grasp: &Pose) -> Result<AttachedBody, Fault> {
+    fn check_held(&self, body: usize, grasp: &Pose) -> Result<(), Fault> {
         let (shape, start) = (&self.bodies[body], &self.start);
         let load = self.rig().load(&self.robot().shapes, shape, &shape.form(Skin::Format), grasp);
         // A load is never tested against the links that hold it, since they cannot move against each other.
@@ -94,14 +168,14 @@ impl Scene {
             Err(cause) => cause,
             Ok(_) if is_in_hand => "it would be inside the robot",
             Ok(_) if load.spill(self.kinematics(), &[&start[..]; 2], [0.0; 2]).is_some() => "it is not upright",
-            Ok(_) => return Ok(load),
+            Ok(_) => return Ok(()),
         };
         let message = format!("`{}` cannot start `held` at this pose in the tool's frame: {cause}", shape.name);
         Err(Fault::new(message).under("held").under(body).under("movable"))
     }
 
-    fn start_collision(&self, parties: [Party; 2]) -> Fault {
-        let [first, second] = parties.map(|party| self.describe(party, self.held.map(|(body, _)| body)));
+    fn start_collision(&self, parties: [Party; 2], held: Option<usize>) -> Fault {
+        let [first, second] = parties.map(|party| self.describe(party, held));
         let hint = match parties {
             [_, Party::Body(body)] if self.bodies[body].diameter() > SUSPECT_DIAMETER => {
                 format!("; {second} is {:.0} m across, so perhaps it is in millimetres", self.bodies[body].diameter())
@@ -118,7 +192,11 @@ impl Scene {
             Party::Link(link) => self.robot().inferred_shape_hint(link),
             _ => None,
         });
-        let hint = hint + &inferred.unwrap_or_default();
+        let [other, own] = parties.map(|party| self.moving_part(party, held, &self.start));
+        let depth =
+            own.zip(other).and_then(|(own, (form, pose))| depth_in_words((&own.0, &own.1), (&form.at(&pose), &pose)));
+        let depth = depth.map(|depth| format!(": {second} would have to move {depth}"));
+        let hint = depth.unwrap_or_default() + &hint + &inferred.unwrap_or_default();
         let fault = Fault::new(format!("{first} and {second} collide at the start{hint}"));
         match parties[1] {
             Party::Body(body) if body < self.movable_count => fault.under("position").under(body).under("movable"),

@@ -104,20 +104,28 @@ impl<S: From<Scene>> SceneBuilder<S> {
 }
 
 impl Scene {
-    /// Refuses a region on a body that can never be horizontal, since no joint that carries it can tip it.
-    pub(super) fn check_carried_regions(&self) -> Result<(), Fault> {
+    /// Refuses a region that is not horizontal, unless a joint that carries it can tip it.
+    pub(super) fn check_level_regions(&self) -> Result<(), Fault> {
         for (index, region) in self.regions.iter().enumerate() {
-            let Some(frame) = region.frame else { continue };
+            let refusal =
+                |message: String| Fault::new(message).under("rpy").about(&region.name).under(index).under("region");
+            let Some(frame) = region.frame else {
+                match (region.local * Vector::z()).xy().norm() > 1e-4 {
+                    true => return Err(refusal("a region must be horizontal, but `rpy` tilts it".to_owned())),
+                    false => continue,
+                }
+            };
             let carriers = std::iter::successors(self.joint_of(frame), |&joint| self.joints[joint].parent);
             let can_tip = carriers.map(|joint| &self.joints[joint]).any(|it| it.tips(&self.bodies[it.body].pose));
             let RigidBody { name, pose, .. } = &self.bodies[frame];
+            let can_tip = can_tip || !self.measured.grippers.is_empty();
             // URDFs often write a quarter turn as 1.57, which leaves their links very slightly tilted.
             if !can_tip && (pose * region.local * Vector::z()).xy().norm() > GREATEST_TILT {
                 let level = rotation_onto(&Vector::z(), &way_up(pose));
                 let angles = rpy(&Pose::from_parts(Default::default(), level)).map(|it| (it * 1e6).round() / 1e6 + 0.0);
                 let message =
                     format!("a region must be horizontal; in the frame of `{name}`, write `rpy = {angles:?}`");
-                return Err(Fault::new(message).under("rpy").about(&region.name).under(index).under("region"));
+                return Err(refusal(message));
             }
         }
         Ok(())

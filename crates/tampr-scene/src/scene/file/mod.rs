@@ -58,6 +58,7 @@ impl Scene {
         let robot = file.robot.robot(&mut files, &|fault| locate(fault.under("robot")))?;
         files.found.extend(robot.sources());
         let mut builder = Self::builder(robot).goal(file.goal);
+        builder = builder.tolerance(file.tolerance);
         if let Some(distance) = file.clearance {
             builder = builder.clearance(distance);
         }
@@ -120,6 +121,9 @@ struct SceneFile {
     goal: String,
     /// The distance that free motions must keep from every body.
     clearance: Option<f64>,
+    /// The largest errors of measurement that are absorbed.
+    #[serde(default)]
+    tolerance: crate::Tolerance,
     /// A PDDL domain with actions of your own: its text, or its file.
     domain: Option<String>,
     /// Those of its facts that are true at first.

@@ -65,9 +65,9 @@ impl Scene {
     }
 
     fn known_links(&self) -> Vec<Known> {
-        let (shapes, mut known) = (self.start_shapes(), Vec::new());
+        let (shapes, mut known) = (&self.robot().shapes, Vec::new());
         for (index, link) in self.robot().model.links().iter().enumerate() {
-            let pose = shapes.kinematics().pose(&self.start, &shapes.kinematics().link(index));
+            let pose = self.link_at(index, &self.start);
             if link.parts.iter().any(|part| matches!(part.shape, Shape::Mesh(_))) {
                 known.extend(shapes.form_of(index).map(|form| Known::Mesh(form.at(&pose))));
             } else {
