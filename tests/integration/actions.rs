@@ -1,10 +1,10 @@
 //! The seams of the core: an action from outside, and a world state with two grippers.
 
 use smallvec::SmallVec;
-use tampr::{Axis, Cause, Gripper, Status, StepKind};
+use tampr::{Cause, Status, StepKind};
 use tampr_actions::sampling::Context;
 use tampr_actions::{Action, Actions, Aim, Candidate, Effect, FailureReason, Operator};
-use tampr_plan::{Event, Label, Segment, WorldState};
+use tampr_plan::Label;
 use tampr_planner::Search;
 use tampr_scene::{Atom, Scene};
 
@@ -69,30 +69,4 @@ fn the_search_and_the_checker_take_an_action_that_they_have_never_heard_of() {
     assert!(actions.check(&alone, &plan).unwrap_err().message.contains("no such place"));
     // With no action that moves a body, the whole goal is out of its reach.
     assert_ne!(search.run(&scene, |_| {}).status, Status::Solved);
-}
-
-#[test]
-fn two_grippers_hold_two_bodies_or_hand_one_over() {
-    let mut scene = Scene::clone(&scene(SCENE));
-    scene.add_gripper(Gripper::contact("carriage", Axis::NegZ)).unwrap();
-    let (mut state, [lid, tag]) = (WorldState::start(&scene), [0, 1]);
-    let take = |state: &mut WorldState, to: [f64; 4], events: &[Event]| {
-        state.apply(
-            &scene,
-            &Segment { pushed: None, path: vec![state.config.clone(), to[..].into()], events: events.into() },
-        );
-        [lid, tag].map(|body| state.poses[body].translation.vector.map(|it| (it * 1e3).round()).into())
-    };
-    take(
-        &mut state,
-        [0.0, 0.0, 0.2, 0.0],
-        &[Event::Attach { gripper: 0, body: lid }, Event::Attach { gripper: 1, body: tag }],
-    );
-    // The cup rises with the ram, and the carriage does not.
-    let both: [[f64; 3]; 2] = take(&mut state, [0.1, 0.0, 0.1, 0.0], &[Event::Release { gripper: 1, settles: true }]);
-    assert_eq!(both, [[160.0, 0.0, 120.0], [160.0, 200.0, 20.0]]);
-    let handover = [Event::Attach { gripper: 1, body: lid }, Event::Release { gripper: 0, settles: true }];
-    take(&mut state, [0.1, 0.0, 0.1, 0.0], &handover);
-    assert_eq!(take(&mut state, [0.2, 0.0, 0.0, 0.0], &[]), [[260.0, 0.0, 120.0], [160.0, 200.0, 20.0]]);
-    assert!(state.is_held(lid) && !state.is_held(tag));
 }

@@ -6,6 +6,7 @@
 //! - `sampling` has the samplers that actions share: grasps, placements, inverse kinematics, straight moves and routes.
 //! - `action` is the [`Action`] trait, and `builtin` has one module for each action.
 //! - `situation` is what a user's own sampler is shown.
+//! - `teamwork` has what only several arms can do: hand a body over, hold a door, and carry a body together.
 //! - `proof` turns a candidate with nothing in its way into the steps of a plan, each proved clear.
 
 mod action;
@@ -15,6 +16,7 @@ mod candidate;
 mod proof;
 pub mod sampling;
 mod situation;
+pub mod teamwork;
 mod world;
 
 pub use action::{Action, Actions, Effect, Operator};

@@ -69,6 +69,7 @@ struct SinceStep {
 
 /// What to do next.
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "there is one at a time, and a boxed step would be awkward to match")]
 pub enum Decision {
     /// Take this step, and then observe. It is proved clear in the believed scene, and its risk has been weighed.
     Act {

@@ -132,7 +132,25 @@ fn status_line(is_wanted: bool) -> impl FnMut(&Progress) {
 }
 
 fn listing(steps: &[Step]) -> String {
-    (1..).zip(steps).map(|(number, step)| format!("{number:3}. {}\n", step.action)).collect()
+    let title = |step: &Step| step.gripper.as_ref().map_or(step.action.clone(), |arm| format!("{arm} {}", step.action));
+    let width = steps.iter().map(|step| title(step).chars().count()).max().unwrap_or(0);
+    let line = |(index, step): (usize, &Step)| {
+        // The steps of one move have one reason.
+        let is_new = |reason: &&String| {
+            steps[..index]
+                .iter()
+                .rfind(|it| it.gripper == step.gripper)
+                .is_none_or(|it| it.reason.as_ref() != Some(reason))
+        };
+        let line = format!(
+            "{:3}. {:width$}  {}",
+            index + 1,
+            title(step),
+            step.reason.as_ref().filter(is_new).map_or("", String::as_str)
+        );
+        format!("{}\n", line.trim_end())
+    };
+    steps.iter().enumerate().map(line).collect()
 }
 
 fn summary(plan: &Plan) -> String {
@@ -143,9 +161,11 @@ fn summary(plan: &Plan) -> String {
         1 => "1 step".to_owned(),
         _ => format!("{count} steps"),
     };
-    let is_timed = plan.steps.iter().all(|step| step.path.is_empty() || !step.trajectory.points.is_empty());
+    let is_timed = plan.steps.iter().all(|step| step.path.len() < 2 || !step.trajectory.points.is_empty());
     let time =
         if is_timed { format!(" of {duration:.1} s{}", if count > 1 { " in all" } else { "" }) } else { String::new() };
+    let in_turn: f64 = plan.schedule.iter().map(|own| own.step.trajectory.duration()).sum();
+    let time = if plan.schedule.is_empty() { time } else { format!("{time} ({in_turn:.1} s one at a time)") };
     format!("{steps}{what}{time}, planned and proved clear in {milliseconds:.1} ms")
 }
 

@@ -6,6 +6,7 @@
 
 mod broad;
 mod checker;
+mod corridor;
 mod exact;
 mod fast;
 mod obstacles;
@@ -14,6 +15,7 @@ mod solid;
 mod sweep;
 
 pub use checker::{Checker, Clearance, Contacts, Glide};
+pub use corridor::Corridor;
 pub use exact::audit;
 pub use fast::Pressure;
 pub use obstacles::{BodySet, Obstacles};

@@ -27,7 +27,7 @@ pub use lattice::{Lattice, Stop};
 pub use library::{Example, Index, Library, best_first};
 pub use quicken::FreeStretch;
 pub use route::{Route, Target};
-pub use timing::{Curve, Guard, Limits, RateLimits, Spline, TimedPoint, Timer, ToolSpeeds, Trajectory};
+pub use timing::{BEAT, Curve, Guard, Limits, RateLimits, Spline, TimedPoint, Timer, ToolSpeeds, Trajectory};
 
 /// Configurations joined by straight lines.
 pub type Path = Vec<Config>;

@@ -16,8 +16,10 @@ pub(crate) const MOST_PIECES: f64 = 4096.0;
 pub struct Segment {
     /// Waypoints joined by straight lines. It may be empty.
     pub path: Path,
-    /// The body that the first gripper pushes ahead of it meanwhile.
+    /// The body that is pushed along meanwhile.
     pub pushed: Option<usize>,
+    /// The gripper that takes the step.
+    pub gripper: usize,
     /// What happens at the path's end.
     pub events: SmallVec<[Event; 2]>,
 }
@@ -47,7 +49,7 @@ impl WorldState {
     /// The first half of [`apply`](Self::apply): the motion.
     pub fn travel(&mut self, scene: &Scene, segment: &Segment) {
         if let Some((body, end)) = segment.pushed.zip(segment.path.last()) {
-            self.move_body(scene, body, Pose::from(self.push_to(scene, end)) * self.poses[body]);
+            self.move_body(scene, body, Pose::from(self.push_to(&scene.rigs[segment.gripper], end)) * self.poses[body]);
         }
         self.follow(scene, &segment.path);
     }
@@ -70,6 +72,7 @@ impl WorldState {
                 self.move_body(scene, body, rig.tool_pose(end) * grasp);
                 continue;
             };
+
             // A hinge is followed in small pieces, since it may turn further than half a turn in all.
             let (model, mut value, mut pose) = (&scene.joints[joint], self.joints[joint], self.poses[body]);
             let pieces = std::iter::once(&start).chain(path).zip(path).flat_map(|(from, to)| {

@@ -7,7 +7,7 @@ use tampr_motion::{TimedPoint, Trajectory};
 use tampr_robot::{InputError, read_text};
 use tampr_scene::{parse_json, write_atomically};
 
-use crate::{Cause, CauseKind, FreeMotion, Plan, Stats, Status, Step, StepKind};
+use crate::{Cause, CauseKind, FreeMotion, Plan, ScheduledStep, Stats, Status, Step, StepKind, Wait};
 
 const FORMAT: u64 = 1;
 const STATUSES: [(Status, &str); 5] = [
@@ -28,6 +28,8 @@ struct PlanFile {
     joints: Vec<String>,
     #[serde(default)]
     steps: Vec<StepObject>,
+    #[serde(default)]
+    schedule: Vec<StepObject>,
     #[serde(default)]
     causes: Vec<CauseObject>,
     #[serde(default)]
@@ -54,6 +56,17 @@ struct CauseObject {
 struct StepObject {
     action: Option<String>,
     kind: Option<StepKind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gripper: Option<String>,
+    /// Only the steps of a schedule have this and the next two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    start: Option<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    waits: Vec<Wait>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    joints: Vec<String>,
     path: Option<Vec<Vec<f64>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fingers: Option<f64>,
@@ -119,6 +132,8 @@ impl Plan {
         let step = |step: StepObject| Step {
             kind: step.kind.unwrap_or_else(|| step.implied_kind()),
             fingers: step.fingers,
+            reason: step.reason,
+            gripper: named(step.gripper),
             action: step.action.unwrap_or_default(),
             path: step.path.unwrap_or_default(),
             attach: named(step.attach),
@@ -129,6 +144,12 @@ impl Plan {
             free_motion: step
                 .free_motion
                 .map(|FreeMotionObject { waypoints, clearance }| FreeMotion { waypoints, clearance }),
+        };
+        let scheduled = |mut object: StepObject| ScheduledStep {
+            start: object.start.unwrap_or(0.0),
+            waits: std::mem::take(&mut object.waits),
+            joints: std::mem::take(&mut object.joints),
+            step: step(object),
         };
         let StatsObject { seconds, refinements, restarts } = file.stats.unwrap_or_default();
         Ok(Self {
@@ -152,6 +173,7 @@ impl Plan {
             partial: file.partial.into_iter().map(step).collect(),
             joints: file.joints,
             steps: file.steps.into_iter().map(step).collect(),
+            schedule: file.schedule.into_iter().map(scheduled).collect(),
             stats: Stats { seconds, refinements, restarts },
         })
     }
@@ -164,20 +186,43 @@ impl Plan {
             velocities,
             accelerations,
         };
-        let step =
-            |Step { action, kind, path, fingers, attach, release, push, width, trajectory, free_motion }| StepObject {
-                action: Some(action),
-                kind: Some(kind),
-                path: Some(path),
-                fingers,
-                attach,
-                release,
-                push,
-                width,
-                free_motion: free_motion
-                    .map(|FreeMotion { waypoints, clearance }| FreeMotionObject { waypoints, clearance }),
-                trajectory: trajectory.points.into_iter().map(point).collect(),
-            };
+        let step = |Step {
+                        action,
+                        kind,
+                        reason,
+                        gripper,
+                        path,
+                        fingers,
+                        attach,
+                        release,
+                        push,
+                        width,
+                        trajectory,
+                        free_motion,
+                    }| StepObject {
+            action: Some(action),
+            kind: Some(kind),
+            reason,
+            gripper,
+            start: None,
+            waits: Vec::new(),
+            joints: Vec::new(),
+            path: Some(path),
+            fingers,
+            attach,
+            release,
+            push,
+            width,
+            free_motion: free_motion
+                .map(|FreeMotion { waypoints, clearance }| FreeMotionObject { waypoints, clearance }),
+            trajectory: trajectory.points.into_iter().map(point).collect(),
+        };
+        let scheduled = |ScheduledStep { step: own, joints, start, waits }| StepObject {
+            start: Some(start),
+            waits,
+            joints,
+            ..step(own)
+        };
         let cause =
             |Cause { kind, message, bodies, region, position }| CauseObject { kind, message, bodies, region, position };
         let is_failure = self.status != Status::Solved;
@@ -189,6 +234,7 @@ impl Plan {
             ("adjustments", self.adjustments.first().map(|_| one_to_a_line(self.adjustments.iter()))),
             ("joints", Some(compact(&self.joints))),
             ("steps", Some(one_to_a_line(self.steps.iter().cloned().map(step)))),
+            ("schedule", self.schedule.first().map(|_| one_to_a_line(self.schedule.iter().cloned().map(scheduled)))),
             ("causes", is_failure.then(|| one_to_a_line(self.causes.iter().cloned().map(cause)))),
             ("partial", is_failure.then(|| one_to_a_line(self.partial.iter().cloned().map(step)))),
             ("stats", Some(compact(&StatsObject { seconds, refinements, restarts }))),

@@ -46,13 +46,21 @@ impl Guide {
 }
 
 impl WorldState {
-    /// What guides the motion of a segment that is taken now, if anything does.
-    pub fn guide(&self, scene: &Scene, segment: &Segment) -> Option<Guide> {
-        let pushed = segment.pushed.zip(segment.path.last()).map(|(body, end)| self.push_guide(scene, body, end));
-        let held = |(gripper, it): (usize, Attachment)| {
-            Some(Guide::of_joint(scene, self, scene.joint_of(it.body)?, (gripper, it.grasp)))
+    /// What guides the motion of a segment that is taken now. A door that one of several arms holds still guides nothing.
+    pub fn guides(&self, scene: &Scene, segment: &Segment) -> impl Iterator<Item = Guide> {
+        let pushed = segment.pushed.zip(segment.path.last());
+        let held = move |(gripper, it): (usize, Attachment)| {
+            let joint = scene.joint_of(it.body).filter(|_| self.moves(scene, gripper, &segment.path))?;
+            Some(Guide::of_joint(scene, self, joint, (gripper, it.grasp)))
         };
-        pushed.or_else(|| self.attachments().find_map(held))
+        let pushed = pushed.map(|(body, end)| self.push_guide(scene, [segment.gripper, body], end));
+        pushed.into_iter().chain(self.attachments().filter_map(held))
+    }
+
+    /// Whether a path from here may move a gripper.
+    pub(crate) fn moves(&self, scene: &Scene, gripper: usize, path: &[Config]) -> bool {
+        let changes = |&column: &usize| path.iter().any(|config| config[column] != self.config[column]);
+        scene.arms.get(gripper).is_none_or(|arm| arm.columns.iter().any(changes))
     }
 }
 

@@ -3,6 +3,7 @@
 //! - [`WorldState`] says where everything is at one moment, and which atoms hold there.
 //! - [`WorldState::apply`] is the one function that takes a step. The planner, the checker, the viewer and the executive
 //!   all go through it.
+//! - [`Scheduler`] lets several arms take their steps at once, and says what each must wait for.
 //! - [`PlanChecker`] replays a [`Plan`] on the exact shapes.
 //!
 //! Nothing here knows of any action. A step is a motion and some [`Event`]s, and its `action` is a label.
@@ -18,6 +19,7 @@ mod plan;
 mod push;
 mod reader;
 mod resume;
+mod schedule;
 mod stability;
 mod state;
 mod support;
@@ -34,6 +36,7 @@ pub use plan::{Cause, CauseKind, FreeMotion, Plan, Stats, Status, Step, StepKind
 pub use push::{square_entry, tool_contact_fault};
 pub use reader::StepReader;
 pub use resume::{scene_after, scene_at};
+pub use schedule::{Checkpoint, ScheduledStep, Scheduler, Wait};
 pub use stability::{loose_fixture, tips_over};
 pub use state::{Attachment, GripperState, TOUCH_GAP, WorldState};
 pub use support::{REGION_GRACE, RESTING_GAP, Resting, UPRIGHT_DEGREES, is_in, is_on, meets_top};

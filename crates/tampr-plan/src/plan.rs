@@ -5,6 +5,8 @@ use tampr_motion::Trajectory;
 use tampr_robot::math::Vector;
 use tampr_scene::Scene;
 
+use crate::ScheduledStep;
+
 /// What a robot should do, or why that is not known.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -23,6 +25,8 @@ pub struct Plan {
     pub joints: Vec<String>,
     /// What to do, in order.
     pub steps: Vec<Step>,
+    /// With several arms: each arm's own steps, and what they wait for. `steps` is the motion when none of them is late.
+    pub schedule: Vec<ScheduledStep>,
     /// What planning took.
     pub stats: Stats,
 }
@@ -101,6 +105,10 @@ pub struct Step {
     pub action: String,
     /// What sort of step it is. Only `action` and the fields below are checked.
     pub kind: StepKind,
+    /// Why it is taken, in words, such as that its body is in another's way.
+    pub reason: Option<String>,
+    /// With several grippers, the one that takes the step.
+    pub gripper: Option<String>,
     /// Waypoints joined by straight lines in joint space. The first is where the robot is.
     pub path: Vec<Vec<f64>>,
     /// The value that the joint of the gripper's fingers moves to at the end of the path.
@@ -183,6 +191,7 @@ impl Plan {
             adjustments: Vec::new(),
             joints,
             steps,
+            schedule: Vec::new(),
             stats: Stats::default(),
         }
     }

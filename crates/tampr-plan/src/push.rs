@@ -3,7 +3,7 @@
 use tampr_robot::Shape;
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::geometry::{BodyJoint, RigidBody, Skin};
-use tampr_scene::{Atom, Scene};
+use tampr_scene::{Atom, Rig, Scene};
 
 use crate::{Guide, WorldState};
 
@@ -31,23 +31,24 @@ pub fn square_entry(body: &RigidBody, pose: &Pose, (along, height): (Vector, f64
 
 impl WorldState {
     /// How far a pushed body goes as the robot moves to `end`.
-    pub(crate) fn push_to(&self, scene: &Scene, end: &[f64]) -> Vector {
-        let [from, to] = [&self.config[..], end].map(|config| scene.rig().tool_pose(config).translation.vector);
+    pub(crate) fn push_to(&self, rig: &Rig, end: &[f64]) -> Vector {
+        let [from, to] = [&self.config[..], end].map(|config| rig.tool_pose(config).translation.vector);
         (to - from).xy().push(0.0)
     }
 
     /// A pushed body is guided as though it were on a slide, from here to where the push ends.
-    pub(crate) fn push_guide(&self, scene: &Scene, body: usize, end: &[f64]) -> Guide {
-        let (way, zero) = (self.push_to(scene, end), self.poses[body]);
+    pub(crate) fn push_guide(&self, scene: &Scene, [gripper, body]: [usize; 2], end: &[f64]) -> Guide {
+        let (way, zero) = (self.push_to(&scene.rigs[gripper], end), self.poses[body]);
         let axis = zero.inverse_transform_vector(&way.try_normalize(SHORTEST).unwrap_or(Vector::x()));
-        let grasp = scene.rig().tool_pose(&self.config).inv_mul(&zero);
-        Guide { gripper: 0, joint: BodyJoint::slide(body, axis, way.norm()), zero, value: 0.0, grasp }
+        let grasp = scene.rigs[gripper].tool_pose(&self.config).inv_mul(&zero);
+        Guide { gripper, joint: BodyJoint::slide(body, axis, way.norm()), zero, value: 0.0, grasp }
     }
 
-    /// Why a body may not be pushed from here by moving the robot to `end`, in words that follow its name.
-    pub fn push_fault(&self, scene: &Scene, body: usize, end: &[f64]) -> Option<String> {
-        let (shape, pose, way) = (&scene.bodies[body], self.poses[body], self.push_to(scene, end));
-        let (held, name_of) = (self.grippers[0].attached.map(|it| it.body), |other: usize| &scene.bodies[other].name);
+    /// Why a gripper may not push a body from here by moving the robot to `end`, in words that follow its name.
+    pub fn push_fault(&self, scene: &Scene, [gripper, body]: [usize; 2], end: &[f64]) -> Option<String> {
+        let (shape, pose, way) = (&scene.bodies[body], self.poses[body], self.push_to(&scene.rigs[gripper], end));
+        let (held, name_of) =
+            (self.grippers[gripper].attached.map(|it| it.body), |other: usize| &scene.bodies[other].name);
         let after = Pose::from(way) * pose;
 
         let Some(along) = way.try_normalize(SHORTEST) else { return Some("is pushed nowhere".to_owned()) };
@@ -57,13 +58,15 @@ impl WorldState {
             held.filter(|&held| held == body || !scene.bodies[held].is_tool || !self.contents(scene, held).is_empty())
         {
             Some(format!("cannot be pushed while `{}` is held", name_of(held)))
+        } else if self.is_held(body) {
+            Some("cannot be pushed while it is held".to_owned())
         } else if let Some(above) = self.burden(scene, body) {
             Some(format!("cannot be pushed while `{}` rests on it", name_of(above)))
         } else if !self.can_slide(scene, (body, &pose), way) {
             Some("is not pushed within one region that bears it all the way".to_owned())
         } else {
             let contact = held.map_or_else(
-                || self.bare_contact_fault(scene, body, along),
+                || self.bare_contact_fault(scene, [gripper, body], along),
                 |it| tool_contact_fault(scene, [(body, &pose), (it, &self.poses[it])], along),
             );
             contact.map(str::to_owned).or_else(|| self.release_fault(scene, body, &after, 0.0))
@@ -85,9 +88,9 @@ impl WorldState {
             || !regions.is_empty() && (1..count as usize).all(|step| is_borne(at(step as f64 / count)))
     }
 
-    fn bare_contact_fault(&self, scene: &Scene, body: usize, along: Vector) -> Option<&'static str> {
+    fn bare_contact_fault(&self, scene: &Scene, [gripper, body]: [usize; 2], along: Vector) -> Option<&'static str> {
         let (shape, pose) = (&scene.bodies[body], &self.poses[body]);
-        let point = scene.rig().tool_pose(&self.config).translation.vector;
+        let point = scene.rigs[gripper].tool_pose(&self.config).translation.vector;
         let behind = (shape.centre_of_mass(pose) - point).xy().push(0.0);
         if behind.dot(&along) <= 0.0 || behind.cross(&along).norm() > OFF_LINE {
             return Some("is not pushed through its centre of mass");

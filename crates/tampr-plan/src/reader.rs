@@ -9,8 +9,6 @@ use crate::{Event, Segment, Step, WorldState};
 
 /// How far a waypoint may be from its path's first, in any joint. It bounds the time that a check can take.
 const MAX_EXCURSION: f64 = 1e4;
-/// Plan files have no key for the gripper yet, so every step is about the first.
-const GRIPPER: usize = 0;
 
 /// Reads the steps of one plan in the terms of one scene.
 #[derive(Clone)]
@@ -39,6 +37,27 @@ impl<'a> StepReader<'a> {
         Ok(Self { scene, columns, bodies, implies_fingers, settles: true })
     }
 
+    /// A reader for steps that have the scene's own joints, and say where the fingers go.
+    pub(crate) fn explicit(scene: &'a Scene) -> Self {
+        Self { implies_fingers: false, ..Self::new(scene, &scene.joints(), &[]).expect("the joints are the scene's") }
+    }
+
+    /// The index of the gripper that takes a step.
+    pub fn gripper(&self, step: &Step) -> Result<usize, String> {
+        let (arms, acts) = (
+            &self.scene.arms,
+            step.fingers.is_some() || [&step.attach, &step.release, &step.push].iter().any(|it| it.is_some()),
+        );
+        match &step.gripper {
+            Some(name) if !arms.is_empty() => {
+                let missing = || tampr_scene::unknown("gripper", name, arms.iter().map(|arm| arm.name.as_str()));
+                arms.iter().position(|arm| arm.name == *name).ok_or_else(missing)
+            }
+            None if acts && arms.len() > 1 => Err("the scene has several grippers, so it needs a `gripper`".to_owned()),
+            _ => Ok(0),
+        }
+    }
+
     /// The other way to read a plan that says nothing of fingers. Such a plan may count on each body staying at the very
     /// height where it was let go.
     pub fn without_settling(self) -> Option<Self> {
@@ -53,7 +72,8 @@ impl<'a> StepReader<'a> {
         let path: Vec<Config> = step.path.iter().enumerate().map(waypoint).collect::<Result<_, _>>()?;
         let [attached, released] = [&step.attach, &step.release].map(|name| name.as_deref().map(|it| self.body(it)));
         let (attached, released) = (attached.transpose()?, released.transpose()?);
-        let held = state.grippers[GRIPPER].attached.map(|attachment| attachment.body).or(attached);
+        let gripper = self.gripper(step)?;
+        let held = state.grippers[gripper].attached.map(|attachment| attachment.body).or(attached);
         if let Some(body) = released.filter(|_| released != held) {
             return Err(format!("`{}` is not held", self.scene.bodies[body].name));
         }
@@ -62,11 +82,11 @@ impl<'a> StepReader<'a> {
         if pushed.is_some_and(|body| body >= self.scene.movable_count || path.is_empty()) {
             return Err("a `push` needs a movable body and a `path`".to_owned());
         }
-        let mut segment = Segment { path, pushed, ..Segment::default() };
+        let mut segment = Segment { path, pushed, gripper, ..Segment::default() };
         let value = step.fingers.or_else(|| self.implied_fingers(step, &segment, attached, state));
-        segment.events.extend(value.map(|value| Event::Fingers { gripper: GRIPPER, value }));
-        segment.events.extend(attached.map(|body| Event::Attach { gripper: GRIPPER, body }));
-        segment.events.extend(released.map(|_| Event::Release { gripper: GRIPPER, settles: self.settles }));
+        segment.events.extend(value.map(|value| Event::Fingers { gripper, value }));
+        segment.events.extend(attached.map(|body| Event::Attach { gripper, body }));
+        segment.events.extend(released.map(|_| Event::Release { gripper, settles: self.settles }));
         segment.events.extend(self.scene.rule_named(&step.action)?.map(Event::Rule));
         Ok(segment)
     }
@@ -125,14 +145,14 @@ impl<'a> StepReader<'a> {
         attached: Option<usize>,
         state: &WorldState,
     ) -> Option<f64> {
-        let rig = &self.scene.rigs[GRIPPER];
+        let rig = &self.scene.rigs[segment.gripper];
         let fingers = rig.fingers.as_ref().filter(|_| self.implies_fingers)?;
         if step.release.is_some() {
             return Some(fingers.start);
         }
         let (body, end) = (attached?, segment.path.last().unwrap_or(&state.config));
         let grasp = rig.tool_pose(end).inv_mul(&state.poses[body]);
-        rig.closed_on(&self.scene.bodies[body], &grasp, state.grippers[GRIPPER].fingers)
+        rig.closed_on(&self.scene.bodies[body], &grasp, state.grippers[segment.gripper].fingers)
             .or(step.width.map(|width| fingers.value_at(width)))
     }
 

@@ -176,6 +176,13 @@ impl WorldState {
         scene.joints.first().and_then(|_| self.below(body).into_iter().find_map(|below| scene.joint_of(below)))
     }
 
+    /// Whether a body is on a self-closing joint that is not closed, so that it may not be let go.
+    pub fn would_swing_shut(&self, scene: &Scene, body: usize) -> bool {
+        scene
+            .joint_of(body)
+            .is_some_and(|it| scene.joints[it].is_self_closing && !scene.joints[it].is_closed(self.joints[it]))
+    }
+
     /// Whether an atom is true.
     pub fn holds(&self, scene: &Scene, atom: Atom) -> bool {
         let is_free = |joint: usize| !self.is_held(scene.joints[joint].body);
@@ -234,18 +241,23 @@ impl WorldState {
     /// Whether an atom about where the robot is would hold with the robot at `config`.
     pub fn would_hold_at(&self, scene: &Scene, atom: Atom, config: &[f64]) -> bool {
         match atom {
-            Atom::ToolAt { pose } => {
-                is_near(&scene.rig().tool_pose(config), &scene.poses[pose].1, POSE_GRACE, POSE_DEGREES)
-            }
+            Atom::ToolAt { pose } => scene
+                .rigs
+                .iter()
+                .any(|rig| is_near(&rig.tool_pose(config), &scene.poses[pose].1, POSE_GRACE, POSE_DEGREES)),
             Atom::RobotAt { posture } => {
                 let mut wanted: Config = scene.postures[posture].1.clone();
                 scene.kinematics().unwind(&mut wanted, config);
                 wanted.iter().zip(config).all(|(wanted, value)| (wanted - value).abs() <= POSTURE_GRACE)
             }
             Atom::RobotIn { region } => {
-                let local =
-                    self.region_pose(scene, region).inverse_transform_point(&[config[0], config[1], 0.0].into());
-                (0..2).all(|axis| local[axis].abs() <= scene.regions[region].size[axis] / 2.0 + REGION_GRACE)
+                let is_in = |base: &[f64]| {
+                    let local =
+                        self.region_pose(scene, region).inverse_transform_point(&[base[0], base[1], 0.0].into());
+                    (0..2).all(|axis| local[axis].abs() <= scene.regions[region].size[axis] / 2.0 + REGION_GRACE)
+                };
+                let mut mobile = scene.arms.iter().filter(|arm| arm.rig.kinematics().is_mobile());
+                scene.kinematics().is_mobile() && is_in(config) || mobile.any(|arm| is_in(&arm.config(config)))
             }
             _ => false,
         }

@@ -78,7 +78,7 @@ impl Improvement<'_> {
             best = polished(&mut rollouts, best, POLISHES * simulations);
             simulations = (3 * simulations).min(SIMULATIONS[1]);
         }
-        (cost(&best), prover.join(&best))
+        (cost(&best), rollouts.planning.steps_of(&best))
     }
 
     /// Takes the tree's root from the start to the goal, with so many simulations for each move.

@@ -58,6 +58,9 @@ impl Planning<'_> {
             is_complete &= poses.is_some();
             state.targets.extend(poses.into_iter().flatten().map(|(body, pose)| (Aim::put(body, destination), pose)));
         }
+        if state.targets.is_empty() {
+            state.targets.clone_from(&self.layout);
+        }
         is_complete
     }
 

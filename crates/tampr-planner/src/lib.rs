@@ -9,6 +9,7 @@
 //! - `rounds` goes back when the search is stuck, and `wander` then makes sure that no plan stays out of reach.
 //! - `state` is what the search knows at one point, and `troubles` what it has learned from failing.
 //! - `moves` holds what a proof takes, and `provers` are the threads that work on those.
+//! - `team` shares the work out among several arms, each of which searches as though it were alone.
 //! - `prune` and `improve` make a plan better, and `failure` says why there is none.
 //!
 //! Nothing here names an action. The search sees only [aims](tampr_actions::Aim), operators and candidates.
@@ -26,11 +27,13 @@ mod polish;
 mod provers;
 mod prune;
 mod puzzle;
+mod reasons;
 mod rounds;
 mod search;
 mod skeleton;
 mod sketch;
 mod state;
+mod team;
 mod troubles;
 mod wander;
 
@@ -41,3 +44,4 @@ pub use rounds::Progress;
 pub use search::{Search, Solution};
 pub use sketch::{Follower, sketch};
 pub use state::{SearchState, crosses};
+pub use team::Teamwork;

@@ -8,7 +8,7 @@ use tampr_actions::{
     Actions, Aim, Candidate, CollisionWorld, FailureReason, GroundAction, Snapshot, SweptPath, Timing, perform,
 };
 use tampr_plan::WorldState;
-use tampr_robot::math::Vector;
+use tampr_robot::math::{Pose, Vector};
 use tampr_scene::Scene;
 use tampr_search::Sampler;
 
@@ -35,6 +35,8 @@ pub(crate) struct Planning<'a> {
     /// Is shown each move, so that it can have it proved elsewhere.
     pub(crate) on_move: &'a dyn Fn(&Arc<Move>),
     pub(crate) troubles: Troubles,
+    /// Poses that are planned from outside, for deliveries that get none from a layout of the search's own.
+    pub(crate) layout: Vec<(Aim, Pose)>,
     /// Choices that are made from outside: which of the pending actions comes next, as a share, and how it is taken.
     pub(crate) hint: Option<(f64, Hint)>,
     /// In a world that an advisor has narrowed: how many more failures it takes to give that up.
@@ -59,10 +61,20 @@ impl Request<'_> {
 
 impl<'a> Planning<'a> {
     pub(crate) fn new(scene: &'a Scene, actions: &'a Actions, is_halted: &'a dyn Fn() -> bool) -> Self {
-        let (world, repertoire) = (CollisionWorld::new(scene), Repertoire::new(scene, actions));
+        Self::starting((CollisionWorld::new(scene), Snapshot::new(WorldState::start(scene))), actions, is_halted)
+    }
+
+    /// The search from a snapshot, which the world shows.
+    pub(crate) fn starting(
+        (world, initial): (CollisionWorld<'a>, Snapshot),
+        actions: &'a Actions,
+        is_halted: &'a dyn Fn() -> bool,
+    ) -> Self {
+        let (scene, repertoire) = (world.scene, Repertoire::new(world.scene, actions));
         Self {
             choices: Choices::new(&world, &repertoire),
-            initial: Snapshot::new(WorldState::start(scene)),
+            initial,
+            layout: Vec::new(),
             world,
             repertoire,
             advisor: None,

@@ -85,7 +85,7 @@ impl Search<'_> {
             let halt = (self.halt)().or((is_confined && progress.restarts > 0).then_some(Status::Stuck));
             halt.map_or(ControlFlow::Continue(()), ControlFlow::Break)
         });
-        let steps = planning.prover().join(&moves);
+        let steps = planning.steps_of(&moves);
         let mut plan = match ending {
             // A move stands unproved only if an advisor has asked for that, and such a plan is of no use here.
             Ending::Solved if moves.iter().any(|taken| planning.prover().steps(taken).is_err()) => {

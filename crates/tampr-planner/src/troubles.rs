@@ -38,7 +38,8 @@ pub(crate) struct Troubles {
 
 impl Troubles {
     pub(crate) fn new(scene: &Scene) -> Self {
-        Self { stuck: vec![0; scene.bodies.len()], least_work: usize::MAX, ..Self::default() }
+        let immovable = scene.joints.iter().filter(|joint| joint.is_self_closing).map(|joint| joint.body).collect();
+        Self { stuck: vec![0; scene.bodies.len()], immovable, least_work: usize::MAX, ..Self::default() }
     }
 
     /// A failure before the body is in the gripper counts against the `prefix` that an action begins with: a body that

@@ -34,6 +34,14 @@ impl Fault {
         self
     }
 
+    /// Says which entry of a list the fault is in, if it is in the value of `key`.
+    pub(crate) fn within(mut self, key: &str, index: usize) -> Self {
+        if self.path.last().is_some_and(|last| last == key) {
+            self.path.insert(self.path.len() - 1, index.to_string());
+        }
+        self
+    }
+
     /// Says which body or region the fault is in.
     pub(crate) fn about(self, name: &str) -> Self {
         Self { message: format!("in `{name}`, {}", self.message), ..self }

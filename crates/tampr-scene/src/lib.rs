@@ -23,7 +23,7 @@ pub use geometry::{Body, DepthCamera, Joint, Mesh, Part, PointCloud, Region, pos
 pub use json::parse_json;
 pub use output::{stream_atomically, write_atomically};
 pub use robot::{
-    Axis, CARRYING_DEGREES, CONTACT_PROBE, Fingers, GRASP_GRACE, Grip, Gripper, Identity, LIMIT_GRACE, Opening,
+    Arm, Axis, CARRYING_DEGREES, CONTACT_PROBE, Fingers, GRASP_GRACE, Grip, Gripper, Identity, LIMIT_GRACE, Opening,
     PINCH_DEPTH, Passage, PortableRobot, PreparedRobot, Rig, Robot, ToolRange,
 };
 pub use scene::{Adjustment, Measured, Tolerance};

@@ -44,7 +44,8 @@ pub use tampr_experience::{Contexts, Experience, Guide, Lesson};
 pub use tampr_motion::{RateLimits, TimedPoint, Trajectory};
 pub use tampr_plan::Changes;
 pub use tampr_plan::{
-    Cause, CauseKind, CsvExport, FreeMotion, Plan, Stats, Status, Step, StepKind, Violation, ViolationKind,
+    Cause, CauseKind, CsvExport, FreeMotion, Plan, ScheduledStep, Stats, Status, Step, StepKind, Violation,
+    ViolationKind, Wait,
 };
 pub use tampr_robot::InputError;
 pub use tampr_robot::math::{Pose, pose};

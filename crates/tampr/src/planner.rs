@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use tampr_actions::{Actions, Samplers, Timing};
 use tampr_experience::Advice;
-use tampr_planner::{Improvement, Search, Solution};
+use tampr_planner::{Improvement, Search, Solution, Teamwork};
 use tampr_scene::Query;
 
 use crate::{
@@ -169,24 +169,35 @@ impl<'a> Planner<'a> {
             }
         };
         let (actions, advice) = (&Actions::with_samplers(&self.samplers), Advice::new(self.experience, scene.robot()));
-        let (mut plan, solution) = Search {
-            seed: self.seed,
-            threads: self.threads,
-            persists: self.persists,
-            // A plan is improved by the cost of its trajectories.
-            timing: if self.improvement.is_zero() { self.timing } else { Timing::Flowing },
-            actions,
-            advisor: self.experience.and(Some(&advice)),
-            without: None,
-            halt: &halt,
-        }
-        .solve(scene, |work| {
+        let on_progress = |work: &tampr_planner::Progress| {
             let (refinements, restarts, deepest) = (work.refinements, work.restarts, work.deepest);
             (self.on_progress)(&Progress { elapsed: began.elapsed(), refinements, restarts, deepest });
-        });
+        };
+        let (seed, persists) = (self.seed, self.persists);
+        let (mut plan, solution) = if scene.arms.is_empty() {
+            Search {
+                seed,
+                threads: self.threads,
+                persists,
+                // A plan is improved by the cost of its trajectories.
+                timing: if self.improvement.is_zero() { self.timing } else { Timing::Flowing },
+                actions,
+                advisor: self.experience.and(Some(&advice)),
+                without: None,
+                halt: &halt,
+            }
+            .solve(scene, on_progress)
+        } else {
+            (Teamwork { seed, persists, actions, halt: &halt }.run(scene, on_progress), Solution::default())
+        };
         plan.reason = self.reason(&plan);
         if plan.status == Status::Solved && !self.improvement.is_zero() {
-            plan.steps = self.improved(scene, actions, &solution);
+            self.improve_on(&mut plan, (scene, actions), &solution);
+        }
+        if self.timing == Timing::PathsOnly
+            && let Ok(in_turn) = plan.one_at_a_time()
+        {
+            (plan.steps, plan.schedule) = (in_turn.steps, Vec::new());
         }
         if self.timing == Timing::PathsOnly {
             plan.steps.iter_mut().chain(&mut plan.partial).for_each(|step| step.trajectory = Default::default());
@@ -224,14 +235,21 @@ impl<'a> Planner<'a> {
     }
 
     /// Each thread searches on its own, and the cheapest result wins.
-    fn improved(&self, scene: &Scene, actions: &Actions, solution: &Solution) -> Vec<Step> {
+    fn improve_on(&self, plan: &mut Plan, (scene, actions): (&Scene, &Actions), solution: &Solution) {
         let (began, Self { seed, cancellation, improvement, cost, .. }) = (Instant::now(), self);
         let is_halted = &|| cancellation.is_cancelled() || began.elapsed() >= *improvement;
         let run = |thread: usize| {
-            Improvement { seed: seed.wrapping_add((thread as u64) << 32), cost, policy: Improvement::POLICY, is_halted }
-                .run(scene, actions, solution)
+            let seed = seed.wrapping_add((thread as u64) << 32);
+            if scene.arms.is_empty() {
+                let (price, steps) =
+                    Improvement { seed, cost, policy: Improvement::POLICY, is_halted }.run(scene, actions, solution);
+                return (price, (steps, Vec::new()));
+            }
+            let halt = &|| is_halted().then_some(Status::TimedOut);
+            let best = Teamwork { seed, persists: false, actions, halt }.improve(scene, plan.clone(), cost);
+            (best.steps.iter().map(cost).sum(), (best.steps, best.schedule))
         };
-        std::thread::scope(|scope| {
+        (plan.steps, plan.schedule) = std::thread::scope(|scope| {
             let others: Vec<_> = (1..self.threads)
                 .filter_map(|thread| std::thread::Builder::new().spawn_scoped(scope, move || run(thread)).ok())
                 .collect();
@@ -239,7 +257,7 @@ impl<'a> Planner<'a> {
             let others =
                 others.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             others.fold(own, |best, other| if other.0 < best.0 { other } else { best }).1
-        })
+        });
     }
 
     fn reason(&self, plan: &Plan) -> Option<String> {

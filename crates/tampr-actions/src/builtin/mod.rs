@@ -14,6 +14,8 @@ mod wording;
 
 use std::sync::Arc;
 
+pub(crate) use pick::picking;
+
 use crate::{Action, Actions, Samplers};
 
 impl Default for Actions {

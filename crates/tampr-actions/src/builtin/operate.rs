@@ -1,12 +1,12 @@
 //! Opens or closes a door or a drawer: takes a jointed body by a handle or an edge, and moves it along its joint.
 
 use smallvec::SmallVec;
-use tampr_plan::{Cause, Label, StepKind};
+use tampr_plan::{Cause, CauseKind, Label, StepKind};
 use tampr_scene::{Atom, Formula, Scene};
 
 use super::wording::{explain_grasp, kind_of, validate_attach, validate_release};
 use crate::sampling::{Context, GuidedPath};
-use crate::{Action, Aim, Candidate, Effect, Ending, FailureReason, Motion, Operator, Phase};
+use crate::{Action, Aim, Candidate, CollisionWorld, Effect, Ending, FailureReason, Motion, Operator, Phase};
 
 /// How far a joint may end from the value in its step's label, which is rounded.
 const LABEL_GRACE: f64 = 0.01;
@@ -88,6 +88,14 @@ impl Action for Operate {
             }
             _ => Ok(()),
         }
+    }
+
+    fn impossibility(&self, world: &CollisionWorld, aim: Aim) -> Option<Cause> {
+        let (scene, (joint, stop)) = (world.scene, parts(aim)?);
+        let model = Some(&scene.joints[joint]).filter(|it| it.is_self_closing && !it.is_closed(it.stops[stop]))?;
+        let message =
+            format!("`{}` is `self_closing`, so it is open only while an arm holds it", scene.bodies[model.body].name);
+        Some(Cause::new(CauseKind::Obstructed, message).about_body(scene, model.body))
     }
 
     fn explain(&self, scene: &Scene, aim: Aim, reason: FailureReason) -> Cause {

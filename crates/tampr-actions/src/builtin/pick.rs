@@ -99,7 +99,7 @@ pub(super) fn fetch(
 }
 
 /// A candidate whose one phase so far picks a body up.
-pub(super) fn picking(context: &Context, body: usize, pick: &Access, route: Option<SweptPath>) -> Candidate {
+pub(crate) fn picking(context: &Context, body: usize, pick: &Access, route: Option<SweptPath>) -> Candidate {
     let (scene, snapshot) = (context.scene, context.snapshot);
     let label = (format!("(pick {})", scene.bodies[body].name), StepKind::Pick);
     let phase = context.phase(label, Motion::Free(route), Ending::Attach(body));

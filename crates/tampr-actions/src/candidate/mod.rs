@@ -85,6 +85,10 @@ pub enum Ending {
     Meet,
     /// The gripper lets go.
     Release,
+    /// The gripper closes on a body that it is to carry together with another.
+    Share(usize),
+    /// The gripper lets go of a body that another holds.
+    Yield,
     /// One of the scene's own rules takes effect.
     Rule(usize),
 }
@@ -161,7 +165,7 @@ impl Phase {
 
     /// Whether the fingers must have its opening before its motion.
     pub fn sets_fingers(&self) -> bool {
-        matches!(self.ending, Ending::Attach(_) | Ending::Meet)
+        matches!(self.ending, Ending::Attach(_) | Ending::Meet | Ending::Share(_))
     }
 
     /// Its route, if it is a free motion whose route has been found.

@@ -13,7 +13,7 @@ use crate::{Candidate, CollisionWorld, Ending, FailureReason, Motion, Phase, Sna
 
 /// At a grasp both jaws are brought within this of the body. The rules allow a little more.
 const CLOSED_GAP: f64 = 0.0014;
-/// The planner has one gripper to work with.
+/// A candidate is about one gripper. With several, each sees the scene as though it were the only one.
 const GRIPPER: usize = 0;
 
 /// The stages of a complete candidate, still to be proved, and the snapshot after them. `world` must show `snapshot`.
@@ -67,10 +67,10 @@ impl Performance<'_> {
         }
         let segment = Segment { path: stage.guess.clone(), pushed: phase.pushes, ..Segment::default() };
         if let Some((body, end)) = phase.pushes.zip(segment.path.last()) {
-            self.now.push_fault(self.scene, body, end).map_or(Ok(()), |_| Err(FailureReason::NoRoom))?;
+            self.now.push_fault(self.scene, [GRIPPER, body], end).map_or(Ok(()), |_| Err(FailureReason::NoRoom))?;
             (stage.step.push, stage.failure) = (Some(self.scene.bodies[body].name.clone()), FailureReason::NoCarry);
         }
-        if let Some(guide) = self.now.guide(self.scene, &segment) {
+        if let Some(guide) = self.now.guides(self.scene, &segment).next() {
             stage.way = Way::Guided(Box::new((self.now.state.clone(), guide)));
         }
         self.now.travel(self.scene, &segment);
@@ -81,8 +81,12 @@ impl Performance<'_> {
         }
         match phase.ending {
             Ending::None | Ending::Meet => {}
-            Ending::Attach(body) => self.attach(body, &mut stage)?,
-            Ending::Release => self.release(&phase.opening, &mut stage)?,
+            Ending::Attach(body) if body < self.scene.movable_count && self.now.exceeds_payload(self.scene, body) => {
+                return Err(FailureReason::TooHeavy);
+            }
+            Ending::Attach(body) | Ending::Share(body) => self.attach(body, &mut stage)?,
+            Ending::Release if !self.can_leave_load() => return Err(FailureReason::NoRoom),
+            Ending::Release | Ending::Yield => self.release(&phase.opening, &mut stage)?,
             Ending::Rule(rule) => self.take_rule(rule)?,
         }
         self.stages.push(stage);
@@ -135,8 +139,6 @@ impl Performance<'_> {
             return Err(FailureReason::Counterweight);
         } else if self.is_repacked(body) {
             return Err(FailureReason::GraspsObstructed);
-        } else if body < scene.movable_count && self.now.exceeds_payload(scene, body) {
-            return Err(FailureReason::TooHeavy);
         }
         if rig.fingers.is_some() {
             // A listed grasp is taken on trust, even if the fingers never touch the body.
@@ -153,11 +155,17 @@ impl Performance<'_> {
         Ok(())
     }
 
+    /// Whether what the gripper holds would stay where it is.
+    fn can_leave_load(&self) -> bool {
+        self.now.held_body().is_none_or(|body| match body < self.scene.movable_count {
+            true => self.now.release_fault(self.scene, body, &self.now.poses[body], 0.0).is_none(),
+            false => !self.now.would_swing_shut(self.scene, body),
+        })
+    }
+
     fn release(&mut self, opening: &Opening, stage: &mut Stage) -> Result<(), FailureReason> {
         let (scene, body) = (self.scene, self.now.held_body().ok_or(FailureReason::NoGrasp)?);
-        if body < scene.movable_count && self.now.release_fault(scene, body, &self.now.poses[body], 0.0).is_some() {
-            return Err(FailureReason::NoRoom);
-        }
+
         let grasp = self.rig.tool_pose(&self.now.config).inv_mul(&self.now.poses[body]);
         if !self.rig.has_let_go(&scene.bodies[body], &grasp, opening.value) {
             return Err(FailureReason::GraspsObstructed);

@@ -38,6 +38,7 @@ pub use placement::{Delivery, pose_at};
 pub use proposal::{Access, Place, Precedent, Proposal};
 pub(crate) use pushes::Pusher;
 pub use regrasp::Sequel;
+pub(crate) use retreat::JUMP;
 pub use retreat::{RETREAT_LENGTH, STRAIGHT_WAYPOINTS};
 pub use route::LEAVING;
 pub(crate) use route::POSTURE_DRAWS;

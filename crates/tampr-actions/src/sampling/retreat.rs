@@ -25,7 +25,7 @@ const LIFT: f64 = 0.01;
 /// The same where the scene gives its direction. This only keeps it from scraping.
 const HAIR: f64 = 5e-4;
 /// Neighbouring waypoints that are further apart than this in joint space have passed too near a singularity.
-pub(super) const JUMP: f64 = 0.45;
+pub(crate) const JUMP: f64 = 0.45;
 /// A retreat shorter than this share of the full length costs something: little if the arm ran out, and much if it met
 /// something fixed, since it then may not have seen the bodies that shut it in.
 const AMPLE_RETREAT: f64 = 0.6;

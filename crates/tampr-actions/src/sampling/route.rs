@@ -60,7 +60,9 @@ impl<'a> Context<'a> {
 
     /// Whether a candidate lifts the aim's body, and the joints cannot hold that at one of its ends.
     pub fn is_too_heavy(&self, candidate: &Candidate) -> bool {
-        let lifted = self.aim().body().filter(|_| candidate.phases.iter().all(|phase| phase.pushes.is_none()));
+        let lifted = self.aim().body().filter(|_| {
+            candidate.phases.iter().all(|phase| phase.pushes.is_none() && !matches!(phase.ending, Ending::Share(_)))
+        });
         let mut ends = candidate.phases.iter().filter_map(|phase| phase.retreat.as_ref()).map(SweptPath::path);
         let weight = lifted.and_then(|body| self.world.weight(body, &candidate.grasp));
         weight.is_some_and(|weight| !ends.all(|retreat| self.scene.robot().can_hold(&weight, retreat)))

@@ -63,6 +63,18 @@ pub struct CollisionWorld<'a> {
 impl<'a> CollisionWorld<'a> {
     /// A world that shows the scene's start.
     pub fn new(scene: &'a Scene) -> Self {
+        Self::with_poses(scene, scene.bodies[..scene.posed_count()].iter().map(|body| body.pose).collect(), &[])
+    }
+
+    /// A world that shows a state, and is only ever to show those that the robot can bring about from there. Some fixed
+    /// bodies have `other` shapes than the scene gives them.
+    pub fn at(scene: &'a Scene, state: &WorldState, other: &[(usize, Placed)]) -> Self {
+        let mut world = Self::with_poses(scene, state.poses.clone(), other);
+        world.show(state);
+        world
+    }
+
+    fn with_poses(scene: &'a Scene, shown: Vec<Pose>, other: &[(usize, Placed)]) -> Self {
         let pile = Pile::new(scene);
         let goal = pile.goal();
         let goals = goal.literals();
@@ -77,7 +89,10 @@ impl<'a> CollisionWorld<'a> {
         subjects.sort_unstable();
         subjects.dedup();
         let forms = scene.forms(|body| scene.skins[body]);
-        let bodies = forms.iter().zip(&scene.bodies).map(|(form, body)| form.at(&body.pose));
+        let bodies = forms.iter().zip(&scene.bodies).enumerate().map(|(index, (form, body))| {
+            let given = other.iter().find(|(body, _)| *body == index).map(|(_, placed)| placed.clone());
+            given.unwrap_or_else(|| form.at(shown.get(index).unwrap_or(&body.pose)))
+        });
         let obstacles = Obstacles::new(bodies.chain(subjects.iter().map(|_| Placed::default())).collect());
         let mut world = Self {
             scene,
@@ -99,7 +114,7 @@ impl<'a> CollisionWorld<'a> {
             carried_forms: vec![OnceCell::new(); scene.movable_count],
             ghosts_shown: vec![None; subjects.len()],
             subjects,
-            shown: scene.bodies[..scene.posed_count()].iter().map(|body| body.pose).collect(),
+            shown,
         };
         scene.conditions.iter().for_each(|&(body, _)| world.fixed.remove(body));
         world.forget_what_is_far();

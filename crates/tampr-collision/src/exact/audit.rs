@@ -1,13 +1,16 @@
 //! Checks that use the exact layer alone: for verifying what the fast path produced, and for naming what collides.
 
+use tampr_robot::math::Vector;
 use tampr_robot::{Course, distance};
 
 use super::Encounter;
-use crate::robot::Movers;
+use crate::robot::{Movers, Pair};
 use crate::{AttachedBody, BodySet, Clearance, Collision, Obstacles, Party, Robot};
 
 /// A long drive is taken in no more than this many stretches.
 const MOST_STRETCHES: f64 = 256.0;
+/// What is added to the balls around two links, which are partly measured in `f32`.
+const ROUNDING: f64 = 1e-4;
 
 /// A collision on the straight line between two configurations, which may be equal. See also [`rigid`].
 pub fn motion(
@@ -72,13 +75,32 @@ fn within(
                 )
             })
         });
+    let may_meet = |pair: &&Pair| {
+        let [first, second] = pair.groups.map(|index| movers.group(index));
+        let [from, to] = [first, second].map(|group| Vector::from(ends[0][group.frame].apply(group.centre.lift(0.0))));
+        (to - from).norm()
+            <= first.radius.exact
+                + second.radius.exact
+                + pair.levers.travel(&pace).length * (span[1] - span[0])
+                + ROUNDING
+    };
     let with_itself = || {
         movers
             .pairs()
+            .filter(may_meet)
             .flat_map(|pair| movers.encounters(pair))
             .find_map(|(encounter, parties)| collision(encounter, parties))
     };
     with_bodies.or_else(with_itself)
+}
+
+/// A share of a course at which two loads of one robot touch each other.
+pub fn between(robot: &Robot, [first, second]: [&AttachedBody; 2], course: &impl Course) -> Option<f64> {
+    let kinematics = robot.kinematics();
+    let (pair, groups) = first.paired(second, kinematics)?;
+    let ends = [0.0, 1.0].map(|share| kinematics.frames(&course.at(share)));
+    let mut encounters = pair.encounters(groups);
+    encounters.find_map(|(encounter, _)| encounter.contact(kinematics, course, [0.0, 1.0], [&ends[0], &ends[1]]))
 }
 
 /// A collision that no planned joint can change: of a link that never moves, or between links that move as one.

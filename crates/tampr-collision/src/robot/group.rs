@@ -224,7 +224,7 @@ impl Pair {
         (!rows.is_empty()).then(|| Self { groups, levers: levers(), rounding: own.rounding + other.rounding, rows })
     }
 
-    pub(super) fn encounters<'a>(
+    pub(crate) fn encounters<'a>(
         &'a self,
         [own, other]: [&'a Group; 2],
     ) -> impl Iterator<Item = (Encounter<'a>, [Party; 2])> {

@@ -57,14 +57,28 @@ impl AttachedBody {
     pub fn touching(self, bodies: &[usize]) -> Self {
         Self { may_touch: bodies.to_vec(), ..self }
     }
+
+    /// Its shapes and those of another load of the same robot, and the pair of them, unless they can never meet.
+    pub(crate) fn paired<'a>(&'a self, other: &'a Self, kinematics: &Kinematics) -> Option<(Pair, [&'a Group; 2])> {
+        let groups = [&self.group, &other.group];
+        Some((Pair::new(kinematics, [0, 1], groups, |_, _| true)?, groups))
+    }
 }
 
 impl Robot {
     /// Fits the links' shapes. Every pair of links is checked, unless they are fixed to each other or the SRDF exempts
     /// them. Without an SRDF, neighbours are exempt near their joint, and so are other pairs that always touch.
     pub fn new(model: &Model, kinematics: Kinematics) -> Self {
-        let form = |link: &tampr_robot::Link| (!link.parts.is_empty()).then(|| Form::of_parts(&link.parts));
-        let forms: Arc<[Option<Form>]> = model.links().iter().map(form).collect();
+        Self::refitted(model, kinematics, &[])
+    }
+
+    /// The same, where the first links' [`forms`](Self::forms) are `known` already. That saves preparing their meshes again.
+    pub fn refitted(model: &Model, kinematics: Kinematics, known: &[Option<Form>]) -> Self {
+        let form = |(index, link): (usize, &tampr_robot::Link)| {
+            let fit = || known.get(index).cloned().flatten().unwrap_or_else(|| Form::of_parts(&link.parts));
+            (!link.parts.is_empty()).then(fit)
+        };
+        let forms: Arc<[Option<Form>]> = model.links().iter().enumerate().map(form).collect();
         let links = link_groups(&kinematics, &forms);
         let Exemptions { whole, unchecked, outskirts } = Exemptions::new(model, &kinematics, &links);
         let is_checked = |first, second| match (first, second) {
@@ -143,6 +157,17 @@ impl Robot {
     /// A link's shapes in its own frame, if it has any.
     pub fn form_of(&self, link: usize) -> Option<&Form> {
         self.forms[link].as_ref()
+    }
+
+    /// The same for every link.
+    pub fn forms(&self) -> &[Option<Form>] {
+        &self.forms
+    }
+
+    /// The links that only wrap others, and are checked against nothing but their own robot.
+    pub fn envelopes(&self) -> impl Iterator<Item = usize> {
+        let groups = self.groups.iter().filter(|group| group.is_self_only && group.neighbour.is_none());
+        groups.filter_map(|group| if let Party::Link(link) = group.party() { Some(link) } else { None })
     }
 
     /// The centres and radii of the balls that hold a link, in its own frame.

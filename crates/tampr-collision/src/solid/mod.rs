@@ -126,6 +126,25 @@ impl Piece {
             balls => balls.iter().map(placed).collect(),
         }
     }
+
+    /// The same, with a long or wide primitive cut into slices, so that no ball is much larger than the piece is thick.
+    pub(crate) fn snug_balls(&self) -> Vec<(Vector, f64)> {
+        const THINNEST: f64 = 0.02;
+        const MOST_SLICES: f64 = 12.0;
+        if !self.solid.balls.is_empty() {
+            return self.balls();
+        }
+        let (Rounded { half, disc, ball }, pose) = (self.solid.bound, self.pose.exact());
+        let half = Vector::from(half.lift(0.0));
+        let thickness = (half.min() + disc.exact + ball.exact).max(THINNEST);
+        let counts = half.map(|half| (1.5 * half / thickness).round().clamp(1.0, MOST_SLICES));
+        let slice = half.component_div(&counts);
+        let radius = (slice.xy().norm() + disc.exact).hypot(slice.z) + ball.exact;
+        let centres =
+            move |axis: usize| (0..counts[axis] as u32).map(move |it| f64::from(2 * it + 1) * slice[axis] - half[axis]);
+        let grid = centres(0).flat_map(|x| centres(1).flat_map(move |y| centres(2).map(move |z| Vector::new(x, y, z))));
+        grid.map(|centre| (pose.apply(centre.into()).into(), radius)).collect()
+    }
 }
 
 /// The least and greatest coordinates of some points.

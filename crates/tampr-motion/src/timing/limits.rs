@@ -3,6 +3,10 @@
 /// The range of the clock's tick in seconds, unless a limit on jerk needs a longer one. Acceleration builds up over one tick.
 const TICKS: [f64; 2] = [0.02, 0.1];
 
+/// Robots that work together have ticks that are multiples of this, in seconds. It is a power of two, so that their times add
+/// up exactly, and two points of their joint trajectory are never so close that rounding would show as a jerk.
+pub const BEAT: f64 = 1.0 / 4096.0;
+
 /// The most that a joint may do, in radians or metres and seconds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RateLimits {
@@ -17,6 +21,8 @@ pub struct RateLimits {
 pub struct Limits {
     /// The share of full speed at which every motion is run.
     pub speed: f64,
+    /// Whether each tick is a multiple of the [`BEAT`].
+    pub keeps_beat: bool,
     rates: Vec<RateLimits>,
     jerks: Vec<Option<f64>>,
     /// The least time in which a joint gains its full speed.
@@ -32,7 +38,7 @@ impl Limits {
         // Acceleration seldom changes by much more than its limit within a tick. Where it does, the spline is slowed down.
         let for_jerk = rates.iter().zip(&jerks).filter_map(|(it, jerk)| Some(1.2 * it.acceleration / (*jerk)?));
         let tick = for_jerk.fold((ramp / 10.0).clamp(TICKS[0], TICKS[1]), f64::max);
-        Self { speed: 1.0, rates, jerks, ramp, tick }
+        Self { speed: 1.0, keeps_beat: false, rates, jerks, ramp, tick }
     }
 
     /// Whether a limit on jerk makes the ticks so long that a spline blurs the path far beyond each corner.

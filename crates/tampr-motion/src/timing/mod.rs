@@ -21,7 +21,7 @@ use tampr_robot::{Config, Dynamics, Kinematics, Mounting};
 pub use curve::Curve;
 pub(crate) use guard::FreeGuard;
 pub use guard::Guard;
-pub use limits::{Limits, RateLimits};
+pub use limits::{BEAT, Limits, RateLimits};
 pub use spline::Spline;
 pub use trajectory::{TimedPoint, Trajectory};
 

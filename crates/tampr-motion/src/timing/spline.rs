@@ -4,7 +4,7 @@
 use tampr_robot::math::{LANES, Lanes};
 use tampr_robot::{Config, Course, Pace, distance};
 
-use super::{TimedPoint, Timer, Trajectory};
+use super::{BEAT, TimedPoint, Timer, Trajectory};
 
 /// No tick is shorter than this, in seconds, so that the times of two points differ even in nanoseconds.
 const SHORTEST_TICK: f64 = 1e-3;
@@ -91,6 +91,9 @@ impl Spline {
             self.tick *= excess.sqrt();
         }
         self.tick /= limits.speed;
+        if limits.keeps_beat {
+            self.tick = (self.tick / BEAT).ceil() * BEAT;
+        }
         Some(())
     }
 

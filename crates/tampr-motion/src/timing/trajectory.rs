@@ -2,7 +2,7 @@
 
 use tampr_robot::Config;
 
-use super::{Curve, Limits, RateLimits, Timer};
+use super::{Limits, RateLimits, Timer};
 
 /// A motion through time. Its points are joined as a controller joins them: by cubics, or by quintics if they have
 /// accelerations. In the planner's own, each joint's jerk is constant between two neighbouring points, so both ways agree.
@@ -60,16 +60,29 @@ impl Trajectory {
 
     /// The state at a time, which is cut to the trajectory's span. There is none if it has no points.
     pub fn at(&self, time: f64) -> Option<TimedPoint> {
+        let (first, last) = (self.points.first()?, self.points.last()?);
+        let time = time.max(first.time).min(last.time);
+        let (positions, velocities, accelerations) = self.states_at(time).map(<(f64, f64, f64)>::from).collect();
+        let accelerations = if first.accelerations.is_empty() { Vec::new() } else { accelerations };
+        Some(TimedPoint { time, positions, velocities, accelerations })
+    }
+
+    /// The same as each joint's position, velocity and acceleration. There must be a point.
+    #[doc(hidden)]
+    pub fn states_at(&self, time: f64) -> impl Iterator<Item = [f64; 3]> {
         let next = self.points.partition_point(|point| point.time <= time);
-        let before = self.points.get(next.saturating_sub(1))?;
-        let Some(after) = self.points.get(next).filter(|_| next > 0) else { return Some(before.clone()) };
-        let (span, curve) = (after.time - before.time, Curve::between(before, after));
-        let (share, velocity) = ((time - before.time) / span, curve.derivative(span));
-        let mut point = TimedPoint::new(time, curve.at(share).to_vec(), velocity.at(share).to_vec());
-        if !before.accelerations.is_empty() {
-            point.accelerations = velocity.derivative(span).at(share).to_vec();
-        }
-        Some(point)
+        let from = &self.points[next.saturating_sub(1)];
+        let to = self.points.get(next).filter(|_| time > from.time);
+        let state = |point: &TimedPoint, joint: usize| {
+            [point.positions[joint], point.velocities[joint], point.accelerations.get(joint).copied().unwrap_or(0.0)]
+        };
+        (0..from.positions.len()).map(move |joint| match to {
+            Some(to) => {
+                let is_quintic = !from.accelerations.is_empty() && !to.accelerations.is_empty();
+                hermite([state(from, joint), state(to, joint)], is_quintic, to.time - from.time, time - from.time)
+            }
+            None => state(from, joint),
+        })
     }
 
     /// Whether its times rise from zero, and each point has a finite value of each kind for each of so many joints. Either
@@ -83,4 +96,31 @@ impl Trajectory {
         };
         first.time == 0.0 && self.points.is_sorted_by(|a, b| a.time < b.time) && self.points.iter().all(is_whole)
     }
+}
+
+/// The state so many seconds along the quintic, or else the cubic, that joins two states which are `span` seconds apart.
+fn hermite(
+    [[start, speed, push], [end, last_speed, last_push]]: [[f64; 3]; 2],
+    is_quintic: bool,
+    span: f64,
+    time: f64,
+) -> [f64; 3] {
+    let (share, first, second) = (time / span, speed * span, if is_quintic { push * span * span / 2.0 } else { 0.0 });
+    // What the position, the velocity and the acceleration would lack at the end, with no further terms.
+    let (gap, lag) = (end - start - first - second, (last_speed - speed) * span - 2.0 * second);
+    let bend = (last_push - push) * span * span / 2.0;
+    let higher = match is_quintic {
+        true => {
+            [second, 10.0 * gap - 4.0 * lag + bend, 7.0 * lag - 15.0 * gap - 2.0 * bend, 6.0 * gap - 3.0 * lag + bend]
+        }
+        false => [3.0 * gap - lag, lag - 2.0 * gap, 0.0, 0.0],
+    };
+    let sum = |weights: [f64; 4]| {
+        higher.iter().zip(weights).rev().fold(0.0, |sum, (term, weight)| sum * share + term * weight)
+    };
+    [
+        start + share * (first + share * sum([1.0; 4])),
+        speed + share * sum([2.0, 3.0, 4.0, 5.0]) / span,
+        sum([2.0, 6.0, 12.0, 20.0]) / (span * span),
+    ]
 }

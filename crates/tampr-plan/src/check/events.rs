@@ -1,5 +1,7 @@
 //! The rules for what happens at the end of a motion: fingers that move, a grasp, a release, and the user's actions.
 
+use std::borrow::Cow;
+
 use tampr_collision::{Clearance, Party, audit};
 use tampr_robot::Config;
 use tampr_scene::geometry::Grasps;
@@ -47,10 +49,17 @@ impl Rules<'_> {
         // The fingers must not pass through the body that they take or let go of, either.
         let mut others = self.surroundings.resting.clone();
         others.extend(self.state.carried(scene).chain(own.attached.map(|it| it.body)).filter(|_| !is_implied));
+        // The other grippers' fingers count where they are now.
+        let beside = scene.rigs.iter().zip(&self.state.grippers).enumerate().filter(|(other, _)| *other != gripper);
+        let moved = beside.filter_map(|(_, (rig, it))| {
+            Some((rig.fingers.as_ref().filter(|own| own.start != it.fingers)?, it.fingers))
+        });
+        let moving = moved
+            .fold(Cow::Borrowed(&fingers.moving), |shapes, (other, value)| Cow::Owned(other.reshaped(&shapes, value)));
         let ends: [Config; 2] =
             [own.fingers, value].map(|end| self.state.config.iter().copied().chain([end]).collect());
         let among = (&self.surroundings.obstacles, &others);
-        let Some(hit) = audit::motion(&fingers.moving, None, among, &Clearance::default(), [&ends[0], &ends[1]]) else {
+        let Some(hit) = audit::motion(&moving, None, among, &Clearance::default(), [&ends[0], &ends[1]]) else {
             return Ok(());
         };
         let [first, second] = hit.parties.map(|party| scene.describe(party, None));
@@ -66,7 +75,7 @@ impl Rules<'_> {
         if let Some(Attachment { body: held, .. }) = state.grippers[gripper].attached {
             return fault(ViolationKind::Grasp, format!("cannot be picked up while `{}` is held", name_of(held)));
         }
-        if body < scene.movable_count {
+        if body < scene.movable_count && !state.is_held(body) {
             if let Some(above) = state.burden(scene, body) {
                 return fault(
                     ViolationKind::Support,
@@ -112,8 +121,14 @@ impl Rules<'_> {
         {
             return Err(Violation::new(ViolationKind::Grasp, format!("the fingers have not let `{name}` go")));
         }
-        let is_kept =
-            body >= scene.movable_count || state.attachments().any(|(other, it)| other != gripper && it.body == body);
+        let is_shared = state.attachments().any(|(other, it)| other != gripper && it.body == body);
+        if !is_shared && state.would_swing_shut(scene, body) {
+            return Err(Violation::new(
+                ViolationKind::Support,
+                format!("`{name}` is let go while it is open, but is `self_closing`"),
+            ));
+        }
+        let is_kept = body >= scene.movable_count || is_shared;
         match if is_kept { None } else { state.release_fault(scene, body, &state.poses[body], 0.0) } {
             Some(cause) => Err(Violation::new(ViolationKind::Support, format!("the released `{name}` {cause}"))),
             None => Ok(()),
@@ -131,11 +146,18 @@ impl Rules<'_> {
         for body in scene.conditional_bodies(&after.facts, true).filter(|&body| !resting.contains(body)) {
             let (loose, shapes) =
                 (obstacles.set_of(resting.ones().take_while(|&it| !scene.is_fixed(it))), state.robot_shapes(scene));
-            let (held, load) =
-                self.surroundings.loads(scene, state, &shapes).pop().map(|(_, it, load)| (it.body, load)).unzip();
-            if let Some(party) = appearing_contact((obstacles, &loose), body, &shapes, (&state.config, load.as_ref())) {
-                let [appearing, there] = [Party::Body(body), party].map(|it| scene.describe(it, held));
-                return Err(Violation::new(ViolationKind::Collision, format!("{appearing} appears where {there} is")));
+            let loads =
+                self.surroundings.loads(scene, state, &shapes).into_iter().map(|(_, it, load)| Some((it.body, load)));
+            for (held, load) in [None].into_iter().chain(loads).map(Option::unzip) {
+                if let Some(party) =
+                    appearing_contact((obstacles, &loose), body, &shapes, (&state.config, load.as_ref()))
+                {
+                    let [appearing, there] = [Party::Body(body), party].map(|it| scene.describe(it, held));
+                    return Err(Violation::new(
+                        ViolationKind::Collision,
+                        format!("{appearing} appears where {there} is"),
+                    ));
+                }
             }
         }
         Ok(())

@@ -2,7 +2,9 @@
 
 mod events;
 mod motion;
+mod schedule;
 mod surroundings;
+mod team;
 mod trajectory;
 mod violation;
 
@@ -35,6 +37,9 @@ pub type LabelRule<'a> = &'a dyn Fn(&Label) -> Result<(), String>;
 pub fn check(scene: &Scene, plan: &Plan, labels: LabelRule) -> Result<(), Violation> {
     if plan.status != Status::Solved {
         return Err(Violation::new(ViolationKind::NotSolved, "the plan's status is not `solved`"));
+    }
+    if !plan.schedule.is_empty() {
+        return schedule::check(scene, plan, labels);
     }
     let reader = StepReader::new(scene, &plan.joints, &plan.steps);
     let reader = reader.map_err(|cause| Violation::new(ViolationKind::Malformed, cause))?;
@@ -97,18 +102,30 @@ impl<'a> PlanChecker<'a> {
         let segment = self.reader.segment(step, &before).map_err(|it| Violation::new(ViolationKind::Malformed, it))?;
         self.surroundings.excuse_way_out(scene, &segment.path);
         if let Some((body, end)) = segment.pushed.zip(segment.path.last())
-            && let Some(cause) = before.push_fault(scene, body, end)
+            && let Some(cause) = before.push_fault(scene, [segment.gripper, body], end)
         {
             return Err(Violation::new(ViolationKind::Constraint, format!("`{}` {cause}", scene.bodies[body].name)));
         }
-        let guide = before.guide(scene, &segment);
+        let mut guides = before.guides(scene, &segment);
+        let guide = guides.next();
+        if guides.next().is_some() {
+            return Err(Violation::new(
+                ViolationKind::Constraint,
+                "only one door, drawer or pushed body may move at a time",
+            ));
+        }
+        team::check_payloads(scene, &before, &segment.path)?;
         let setting =
             motion::Setting { scene, guide, state: &before, surroundings: &self.surroundings, reader: &self.reader };
         setting.check_path(step, &segment.path)?;
         self.velocities = trajectory::check(&setting, step, &segment.path, &self.velocities)?;
         self.state.travel(scene, &segment);
         if segment.events.iter().any(|event| !matches!(event, Event::Rule(_))) {
-            trajectory::require_rest(&self.velocities, "when the gripper acts")?;
+            let own = scene
+                .arms
+                .get(segment.gripper)
+                .map(|arm| Vec::from_iter(arm.columns.iter().map(|&it| self.velocities[it])));
+            trajectory::require_rest(own.as_ref().unwrap_or(&self.velocities), "when the gripper acts")?;
         }
 
         for &event in &segment.events {

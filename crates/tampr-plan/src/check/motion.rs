@@ -9,6 +9,7 @@ use tampr_scene::geometry::Skin;
 use tampr_scene::{Exemption, Scene};
 
 use super::surroundings::Surroundings;
+use super::team;
 use super::violation::{Contact, ContactTime, Violation, ViolationKind};
 use crate::apply::MOST_PIECES;
 use crate::{
@@ -95,10 +96,13 @@ impl Setting<'_> {
 
         for line in lines {
             let [from, to] = line.ends;
-            if scene.kinematics().slips(from, to) {
+            if scene.kinematics().slips(from, to)
+                || scene.arms.iter().any(|arm| arm.rig.kinematics().slips(&arm.config(from), &arm.config(to)))
+            {
                 let cause = format!("the base slides sideways, {}", line.moment_at(0.5));
                 return Err(Violation::new(ViolationKind::Constraint, cause));
             }
+            team::check_loads(self, (&shapes, &loads), &line)?;
             if let Some((motion, guide, at)) = &mut guided {
                 *at = self.check_guided(motion, guide, at, &line)?;
             } else if loads.is_empty() && !line.is_checked {
@@ -137,10 +141,14 @@ impl Setting<'_> {
         let (shapes, is_free) = (self.state.robot_shapes(scene), self.guide.is_none());
         let mut loads =
             Vec::from_iter(self.surroundings.loads(scene, self.state, &shapes).into_iter().map(|it| Some(it.2)));
+        let is_free = is_free && team::shared_body(self.state).is_none();
+        let is_plain = scene.arms.iter().all(|arm| !arm.rig.kinematics().rolls());
         loads.extend(loads.is_empty().then_some(None));
         move |curve, clearance| {
             let kept = if clearance > 0.0 { scene.clearance_among(obstacles, clearance) } else { Clearance::default() };
             is_free
+                && is_plain
+                && team::first_contact(&shapes, &Vec::from_iter(loads.iter().flatten()), curve).is_none()
                 && loads.iter().all(|load| {
                     load.iter().all(|load| load.spill(scene.kinematics(), curve, [0.0, 1.0]).is_none())
                         && audit::along(&shapes, load.as_ref(), (obstacles, resting), &kept, curve).is_none()
@@ -160,6 +168,7 @@ impl Setting<'_> {
         let (pieces, tests) =
             (motion.along(&grasp, start, line.ends[1], GUIDED_TOLERANCE), motion.tests(&self.surroundings.resting));
         let count = pieces.len() as f64;
+        let carried = self.surroundings.loads(scene, self.state, &motion.shapes);
         for (index, to) in pieces.into_iter().enumerate() {
             let moments = [index, index + 1].map(|end| line.moment_at(end as f64 / count));
             let (name, [metres, radians]) = (&scene.bodies[body].name, motion.slip(&grasp, &to));
@@ -180,6 +189,7 @@ impl Setting<'_> {
                 let piece = Line { ends: [&from, &to], clearance: 0.0, is_checked: false, moments };
                 self.check_clear(&motion.shapes, (Some(body), load.as_ref()), others, &piece)?;
             }
+            team::check_beside(self, (motion, guide), &carried, &Line { ends: [&from, &to], moments, ..*line })?;
             from = to;
         }
         Ok(from)
@@ -213,7 +223,7 @@ impl Setting<'_> {
 }
 
 impl Line<'_> {
-    fn moment_at(&self, share: f64) -> ContactTime {
+    pub(super) fn moment_at(&self, share: f64) -> ContactTime {
         let between = |from: f64, to: f64| from + (to - from) * share;
         match self.moments {
             [ContactTime::Path { line, fraction: from }, ContactTime::Path { fraction: to, .. }] => {

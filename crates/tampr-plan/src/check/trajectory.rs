@@ -4,6 +4,7 @@ use tampr_motion::{Curve, TimedPoint, distance};
 use tampr_robot::Config;
 
 use super::motion::{Line, Setting, is_same};
+use super::team;
 use super::violation::{ContactTime, Violation, ViolationKind};
 use crate::Step;
 
@@ -27,7 +28,11 @@ pub(super) fn check(
 ) -> Result<Vec<f64>, Violation> {
     let points = setting.reader.trajectory(step).map_err(|cause| Violation::new(ViolationKind::Malformed, cause))?;
     let (Some(first), Some(last)) = (points.first(), points.last()) else {
-        return require_rest(velocities, "when a step with no `trajectory` begins").map(|()| velocities.to_vec());
+        // Two grippers may act in the same instant, while a third arm moves on.
+        let is_instant = path.len() < 2 && setting.scene.arms.len() > 1;
+        let rest =
+            if is_instant { Ok(()) } else { require_rest(velocities, "when a step with no `trajectory` begins") };
+        return rest.map(|()| velocities.to_vec());
     };
     let jump = |cause: &str| Err(Violation::new(ViolationKind::Discontinuity, format!("its `trajectory` {cause}")));
     if !is_same(&first.positions, &setting.state.config) {
@@ -38,6 +43,7 @@ pub(super) fn check(
         return jump("does not start with the velocities that the robot has");
     }
 
+    team::check_still(setting, path, &points)?;
     let weights = metres_per_unit(setting);
     let mut corners: Vec<(f64, Config)> = vec![(0.0, Config::from_slice(&first.positions))];
     let mut curves = Vec::new();

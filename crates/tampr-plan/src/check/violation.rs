@@ -47,6 +47,8 @@ pub enum ViolationKind {
     Precondition,
     /// A step's `action` or `width` says something that the step does not do.
     Label,
+    /// Several arms could meet if one ran late, or the plan's `steps` are not the motion that its `schedule` gives.
+    Schedule,
     /// The goal is false at the end.
     Goal,
 }

@@ -9,7 +9,7 @@ use tampr_scene::geometry::{Geometry, Primitive, RigidBody, Turning, way_up};
 use tampr_scene::{Atom, Formula, Scene};
 
 /// Parts of the goal that cannot hold together.
-pub(super) fn find(scene: &Scene) -> Option<Cause> {
+pub(crate) fn find(scene: &Scene) -> Option<Cause> {
     let parts = scene.goal.conjuncts();
     let atoms: Vec<Atom> = scene.goal.required().collect();
     let clash = |first: Atom, second: &Formula| {

@@ -3,7 +3,7 @@
 //! An action is *ruled out* by its own proof of impossibility, or when a long look finds no way to take it even with every
 //! movable body out of the way. Only if the goal cannot be reached without actions of the first kind is it impossible.
 
-mod contradiction;
+pub(crate) mod contradiction;
 mod investigate;
 mod progress;
 

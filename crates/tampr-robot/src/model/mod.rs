@@ -1,5 +1,6 @@
 //! A robot as its files describe it.
 
+mod assembly;
 mod geometry;
 mod inertia;
 mod joint_limits;
@@ -107,28 +108,8 @@ impl Model {
 
     /// Fixes a new link to `parent`, in the same frame, with shapes that the URDF implies but does not state.
     pub fn add_inferred_link(&mut self, parent: usize, name: String, parts: Vec<Part>) {
-        self.joints.push(Joint {
-            name: name.clone(),
-            kind: JointKind::Fixed,
-            parent,
-            origin: Pose::identity(),
-            axis: Vector::x(),
-            limits: [0.0; 2],
-            hard_limits: [0.0; 2],
-            urdf_limits: [0.0; 2],
-            rates: Rates::default(),
-            effort: None,
-            mimic: None,
-            unsupported_type: None,
-        });
-        self.links.push(Link {
-            name,
-            inferred_parts: parts.len(),
-            parts,
-            visuals: Vec::new(),
-            unreadable_visual: None,
-            inertia: None,
-        });
+        self.joints.push(Joint { parent, ..assembly::bare_joint(name.clone()) });
+        self.links.push(Link { inferred_parts: parts.len(), parts, ..assembly::bare_link(name) });
     }
 
     /// A rough size of the robot, for judging whether a mesh is in metres. It is at least a metre.

@@ -23,12 +23,13 @@ pub struct Joint {
     axis: [f64; 3],
     pub(crate) range: [f64; 2],
     pub(crate) start: f64,
+    is_sprung: bool,
 }
 
 impl Joint {
     /// A hinge about an axis of the body's own frame, with its least and greatest angle. It starts at 0.
     pub fn hinge(axis: [f64; 3], range: [f64; 2]) -> Self {
-        Self { slides: false, axis, range, start: 0.0 }
+        Self { slides: false, axis, range, start: 0.0, is_sprung: false }
     }
 
     /// A slide along an axis of the body's own frame, with its least and greatest travel. It starts at 0.
@@ -39,6 +40,11 @@ impl Joint {
     /// Sets the value that it starts at.
     pub fn start(self, start: f64) -> Self {
         Self { start, ..self }
+    }
+
+    /// Has it swing or slide shut when it is let go, so that it is open only while a gripper holds it.
+    pub fn self_closing(self) -> Self {
+        Self { is_sprung: true, ..self }
     }
 
     pub(crate) fn validate(&self) -> Result<(), Fault> {
@@ -58,6 +64,7 @@ impl Joint {
             () if !(low..=high).contains(&self.start) => {
                 ("start", format!("is {}, outside the `range` of {low} to {high}", self.start))
             }
+            () if self.is_sprung && self.start != 0.0 => ("start", "must be 0, since it is `self_closing`".to_owned()),
             () => return Ok(()),
         };
         Err(Fault::new(format!("the joint's `{key}` {cause}")).under(key))
@@ -71,6 +78,8 @@ pub struct BodyJoint {
     pub body: usize,
     /// Whether it is a slide, and not a hinge.
     pub slides: bool,
+    /// Whether it may be let go only when it is closed.
+    pub is_self_closing: bool,
     /// Its unit axis, in the body's frame.
     pub axis: Vector,
     /// Its least and greatest value.
@@ -89,7 +98,7 @@ pub struct BodyJoint {
 
 impl BodyJoint {
     pub(crate) fn new(body: usize, joint: &Joint, origin: Pose) -> Self {
-        let &Joint { slides, axis, range: range @ [low, high], start } = joint;
+        let &Joint { slides, axis, range: range @ [low, high], start, is_sprung } = joint;
         let (exact, step) = ([start, 0.0f64.clamp(low, high)], (high - low) / STEPS as f64);
         let even = (0..=STEPS).map(|count| (low + step * count as f64).min(high));
         let mut stops: Vec<f64> = even.filter(|stop| exact.iter().all(|it| (stop - it).abs() > step / 8.0)).collect();
@@ -97,13 +106,35 @@ impl BodyJoint {
         stops.sort_by(f64::total_cmp);
         stops.dedup();
         let axis = Vector::from(axis).normalize();
-        Self { body, slides, axis, range, start, parent: None, origin, stops, exempt: Vec::new() }
+        Self {
+            body,
+            slides,
+            is_self_closing: is_sprung,
+            axis,
+            range,
+            start,
+            parent: None,
+            origin,
+            stops,
+            exempt: Vec::new(),
+        }
     }
 
     /// A slide from zero to `length`, along a unit axis of the body's frame, that belongs to no scene.
     pub fn slide(body: usize, axis: Vector, length: f64) -> Self {
         let (origin, stops, exempt) = Default::default();
-        Self { body, slides: true, axis, range: [0.0, length], start: 0.0, parent: None, origin, stops, exempt }
+        Self {
+            body,
+            slides: true,
+            is_self_closing: false,
+            axis,
+            range: [0.0, length],
+            start: 0.0,
+            parent: None,
+            origin,
+            stops,
+            exempt,
+        }
     }
 
     /// Has it start at another value, which becomes one of its stops.

@@ -100,7 +100,7 @@ impl Robot {
         }
         let (rates, jerks) = rates.into_iter().unzip();
         let mut limits = Limits::new(rates, jerks);
-        limits.speed = self.speed;
+        (limits.speed, limits.keeps_beat) = (self.speed, self.team_origin.is_some());
         Ok(limits)
     }
 

@@ -1,5 +1,6 @@
 //! A robot as the user describes it, and the built-in ones.
 
+mod arms;
 mod fingers;
 mod grasp;
 mod gripper;
@@ -10,6 +11,7 @@ mod prepared;
 mod report;
 mod rig;
 mod stem;
+mod team;
 mod timing;
 mod units;
 
@@ -18,6 +20,7 @@ use std::path::{Path, PathBuf};
 
 use tampr_robot::{BASE_JOINTS, InputError, JointKind, MAX_MAGNITUDE, Model, UrdfOptions};
 
+pub use arms::Arm;
 pub use fingers::{Fingers, Opening};
 pub use grasp::{CONTACT_PROBE, GRASP_GRACE, PINCH_DEPTH};
 pub use gripper::{Axis, Grip, Gripper};
@@ -27,6 +30,7 @@ pub(crate) use joints::within_limits;
 pub use portable::PortableRobot;
 pub use prepared::PreparedRobot;
 pub use rig::{CARRYING_DEGREES, Rig, ToolRange};
+pub(crate) use team::assemble_team;
 pub use timing::Passage;
 pub(crate) use timing::too_heavy;
 
@@ -55,6 +59,13 @@ pub struct Robot {
     /// The links that [`Robot::with_parts`] gave shapes to.
     links_with_parts: BTreeSet<usize>,
     ignored_visuals: Vec<String>,
+    pub(crate) name: Option<String>,
+    /// The grippers of a robot that has several, in place of `gripper`.
+    pub(crate) named_grippers: Vec<(String, Gripper)>,
+    /// In a team, the origin that all its robots share.
+    team_origin: Option<tampr_robot::math::Vector>,
+    /// The shapes of the first links, if they have been prepared before.
+    known_forms: Vec<Option<tampr_collision::Form>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -154,7 +165,18 @@ impl Robot {
 
     /// Sets the gripper.
     pub fn gripper(self, gripper: Gripper) -> Self {
-        Self { gripper: Some(gripper), ..self }
+        Self { gripper: Some(gripper), named_grippers: Vec::new(), ..self }
+    }
+
+    /// Adds one of several grippers, for a robot with several arms. Plans say which of them acts by its name.
+    pub fn named_gripper(mut self, name: impl Into<String>, gripper: Gripper) -> Self {
+        self.named_grippers.push((name.into(), gripper));
+        Self { gripper: None, ..self }
+    }
+
+    /// Names it, as each robot of a scene with several must be. Its joints are then called `NAME/JOINT` in plans.
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
     }
 
     /// Fixes the root link at this pose.
@@ -285,6 +307,10 @@ impl Robot {
             payload: None,
             links_with_parts,
             ignored_visuals,
+            name: None,
+            named_grippers: Vec::new(),
+            team_origin: None,
+            known_forms: Vec::new(),
         }
     }
 

@@ -39,8 +39,8 @@ pub struct PreparedRobot {
     /// The value of each of the model's joints at the start.
     #[doc(hidden)]
     pub joint_values: Vec<f64>,
-    planned: Vec<usize>,
-    base: Base,
+    pub(super) planned: Vec<usize>,
+    pub(super) base: Base,
     #[doc(hidden)]
     pub timing: Limits,
     pub(super) dynamics: Option<Dynamics>,
@@ -82,7 +82,7 @@ impl Robot {
         let (planned, mut values) = self.joint_values()?;
         start.extend(planned.iter().map(|&joint| values[joint]));
         let fit = |model: &Model, values: &[f64]| {
-            tampr_collision::Robot::new(model, Kinematics::new(model, base, &planned, values))
+            tampr_collision::Robot::refitted(model, Kinematics::new(model, base, &planned, values), &self.known_forms)
         };
         let mut model = self.model.clone();
         let mut shapes = fit(&model, &values);
@@ -128,8 +128,9 @@ impl Robot {
     }
 
     /// The base and its start, both relative to the origin, and that origin.
-    fn base(&self) -> Result<(Base, Config, Vector), Fault> {
-        let snap = |position: Vector| (position / ORIGIN_GRID).map(f64::round) * ORIGIN_GRID;
+    pub(super) fn base(&self) -> Result<(Base, Config, Vector), Fault> {
+        let snap =
+            |position: Vector| self.team_origin.unwrap_or((position / ORIGIN_GRID).map(f64::round) * ORIGIN_GRID);
         let bounds = match self.stance {
             Stance::Mobile { x, y } => [x, y, [f64::NEG_INFINITY, f64::INFINITY]],
             Stance::Mounted { .. } if self.rolls => {

@@ -39,6 +39,12 @@ impl PreparedRobot {
             })
     }
 
+    /// The lower of the limits on the tool's speed, in metres a second.
+    #[doc(hidden)]
+    pub fn least_tool_speed(&self) -> f64 {
+        self.tool.map_or(f64::INFINITY, |(_, speed)| speed).min(self.approach_speed)
+    }
+
     /// Has `time` work with a timer for one motion, and gives the result in the user's coordinates.
     #[doc(hidden)]
     pub fn timed(&self, passage: &Passage, time: impl FnOnce(&Timer) -> Option<Trajectory>) -> Option<Trajectory> {

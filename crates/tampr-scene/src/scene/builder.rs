@@ -1,6 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 use tampr_robot::math::Pose;
 use tampr_robot::{Config, InputError};
@@ -10,13 +9,16 @@ use super::language::Task;
 use super::{Furniture, Scene};
 use crate::fault::{Fault, unknown};
 use crate::geometry::{BodyJoint, RigidBody, SupportRegion};
-use crate::{Body, Joint, PreparedRobot, Region, Rig, Robot};
+use crate::robot::assemble_team;
+use crate::{Arm, Body, Joint, PreparedRobot, Region, Rig, Robot};
 
 /// Collects the contents of a scene. Nothing is checked until [`build`](Self::build), which gives an `S`.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct SceneBuilder<S = Scene> {
     pub(super) robot: Robot,
+    /// The robots after the first.
+    pub(super) more_robots: Vec<Robot>,
     pub(super) fixed: Vec<Body>,
     pub(super) movable: Vec<Body>,
     pub(super) jointed: Vec<(Body, Joint)>,
@@ -49,6 +51,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
             Default::default();
         Self {
             robot,
+            more_robots: Vec::new(),
             fixed,
             movable,
             jointed,
@@ -65,6 +68,12 @@ impl<S: From<Scene>> SceneBuilder<S> {
             measuring: Default::default(),
             built,
         }
+    }
+
+    /// Adds another robot. Each then needs a [name](Robot::named).
+    pub fn robot(mut self, robot: Robot) -> Self {
+        self.more_robots.push(robot);
+        self
     }
 
     /// Adds a body that never moves.
@@ -170,7 +179,8 @@ impl<S: From<Scene>> SceneBuilder<S> {
     fn assemble_bodies(self, pieces: &Pieces) -> Result<Scene, Fault> {
         self.validate_entries()?;
         self.clearance.map_or(Ok(()), crate::fault::check_clearance)?;
-        let rig = self.rig().map_err(|fault| fault.under("robot"))?;
+        let (rigs, arms) = self.rigs().map_err(|fault| fault.under("robot"))?;
+        let rig = &rigs[0];
         let postures = self.postures.iter().enumerate().map(|(index, (name, joints))| {
             Ok((
                 name.clone(),
@@ -180,13 +190,14 @@ impl<S: From<Scene>> SceneBuilder<S> {
         });
         let postures = postures.collect::<Result<_, Fault>>()?;
 
-        let Task { goal, conditions, rules, rule_names, facts, initial_facts } = self.task(&rig)?;
+        let Task { goal, conditions, rules, rule_names, facts, initial_facts } =
+            self.task(rigs.iter().chain(arms.iter().map(|arm| &arm.rig)).any(|it| it.kinematics().is_mobile()))?;
 
         let shift = Pose::from(-rig.robot.origin);
         let (joints, held) = (self.joints(&shift), self.movable.iter().position(|body| body.is_held));
         let mut scene = Scene {
             start: rig.robot.start.clone(),
-            bodies: self.bodies(&rig, &joints, &shift),
+            bodies: self.bodies(rig, &joints, &shift),
             movable_count: self.movable.len(),
             joints,
             regions: self.regions.iter().map(|region| self.support_region(region, &shift)).collect(),
@@ -206,7 +217,8 @@ impl<S: From<Scene>> SceneBuilder<S> {
             clearance: self.clearance,
             uncertainty: Default::default(),
             sources: pieces.sources(),
-            rigs: vec![rig],
+            rigs,
+            arms,
         };
         for (end, strokes) in self.strokes.iter().enumerate() {
             strokes.iter().try_for_each(|(name, stroke)| scene.add_stroke(name, end, *stroke))?;
@@ -219,10 +231,14 @@ impl<S: From<Scene>> SceneBuilder<S> {
         Ok(scene)
     }
 
-    pub(super) fn rig(&self) -> Result<Rig, Fault> {
-        let gripper = self.robot.gripper.clone().ok_or_else(|| Fault::new("a robot from a URDF needs a `gripper`"))?;
-        gripper.validate().map_err(|fault| fault.under("gripper"))?;
-        Rig::new(Arc::new(self.robot.resolve_usable()?), gripper)
+    pub(super) fn rigs(&self) -> Result<(Vec<Rig>, Vec<Arm>), Fault> {
+        if self.robot.name.is_none() && self.more_robots.is_empty() && self.robot.named_grippers.is_empty() {
+            return Ok((vec![self.robot.rig()?], Vec::new()));
+        }
+        let poses = self.posed_bodies().chain(&self.fixed).map(Body::pose).chain(self.regions.iter().map(Region::pose));
+        let places =
+            Vec::from_iter(poses.chain(self.poses.iter().map(|(_, pose)| *pose)).map(|it| it.translation.vector));
+        assemble_team(&Vec::from_iter([&self.robot].into_iter().chain(&self.more_robots).cloned()), &places)
     }
 
     /// The index among the jointed bodies of the one with this name.

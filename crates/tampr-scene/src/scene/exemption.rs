@@ -126,7 +126,7 @@ impl Scene {
                 _ => {}
             }
         }
-        let can_tilt = self.rig().range.level.is_none();
+        let can_tilt = self.rigs.iter().any(|rig| rig.range.level.is_none());
         for body in &mut self.bodies[..self.movable_count] {
             body.turning = match body.turning {
                 _ if !can_tilt => Turning::Never,

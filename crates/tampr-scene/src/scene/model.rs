@@ -2,11 +2,14 @@ use std::path::PathBuf;
 
 use tampr_collision::{BodySet, Clearance, Form, Obstacles};
 use tampr_robot::math::Pose;
-use tampr_robot::{Config, InputError, Kinematics, Mounting};
+use tampr_robot::{Config, Kinematics, Mounting};
 
 use super::{Atom, Formula, Rule, Uncertainty};
 use crate::geometry::{BodyJoint, RigidBody, Skin, SupportRegion};
-use crate::{Gripper, PreparedRobot, Rig};
+use crate::{Arm, Part, PreparedRobot, Rig};
+
+/// A height at which a body is in nothing's way.
+const NOWHERE: f64 = -1e3;
 
 /// The model of a valid planning problem. Planning never changes it, so threads can share it.
 ///
@@ -14,8 +17,10 @@ use crate::{Gripper, PreparedRobot, Rig};
 /// as `f32` in map coordinates.
 #[derive(Clone, Debug)]
 pub struct Scene {
-    /// The robot's grippers. There is at least one.
+    /// The robot's grippers. There is at least one. Several robots are joined into one, with all their joints.
     pub rigs: Vec<Rig>,
+    /// If there are several grippers, each of them as an arm of its own.
+    pub arms: Vec<Arm>,
     /// The configuration that the robot starts in.
     pub start: Config,
     /// The movable bodies, then the jointed ones, then the fixed ones.
@@ -61,16 +66,34 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// The first gripper, which is the one that scene files describe and the planner uses.
+    /// The first gripper. The search for one arm's moves sees no other.
     pub fn rig(&self) -> &Rig {
         &self.rigs[0]
     }
 
-    /// Gives the robot one more gripper. States and steps allow any number, though the planner uses only the first.
-    pub fn add_gripper(&mut self, gripper: Gripper) -> Result<(), InputError> {
-        gripper.validate()?;
-        self.rigs.push(Rig::new(self.rig().robot.clone(), gripper)?);
-        Ok(())
+    /// The scene as one arm sees it: with a `rig` whose joints have these `columns` for its only robot, and with a fixed
+    /// body after the others for each of the scene's arms. Those have no shapes to speak of, which the planner gives them.
+    pub fn seen_by(&self, rig: Rig, columns: &[usize]) -> Self {
+        let own = |whole: &Config| {
+            columns.iter().enumerate().map(|(joint, &it)| whole[it] - rig.robot.offset(joint)).collect()
+        };
+        let stand_ins = self.arms.iter().map(|arm| {
+            let mut body = RigidBody::new(arm.name.clone(), vec![Part::sphere(f64::EPSILON)]);
+            body.pose.translation.z = NOWHERE;
+            body
+        });
+        let mut view = Self {
+            start: own(&self.start),
+            postures: self.postures.iter().map(|(name, config)| (name.clone(), own(config))).collect(),
+            rigs: vec![rig.clone()],
+            arms: Vec::new(),
+            held: None,
+            measured: Default::default(),
+            ..self.clone()
+        };
+        view.bodies.extend(stand_ins);
+        view.skins.resize(view.bodies.len(), Skin::None);
+        view
     }
 
     /// The robot.

@@ -119,6 +119,9 @@ struct JointTable {
     range: [f64; 2],
     #[serde(default)]
     start: f64,
+    /// Whether it shuts when it is let go, so that one arm has to hold it open for another.
+    #[serde(default)]
+    self_closing: bool,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -276,9 +279,10 @@ impl BodyTable {
         let body = self.body(files)?;
         let builder = self.relative_to.iter().fold(builder, |builder, other| builder.relative_to(&self.name, other));
         match (table, &self.joint) {
-            ("jointed", Some(JointTable { kind, axis, range, start })) => {
+            ("jointed", Some(JointTable { kind, axis, range, start, self_closing })) => {
                 let joint = if let JointKind::Hinge = kind { Joint::hinge } else { Joint::slide };
-                Ok(builder.jointed(body, joint(*axis, *range).start(*start)))
+                let joint = joint(*axis, *range).start(*start);
+                Ok(builder.jointed(body, if *self_closing { joint.self_closing() } else { joint }))
             }
             ("jointed", None) => Err(Fault::new("a jointed body needs a `joint`")),
             (_, Some(_)) => Err(Fault::new("only a jointed body may have `joint`").under("joint")),

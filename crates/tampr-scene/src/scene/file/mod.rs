@@ -6,6 +6,7 @@ mod locate;
 mod places;
 mod pose;
 mod robot;
+mod several;
 mod stroke;
 mod uncertainty;
 
@@ -21,6 +22,7 @@ use body::{BodyTable, Files};
 use furniture::FurnitureTable;
 use places::{PoseTable, RegionTable};
 use robot::RobotTable;
+use several::one_or_more;
 use stroke::{StrokeTable, add_strokes};
 
 const FORMAT: i64 = 1;
@@ -55,10 +57,16 @@ impl Scene {
             SceneFile::deserialize(toml::Deserializer::from(document)).map_err(|error| locate::syntax(text, &error))?;
 
         let mut files = Files::new(folder.as_ref());
-        let robot = file.robot.robot(&mut files, &|fault| locate(fault.under("robot")))?;
-        files.found.extend(robot.sources());
-        let mut builder = Self::builder(robot).goal(file.goal);
-        builder = builder.tolerance(file.tolerance);
+        let mut robots = Vec::new();
+        for (index, table) in file.robot.into_iter().enumerate() {
+            let robot = table.robot(&mut files, &|fault| locate(fault.under(index).under("robot")))?;
+            files.found.extend(robot.sources());
+            robots.push(robot);
+        }
+        let mut robots = robots.into_iter();
+        let first = robots.next().ok_or_else(|| locate(Fault::new("the scene has no robot").under("robot")))?;
+        let mut builder =
+            robots.fold(Self::builder(first), SceneBuilder::robot).goal(file.goal).tolerance(file.tolerance);
         if let Some(distance) = file.clearance {
             builder = builder.clearance(distance);
         }
@@ -129,7 +137,10 @@ struct SceneFile {
     /// Those of its facts that are true at first.
     #[serde(default)]
     facts: Vec<String>,
-    robot: RobotTable,
+    /// The robot, or several that each have a `name`.
+    #[serde(deserialize_with = "one_or_more")]
+    #[cfg_attr(feature = "schema", schemars(with = "several::OneOrMore<RobotTable>"))]
+    robot: Vec<RobotTable>,
     /// Bodies that never move.
     #[serde(default)]
     fixed: Vec<BodyTable>,

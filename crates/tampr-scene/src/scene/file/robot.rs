@@ -16,6 +16,8 @@ use crate::{Axis, Gripper, Robot};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table for the robot")]
 pub(super) struct RobotTable {
+    /// With several robots, what plans call this one.
+    name: Option<String>,
     /// A built-in robot, in place of `urdf`.
     builtin: Option<Builtin>,
     /// A URDF or xacro file.
@@ -36,7 +38,10 @@ pub(super) struct RobotTable {
     rpy: Option<[f64; 3]>,
     /// Makes the robot a mobile base on the plane z = 0.
     base: Option<BaseTable>,
-    gripper: Option<GripperTable>,
+    /// Its gripper, or several that each have a `name`.
+    #[serde(default, deserialize_with = "super::one_or_more")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<super::several::OneOrMore<GripperTable>>"))]
+    gripper: Vec<GripperTable>,
     /// The joints to plan, each with its first value.
     #[serde(default)]
     start: BTreeMap<String, f64>,
@@ -105,6 +110,8 @@ enum Drive {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table for the gripper")]
 struct GripperTable {
+    /// With several grippers, what plans call this one.
+    name: Option<String>,
     kind: GripperKind,
     /// The link whose origin, moved by `position` and `rpy`, is the tool point.
     link: String,
@@ -141,15 +148,21 @@ impl RobotTable {
             (None, Some(urdf)) => Robot::from_xacro(files.find("urdf", urdf).map_err(locate)?, &self.arguments)?,
             _ => return Err(fault("urdf", "the robot needs either `urdf` or `builtin`".to_owned())),
         };
-        if let Some(table) = self.gripper {
-            let in_gripper = |fault: Fault| locate(fault.under("gripper"));
+        let has_several = self.gripper.len() > 1;
+        for (number, mut table) in self.gripper.into_iter().enumerate() {
+            let in_gripper = |fault: Fault| locate(fault.under(number).under("gripper"));
             for (index, part) in table.parts.iter().enumerate() {
                 let in_part = |fault: Fault| in_gripper(fault.under(index).under("parts"));
                 let with_part = robot.with_parts(&table.link, [part.part(files).map_err(in_part)?]);
                 robot = with_part.map_err(|error| in_part(Fault::new(error.message())))?;
             }
-            robot = robot.gripper(table.gripper().map_err(in_gripper)?);
+            robot = match (has_several, table.name.take(), table.gripper().map_err(in_gripper)?) {
+                (false, _, gripper) => robot.gripper(gripper),
+                (true, Some(name), gripper) => robot.named_gripper(name, gripper),
+                (true, None, _) => return Err(in_gripper(Fault::new("each of several grippers needs a `name`"))),
+            };
         }
+        robot.name = self.name;
         (robot.velocities, robot.accelerations, robot.jerks) = (self.velocity, self.acceleration, self.jerk);
         (robot.tool_speed, robot.approach_speed, robot.payload) = (self.tool_speed, self.approach_speed, self.payload);
         (robot.speed, robot.heeds_efforts) = (self.speed.unwrap_or(robot.speed), !self.ignore_efforts);

@@ -10,7 +10,7 @@ use tampr_collision::BodySet;
 use tampr_pddl::embedded::{Expander, GroundAction, Reader};
 
 use super::{Atom, Formula, Rule, SceneBuilder};
-use crate::Rig;
+
 use crate::fault::Fault;
 use atoms::{Atoms, call_text};
 use vocabulary::Vocabulary;
@@ -43,8 +43,8 @@ struct Grounding<'a> {
 }
 
 impl<S> SceneBuilder<S> {
-    pub(super) fn task(&self, rig: &Rig) -> Result<Task, Fault> {
-        let vocabulary = Vocabulary::new(self, rig.kinematics().is_mobile());
+    pub(super) fn task(&self, is_mobile: bool) -> Result<Task, Fault> {
+        let vocabulary = Vocabulary::new(self, is_mobile);
         let mut reader = vocabulary.reader()?;
         self.read_domain(&mut reader).map_err(|error| Fault::in_pddl("domain", error))?;
         for (index, fact) in self.facts.iter().enumerate() {

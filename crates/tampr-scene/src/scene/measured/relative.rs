@@ -39,7 +39,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
         let names = || entries.keys().map(String::as_str);
         let robot = match relations.values().all(|other| entries.contains_key(other)) {
             true => None,
-            false => Some(self.rig().map_err(|fault| fault.under("robot"))?.robot),
+            false => Some(self.rigs().map_err(|fault| fault.under("robot"))?.0.swap_remove(0).robot),
         };
         // Where each thing is at the start. Remembering that keeps a long chain from taking quadratic time.
         let mut frames = HashMap::<&str, Pose>::new();
