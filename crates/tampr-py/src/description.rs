@@ -57,6 +57,8 @@ pub(crate) fn scene(contents: &Object, raised: &Raised) -> PyResult<SceneBuilder
     for (name, joints) in field::<BTreeMap<String, Joints>>(contents, "postures")? {
         builder = builder.posture(name, joints);
     }
+    builder =
+        field::<Option<PathBuf>>(contents, "mjcf")?.into_iter().try_fold(builder, SceneBuilder::mjcf).map_err(input)?;
     builder = field::<Option<String>>(contents, "domain")?.into_iter().fold(builder, SceneBuilder::domain);
     builder = field::<Vec<String>>(contents, "facts")?.into_iter().fold(builder, SceneBuilder::fact);
     Ok(field::<Option<f64>>(contents, "clearance")?.into_iter().fold(builder, SceneBuilder::clearance))

@@ -279,3 +279,4 @@ class Scene(_Value):
     domain: str | None = None
     facts: Iterable[str] = ()
     clearance: float | None = None
+    mjcf: File | None = None

@@ -42,7 +42,7 @@ impl Scene {
     #[pyo3(
         signature = (*arguments, **keywords),
         text_signature = "(robot, goal, *, fixed=(), movable=(), jointed=(), furniture=(), regions=(), poses=..., \
-                          postures=..., approaches=..., retreats=..., held_by=..., domain=None, facts=(), clearance=None)"
+                          postures=..., approaches=..., retreats=..., held_by=..., domain=None, facts=(), clearance=None, mjcf=None)"
     )]
     fn new(cls: &Bound<PyType>, arguments: &Bound<PyTuple>, keywords: Option<&Bound<PyDict>>) -> PyResult<Self> {
         let contents = class(cls.py(), "tampr._description", "Scene")?.call(arguments, keywords)?;

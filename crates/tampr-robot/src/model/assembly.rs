@@ -1,15 +1,13 @@
 //! Several robots as one model, so that one configuration says where all of them are.
 
-use super::{Joint, JointKind, Link, Mimic, Model, Rates};
+use super::{Joint, JointKind, Link, Mimic, Model};
 use crate::math::{Pose, Vector};
 use crate::{BASE_JOINTS, Base};
 
 impl Model {
     /// A model of nothing but a root link, to [`mount`](Self::mount) robots on.
     pub fn empty(name: &str) -> Self {
-        let (joints, unchecked_pairs, exempt_by_default, files, options) = Default::default();
-        let links = vec![bare_link(String::new())];
-        Self { name: name.to_owned(), links, joints, unchecked_pairs, exempt_by_default, files, options }
+        Self::of_link(name.to_owned(), Link::bare(String::new()))
     }
 
     /// Adds a robot to the root, with `prefix` before each of its names. A mobile base becomes three ordinary joints,
@@ -17,7 +15,7 @@ impl Model {
     pub fn mount(&mut self, robot: &Self, prefix: &str, (base, origin): (Base, Vector)) -> usize {
         let root = robot.links[0].name.clone();
         let mounts = match base {
-            Base::Fixed(pose) => vec![Joint { origin: pose, ..bare_joint(format!("{prefix}{root}:mount")) }],
+            Base::Fixed(pose) => vec![Joint::fixed(format!("{prefix}{root}:mount"), 0, pose)],
             Base::Mobile { x, y, .. } => Vec::from_iter(
                 [x, y, [f64::NEG_INFINITY, f64::INFINITY]].into_iter().enumerate().map(|(axis, bounds)| {
                     let limits = bounds.map(|bound| bound - origin[axis]);
@@ -29,12 +27,12 @@ impl Model {
                         limits,
                         hard_limits: limits,
                         urdf_limits: limits,
-                        ..bare_joint(format!("{prefix}{}", BASE_JOINTS[axis]))
+                        ..Joint::fixed(format!("{prefix}{}", BASE_JOINTS[axis]), 0, Pose::identity())
                     }
                 }),
             ),
         };
-        self.links.extend(mounts[..mounts.len() - 1].iter().map(|joint| bare_link(joint.name.clone())));
+        self.links.extend(mounts[..mounts.len() - 1].iter().map(|joint| Link::bare(joint.name.clone())));
         self.joints.extend(mounts);
 
         let first = self.links.len();
@@ -65,29 +63,7 @@ impl Model {
     pub fn strip_beyond(&mut self, joint: usize) {
         for link in Vec::from_iter((0..self.links.len()).filter(|&link| self.joints_above(link).any(|it| it == joint)))
         {
-            self.links[link] = Link { inertia: self.links[link].inertia, ..bare_link(self.links[link].name.clone()) };
+            self.links[link] = Link { inertia: self.links[link].inertia, ..Link::bare(self.links[link].name.clone()) };
         }
-    }
-}
-
-pub(super) fn bare_link(name: String) -> Link {
-    Link { name, parts: Vec::new(), visuals: Vec::new(), inferred_parts: 0, unreadable_visual: None, inertia: None }
-}
-
-/// A joint that fixes a link to the root.
-pub(super) fn bare_joint(name: String) -> Joint {
-    Joint {
-        name,
-        kind: JointKind::Fixed,
-        parent: 0,
-        origin: Pose::identity(),
-        axis: Vector::x(),
-        limits: [0.0; 2],
-        hard_limits: [0.0; 2],
-        urdf_limits: [0.0; 2],
-        rates: Rates::default(),
-        effort: None,
-        mimic: None,
-        unsupported_type: None,
     }
 }

@@ -6,10 +6,13 @@ mod inertia;
 mod joint_limits;
 mod limits;
 mod mesh;
+mod mjcf;
 mod package;
+mod semantics;
 mod shape;
 mod srdf;
 mod tidy;
+mod tree;
 mod urdf;
 mod visual;
 mod xacro;
@@ -22,6 +25,8 @@ pub use geometry::ABSURD_SIZE_RATIO;
 pub use inertia::Inertia;
 pub use limits::Rates;
 pub use mesh::{Mesh, Patch, read_patches};
+pub use mjcf::{Object, Surroundings};
+pub use semantics::{EndEffector, Group, GroupState, Semantics};
 pub use shape::{Part, Shape};
 pub use urdf::UrdfOptions;
 pub use visual::{Figure, Visual};
@@ -44,6 +49,7 @@ pub struct Model {
     files: Vec<PathBuf>,
     /// What the URDF was read with. An SRDF in xacro is given the same.
     options: UrdfOptions,
+    semantics: Semantics,
 }
 
 impl Model {
@@ -108,8 +114,26 @@ impl Model {
 
     /// Fixes a new link to `parent`, in the same frame, with shapes that the URDF implies but does not state.
     pub fn add_inferred_link(&mut self, parent: usize, name: String, parts: Vec<Part>) {
-        self.joints.push(Joint { parent, ..assembly::bare_joint(name.clone()) });
-        self.links.push(Link { inferred_parts: parts.len(), parts, ..assembly::bare_link(name) });
+        self.joints.push(Joint::fixed(name.clone(), parent, Pose::identity()));
+        self.links.push(Link { inferred_parts: parts.len(), parts, ..Link::bare(name) });
+    }
+
+    /// The groups, states and end effectors that its SRDF names.
+    pub fn semantics(&self) -> &Semantics {
+        &self.semantics
+    }
+
+    /// The joints that move a link, from the root outward.
+    pub fn moving_ancestors(&self, link: usize) -> Vec<usize> {
+        let mut moving: Vec<usize> = self.joints_above(link).filter(|&joint| self.joints[joint].kind != JointKind::Fixed).collect();
+        moving.reverse();
+        moving
+    }
+
+    /// A model of one link.
+    fn of_link(name: String, link: Link) -> Self {
+        let (joints, unchecked_pairs, exempt_by_default, files, options, semantics) = Default::default();
+        Self { name, links: vec![link], joints, unchecked_pairs, exempt_by_default, files, options, semantics }
     }
 
     /// A rough size of the robot, for judging whether a mesh is in metres. It is at least a metre.
@@ -159,6 +183,12 @@ pub struct Link {
     pub inertia: Option<Inertia>,
 }
 
+impl Link {
+    fn bare(name: String) -> Self {
+        Self { name, parts: Vec::new(), visuals: Vec::new(), inferred_parts: 0, unreadable_visual: None, inertia: None }
+    }
+}
+
 /// What holds a link to its parent.
 #[derive(Clone, Debug)]
 pub struct Joint {
@@ -185,11 +215,28 @@ pub struct Joint {
     pub effort: Option<f64>,
     /// The joint that this one follows, which follows no other.
     pub mimic: Option<Mimic>,
-    /// `floating` or `planar`, if the URDF says so. Such a joint cannot be planned, so its `kind` is `Fixed`.
+    /// `floating`, `planar` or `ball`, if the file says so. Such a joint cannot be planned, so its `kind` is `Fixed`.
     pub unsupported_type: Option<&'static str>,
 }
 
 impl Joint {
+    fn fixed(name: String, parent: usize, origin: Pose) -> Self {
+        Self {
+            name,
+            kind: JointKind::Fixed,
+            parent,
+            origin,
+            axis: Vector::x(),
+            limits: [0.0; 2],
+            hard_limits: [0.0; 2],
+            urdf_limits: [0.0; 2],
+            rates: Rates::default(),
+            effort: None,
+            mimic: None,
+            unsupported_type: None,
+        }
+    }
+
     /// The value within its limits that is nearest to zero.
     pub fn rest(&self) -> f64 {
         0f64.clamp(self.limits[0], self.limits[1])

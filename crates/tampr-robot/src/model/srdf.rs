@@ -19,6 +19,11 @@ impl Model {
         Ok(model)
     }
 
+    /// Goes back to working out the exempt pairs, as if the SRDF had none.
+    pub fn forget_exempt_pairs(&mut self) {
+        (self.unchecked_pairs, self.exempt_by_default) = Default::default();
+    }
+
     /// Adds the exempt pairs of an SRDF. As in MoveIt, `<disable_default_collisions>` exempts a link from all others,
     /// `<enable_collisions>` takes pairs back, and `<disable_collisions>` has the last word, whatever their order in the
     /// file. A tag that names an unknown link is passed over.
@@ -44,6 +49,7 @@ impl Model {
         pairs.extend(defaults.filter(|pair| pair[0] != pair[1] && !enabled.contains(pair)));
         self.unchecked_pairs = Some(pairs.into_iter().collect());
         self.exempt_by_default = loose;
+        self.semantics = super::Semantics::read(robot, &self);
         Ok(self)
     }
 }

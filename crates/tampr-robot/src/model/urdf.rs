@@ -1,6 +1,6 @@
 //! URDF to a [`Model`]. Only what planning needs is read, so unknown tags are fine.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use nalgebra::{Quaternion, UnitQuaternion};
@@ -16,7 +16,7 @@ use super::{Joint, JointKind, Link, Mimic, Model, Rates};
 use crate::math::{Pose, Vector, pose};
 use crate::{InputError, read_text};
 
-const MAX_LINKS: usize = 2000;
+pub(super) const MAX_LINKS: usize = 2000;
 
 /// What the reader of a URDF must be told, because the file does not say it.
 #[derive(Clone, Debug, Default)]
@@ -30,7 +30,7 @@ pub struct UrdfOptions {
 }
 
 impl Model {
-    /// Reads a URDF or xacro file and its collision meshes.
+    /// Reads a URDF, xacro or MJCF file and its collision meshes.
     pub fn load_urdf(file: &Path) -> Result<Self, InputError> {
         Self::load_urdf_with(file, &UrdfOptions::default())
     }
@@ -38,8 +38,12 @@ impl Model {
     /// Like [`load_urdf`](Self::load_urdf), with options.
     pub fn load_urdf_with(file: &Path, options: &UrdfOptions) -> Result<Self, InputError> {
         let folder = file.parent().unwrap_or(Path::new(""));
+        let text = read_text(file)?;
+        if super::mjcf::is_mjcf(&text) {
+            return super::mjcf::robot(file, text);
+        }
         let (mut model, mut files) =
-            read_expanded((file, read_text(file)?), options, |text| Self::read_urdf(text, folder, options))?;
+            read_expanded((file, text), options, |text| Self::read_urdf(text, folder, options))?;
         files.insert(0, file.to_owned());
         for link in &mut model.links {
             link.unreadable_visual = link.unreadable_visual.take().map(|error| error.in_file(file));
@@ -78,15 +82,9 @@ impl Model {
         }
 
         let name = robot.text("name").unwrap_or("robot").to_owned();
-        let mut model = Self {
-            name,
-            joints,
-            links,
-            unchecked_pairs: None,
-            exempt_by_default: BTreeSet::new(),
-            files: Vec::new(),
-            options: UrdfOptions::default(),
-        };
+        let mut model = Self::of_link(name, links.remove(0));
+        model.links.extend(links);
+        model.joints = joints;
         for (joint, tag) in joint_tags.iter().enumerate() {
             model.heed_follower(joint).map_err(|cause| tag.error(cause))?;
         }

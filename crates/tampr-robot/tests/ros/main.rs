@@ -1,5 +1,6 @@
 //! Limits, SRDFs, packages and loose XML, read as ROS reads them.
 
+mod mjcf;
 mod xacro;
 
 use std::path::Path;

@@ -11,6 +11,7 @@ mod prepared;
 mod report;
 mod rig;
 mod stem;
+mod survey;
 mod team;
 mod timing;
 mod units;
@@ -91,7 +92,7 @@ impl Robot {
         Self::built_in_arm(urdf, [0.0, -0.7, 0.0, 2.1, 0.0, 1.5, 0.0]).at_large()
     }
 
-    /// Reads a URDF or xacro file and its collision meshes. For a scene it also needs a [`gripper`](Self::gripper), and a
+    /// Reads a URDF, xacro or MJCF file and its collision meshes. For a scene it also needs a [`gripper`](Self::gripper), and a
     /// [`start`](Self::start) for each joint to plan.
     pub fn from_urdf(file: impl AsRef<Path>) -> Result<Self, InputError> {
         Ok(Self::new(Model::load_urdf(file.as_ref())?))
@@ -260,7 +261,7 @@ impl Robot {
         let rest = |(name, [lower, upper]): (String, [f64; 2])| {
             let joint = self.model.joint_named(&name).unwrap_or_default();
             let carries_more = (0..=joints.len())
-                .any(|link| self.moving_ancestors(link).iter().rev().skip(1).any(|&above| above == joint));
+                .any(|link| self.model.moving_ancestors(link).iter().rev().skip(1).any(|&above| above == joint));
             (
                 name,
                 if joints[joint].kind == JointKind::Prismatic && !carries_more {

@@ -44,7 +44,7 @@ impl PortableRobot {
     }
 }
 
-fn axis_name(direction: Vector) -> String {
+pub(super) fn axis_name(direction: Vector) -> String {
     let axis = direction.iamax();
     format!("{}{}", if direction[axis] > 0.0 { '+' } else { '-' }, ['x', 'y', 'z'][axis])
 }

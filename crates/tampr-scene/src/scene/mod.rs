@@ -8,6 +8,7 @@ mod formula;
 mod furniture;
 mod language;
 mod measured;
+mod mjcf;
 mod model;
 mod start;
 mod stroke;

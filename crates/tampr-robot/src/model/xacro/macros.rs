@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::tree::Node;
 use super::value::Value;
 use super::{Expander, Property};
 use crate::InputError;
+use crate::model::tree::Node;
 
 /// One entry of a macro's `params`: `name`, `name:=default`, `name:=^` or `name:=^|default`.
 struct Parameter<'a> {

@@ -7,7 +7,6 @@ mod builtins;
 mod evaluate;
 mod macros;
 mod syntax;
-mod tree;
 mod value;
 mod yaml;
 
@@ -17,12 +16,10 @@ use std::rc::Rc;
 
 use super::UrdfOptions;
 use super::package::Locator;
+use super::tree::{MAX_DEPTH, Node, Place, Source};
 use crate::{InputError, read_text};
-use tree::{Node, Place, Source};
 use value::Value;
 
-/// How deep elements, macros, includes and expressions may be nested, all told.
-const MAX_DEPTH: usize = 256;
 /// How many characters and values an expansion may go through. A vendor's arm takes under a hundredth of this.
 const MAX_WORK: usize = 100_000_000;
 /// What an element counts for in that work.

@@ -95,6 +95,11 @@ impl Scene {
             builder = builder.furniture(furniture.map_err(in_table)?);
         }
         builder = places::add_places(builder, file.region, file.pose).map_err(locate)?;
+        if let Some(path) = &file.mjcf {
+            let (imported, sources) = builder.with_mjcf(&files.find("mjcf", Path::new(path)).map_err(locate)?)?;
+            builder = imported;
+            files.found.extend(sources);
+        }
         builder = file.posture.into_iter().fold(builder, |builder, it| builder.posture(it.name, it.joints));
         builder = file.facts.into_iter().fold(builder, SceneBuilder::fact);
         let scene = match file.domain {
@@ -141,6 +146,8 @@ struct SceneFile {
     #[serde(deserialize_with = "one_or_more")]
     #[cfg_attr(feature = "schema", schemars(with = "several::OneOrMore<RobotTable>"))]
     robot: Vec<RobotTable>,
+    /// An MJCF file, from which everything but the robot is added to the scene.
+    mjcf: Option<String>,
     /// Bodies that never move.
     #[serde(default)]
     fixed: Vec<BodyTable>,

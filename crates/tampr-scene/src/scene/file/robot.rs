@@ -20,7 +20,7 @@ pub(super) struct RobotTable {
     name: Option<String>,
     /// A built-in robot, in place of `urdf`.
     builtin: Option<Builtin>,
-    /// A URDF or xacro file.
+    /// A URDF, xacro or MJCF file.
     urdf: Option<PathBuf>,
     /// Values for a xacro file's arguments, each as a text.
     #[serde(default)]

@@ -60,6 +60,9 @@ impl Furniture {
     }
 
     fn model(&self) -> Result<Model, Fault> {
+        if let Some(model) = &self.model {
+            return Ok(model.clone());
+        }
         if let Some((name, folder)) = self.packages.iter().find(|(_, folder)| !folder.is_dir()) {
             return Err(Fault::new(format!("there is no folder `{}`", folder.display())).under(name).under("packages"));
         }

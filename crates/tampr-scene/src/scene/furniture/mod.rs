@@ -12,6 +12,7 @@ use std::path::PathBuf;
 
 pub(super) use pieces::Pieces;
 use tampr_robot::math::{Pose, rpy};
+use tampr_robot::{JointKind, Model, Object};
 
 /// A cabinet, a fridge or the like, which is read from its URDF when the scene is built.
 ///
@@ -29,6 +30,8 @@ use tampr_robot::math::{Pose, rpy};
 pub struct Furniture {
     name: String,
     urdf: PathBuf,
+    /// What stands in for the file, if the piece is one object of a larger file.
+    model: Option<Model>,
     position: [f64; 3],
     rpy: [f64; 3],
     pub(super) scale: Option<f64>,
@@ -53,6 +56,7 @@ impl Furniture {
         Self {
             name,
             urdf,
+            model: None,
             position,
             rpy,
             scale,
@@ -147,6 +151,13 @@ impl Furniture {
     /// Sets the red, green and blue that it is shown in. Without this, each body takes the colour of one of its links.
     pub fn colored(self, color: [f64; 3]) -> Self {
         Self { color: Some(color), ..self }
+    }
+
+    pub(super) fn of_object(Object { model, pose, values, .. }: Object) -> Self {
+        let moving = model.joints().iter().zip(values).filter(|(joint, _)| joint.kind != JointKind::Fixed);
+        let start = moving.map(|(it, value)| (it.name.clone(), value.clamp(it.limits[0], it.limits[1]))).collect();
+        let placed = Self::new(model.name(), "").posed(pose);
+        Self { start, model: Some(model), ..placed }
     }
 
     pub(super) fn name(&self) -> &str {

@@ -1,4 +1,4 @@
-//! The elements of a xacro file, each with the place where it was written.
+//! The elements of an XML file that is to be rewritten, each with the place where it was written.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -7,9 +7,11 @@ use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
-use super::MAX_DEPTH;
 use crate::InputError;
 use crate::model::tidy::{escaped, plain_name};
+
+/// How deep elements may be nested.
+pub(super) const MAX_DEPTH: usize = 256;
 
 pub(super) struct Source {
     pub(super) file: PathBuf,

@@ -1,0 +1,154 @@
+//! The shapes and the mass of an MJCF body.
+
+use std::f64::consts::PI;
+use std::sync::Arc;
+
+use mjcf_rs::body::{Body, Geom, GeomType, InertiaSpec};
+use nalgebra::Matrix3;
+
+use super::document::Document;
+use super::pose_of;
+use crate::InputError;
+use crate::math::{Pose, Vector, rotation_onto};
+use crate::model::{Figure, Inertia, Link, Mesh, Part, Shape, Visual};
+
+/// A plane becomes a slab this thick. One with no size extends this far from its origin.
+const PLANE_THICKNESS: f64 = 0.1;
+const PLANE_EXTENT: f64 = 5.0;
+/// The bands of latitude in the mesh of an ellipsoid.
+const BANDS: u8 = 16;
+/// MuJoCo's viewer shows the groups up to this one.
+const LAST_SHOWN_GROUP: i32 = 2;
+
+pub(super) fn collides(geom: &Geom) -> bool {
+    geom.contype | geom.conaffinity != 0
+}
+
+impl Document {
+    /// A link with the geoms that collide as its shapes, and those that MuJoCo shows as its visuals.
+    pub(super) fn link(&self, name: String, body: &Body) -> Result<Link, InputError> {
+        let parts = body.geoms.iter().filter(|geom| collides(geom)).map(|geom| self.part(geom));
+        let visuals = body.geoms.iter().filter(|geom| geom.group <= LAST_SHOWN_GROUP).map(|geom| self.visual(geom));
+        Ok(Link {
+            parts: parts.collect::<Result<_, _>>()?,
+            visuals: visuals.collect::<Option<_>>().unwrap_or_default(),
+            inertia: inertia(body),
+            ..Link::bare(name)
+        })
+    }
+
+    fn visual(&self, geom: &Geom) -> Option<Visual> {
+        let material = || self.mjcf.assets.material(geom.material.as_ref()?)?.rgba;
+        let color = geom.rgba.or_else(material).map(|[red, green, blue, _]| [red, green, blue]);
+        let asset = geom.mesh.as_ref().and_then(|name| self.mjcf.assets.mesh(name));
+        let plain = asset.filter(|it| geom.type_ == GeomType::Mesh && it.refpose == mjcf_rs::Pose::IDENTITY);
+        Some(match plain.and_then(|it| Some((self.mjcf.resolve_mesh_file(it, self.folder())?, it.scale))) {
+            Some((file, scale)) => {
+                let file = Some(file).filter(|file| file.is_file())?;
+                Visual { figure: Figure::File(file, scale.into()), pose: pose_of(&geom.pose), color }
+            }
+            None => self.part(geom).ok().map(|it| Visual { figure: Figure::Shape(it.shape), pose: it.pose, color })?,
+        })
+    }
+
+    fn part(&self, geom: &Geom) -> Result<Part, InputError> {
+        let place = geom.mesh.as_deref().map_or(["name", geom.name.as_deref().unwrap_or_default()], |it| ["mesh", it]);
+        let fault = |cause: String| self.error(place, cause);
+        let (mut pose, mut size) = (pose_of(&geom.pose), geom.size);
+        if let Some(ends) = geom.fromto {
+            let (from, to) = (Vector::from_row_slice(&ends[..3]), Vector::from_row_slice(&ends[3..]));
+            let along = (from - to).try_normalize(1e-12).ok_or_else(|| fault("`fromto` has no length".to_owned()))?;
+            pose *= Pose::from(from.lerp(&to, 0.5)) * rotation_onto(&Vector::z(), &along);
+            let (half, is_round) =
+                ((to - from).norm() / 2.0, [GeomType::Capsule, GeomType::Cylinder].contains(&geom.type_));
+            size = [size[0], if is_round { half } else { size[0] }, half];
+        }
+        let [radius, length] = [size[0], 2.0 * size[1]];
+        let shape = match (geom.type_, &geom.mesh) {
+            (GeomType::Mesh, Some(name)) => {
+                let unusable = |cause| fault(format!("the mesh `{name}` is unusable: {cause}"));
+                Shape::Mesh(Arc::new(self.mesh(name).map_err(unusable)?))
+            }
+            (GeomType::Plane, _) => {
+                let [x, y] = [size[0], size[1]].map(|half| 2.0 * if half > 0.0 { half } else { PLANE_EXTENT });
+                pose *= Pose::translation(0.0, 0.0, -PLANE_THICKNESS / 2.0);
+                Shape::Box([x, y, PLANE_THICKNESS])
+            }
+            (GeomType::Hfield | GeomType::Sdf, _) | (_, Some(_)) => {
+                return Err(fault(
+                    "a height field, a distance field or a shape fitted to a mesh is not supported".into(),
+                ));
+            }
+            _ if radius <= 0.0 || size.iter().any(|&it| it < 0.0) || geom.type_ == GeomType::Mesh => {
+                return Err(fault("a geom needs a positive `size`, or a `mesh`".to_owned()));
+            }
+            (GeomType::Sphere, _) => Shape::Sphere(radius),
+            (GeomType::Capsule, _) => Shape::Capsule { radius, length },
+            (GeomType::Cylinder, _) => Shape::Cylinder { radius, length },
+            (GeomType::Ellipsoid, _) => Shape::Mesh(Arc::new(ellipsoid(size.into()).map_err(fault)?)),
+            _ => Shape::Box(size.map(|half| 2.0 * half)),
+        };
+        Ok(Part { shape, pose })
+    }
+
+    /// The error is the cause.
+    fn mesh(&self, name: &str) -> Result<Mesh, String> {
+        let asset = self.mjcf.assets.mesh(name).ok_or("there is no such asset")?;
+        let (scale, reference) = (Vector::from(asset.scale), pose_of(&asset.refpose));
+        let (vertices, corners): (Vec<Vector>, Vec<u32>) = match self.mjcf.resolve_mesh_file(asset, self.folder()) {
+            Some(file) if reference == Pose::identity() => return Mesh::load(&file, scale),
+            Some(file) => {
+                Mesh::load(&file, Vector::repeat(1.0)).map(|it| (it.vertices().into(), it.triangles().concat()))?
+            }
+            None => (
+                asset.inline_vertices.iter().flat_map(|it| it.chunks_exact(3)).map(Vector::from_row_slice).collect(),
+                asset.inline_faces.clone().ok_or("it needs a `file`, or `vertex` and `face`")?,
+            ),
+        };
+        let corner = |index: &u32| {
+            let vertex = vertices.get(*index as usize).ok_or("a face has a vertex that does not exist")?;
+            Ok(reference.inverse_transform_point(&(*vertex).into()).coords.component_mul(&scale))
+        };
+        let corners: Vec<Vector> = corners.iter().map(corner).collect::<Result<_, String>>()?;
+        Mesh::new(corners.as_chunks().0.iter().copied())
+    }
+}
+
+/// A mesh that just encloses an ellipsoid with these radii.
+fn ellipsoid(radii: Vector) -> Result<Mesh, String> {
+    let step = PI / f64::from(BANDS);
+    let point = |band: u8, slice: u8| {
+        let (down, round) = (step * f64::from(band), step * f64::from(slice % (2 * BANDS)));
+        let ring = if band.is_multiple_of(BANDS) { 0.0 } else { down.sin() };
+        Vector::new(ring * round.cos(), ring * round.sin(), down.cos()).component_mul(&radii)
+            / (step / 2.0).cos().powi(2)
+    };
+    let cells = (0..BANDS).flat_map(|band| (0..2 * BANDS).map(move |slice| (band, slice)));
+    let triangles = cells.flat_map(|(band, slice)| {
+        let [a, b, c, d] = [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(down, round)| point(band + down, slice + round));
+        [[a, b, c], [a, c, d]]
+    });
+    Mesh::new(triangles.filter(|[a, b, c]| a != c && b != c))
+}
+
+/// The mass that the file states: in `<inertial>`, or else on every geom that collides. A density is not a statement of it.
+fn inertia(body: &Body) -> Option<Inertia> {
+    let inertia = match &body.inertial {
+        Some(given) => {
+            let [xx, yy, zz, xy, xz, yz] = match given.inertia {
+                InertiaSpec::Diagonal([x, y, z]) => [x, y, z, 0.0, 0.0, 0.0],
+                InertiaSpec::Full(entries) => entries,
+            };
+            let tensor = Matrix3::new(xx, xy, xz, xy, yy, yz, xz, yz, zz);
+            Inertia { mass: given.mass, pose: pose_of(&given.pose), tensor }
+        }
+        None => {
+            let solid = body.geoms.iter().filter(|geom| collides(geom));
+            let masses: Vec<_> = solid.map(|it| Some((it.mass?, pose_of(&it.pose)))).collect::<Option<_>>()?;
+            let mass: f64 = masses.iter().map(|(mass, _)| mass).sum();
+            let moment: Vector = masses.iter().map(|(mass, pose)| pose.translation.vector * *mass).sum();
+            Inertia { mass, pose: Pose::from(moment / mass), tensor: Matrix3::zeros() }
+        }
+    };
+    Some(inertia).filter(|it| it.mass > 0.0 && it.tensor.iter().all(|entry| entry.is_finite()))
+}
