@@ -159,4 +159,18 @@ fn a_report_compares_planners_on_the_runs_that_both_solve() {
     let markdown = report.to_markdown("plots");
     assert!(markdown.contains(r"| a\|\<b\> | all | 39 | 1 | 0 | 3.00 (3.00–3.00) |"), "{markdown}");
     assert!(!report.to_html().contains("<b>"));
+    let words =
+        "default beats a|<b>. Of 39 runs, default solves 39 and a|<b> solves 38. Where both do, default plans 3.00";
+    assert!(report.to_text().contains(words), "{markdown}");
+}
+
+#[test]
+fn a_report_names_a_planner_that_supports_nothing_and_calls_no_tie_a_win() {
+    let renamed =
+        |name: &str| Vec::from_iter(noisy_rows(0, 1.0).into_iter().map(|row| Row { planner: name.to_owned(), ..row }));
+    let mut idle = renamed("idle");
+    idle.iter_mut().for_each(|row| row.measured.outcome = Outcome::Unsupported);
+    let text = summarize(&[idle, renamed("twin"), renamed("default")].concat(), None).to_text();
+    assert!(text.contains("idle supports none of the scenes"), "{text}");
+    assert!(text.contains("Neither default nor twin clearly wins"), "{text}");
 }

@@ -33,4 +33,4 @@ def test_a_scene_takes_its_surroundings_from_the_file(root: Path) -> None:
     gripper = tampr.ContactGripper("palm", approach="-z")
     robot = tampr.Robot(file, gripper=gripper, start={"x": 0.2, "y": 0, "z": -0.2}, locked={"left": 0.03})
     scene = tampr.Scene(robot, "(not (in cube tray))", mjcf=file)
-    assert scene.joints == ["x", "y", "z"]
+    assert list(scene.joints) == ["x", "y", "z"]

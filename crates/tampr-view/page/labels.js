@@ -1,7 +1,9 @@
-// Names over the picture. Where two would overlap, the less important moves up or gives way.
+// Names over the picture. Where two would overlap, the less important moves aside, with a line to its place.
 
 import { clustersOf } from "#belief";
-import { add, compose, rotate, transform } from "#math";
+import { captionsOf } from "#frames";
+import { add, rotate, transform } from "#math";
+import { spine } from "#sight";
 
 const MOST_LABELS = 120;
 /** With more of a kind than this, their labels would hide the scene. */
@@ -9,11 +11,18 @@ const MOST_KEY = { bodies: 6, regions: 12 };
 /** In metres to a pixel: from this far away, the robot is hard to find. */
 const DISTANT = 0.02;
 const HEIGHT = 21;
+/** Where a label may go, in its own widths to the right and its heights upward, the nearest first. */
+const PLACES = [0, 1, 2, 3, 4, 5, -2, -3, -4]
+  .flatMap((row) => [0, 0.55, -0.55, 1.1, -1.1, 1.7, -1.7].map((column) => [column, row]))
+  .sort((a, b) => Math.hypot(2.2 * a[0], a[1]) - Math.hypot(2.2 * b[0], b[1]));
 
-/** @typedef {{ key: string, text: string, point: Vector, style: string, rank: number }} Label */
+/**
+ * It is left out if it has `probes`, and walls hide them all.
+ * @typedef {{ key: string, text: string, point: Vector, style: string, rank: number, probes?: Vector[], isBelow?: boolean }} Label
+ */
 
 export class Labels {
-  /** @type {Map<string, { element: HTMLElement, width: number }>} */
+  /** @type {Map<string, { element: HTMLElement, leader: HTMLElement, width: number }>} */
   #made = new Map();
   #layer;
   #replay;
@@ -24,28 +33,48 @@ export class Labels {
     this.#replay = replay;
   }
 
-  /** @param {Moment} moment @param {import("#camera").Camera} camera @param {string} mode */
-  draw(moment, camera, mode) {
+  /**
+   * @param {Moment} moment @param {import("#camera").Camera} camera @param {string} mode
+   * @param {import("#sight").Sight} sight @param {import("#frames").Frame[]} frames
+   */
+  draw(moment, camera, mode, sight, frames) {
     const [{ matrix }, { clientWidth, clientHeight }] = [camera, this.#layer];
-    /** @type {{ element: HTMLElement, width: number, x: number, y: number }[]} */
+    /** @type {Label[]} */
+    const captions = frames.flatMap(captionsOf).map((caption) => ({ ...caption, style: "frame", rank: 6 }));
+    /** @type {{ width: number, x: number, y: number }[]} */
     const shown = [];
-    for (const label of mode === "none" ? [] : this.#choose(moment, camera, mode === "all")) {
+    const visible = new Set();
+    for (const label of mode === "none" ? [] : [...this.#choose(moment, camera, mode === "all"), ...captions]) {
       const [across, up, , depth] = transform(matrix, label.point);
       if (Math.max(Math.abs(across), Math.abs(up)) > depth || shown.length === MOST_LABELS) continue;
-      const { element, width } = this.#make(label);
-      const [x, foot] = [((1 + across / depth) * clientWidth) / 2, ((1 - up / depth) * clientHeight) / 2];
-      /** @type {(y: number) => boolean} */
-      const isFree = (y) =>
-        shown.every((it) => Math.abs(it.x - x) > (it.width + width) / 2 || Math.abs(it.y - y) >= HEIGHT);
-      const heights = label.style.startsWith("region") ? [-0.1] : label.rank <= 1 ? [1.2, 2.3, 3.4] : [1.2];
-      const y = heights.map((rise) => foot - rise * HEIGHT).find(isFree);
-      if (y === undefined) continue;
+      if (label.probes && !label.probes.some((point) => sight.sees(point))) continue;
+      const { element, leader, width } = this.#make(label);
+      const foot = { x: ((1 + across / depth) * clientWidth) / 2, y: ((1 - up / depth) * clientHeight) / 2 };
+      const rise = label.isBelow ? -0.2 : 1.2;
+      const places = PLACES.map(([column, row]) => ({
+        width,
+        x: foot.x + column * width,
+        y: foot.y - (rise + 1.05 * row) * HEIGHT,
+      }));
+      const place = places.find(
+        ({ x, y }) =>
+          Math.min(x - width / 2, y, clientWidth - x - width / 2, clientHeight - y - HEIGHT) >= 0 &&
+          shown.every((it) => Math.abs(it.x - x) > (it.width + width) / 2 || Math.abs(it.y - y) >= HEIGHT),
+      );
+      if (!place) continue;
       element.className = label.style;
-      element.style.translate = `${Math.round(x - width / 2)}px ${Math.round(y)}px`;
-      shown.push({ element, width, x, y });
+      element.style.translate = `${Math.round(place.x - width / 2)}px ${Math.round(place.y)}px`;
+      shown.push(place);
+      visible.add(element);
+      if (place === places[0]) continue;
+      const [x, y] = [place.x - foot.x, place.y + (place.y < foot.y ? HEIGHT - 1 : 0) - foot.y];
+      const [translate, turn] = [`${foot.x}px ${foot.y}px`, `${Math.atan2(y, x)}rad`];
+      Object.assign(leader.style, { translate, rotate: turn, width: `${Math.hypot(x, y)}px` });
+      visible.add(leader);
     }
-    const visible = new Set(shown.map(({ element }) => element));
-    this.#made.forEach(({ element }) => (element.style.visibility = visible.has(element) ? "" : "hidden"));
+    for (const part of [...this.#made.values()].flatMap(({ element, leader }) => [element, leader])) {
+      part.style.visibility = visible.has(part) ? "" : "hidden";
+    }
   }
 
   /** @param {Label} label */
@@ -53,25 +82,29 @@ export class Labels {
     let made = this.#made.get(key);
     if (!made) {
       const element = this.#layer.appendChild(Object.assign(document.createElement("span"), { textContent: text }));
-      this.#made.set(key, (made = { element, width: element.offsetWidth }));
+      const leader = this.#layer.appendChild(document.createElement("i"));
+      this.#made.set(key, (made = { element, leader, width: element.offsetWidth }));
     }
     return made;
   }
 
   /** The most important first. @param {Moment} moment @param {import("#camera").Camera} camera @param {boolean} isAll @returns {Label[]} */
   #choose(moment, camera, isAll) {
-    const [{ bodies, links, regions }, { finding, step }] = [this.#replay, moment];
+    const [{ bodies, links, regions }, { finding, steps }] = [this.#replay, moment];
     const areFewWanted = bodies.filter((body) => body.isWanted).length <= MOST_KEY.bodies;
     /** @type {Label[]} */
     const labels = [];
     for (const [index, { name, isMovable, isWanted, joint, pieces }] of bodies.entries()) {
       const isBlamed = finding?.bodies.includes(index);
-      const rank = isBlamed ? 0 : step?.body === index ? 1 : isWanted && areFewWanted ? 3 : 5;
+      const isInUse = steps.some((step) => step.body === index);
+      const rank = isBlamed ? 0 : isInUse ? 1 : isWanted && (areFewWanted || isAll) ? 2 : 5;
       if ((isMovable && moment.isAbsent[index]) || (rank === 5 && !(isAll && (isMovable || joint)))) continue;
+      const points = spine(moment.bodies[index], pieces);
       labels.push({
         key: `body ${index}`,
         text: name,
-        point: topOf(moment.bodies[index], pieces),
+        point: points[0],
+        probes: isBlamed || !isMovable ? undefined : points,
         style: isBlamed ? "blamed" : "",
         rank,
       });
@@ -82,14 +115,28 @@ export class Labels {
       labels.push({ key: `cluster ${text} ${point}`, text, point: above, style: "belief", rank: 1 });
     }
     for (const index of finding?.links ?? []) {
-      const point = topOf(moment.links[index], links[index].pieces);
+      const [point] = spine(moment.links[index], links[index].pieces);
       labels.push({ key: `link ${index}`, text: links[index].name, point, style: "blamed", rank: 0 });
     }
     if (finding?.position)
-      labels.push({ key: "place", text: "cannot get here", point: finding.position, style: "blamed", rank: 0 });
-    if (camera.distance / camera.focalLength > DISTANT) {
-      const point = add(moment.links[this.#replay.tool.link], [0, 0, 0.4]);
-      labels.push({ key: "robot", text: "robot", point, style: "robot", rank: 0 });
+      labels.push({
+        key: `place ${finding.mark}`,
+        text: finding.mark,
+        point: finding.position,
+        style: "blamed",
+        rank: 0,
+      });
+    const { tools, arms } = this.#replay;
+    const isDistant = camera.distance / camera.focalLength > DISTANT;
+    for (const [index, { link }] of isDistant || arms.length > 0 ? tools.entries() : []) {
+      const point = add(moment.links[link], [0, 0, isDistant ? 0.4 : 0.08]);
+      labels.push({
+        key: `arm ${index}`,
+        text: arms[index] ?? "robot",
+        point,
+        style: "robot",
+        rank: isDistant ? 0 : 2,
+      });
     }
     const toward = camera.axes[2];
     for (const [index, { name, isWanted, size }] of regions.entries()) {
@@ -109,23 +156,9 @@ export class Labels {
         edges.reduce((best, edge) => (nearness(edge) > nearness(best) ? edge : best)),
       );
       const style = finding?.regions.includes(index) ? "region blamed" : isWanted ? "region wanted" : "region";
-      labels.push({ key: `region ${index}`, text: name, point, style, rank: isWanted ? 2 : 4 });
+      const probes = isWanted || finding?.regions.includes(index) ? undefined : [point, pose];
+      labels.push({ key: `region ${index}`, text: name, point, style, rank: isWanted ? 3 : 4, probes, isBelow: true });
     }
     return labels.sort((a, b) => a.rank - b.rank);
   }
-}
-
-/** The middle of the top of the highest piece. @type {(pose: Pose, pieces: Piece[]) => Vector} */
-function topOf(pose, pieces) {
-  const tops = pieces.map((piece) => {
-    const centre = compose(pose, piece.pose);
-    const sides = piece.size.map((side, axis) =>
-      rotate(
-        centre,
-        [0, 1, 2].map((at) => (at === axis ? side : 0)),
-      ),
-    );
-    return add(centre, [0, 0, sides.reduce((height, side) => height + Math.abs(side[2]), 0) / 2]);
-  });
-  return tops.reduce((highest, top) => (top[2] > highest[2] ? top : highest), tops[0] ?? pose);
 }

@@ -35,6 +35,26 @@ export function compose(outer, inner) {
   return [...add(outer, rotate(outer, inner)), ...axis, a[3] * b[3] - dot(a, b)];
 }
 
+/** @type {(pose: Pose) => Pose} */
+export function inverse(pose) {
+  const back = [0, 0, 0, -pose[3], -pose[4], -pose[5], pose[6]];
+  return [...scale(rotate(back, pose), -1), ...back.slice(3)];
+}
+
+/** Roll, pitch and yaw about the fixed axes, as in URDF. @type {(pose: Pose) => Vector} */
+export function rpyOf(pose) {
+  const [x, y, z] = [0, 1, 2].map((axis) =>
+    rotate(
+      pose,
+      [0, 1, 2].map((at) => Number(at === axis)),
+    ),
+  );
+  const level = Math.hypot(x[0], x[1]);
+  const pitch = Math.atan2(-x[2], level);
+  // With x upright, roll and yaw are about one axis.
+  return level < 1e-4 ? [0, pitch, Math.atan2(-y[0], y[1])] : [Math.atan2(y[2], z[2]), pitch, Math.atan2(x[1], x[0])];
+}
+
 /** @type {(position: Vector) => Pose} */
 export const translation = (position) => [position[0], position[1], position[2], 0, 0, 0, 1];
 

@@ -4,6 +4,7 @@ import { isOn } from "#timeline";
 
 const VERDICTS = {
   scene: "scene",
+  colliding: "collides",
   valid: "valid plan",
   invalid: "invalid plan",
   unsolved: "no plan",
@@ -40,16 +41,18 @@ export class Panel {
     this.#lists = {
       findings: fill("findings", findings, (finding) => finding.message, onFinding),
       goal: fill("goal", goal, (condition) => condition.text),
-      steps: fill("steps", steps, (step) => inWords(step), onStep),
+      steps: fill("steps", steps, (step) => withArm(replay, step), onStep),
     };
     for (const [index, row] of this.#lists.steps.entries()) {
       const news = replay.episode?.entries[index + 1].news;
-      if (news) row.appendChild(document.createElement("small")).textContent = news;
+      for (const [className, textContent] of Object.entries({ reason: steps[index].reason, news })) {
+        if (textContent) row.append(Object.assign(document.createElement("small"), { className, textContent }));
+      }
     }
   }
 
   /** @param {Moment} moment */
-  draw({ time, step, finding }) {
+  draw({ time, steps: current, finding }) {
     const { findings, goal, steps } = this.#replay;
     this.#lists.findings.forEach((row, index) => row.classList.toggle("current", findings[index] === finding));
     this.#lists.goal.forEach((row, index) => {
@@ -57,11 +60,12 @@ export class Panel {
     });
     this.#lists.steps.forEach((row, index) => {
       const wasCurrent = row.classList.contains("current");
-      if (row.classList.toggle("current", steps[index] === step) && !wasCurrent) {
+      if (row.classList.toggle("current", current.includes(steps[index])) && !wasCurrent) {
         row.closest("ol")?.scrollTo({ top: row.offsetTop - this.#lists.steps[0].offsetTop - 3 * row.offsetHeight });
       }
     });
-    write("caption", step ? `${steps.indexOf(step) + 1}. ${inWords(step)}` : "");
+    write("caption", current.map((step) => `${steps.indexOf(step) + 1}. ${withArm(this.#replay, step)}`).join("\n"));
+    write("reason", current.length === 1 ? current[0].reason : "");
   }
 }
 
@@ -76,7 +80,11 @@ function fill(id, items, text, onClick) {
 }
 
 /** @type {(step: Step) => string} */
-const inWords = ({ action }) => action.replace(/^\((.*)\)$/s, "$1") || "move";
+export const inWords = ({ action }) => action.replace(/^\((.*)\)$/s, "$1") || "move";
+
+/** @type {(replay: Replay, step: Step) => string} */
+const withArm = ({ arms }, step) =>
+  (step.arms.length > 0 ? `${step.arms.map((arm) => arms[arm]).join(" and ")}: ` : "") + inWords(step);
 
 /** @type {(replay: Replay) => string} */
 function summary({ bodies, steps, planningTime }) {

@@ -1,15 +1,20 @@
 // Draws one moment: two depth maps for the lights, the solids, and then what is laid over them.
 
 import { addCameras, addParticles } from "#belief";
+import { addFrame } from "#frames";
 import { geometryOf } from "#geometry";
 import { Batch, DepthMap, Program } from "#gl";
-import { axesFrom, ballAround, compose, matrixOf, scale, translation } from "#math";
+import { add, axesFrom, ballAround, compose, matrixOf, scale, translation } from "#math";
 import { BACKGROUND, DEPTH_ONLY, Finish, SHADED, VERTEX } from "#shaders";
+import { drawn } from "#sight";
 
 const BLAME = [1, 0.13, 0.2];
 /** A link differs from the body that it runs into. */
 const BLAMED = { bodies: BLAME, links: [1, 0.62, 0.05] };
 const TRAIL = [0.15, 0.39, 0.79];
+const PICKED = [0.15, 0.45, 1];
+/** The opacity of a wall that hides the action, and of what is to blame where something hides it. */
+const FAINT = { faded: 0.16, blamed: 0.13 };
 const GROUND = [0.915, 0.922, 0.935];
 /** The sun stands this high, and this far round from the opening view. */
 const SUN = { elevation: 0.9, turn: -0.65 };
@@ -42,24 +47,22 @@ export class Renderer {
       markers: batch("sphere"),
       particles: batch("sphere"),
       cameras: batch("box"),
+      frames: batch("box"),
     };
-    for (const { solid, size } of [...replay.links, ...replay.bodies].flatMap((thing) => thing.pieces)) {
-      if (!this.#solids.has(solid)) this.#solids.set(solid, batch(solid, size));
-    }
     gl.enable(gl.DEPTH_TEST);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
   }
 
-  /** @param {Moment} moment @param {import("#camera").Camera} camera */
-  draw(moment, camera) {
+  /** @param {Moment} moment @param {import("#camera").Camera} camera @param {Overlay} overlay */
+  draw(moment, camera, overlay) {
     const gl = this.#gl;
     const canvas = /** @type {HTMLCanvasElement} */ (gl.canvas);
     const ratio = Math.min(devicePixelRatio, MOST_PIXEL_RATIO);
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.ceil(side * ratio) || 1);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
 
-    this.#arrangeSolids(moment, false);
-    this.#arrangeExtras(moment, camera);
+    this.#arrangeSolids(moment, overlay, "opaque");
+    this.#arrangeExtras(moment, camera, overlay);
     const lighting = this.#castShadows(camera);
 
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
@@ -72,9 +75,11 @@ export class Renderer {
       this.#programs.shaded.use({ finish, dotSize: 2 * batch.dotRadius * camera.focalLength * ratio });
       batch.draw();
     };
-    for (const [solid, batch] of this.#solids) {
-      paint(batch, solid === "box" || solid === "cylinder" ? Finish[solid] : Finish.plain);
-    }
+    const paintSolids = () =>
+      this.#solids.forEach((batch, solid) =>
+        paint(batch, solid === "box" || solid === "cylinder" ? Finish[solid] : Finish.plain),
+      );
+    paintSolids();
     paint(this.#extras.ground, Finish.ground);
     paint(this.#extras.trail, Finish.flat);
     paint(this.#extras.cameras, Finish.flat);
@@ -82,35 +87,52 @@ export class Renderer {
     gl.enable(gl.BLEND);
     gl.depthMask(false);
     paint(this.#extras.regions, Finish.region);
+    if (overlay.faded.size > 0) {
+      this.#arrangeSolids(moment, overlay, "faded");
+      paintSolids();
+    }
     // What is believed, and what is to blame, show faintly through whatever hides them.
     gl.disable(gl.DEPTH_TEST);
     paint(this.#extras.particles, Finish.flat);
     if (moment.finding) {
-      this.#arrangeSolids(moment, true);
+      this.#arrangeSolids(moment, overlay, "blamed");
       this.#solids.forEach((batch) => paint(batch, Finish.flat));
       paint(this.#extras.markers, Finish.flat);
     }
+    paint(this.#extras.frames, Finish.flat);
     gl.enable(gl.DEPTH_TEST);
     gl.depthMask(true);
     gl.disable(gl.BLEND);
   }
 
-  /** @param {Moment} moment @param {boolean} onlyBlamed */
-  #arrangeSolids(moment, onlyBlamed) {
+  /** Fills the batches for one pass. @param {Moment} moment @param {Overlay} overlay @param {"opaque" | "faded" | "blamed"} pass */
+  #arrangeSolids(moment, { faded, picked, showsShapes }, pass) {
     this.#solids.forEach((batch) => batch.clear());
     for (const kind of /** @type {const} */ (["links", "bodies"])) {
-      for (const [index, { pieces }] of this.#replay[kind].entries()) {
+      for (const [index, thing] of this.#replay[kind].entries()) {
         if (kind === "bodies" && moment.isAbsent[index]) continue;
         const isBlamed = moment.finding?.[kind].includes(index);
-        for (const { solid, pose, size, color } of isBlamed || !onlyBlamed ? pieces : []) {
-          this.#solids.get(solid)?.add(compose(moment[kind][index], pose), size, isBlamed ? BLAMED[kind] : color, 0.13);
+        const isPicked = picked?.kind === kind && picked.index === index;
+        for (const piece of "isMovable" in thing ? thing.pieces : drawn(thing, showsShapes)) {
+          if (pass === "blamed" ? !isBlamed : faded.has(piece) !== (pass === "faded")) continue;
+          const own = isBlamed ? BLAMED[kind] : piece.color;
+          const color = isPicked ? add(scale(own, 0.55), PICKED, 0.45) : own;
+          const pose = compose(moment[kind][index], piece.pose);
+          this.#batchOf(piece).add(pose, piece.size, color, pass === "opaque" ? 1 : FAINT[pass]);
         }
       }
     }
   }
 
-  /** @param {Moment} moment @param {import("#camera").Camera} camera */
-  #arrangeExtras(moment, camera) {
+  /** A solid is unpacked when it is first drawn. @param {Piece} piece */
+  #batchOf({ solid, size }) {
+    const batch = this.#solids.get(solid) ?? new Batch(this.#gl, geometryOf(solid, size, this.#replay.meshes));
+    this.#solids.set(solid, batch);
+    return batch;
+  }
+
+  /** @param {Moment} moment @param {import("#camera").Camera} camera @param {Overlay} overlay */
+  #arrangeExtras(moment, camera, { frames }) {
     const [{ view, regions }, { trail, finding }] = [this.#replay, moment];
     const [[x, y], radius] = ballAround(view.subject);
     const pixel = camera.distance / camera.focalLength;
@@ -125,6 +147,7 @@ export class Renderer {
     }
     addParticles(extras.particles, this.#replay, moment, pixel);
     addCameras(extras.cameras, this.#replay, moment, pixel, radius);
+    for (const frame of frames) addFrame(extras.frames, frame, pixel);
     for (const point of trail) extras.trail.add(translation(point), scale([1, 1, 1], 4 * pixel), TRAIL);
     for (const [pixels, opacity] of [
       [10, 0.9],

@@ -8,13 +8,19 @@ type Color = number[];
 
 interface Replay {
   title: string;
-  verdict: "scene" | "valid" | "invalid" | "unsolved" | "reached" | "failed";
+  verdict: "scene" | "colliding" | "valid" | "invalid" | "unsolved" | "reached" | "failed";
   planningTime: number;
   origin: Vector;
   view: { azimuth: number; elevation: number; subject: Vector[]; ground: number };
   meshes: PackedMesh[];
   links: Link[];
-  tool: { link: number; pose: Pose };
+  /** One for each gripper. */
+  tools: { link: number; pose: Pose }[];
+  /** The name of each gripper's arm. There are none if there is one arm. */
+  arms: string[];
+  /** The first link with shapes of each robot, if any of them drives. */
+  bases: number[];
+  poses: { name: string; pose: Pose }[];
   /** The movable bodies, then the jointed ones, each after its parent, and then the fixed ones. */
   bodies: Body[];
   /** A region's pose is on the body that is its `parent`, or in the world if it has none. */
@@ -30,6 +36,8 @@ interface Replay {
   findings: Finding[];
   /** Only if the steps were taken by an executive. It has an entry for the start, and one for the end of each step. */
   episode?: { cameras: Sensor[]; entries: Entry[] };
+  /** Only if the scene is being watched: the script beside the page that says which version is the newest. */
+  watch?: { script: string; version: string };
 }
 
 type TimedPoint = [time: number, positions: number[], velocities: number[], accelerations?: number[]];
@@ -90,6 +98,8 @@ interface Link {
   pose: Pose;
   joint: Joint | null;
   pieces: Piece[];
+  /** Its collision shapes, if the pieces are something else. */
+  shapes: Piece[] | null;
 }
 
 /** A primitive, or the index of a mesh. Each fills the cube of side one about the origin. */
@@ -104,6 +114,10 @@ interface Piece {
 
 interface Step {
   action: string;
+  /** Why it is taken, or nothing. */
+  reason: string;
+  /** The arms that take it. The spans of different arms' steps may overlap. */
+  arms: number[];
   span: [number, number];
   body: number | null;
 }
@@ -115,6 +129,27 @@ interface Finding {
   links: number[];
   regions: number[];
   position: Vector | null;
+  /** The words at that position. */
+  mark: string;
+  step: number | null;
+}
+
+/** What was clicked, and where. */
+interface Picked {
+  kind: "bodies" | "links" | "regions";
+  index: number;
+  point: Vector;
+}
+
+/** Which aids to writing a scene are switched on. */
+type Shown = Record<"shapes" | "tool" | "poses" | "axes", boolean>;
+
+/** What the user's view adds to a moment. */
+interface Overlay {
+  faded: Set<Piece>;
+  frames: import("#frames").Frame[];
+  picked: Picked | undefined;
+  showsShapes: boolean;
 }
 
 /** What is on show at one time. */
@@ -125,7 +160,9 @@ interface Moment {
   regions: Pose[];
   isAbsent: boolean[];
   step: Step | undefined;
-  /** The way of the tool through that step. */
+  /** That step, and any that other arms take meanwhile. */
+  steps: Step[];
+  /** The ways of the tools through those steps. */
   trail: Vector[];
   finding: Finding | undefined;
   /** The latest of an episode's entries, and whether the step under way is a look. */

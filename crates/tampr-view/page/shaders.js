@@ -102,10 +102,12 @@ void main() {
   float gloss = pow(max(dot(normal, normalize(sun + toEye)), 0.0), 48.0) * sunlit;
 
   vec3 albedo = pow(max(color.rgb, 0.0), vec3(2.2));
-  if (kind == ${Finish.box}) albedo *= 1.0 - 0.38 * border(0.7);
+  float edge = border(0.7);
+  if (kind == ${Finish.box}) albedo *= 1.0 - 0.38 * edge;
   if (kind == ${Finish.cylinder}) albedo *= 1.0 - 0.38 * rim();
   if (kind == ${Finish.ground}) albedo *= 1.0 - 0.13 * grid();
   vec3 shade = pow(albedo * light + (kind == ${Finish.ground} ? 0.0 : 0.1 * gloss), vec3(1.0 / 2.2));
   if (kind == ${Finish.ground}) shade = mix(shade, BACKGROUND, smoothstep(0.2, 0.5, length(local.xy)));
-  pixel = vec4(shade, 1);
+  // A faded box keeps its edges, so that its place can still be made out.
+  pixel = vec4(shade, kind == ${Finish.box} ? max(color.a, 0.6 * edge) : color.a);
 }`;

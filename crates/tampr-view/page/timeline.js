@@ -4,6 +4,11 @@ import { IDENTITY, add, compose, length, rotation, scale, translation } from "#m
 
 const TRAIL_SAMPLES = 300;
 const MOST_TRAIL_DOTS = 150;
+/** A step is framed by this many pieces of each thing, with this much room around them. */
+const MOST_FRAMED = 4;
+const MARGIN = [0.06, 0.06, 0.06];
+const ROAM_SAMPLES = 60;
+const BASE_ROOM = [0.35, 0.35, 0];
 /** What a step reveals is shown this many seconds before its end, while the robot stands still. */
 const GLANCE = 0.25;
 
@@ -30,14 +35,61 @@ export class Timeline {
     const links = this.#linksAt(channels);
     const poses = this.#bodiesAt(time, channels, links);
     const regionPoses = regions.map(({ parent, pose }) => (parent === null ? pose : compose(poses[parent], pose)));
-    const step = steps.findLast(({ span }) => span[0] <= time);
-    const isUnderWay = step && time > 0 && time < this.duration;
+    const underWay = steps.filter(({ span }) => span[0] <= time && time < span[1]);
+    // A fault at the very end of a step belongs to that step, though the next one begins then.
+    const faulty = finding?.time === time && finding.step !== null ? steps[finding.step] : undefined;
+    const step = faulty ?? underWay.at(-1) ?? steps.findLast(({ span }) => span[0] <= time);
+    const current = faulty || underWay.length === 0 ? (step ? [step] : []) : underWay;
     const isAbsent = bodies.map((body) => isOn(body.absences, time));
-    const trail = isUnderWay ? this.#trail(step) : [];
+    const trail = time > 0 && time < this.duration ? current.flatMap((it) => this.#trail(it)) : [];
     const entries = this.#replay.episode?.entries ?? [];
     const entry = entries[steps.filter(({ span }) => span[1] - GLANCE <= time).length];
     const isLooking = Boolean(step && entries[steps.indexOf(step) + 1]?.isLook);
-    return { time, links, bodies: poses, regions: regionPoses, isAbsent, step, trail, finding, entry, isLooking };
+    return {
+      time,
+      links,
+      bodies: poses,
+      regions: regionPoses,
+      isAbsent,
+      step,
+      steps: current,
+      trail,
+      finding,
+      entry,
+      isLooking,
+    };
+  }
+
+  /** Points around the places that the robots drive through. @returns {Vector[]} */
+  roamed() {
+    const { bases } = this.#replay;
+    const times = Array.from(
+      { length: bases.length > 0 ? ROAM_SAMPLES : 0 },
+      (_, at) => (this.duration * (at + 1)) / ROAM_SAMPLES,
+    );
+    const places = times
+      .map((time) => this.#linksAt(this.#channelsAt(time)))
+      .flatMap((links) => bases.map((base) => links[base]));
+    return places.flatMap((place) => [-1, 1].map((side) => add(place, BASE_ROOM, side)));
+  }
+
+  /** Points around all that moves in a step: the robot at either end, its way, and the step's body. @param {Step} step @returns {Vector[]} */
+  extentOf(step) {
+    const { links, bodies } = this.#replay;
+    /** @type {(pose: Pose, pieces: Piece[]) => Vector[]} */
+    const around = (pose, pieces) =>
+      pieces.flatMap(({ pose: local, size }) =>
+        [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => {
+          const corner = size.map((side, axis) => side * (((bits >> axis) & 1) - 0.5));
+          return compose(compose(pose, local), translation(corner));
+        }),
+      );
+    const ends = step.span.map((time) => this.at(time, undefined));
+    const points = ends.flatMap((moment) => [
+      ...links.flatMap(({ pieces }, index) => around(moment.links[index], pieces.slice(0, MOST_FRAMED))),
+      ...(step.body === null ? [] : around(moment.bodies[step.body], bodies[step.body].pieces.slice(0, MOST_FRAMED))),
+    ]);
+    return [...points, ...this.#trail(step)].flatMap((point) => [-1, 1].map((side) => add(point, MARGIN, side)));
   }
 
   /** @param {number[]} channels @returns {Pose[]} */
@@ -80,7 +132,7 @@ export class Timeline {
   #trail(step) {
     const known = this.#trails.get(step);
     if (known) return known;
-    const [{ link, pose }, [begin, end]] = [this.#replay.tool, step.span];
+    const [{ link, pose }, [begin, end]] = [this.#replay.tools[step.arms[0] ?? 0], step.span];
     const way = Array.from({ length: TRAIL_SAMPLES + 1 }, (_, sample) =>
       compose(this.#linksAt(this.#channelsAt(begin + ((end - begin) * sample) / TRAIL_SAMPLES))[link], pose),
     );

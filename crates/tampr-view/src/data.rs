@@ -25,6 +25,7 @@ pub(crate) fn replay(
         "title": title,
         "verdict": match replay.verdict {
             Verdict::NoPlanGiven => "scene",
+            Verdict::Colliding => "colliding",
             Verdict::Valid => "valid",
             Verdict::Invalid => "invalid",
             Verdict::Unsolved => "unsolved",
@@ -46,8 +47,12 @@ pub(crate) fn replay(
             "pose": pose(&link.parent.map_or(link.pose, |parent| links[parent].pose.inv_mul(&link.pose))),
             "joint": link.joint.map(joint),
             "pieces": list(&drawables.links[index], piece),
+            "shapes": drawables.shapes[index].as_ref().map(|shapes| list(shapes, piece)),
         })),
-        "tool": { "link": robot.tools[0].0, "pose": pose(&robot.tools[0].1) },
+        "tools": list(&robot.tools, |_, (link, tool)| json!({ "link": link, "pose": pose(tool) })),
+        "arms": list(&scene.arms, |_, arm| arm.name.as_str().into()),
+        "bases": if robot.is_mobile { &robot.bases[..] } else { &[] },
+        "poses": list(&scene.poses, |_, (name, it)| json!({ "name": name, "pose": pose(it) })),
         "bodies": list(&scene.bodies, |index, _| body(replay, drawables, index)),
         "regions": list(&scene.regions, |index, region| {
             let is_wanted = replay.goal.iter().any(|part| part.regions.contains(&index));
@@ -61,7 +66,13 @@ pub(crate) fn replay(
             })
         }),
         "goal": list(&replay.goal, |index, it| json!({ "text": it.text, "changes": numbers(&trace.goal_changes[index]) })),
-        "steps": list(&trace.steps, |_, it| json!({ "action": it.action, "span": numbers(&it.span), "body": it.body })),
+        "steps": list(&trace.steps, |_, it| json!({
+            "action": it.action,
+            "reason": it.reason.as_deref().unwrap_or_default(),
+            "arms": it.arms,
+            "span": numbers(&[it.start, it.span[1]]),
+            "body": it.body,
+        })),
         "motion": list(&trace.motion.points, timed_point),
         "tracks": list(&trace.tracks, |_, track| list(track, |_, key| numbers(key))),
         "placements": list(&trace.placements, |_, it| placement(replay, it)),
@@ -71,7 +82,9 @@ pub(crate) fn replay(
             "bodies": it.bodies,
             "links": it.links,
             "regions": it.regions,
-            "position": it.position.as_ref().map(numbers),
+            "step": it.step,
+            "position": it.mark.as_ref().map(|(position, _)| numbers(position)),
+            "mark": it.mark.map_or("", |(_, words)| words),
         })),
     })
 }

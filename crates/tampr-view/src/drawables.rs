@@ -13,6 +13,8 @@ use crate::replay::Replay;
 pub(crate) struct Drawables {
     /// The pieces of each link.
     pub(crate) links: Vec<Vec<Piece>>,
+    /// The collision shapes of each link that is drawn as something else.
+    pub(crate) shapes: Vec<Option<Vec<Piece>>>,
     /// The pieces of each body.
     pub(crate) bodies: Vec<Vec<Piece>>,
     /// For each body, whether the goal names it.
@@ -43,11 +45,12 @@ impl Drawables {
         goal.iter().flat_map(|part| &part.bodies).for_each(|&body| all.is_wanted[body] = true);
 
         let described = scene.robot().model.links();
-        let root = described.iter().position(|link| !link.parts.is_empty());
         all.links.resize_with(robot.links.len(), Vec::new);
+        all.shapes.resize_with(robot.links.len(), || None);
         for (index, described) in described.iter().enumerate() {
             let link = LinkTree::index_of(scene, index);
-            all.links[link] = all.link_pieces(&robot.links[link], described, Some(index) == root);
+            (all.links[link], all.shapes[link]) =
+                all.link_pieces(&robot.links[link], described, robot.bases.contains(&link));
         }
         for (index, body) in scene.bodies.iter().enumerate() {
             let color = palette::of_body(scene, index, all.is_wanted[index]);
@@ -65,16 +68,21 @@ impl Drawables {
         all
     }
 
-    /// A link's visuals, or else its collision shapes.
-    fn link_pieces(&mut self, link: &Link, described: &tampr_robot::Link, is_root: bool) -> Vec<Piece> {
+    /// A link's visuals and its collision shapes, or else those shapes alone.
+    fn link_pieces(
+        &mut self,
+        link: &Link,
+        described: &tampr_robot::Link,
+        is_root: bool,
+    ) -> (Vec<Piece>, Option<Vec<Piece>>) {
         let color = |figure: &Figure| palette::of_link(link, is_root, figure);
-        match self.pieces(&described.visuals, color) {
-            Ok(pieces) if !pieces.is_empty() => return pieces,
-            Ok(_) => {}
-            Err(cause) => self.warnings.push(format!("{cause}; `{}` is shown by its collision shapes", link.name)),
-        }
+        let visuals = self.pieces(&described.visuals, color).unwrap_or_else(|cause| {
+            self.warnings.push(format!("{cause}; `{}` is shown by its collision shapes", link.name));
+            Vec::new()
+        });
         let shapes: Vec<Visual> = described.parts.iter().cloned().map(uncolored).collect();
-        self.pieces(&shapes, color).unwrap_or_default()
+        let shapes = self.pieces(&shapes, color).unwrap_or_default();
+        if visuals.is_empty() { (shapes, None) } else { (visuals, Some(shapes)) }
     }
 
     /// The pieces that draw these visuals. It fails only if a mesh file cannot be read.

@@ -31,15 +31,7 @@ pub(crate) fn replay(chronicle: &Chronicle) -> Replay<'_> {
         let trajectory = shown_motion(scene, &reader, (step, &segment), violation);
         replay.trace.push(
             scene,
-            Transition {
-                action: &step.action,
-                pushed: segment.pushed,
-                path: segment.path,
-                trajectory,
-                before,
-                after,
-                unknown,
-            },
+            Transition { step, pushed: segment.pushed, path: segment.path, trajectory, before, after, unknown },
         );
     }
     replay.verdict = if failure.is_some() { Verdict::Failed } else { Verdict::Reached };
@@ -64,7 +56,8 @@ pub(crate) fn data(title: &str, chronicle: &Chronicle, replay: &Replay, drawable
         "entries": list(&chronicle.entries, |_, entry| {
             let seen = entry.particles.iter().filter(|particle| particle.weight >= LEAST_WEIGHT);
             let particles: Value = seen.map(|it| json!([it.body, number(it.weight), numbers(&it.position)])).collect();
-            json!({ "news": entry.news, "isLook": entry.is_look, "particles": particles })
+            let news = if entry.is_look && entry.news.is_empty() { "found nothing new" } else { &entry.news };
+            json!({ "news": news, "isLook": entry.is_look, "particles": particles })
         }),
     });
     value

@@ -30,21 +30,38 @@ mod plan;
 mod replay;
 mod trace;
 mod viewpoint;
+mod watch;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 use tampr::acting::Chronicle;
-use tampr::{Plan, Scene};
+use tampr::{InputError, Plan, Scene};
 
 use drawables::Drawables;
+pub use watch::Watch;
 
 macro_rules! modules {
     ($($name:literal),*) => { [$((concat!("#", $name), include_str!(concat!("../page/", $name, ".js")))),*] };
 }
 
 /// The page's scripts, by the names that they import each other with. An import map stands in for a bundler.
-const MODULES: [(&str, &str); 11] = modules![
-    "belief", "camera", "geometry", "gl", "labels", "main", "math", "panel", "renderer", "shaders", "timeline"
+const MODULES: [(&str, &str); 16] = modules![
+    "belief",
+    "camera",
+    "frames",
+    "geometry",
+    "gl",
+    "inspector",
+    "labels",
+    "lanes",
+    "main",
+    "math",
+    "panel",
+    "renderer",
+    "shaders",
+    "sight",
+    "timeline",
+    "watch"
 ];
 
 /// A replay.
@@ -60,9 +77,24 @@ pub struct Page {
 impl Page {
     /// Shows a scene, and a plan if there is one. The plan is checked; if it is invalid or unsolved, the page shows why.
     pub fn new(title: &str, scene: &Scene, plan: Option<&Plan>) -> Self {
-        let replay = plan::replay(scene, plan);
+        Self::of_draft(title, (scene, None), plan, None)
+    }
+
+    /// Like [`new`](Self::new), for a scene that is being written. If it has a `fault`, as [`Scene::load_draft`] gives one,
+    /// what overlaps is shown in place of the plan.
+    pub fn of_draft(
+        title: &str,
+        (scene, fault): (&Scene, Option<&InputError>),
+        plan: Option<&Plan>,
+        watch: Option<&Watch>,
+    ) -> Self {
+        let replay = fault.map_or_else(|| plan::replay(scene, plan), |fault| findings::of_overlaps(scene, fault));
         let (drawables, planning_time) = (Drawables::new(&replay), plan.map_or(0.0, |plan| plan.stats.seconds));
-        Self::around(&data::replay(title, &replay, &drawables, planning_time, &[]), drawables)
+        let mut data = data::replay(title, &replay, &drawables, planning_time, &[]);
+        if let Some(Watch { script, version }) = watch {
+            data["watch"] = json!({ "script": script, "version": version });
+        }
+        Self::around(&data, drawables)
     }
 
     /// Shows what an executive did, with its cameras, what it believed and what it learned at each step.
@@ -73,6 +105,7 @@ impl Page {
     }
 
     fn around(data: &Value, drawables: Drawables) -> Self {
+        let watched = if data.get("watch").is_some() { " 'self' file:" } else { "" };
         // With no `<` in it, no name can end the script or open a comment.
         let data = data.to_string().replace('<', "\\u003c");
         let address = |source: &str| format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(source));
@@ -81,6 +114,7 @@ impl Page {
         let html = format!(
             include_str!("../page/page.html"),
             style = include_str!("../page/page.css"),
+            watched = watched,
             data = data,
             imports = json!({ "imports": imports }),
         );

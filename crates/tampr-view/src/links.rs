@@ -12,6 +12,10 @@ pub(crate) struct LinkTree {
     pub(crate) links: Vec<Link>,
     /// For each gripper, the link that carries its tool, and the tool's pose on that link.
     pub(crate) tools: Vec<(usize, Pose)>,
+    /// The first link with shapes of each robot.
+    pub(crate) bases: Vec<usize>,
+    /// Whether any robot drives.
+    pub(crate) is_mobile: bool,
 }
 
 /// A rigid piece of the robot.
@@ -69,7 +73,12 @@ impl LinkTree {
             let palm = base + (0..model.links().len()).find(|&link| is_in_hand(rig, link)).unwrap_or(0);
             (palm, links[palm].pose.inv_mul(&rig.tool_pose(&scene.start)))
         };
-        Self { tools: scene.rigs.iter().map(tool).collect(), links }
+        let is_solid = |link: usize| !model.links()[link].parts.is_empty();
+        let is_base =
+            |&link: &usize| is_solid(link) && !model.joints_above(link).any(|it| is_solid(model.joints()[it].parent));
+        let bases = (0..model.links().len()).filter(is_base).map(|link| base + link).collect();
+        let is_mobile = base > 0 || scene.arms.iter().any(|arm| arm.rig.kinematics().is_mobile());
+        Self { tools: scene.rigs.iter().map(tool).collect(), bases, is_mobile, links }
     }
 
     /// The index in the tree of a link of the robot's model.

@@ -54,8 +54,10 @@ impl Meshes {
         let size = (high - low).map(|side| side.max(1e-6));
         let levels = |point: &Vector| <[f64; 3]>::from((point - low).component_div(&size) * f64::from(u16::MAX));
         entry["points"] = base64(points.iter().flat_map(levels).flat_map(|level| (level.round() as u16).to_le_bytes()));
-        self.packed.push(entry);
-        Stored { index: self.packed.len() - 1, centre: low + size / 2.0, size }
+        // One file often serves as a link's visual and as its collision shape.
+        let index = self.packed.iter().position(|known| *known == entry).unwrap_or(self.packed.len());
+        self.packed.extend((index == self.packed.len()).then_some(entry));
+        Stored { index, centre: low + size / 2.0, size }
     }
 
     /// The error is the cause.

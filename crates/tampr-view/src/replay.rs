@@ -26,6 +26,8 @@ pub(crate) struct Replay<'a> {
 pub(crate) enum Verdict {
     /// There is only a scene.
     NoPlanGiven,
+    /// The scene is refused, because things overlap at its start.
+    Colliding,
     Valid,
     /// The plan claims to be solved, but the checker refuses it.
     Invalid,
@@ -46,8 +48,10 @@ pub(crate) struct Finding {
     pub(crate) bodies: Vec<usize>,
     pub(crate) links: Vec<usize>,
     pub(crate) regions: Vec<usize>,
-    /// A place that is out of reach.
-    pub(crate) position: Option<Vector>,
+    /// The step that is at fault.
+    pub(crate) step: Option<usize>,
+    /// A place to mark, and a few words on what is wrong there.
+    pub(crate) mark: Option<(Vector, &'static str)>,
 }
 
 /// One conjunct of the goal, with the bodies and regions that it names.

@@ -3,7 +3,7 @@
 //! It only compares the world states that it is given. What a step does is decided by [`WorldState::apply`].
 
 use tampr_motion::{TimedPoint, Trajectory};
-use tampr_plan::WorldState;
+use tampr_plan::{Step, WorldState};
 use tampr_robot::Config;
 use tampr_robot::math::Pose;
 use tampr_scene::Scene;
@@ -14,6 +14,8 @@ use tampr_scene::geometry::is_near;
 const PAUSE: f64 = 0.5;
 /// The part of that pause in which the fingers move.
 pub(crate) const FINGER_TRAVEL: f64 = 0.4;
+/// Arms that work at once never all stand still, so their fingers are shown moving in this last part of a step.
+const SCHEDULED_FINGER_TRAVEL: f64 = 0.15;
 /// A jointed body that the robot moves is sampled this often, in seconds.
 const SAMPLE_PERIOD: f64 = 0.04;
 /// So many samples between two points of a trajectory follow even a slow one to a thousandth of its length.
@@ -34,6 +36,8 @@ pub(crate) struct Trace {
     pub(crate) absences: Vec<Vec<f64>>,
     /// For each conjunct of the goal, the times at which it turns true, then false, and so on.
     pub(crate) goal_changes: Vec<Vec<f64>>,
+    /// Whether the clock is that of a plan's schedule, with no pauses added.
+    pub(crate) is_scheduled: bool,
     /// The latest parent of each movable body, and its pose on that.
     latest: Vec<(Parent, Pose)>,
 }
@@ -41,7 +45,12 @@ pub(crate) struct Trace {
 /// One step on the clock.
 pub(crate) struct TracedStep {
     pub(crate) action: String,
-    /// When it begins and ends.
+    pub(crate) reason: Option<String>,
+    /// The arms that take it, if the scene has several.
+    pub(crate) arms: Vec<usize>,
+    /// When its arm begins it. In a schedule, that may be while other arms' steps are under way.
+    pub(crate) start: f64,
+    /// When the step before it ends, and when it does.
     pub(crate) span: [f64; 2],
     /// When its motion ends.
     pub(crate) arrival: f64,
@@ -74,7 +83,7 @@ pub(crate) enum Parent {
 
 /// What one step did.
 pub(crate) struct Transition<'a> {
-    pub(crate) action: &'a str,
+    pub(crate) step: &'a Step,
     pub(crate) path: Vec<Config>,
     pub(crate) pushed: Option<usize>,
     /// The motion to show, which need not keep to the path.
@@ -93,6 +102,7 @@ impl Trace {
             motion: Trajectory { points: vec![at_rest(0.0, &start.config)] },
             tracks: track_values(start).map(|value| vec![[0.0, value]]).collect(),
             placements: Vec::new(),
+            is_scheduled: false,
             absences: vec![Vec::new(); scene.bodies.len()],
             goal_changes: vec![Vec::new(); scene.goal.conjuncts().len()],
             latest: scene.bodies[..scene.movable_count].iter().map(|body| (Parent::World, body.pose)).collect(),
@@ -102,19 +112,27 @@ impl Trace {
         trace
     }
 
+    /// Forgets every step.
+    pub(crate) fn rewind(&mut self, scene: &Scene, start: &WorldState) {
+        *self = Self { is_scheduled: self.is_scheduled, ..Self::new(scene, start, &[]) };
+    }
+
     pub(crate) fn duration(&self) -> f64 {
         self.motion.duration()
     }
 
     /// Adds a step at the end.
     pub(crate) fn push(&mut self, scene: &Scene, transition: Transition) {
-        let Transition { action, path, pushed, trajectory, before, after, unknown } = transition;
+        let Transition { step, path, pushed, trajectory, before, after, unknown } = transition;
+        let arm = scene.arms.iter().position(|arm| step.gripper.as_ref() == Some(&arm.name));
+        let gripper = arm.unwrap_or(0);
         let (begin, mut arrived) = (self.duration(), before.clone());
         arrived.follow(scene, &path);
         let pushed =
             Vec::from_iter(pushed.into_iter().flat_map(|body| before.contents(scene, body).into_iter().chain([body])));
         for &body in &pushed {
-            let (parent, pose) = (Parent::Tool(0), scene.rig().tool_pose(&before.config).inv_mul(&before.poses[body]));
+            let (parent, pose) =
+                (Parent::Tool(gripper), scene.rigs[gripper].tool_pose(&before.config).inv_mul(&before.poses[body]));
             self.placements.push(Placement { time: begin, body, parent, pose, fall: None });
             self.latest[body] = (parent, pose);
         }
@@ -123,8 +141,8 @@ impl Trace {
 
         // A trajectory may run on into the next step's without stopping.
         let is_moving = trajectory.points.last().is_some_and(|last| last.velocities.iter().any(|it| it.abs() > 1e-3));
-        let [acted, end] =
-            if is_moving && arrived == *after { [arrival; 2] } else { [arrival + FINGER_TRAVEL, arrival + PAUSE] };
+        let runs_on = self.is_scheduled || is_moving && arrived == *after;
+        let [acted, end] = if runs_on { [arrival; 2] } else { [arrival + FINGER_TRAVEL, arrival + PAUSE] };
         for mut point in trajectory.points {
             point.time += begin;
             self.motion.points.push(point);
@@ -133,17 +151,28 @@ impl Trace {
             self.motion.points.extend(is_moving.then(|| at_rest(arrival, &arrived.config)));
             self.motion.points.push(at_rest(end, &arrived.config));
         }
-        self.move_tracks(after, [arrival, acted]);
+        self.move_tracks(after, [arrival - if self.is_scheduled { SCHEDULED_FINGER_TRAVEL } else { 0.0 }, acted]);
         self.place_bodies(scene, [&arrived, after], unknown, [acted, end]);
         self.note_conditions(scene, after);
 
         let held = |state: &WorldState| state.attachments().map(|(_, it)| it.body).collect::<Vec<_>>();
-        let mut load = held(before);
-        let body =
-            held(after).into_iter().find(|body| !load.contains(body)).or(pushed.last().or(load.first()).copied());
+        let own =
+            |state: &WorldState| state.attachments().find(|&(holder, _)| holder == gripper).map(|(_, it)| it.body);
+        let (mut load, body) = (held(before), pushed.last().copied().or(own(after)).or(own(before)));
         load.extend(pushed.into_iter().chain(held(before).into_iter().flat_map(|body| before.contents(scene, body))));
         load.extend(held_joints(scene, before).flat_map(|joint| before.riders(scene, joint)));
-        self.steps.push(TracedStep { action: action.to_owned(), span: [begin, end], arrival, body, load, path });
+        let (action, reason, arms) = (step.action.clone(), step.reason.clone(), Vec::from_iter(arm));
+        self.steps.push(TracedStep {
+            action,
+            reason,
+            arms,
+            start: begin,
+            span: [begin, end],
+            arrival,
+            body,
+            load,
+            path,
+        });
     }
 
     /// Samples the jointed bodies that the robot holds, through a motion that starts now.

@@ -7,8 +7,8 @@ use tampr_robot::math::{Pose, Vector};
 use crate::drawables::{Drawables, Piece, Solid};
 use crate::replay::Replay;
 
-/// In radians, the best first.
-const FLOOR_ELEVATIONS: [f64; 5] = [1.15, 1.4, 0.85, 0.65, 0.48];
+/// In radians, the best first. From any lower, a room is seen from behind its wall.
+const FLOOR_ELEVATIONS: [f64; 3] = [1.15, 1.4, 0.85];
 const BENCH_ELEVATIONS: [f64; 3] = [0.5, 0.38, 0.26];
 /// The lines of sight that are tested from each direction.
 const MOST_SIGHTS: usize = 48;
@@ -30,7 +30,7 @@ struct Block(Pose, Vector);
 impl Viewpoint {
     pub(crate) fn new(replay: &Replay, drawables: &Drawables, also: &[Vector]) -> Self {
         let (scene, start, links) = (replay.scene, &replay.start, &replay.robot.links);
-        let is_mobile = scene.kinematics().is_mobile();
+        let is_mobile = replay.robot.is_mobile;
         let robot: Vec<Block> =
             links.iter().zip(&drawables.links).flat_map(|(link, pieces)| blocks(&link.pose, pieces)).collect();
         let (mut fixed, mut opaque) = (Vec::new(), robot.clone());
@@ -57,7 +57,7 @@ impl Viewpoint {
             let half = Vector::new(region.size[0], region.size[1], 0.0) / 2.0;
             subject.extend(Block(start.region_pose(scene, index), half).corners());
         }
-        subject.extend(replay.findings.iter().filter_map(|finding| finding.position).chain(also.iter().copied()));
+        subject.extend(replay.findings.iter().filter_map(|finding| Some(finding.mark?.0)).chain(also.iter().copied()));
         let ground = fixed.iter().flat_map(Block::corners).chain(subject.clone()).fold(f64::MAX, |z, it| z.min(it.z));
 
         // A bench, or a wall across the room, would leave an arm's work too small to see.
@@ -74,8 +74,10 @@ impl Viewpoint {
         };
         if !is_mobile {
             // However an arm moves, it fills the space above its mount.
-            let above = Pose::from(links[0].pose.translation.vector + Vector::z() * radius / 2.0);
-            opaque.push(Block(above, Vector::new(0.18, 0.18, 0.5) * radius));
+            let above = |&base: &usize| Pose::from(links[base].pose.translation.vector + Vector::z() * radius / 2.0);
+            opaque.extend(
+                replay.robot.bases.iter().map(|base| Block(above(base), Vector::new(0.18, 0.18, 0.5) * radius)),
+            );
         }
         let sights = sights(replay, drawables);
         let merit = |&(turn, rank): &(f64, usize)| {

@@ -1,7 +1,8 @@
 // The replay page in a real browser. TAMPR names the command, and CHROMIUM the browser if it is not on the PATH.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
@@ -176,6 +177,8 @@ test("points with accelerations are joined by quintics", async () => {
 test("the controls play, pause, jump, orbit and zoom", async () => {
   plan(example("tower.toml"));
   await visit(async (page) => {
+    const view = () => page.evaluate(() => [tampr.camera.azimuth, tampr.camera.distance]);
+    const opening = await view();
     await page.locator("#steps button").nth(2).click();
     await page.locator("#steps li:nth-child(3) .current").waitFor();
     assert.match(await page.textContent("#caption"), /^3\. pick /);
@@ -187,7 +190,6 @@ test("the controls play, pause, jump, orbit and zoom", async () => {
     await page.keyboard.press("Space");
     assert.equal(await page.getAttribute("#play", "aria-label"), "Play");
 
-    const view = () => page.evaluate(() => [tampr.camera.azimuth, tampr.camera.distance]);
     const [azimuth, distance] = await view();
     await page.mouse.move(500, 200);
     await page.mouse.down();
@@ -197,7 +199,7 @@ test("the controls play, pause, jump, orbit and zoom", async () => {
     await page.waitForFunction((distance) => tampr.camera.distance < distance, distance);
     assert.ok((await view())[0] < azimuth);
     await page.click("#reset");
-    assertNear(await view(), [azimuth, distance], 1e-9);
+    assertNear(await view(), opening, 1e-9);
   });
 });
 
@@ -224,6 +226,8 @@ test("an episode shows what was believed, what was learned, and where the can tr
     assert.equal(await page.textContent("#verdict"), "goal reached");
     assert.deepEqual(await page.locator("#labels .belief").allTextContents(), ["can? 40%", "can? 35%", "can? 25%"]);
     assert.equal(await page.locator("#steps small", { hasText: "found can" }).count(), 1);
+    const { entries } = JSON.parse(await page.textContent("#replay")).episode;
+    assert.ok(entries.every((entry) => entry.news || !entry.isLook));
     await scrubToEnd(page);
     await page.locator("#goal .met").waitFor();
     assert.equal(await page.locator("#labels .belief:visible").count(), 0);
@@ -255,5 +259,145 @@ test("meshes and clouds are drawn", async () => {
     assert.equal(await isRedAt(page, [0.4, -0.4, 0]), true);
     assert.equal(await isRedAt(page, [-0.12, -0.52, 0.02]), true);
     assert.equal(await isRedAt(page, [0.2, -0.45, 0]), false);
+  });
+});
+
+/** Where a point of the world is in the window. */
+const inWindow = (page, point) =>
+  page.evaluate(async (point) => {
+    const [x, y, , depth] = (await import("#math")).transform(tampr.camera.matrix, point);
+    const { left, top, width, height } = document.querySelector("canvas").getBoundingClientRect();
+    return [left + (width * (1 + x / depth)) / 2, top + (height * (1 - y / depth)) / 2];
+  }, point);
+
+/** Looks along +y at a point, from a little above. */
+const lookAt = (page, target) =>
+  page.evaluate((target) => {
+    Object.assign(tampr.camera, { target, distance: 2, azimuth: -Math.PI / 2, elevation: 0.2, isSteered: true });
+    tampr.draw();
+  }, target);
+
+const labels = async (page) => (await page.locator("#labels span:visible").allTextContents()).sort();
+
+const WALLED = `goal = "(in can tray)"
+robot = { builtin = "arm" }
+fixed = [
+  { name = "near", box = [0.3, 0.02, 0.6], position = [0.5, -0.6, 0.3] },
+  { name = "far", box = [0.3, 0.02, 0.6], position = [1, -0.6, 0.3] },
+]
+region = [{ name = "tray", size = [1, 0.6], position = [0.7, 0.4, 0] }, { name = "bench", size = [1, 0.3], position = [0.7, -0.3, 0] }]
+movable = [
+  { name = "can", box = [0.05, 0.05, 0.1], position = [0.5, -0.3, 0.05], rpy = [0, 0, 0.25], color = [1, 0, 0] },
+  { name = "other", box = [0.05, 0.05, 0.1], position = [1, -0.3, 0.05] },
+]
+pose = [{ name = "spot", position = [0.3, 0, 0.5] }]`;
+
+test("a wall fades if it hides the goal, a click names a body, and zoom goes to the pointer", async () => {
+  write("scene.toml", WALLED);
+  run("view scene.toml --output page.html");
+  await visit(async (page) => {
+    await page.selectOption("#label-mode", "all");
+    await lookAt(page, [0.7, -0.3, 0.1]);
+    assert.equal(await isRedAt(page, [0.5, -0.3, 0.05]), true);
+    const shown = await labels(page);
+    assert.ok(["can", "spot"].every((name) => shown.includes(name)) && !shown.includes("other"), `${shown}`);
+
+    const place = (await inWindow(page, [0.5, -0.3, 0.05])).map(Math.round);
+    await page.mouse.click(...place);
+    await page.locator("#picked-name", { hasText: "can" }).waitFor();
+    assert.equal(await page.textContent("#picked-pose"), "position = [0.5, -0.3, 0.05]\nrpy = [0, 0, 0.25]");
+
+    await page.mouse.wheel(0, -500);
+    await page.waitForFunction(() => tampr.camera.distance < 1.5);
+    assertNear(await inWindow(page, [0.5, -0.3, 0.05]), place, 3);
+  });
+});
+
+test("a scene that starts in collision is shown, and a watched page follows each save", async () => {
+  write("scene.toml", WALLED.replace("[1, -0.3, 0.05]", "[0.51, -0.3, 0.05]"));
+  run("view scene.toml --output page.html", 1);
+  await visit(async (page) => {
+    assert.deepEqual((await page.locator("#labels .blamed").allTextContents()).sort(), ["can", "other", "overlap"]);
+    assertNear(JSON.parse(await page.textContent("#replay")).findings[0].position, [0.505, -0.3, 0.05], 0.015);
+  });
+
+  const words = ["view", "scene.toml", "--output", "page.html", "--watch"];
+  const [watcher, script] = [spawn(command, words, { cwd: folder }), join(folder, "page.html.watch.js")];
+  const page = await browser.newPage({ viewport: { width: 400, height: 400 }, offline: true });
+  page.setDefaultTimeout(120_000);
+  try {
+    while (!existsSync(script) && watcher.exitCode === null) await page.waitForTimeout(50);
+    await page.goto(pathToFileURL(join(folder, "page.html")).href);
+    await lookAt(page, [0.7, -0.3, 0.1]);
+    write("scene.toml", WALLED.replace("goal", "gaol"));
+    await page.locator("#fault", { hasText: "gaol" }).waitFor();
+    write("scene.toml", WALLED);
+    await page.locator("#verdict", { hasText: "scene" }).waitFor();
+    assert.deepEqual(await page.evaluate(() => tampr.camera.target), [0.7, -0.3, 0.1]);
+  } finally {
+    await page.close();
+    watcher.kill("SIGINT");
+  }
+  await once(watcher, "exit");
+  assert.equal(existsSync(script), false);
+});
+
+test("every can is labelled, steps give reasons, and the keys outlive a menu", async () => {
+  const { steps } = plan(example("shelf.toml"));
+  await visit(async (page) => {
+    assert.equal(await page.locator("#steps .reason").first().textContent(), steps[0].reason);
+    await page.focus("#label-mode");
+    await page.selectOption("#label-mode", "all");
+    await page.evaluate(() => tampr.draw());
+    const [{ bodies }, shown] = [JSON.parse(await page.textContent("#replay")), await labels(page)];
+    assert.deepEqual(
+      bodies.filter((body) => body.isMovable && !shown.includes(body.name)),
+      [],
+    );
+
+    for (const key of ["ArrowRight", "ArrowRight"]) await page.keyboard.press(key);
+    await page.locator("#steps li:nth-child(3) .current").waitFor();
+    const start = await page.evaluate(() => tampr.time);
+    const after = await page.evaluate((time) => {
+      tampr.seek(time + 0.5);
+      tampr.play();
+      document.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft" }));
+      tampr.play(false);
+      return tampr.time;
+    }, start);
+    assert.ok(after > 0 && after < start, `${after}`);
+  });
+});
+
+test("a fault is shown at its own step, and wrong joints blame no body", async () => {
+  write("scene.toml", WALLED);
+  const joints = [1, 2, 3, 4, 5, 6, 7].map((number) => `joint${number}`);
+  const steps = [{ action: "snatch", attach: "can" }, { action: "rest" }];
+  write("plan.json", JSON.stringify({ status: "solved", joints, steps }));
+  run("view scene.toml plan.json --output page.html");
+  await visit(async (page) => assert.equal(await page.textContent("#steps .current"), "snatch"));
+  write("plan.json", JSON.stringify({ status: "solved", joints: ["elbow"], steps }));
+  run("view scene.toml plan.json --output page.html");
+  await visit(async (page) => assert.equal(await page.locator("#labels .blamed").count(), 0));
+});
+
+test("each arm has a timeline, on the schedule's own clock", async () => {
+  const { schedule } = plan(example("../tests/scenes/team/rovers.toml"));
+  await visit(async (page) => {
+    const ends = schedule.map(({ start, trajectory }) => start + (trajectory?.at(-1)?.time ?? 0));
+    assertNear([await page.evaluate(() => tampr.duration)], [Math.max(...ends)], 1e-4);
+    const names = await page.locator("#lanes > span").allTextContents();
+    for (const [index, name] of names.entries()) {
+      const blocks = page.locator("#lanes > div").nth(index).locator("button");
+      assert.equal(await blocks.count(), schedule.filter((step) => step.gripper === name).length);
+    }
+    assert.equal(names.length, 2);
+    assert.equal(await page.locator("#lanes .current").count(), schedule.filter((step) => step.start === 0).length);
+
+    const distance = await page.evaluate(() => tampr.camera.distance);
+    await page.locator("#steps button").first().click();
+    assert.notEqual(await page.evaluate(() => tampr.camera.distance), distance);
+    await scrubToEnd(page);
+    await page.waitForFunction(() => !document.querySelector("#goal li:not(.met)"));
   });
 });

@@ -26,6 +26,12 @@ impl Scene {
         tampr_scene::Scene::load(file).map(Self::from)
     }
 
+    /// Like [`load`](Self::load), for the viewer. A scene in which things overlap comes with its error, and must not be planned in.
+    #[doc(hidden)]
+    pub fn load_draft(file: impl AsRef<Path>) -> Result<(Self, Option<InputError>), InputError> {
+        tampr_scene::Scene::load_draft(file.as_ref()).map(|(scene, fault)| (Self::from(scene), fault))
+    }
+
     /// Reads the text of a scene file. The files that it names are looked for in `folder`.
     pub fn parse(text: &str, folder: impl AsRef<Path>) -> Result<Self, InputError> {
         tampr_scene::Scene::parse(text, folder).map(Self::from)

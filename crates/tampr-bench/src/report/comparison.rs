@@ -110,6 +110,23 @@ impl Contrast {
         [self.runs, self.only_first, self.only_second].map(|count| count.to_string()).into_iter().chain(ratios)
     }
 
+    /// Which of the two clearly solves more, is clearly faster, and has clearly cheaper plans.
+    pub(super) fn leaders(&self, confidence: f64) -> [Option<usize>; 3] {
+        let fewer = self.only_first.min(self.only_second);
+        let by_chance = 2.0 * coin_tails(self.only_first + self.only_second).nth(fewer).unwrap_or(1.0);
+        let lesser = |ratio: Option<Estimate>| {
+            let [low, high] = ratio?.interval?;
+            (low > 1.0 || high < 1.0).then_some(usize::from(high < 1.0))
+        };
+        let solver = (by_chance < 1.0 - confidence).then_some(usize::from(self.only_second > self.only_first));
+        [solver, lesser(self.time), lesser(self.cost)]
+    }
+
+    /// The ratios of time and cost, which are one where there is none.
+    pub(super) fn ratios(&self) -> [f64; 2] {
+        [self.time, self.cost].map(|ratio| ratio.map_or(1.0, |it| it.value))
+    }
+
     fn faults(&self, pairs: &[Pair], tolerance: f64) -> Vec<&'static str> {
         let has_grown =
             |ratio: Option<Estimate>| ratio.and_then(|it| it.interval).is_some_and(|[low, _]| low > 1.0 + tolerance);

@@ -41,14 +41,14 @@ impl Document {
                         @match block {
                             Block::Heading(text) => h2 { (text) },
                             Block::Text(text) => p { (text) },
-                            Block::Figure { text, svg, .. } => { p { (text) } (PreEscaped(svg)) },
-                            Block::Table(rows) => table {
+                            Block::Figure { text, svg, .. } => { p { (text) } .wide { (PreEscaped(svg)) } },
+                            Block::Table(rows) => .wide { table {
                                 @for (index, row) in rows.iter().enumerate() {
                                     tr .first[index > 0 && rows[index - 1][0] != row[0]] {
                                         @for cell in row { @if index == 0 { th { (cell) } } @else { td { (cell) } } }
                                     }
                                 }
-                            },
+                            } },
                         }
                     }
                 }

@@ -9,6 +9,7 @@ mod document;
 mod learning;
 mod statistics;
 mod summary;
+mod verdict;
 
 use std::collections::BTreeMap;
 

@@ -6,6 +6,7 @@ use super::chart::{Axis, Chart, Panel, Point, Series, Style};
 use super::comparison::{Contrast, Pair};
 use super::document::{Block, Document};
 use super::statistics::{Estimate, median};
+use super::verdict::{duel, omissions};
 use super::{by_family, figure, grouped};
 use crate::harness::{Outcome, Row};
 
@@ -34,6 +35,8 @@ pub fn summarize(rows: &[Row], note: Option<&str>) -> Document {
         let names = Vec::from_iter(builds.into_keys()).join(", ");
         blocks.push(Block::Text(format!("These results mix different builds of the planner: {names}.")));
     }
+    let duels = results.rivals().into_iter().map(|(rival, pairs)| duel([results.planners[0], rival], &pairs));
+    blocks.extend(duels.chain(omissions(rows)).map(Block::Text));
     blocks.extend(results.medians());
     blocks.extend(results.contrasts());
     blocks.extend([results.success(), results.cost(), results.scaling()].into_iter().flatten());
@@ -83,10 +86,19 @@ impl<'a> Results<'a> {
         [Block::Heading("Medians".to_owned()), Block::Text(text.to_owned()), Block::Table(table)]
     }
 
+    /// Each planner but the first, with its runs beside the first's.
+    fn rivals(&self) -> Vec<(&'a str, Vec<Pair<'a>>)> {
+        let own = self.attempts.iter().filter(|row| row.planner == self.planners[0]);
+        let own: HashMap<_, &Row> = own.map(|&row| ((&row.scene, row.seed), row)).collect();
+        let paired = |(planner, rows): (usize, Vec<&'a Row>)| {
+            let pairs = rows.into_iter().filter_map(|row| Some([*own.get(&(&row.scene, row.seed))?, row]));
+            (self.planners[planner], pairs.collect())
+        };
+        self.by_planner(&self.attempts).into_iter().skip(1).map(paired).collect()
+    }
+
     fn contrasts(&self) -> Vec<Block> {
         let [reference, _, ..] = self.planners[..] else { return Vec::new() };
-        let own = self.attempts.iter().filter(|row| row.planner == reference);
-        let own: HashMap<_, &Row> = own.map(|&row| ((&row.scene, row.seed), row)).collect();
         let header = [
             "Planner",
             "Family",
@@ -97,11 +109,9 @@ impl<'a> Results<'a> {
             "Cost ratio",
         ];
         let mut table = vec![header.map(String::from).to_vec()];
-        for (planner, rows) in self.by_planner(&self.attempts).into_iter().skip(1) {
-            let pairs: Vec<Pair> =
-                rows.iter().filter_map(|&row| Some([*own.get(&(&row.scene, row.seed))?, row])).collect();
+        for (planner, pairs) in self.rivals() {
             for (family, pairs) in by_family(&pairs, |[row, _]| row.family()) {
-                let names = [self.planners[planner], family].map(String::from);
+                let names = [planner, family].map(String::from);
                 table.push(names.into_iter().chain(Contrast::new(&pairs, 0.95).cells()).collect());
             }
         }

@@ -125,7 +125,8 @@ impl Model {
 
     /// The joints that move a link, from the root outward.
     pub fn moving_ancestors(&self, link: usize) -> Vec<usize> {
-        let mut moving: Vec<usize> = self.joints_above(link).filter(|&joint| self.joints[joint].kind != JointKind::Fixed).collect();
+        let mut moving: Vec<usize> =
+            self.joints_above(link).filter(|&joint| self.joints[joint].kind != JointKind::Fixed).collect();
         moving.reverse();
         moving
     }

@@ -61,7 +61,7 @@ fn what_cannot_be_read_faithfully_is_refused_at_its_line() {
     let robot = |inner: &str| format!("<worldbody><body><joint/>{inner}</body></worldbody>");
     for (sections, cause) in [
         (robot("<replicate count=\"2\"/>"), "not supported"),
-        (robot("<geom name=\"g\" type=\"box\"/>"), "positive `size`"),
+        (robot("<geom type=\"box\"/>"), "positive `size`"),
         (robot("<geom size=\"nan\"/>"), "must be numbers"),
         (robot("<geom class=\"none\"/>"), "none"),
         (robot("<geom type=\"mesh\" mesh=\"gone\"/>"), "no such asset"),

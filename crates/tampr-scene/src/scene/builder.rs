@@ -227,8 +227,10 @@ impl<S: From<Scene>> SceneBuilder<S> {
         scene.allow_turning();
         pieces.exempt_neighbours(&mut scene);
         scene.measured = self.measured(&scene.bodies);
-        scene.settle(&|_| true)?;
-        Ok(scene)
+        match scene.settle(&|_| true) {
+            Err(fault) if !self.measuring.is_draft || scene.overlaps().is_empty() => Err(fault),
+            _ => Ok(scene),
+        }
     }
 
     pub(super) fn rigs(&self) -> Result<(Vec<Rig>, Vec<Arm>), Fault> {

@@ -1,6 +1,7 @@
 //! A robot, its surroundings and a goal.
 
 mod builder;
+mod draft;
 mod exemption;
 mod file;
 mod floors;

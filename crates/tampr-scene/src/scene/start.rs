@@ -125,7 +125,7 @@ impl Scene {
     }
 
     /// The skin that each body needs, and the pairs of bodies that overlap.
-    fn contacts(&self, exact: &Obstacles) -> (Vec<Skin>, Vec<[usize; 2]>) {
+    pub(super) fn contacts(&self, exact: &Obstacles) -> (Vec<Skin>, Vec<[usize; 2]>) {
         let (mut skins, mut pairs) = (vec![Skin::None; self.bodies.len()], Vec::new());
         let (shapes, start, strict) = (self.start_shapes(), &self.start[..], self.obstacles_at_start(Skin::Start));
         let mut resting = self.resting_at_start(exact);

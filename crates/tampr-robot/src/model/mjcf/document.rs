@@ -31,12 +31,12 @@ impl Document {
         }
         inline(&mut root, &mut files, 0)?;
         root.children.sort_by_key(|section| section.tag != "compiler");
-        let mut classes = HashMap::new();
+        let (mut classes, mut count) = (HashMap::new(), 0);
         for default in root.children.iter().filter(|section| section.tag == "default") {
             gather_classes(default, None, &mut classes)?;
         }
         for world in root.children.iter_mut().filter(|section| section.tag == "worldbody") {
-            complete_shapes(Rc::make_mut(world), "main", &classes);
+            complete_shapes(Rc::make_mut(world), "main", &classes, &mut count)?;
         }
         let mut text = String::new();
         root.write(&mut text, &mut Vec::new());
@@ -45,7 +45,6 @@ impl Document {
             Err(error) => {
                 let place = match &error {
                     ParseError::BadAttributeValue { attr, value, .. } => find(&root, attr, value),
-                    ParseError::UnknownClass { class, .. } => find(&root, "class", class),
                     _ => None,
                 };
                 Err(place.map_or(InputError::new(error.to_string()).in_file(file), |it| it.error(error.to_string())))
@@ -121,10 +120,19 @@ fn gather_classes(default: &Node, outer: Option<&[Rc<Node>]>, classes: &mut Clas
 }
 
 /// In MuJoCo a shape inherits its position, its orientation and each number of its size separately. `mjcf-rs` takes the
-/// pose or the size from one place, so they are spelled out here.
-fn complete_shapes(node: &mut Node, class: &str, classes: &Classes) {
+/// pose or the size from one place, so they are spelled out here. Each geom also gets a number as its `user` data, by which
+/// a fault in it is traced to its line.
+fn complete_shapes(node: &mut Node, class: &str, classes: &Classes, count: &mut usize) -> Result<(), InputError> {
     let class = node.attribute("childclass").or(node.attribute("class")).unwrap_or(class).to_owned();
-    node.children.iter_mut().for_each(|child| complete_shapes(Rc::make_mut(child), &class, classes));
+    if class != "main" && !classes.contains_key(&class) {
+        return Err(node.place.error(format!("no `<default>` has the class `{class}`")));
+    }
+    node.attributes.retain(|(key, _)| key != "user");
+    if node.tag == "geom" {
+        *count += 1;
+        node.attributes.push(("user".to_owned(), count.to_string()));
+    }
+    node.children.iter_mut().try_for_each(|child| complete_shapes(Rc::make_mut(child), &class, classes, count))?;
     let is_shape = ["geom", "site"].contains(&node.tag.as_str());
     let defaults: Vec<_> =
         classes.get(&class).into_iter().flatten().filter(|it| is_shape && it.tag == node.tag).collect();
@@ -140,4 +148,5 @@ fn complete_shapes(node: &mut Node, class: &str, classes: &Classes) {
         node.attributes.retain(|(key, _)| key != "size");
         node.attributes.extend((!size.is_empty()).then(|| ("size".to_owned(), size)));
     }
+    Ok(())
 }

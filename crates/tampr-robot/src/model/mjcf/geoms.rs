@@ -52,8 +52,8 @@ impl Document {
     }
 
     fn part(&self, geom: &Geom) -> Result<Part, InputError> {
-        let place = geom.mesh.as_deref().map_or(["name", geom.name.as_deref().unwrap_or_default()], |it| ["mesh", it]);
-        let fault = |cause: String| self.error(place, cause);
+        let number = geom.user.first().map(f64::to_string).unwrap_or_default();
+        let fault = |cause: String| self.error(["user", &number], cause);
         let (mut pose, mut size) = (pose_of(&geom.pose), geom.size);
         if let Some(ends) = geom.fromto {
             let (from, to) = (Vector::from_row_slice(&ends[..3]), Vector::from_row_slice(&ends[3..]));
@@ -65,7 +65,8 @@ impl Document {
         }
         let [radius, length] = [size[0], 2.0 * size[1]];
         let shape = match (geom.type_, &geom.mesh) {
-            (GeomType::Mesh, Some(name)) => {
+            // MuJoCo may fit a primitive to the mesh, but the mesh is the true shape.
+            (_, Some(name)) => {
                 let unusable = |cause| fault(format!("the mesh `{name}` is unusable: {cause}"));
                 Shape::Mesh(Arc::new(self.mesh(name).map_err(unusable)?))
             }
@@ -74,10 +75,8 @@ impl Document {
                 pose *= Pose::translation(0.0, 0.0, -PLANE_THICKNESS / 2.0);
                 Shape::Box([x, y, PLANE_THICKNESS])
             }
-            (GeomType::Hfield | GeomType::Sdf, _) | (_, Some(_)) => {
-                return Err(fault(
-                    "a height field, a distance field or a shape fitted to a mesh is not supported".into(),
-                ));
+            (GeomType::Hfield | GeomType::Sdf, _) => {
+                return Err(fault("a height field or a distance field is not supported".into()));
             }
             _ if radius <= 0.0 || size.iter().any(|&it| it < 0.0) || geom.type_ == GeomType::Mesh => {
                 return Err(fault("a geom needs a positive `size`, or a `mesh`".to_owned()));

@@ -17,6 +17,9 @@ use crate::{InputError, read_text};
 use document::Document;
 use geoms::collides;
 
+/// How far a slide with no `range` may go either way, in metres.
+const UNLIMITED_SLIDE: f64 = 10.0;
+
 /// What an MJCF file has besides its robot.
 #[derive(Clone, Debug, Default)]
 pub struct Surroundings {
@@ -176,15 +179,21 @@ impl<'a> Tree<'a> {
                 Some(&(_, link)) => (link, pose_of(&entry.body.pose)),
                 None => (0, frame.inv_mul(&document.pose(index))),
             };
-            // A body may have several joints, anywhere in it, so each gets a link of its own.
+            // A body may have several joints, anywhere in it. Each gets a link of its own, unless the body's can serve.
+            let mut own = None;
             for (number, given) in entry.body.joints.iter().enumerate() {
                 let joint_name = given.name.clone().unwrap_or_else(|| format!("{name}_joint{number}"));
                 let (pivot, link) = (Pose::from(Vector::from(given.pos)), Link::bare(format!("{name} ({joint_name})")));
                 let joint = tree.joint(given, Joint::fixed(joint_name, parent, origin * pivot))?;
-                (parent, origin) = (tree.add(joint, given.ref_, link)?, pivot.inverse());
+                if number + 1 == entry.body.joints.len() && given.pos == [0.0; 3] {
+                    own = Some((joint, given.ref_));
+                } else {
+                    (parent, origin) = (tree.add(joint, given.ref_, link)?, pivot.inverse());
+                }
             }
-            let mount = Joint::fixed(format!("{name} (mount)"), parent, origin);
-            let link = tree.add(mount, 0.0, document.link(name, &entry.body)?)?;
+            let (mount, reference) =
+                own.unwrap_or_else(|| (Joint::fixed(format!("{name} (mount)"), parent, origin), 0.0));
+            let link = tree.add(mount, reference, document.link(name, &entry.body)?)?;
             tree.links.push((index, link));
         }
         // A site is a frame that a gripper or a camera may name.
@@ -218,14 +227,13 @@ impl<'a> Tree<'a> {
 
     fn joint(&self, given: &mjcf_rs::body::Joint, fixed: Joint) -> Result<Joint, InputError> {
         let fault = |cause: &str| self.document.error(["name", &fixed.name], format!("`{}` {cause}", fixed.name));
-        let axis = Vector::from(given.axis).try_normalize(1e-9).ok_or_else(|| fault("has an axis of zero"))?;
-        // The file describes the joint at `ref`, and a model describes it at zero.
-        let (kind, back) = match given.type_ {
-            JointType::Hinge => (JointKind::Revolute, Pose::rotation(-axis * given.ref_)),
-            JointType::Slide => (JointKind::Prismatic, Pose::from(-axis * given.ref_)),
+        let kind = match given.type_ {
+            JointType::Hinge => JointKind::Revolute,
+            JointType::Slide => JointKind::Prismatic,
             JointType::Ball => return Ok(Joint { unsupported_type: Some("ball"), ..fixed }),
             JointType::Free => return Ok(Joint { unsupported_type: Some("floating"), ..fixed }),
         };
+        let axis = Vector::from(given.axis).try_normalize(1e-9).ok_or_else(|| fault("has an axis of zero"))?;
         let mjcf = &self.document.mjcf;
         let endless = if kind == JointKind::Revolute { f64::INFINITY } else { UNLIMITED_SLIDE };
         let range = given.range.filter(|&range| range != [0.0; 2] && given.limited.resolve(true, true));
@@ -239,7 +247,9 @@ impl<'a> Tree<'a> {
         };
         let actuators = mjcf.actuators.iter().filter(|it| it.joint.is_some() && it.joint == given.name);
         let effort = actuators.map(effort).sum::<Option<f64>>().filter(|&it| it > 0.0);
-        let origin = fixed.origin * back;
+        // The file describes the joint at `ref`, and a model describes it at zero.
+        let back = -axis * given.ref_;
+        let origin = fixed.origin * if kind == JointKind::Revolute { Pose::rotation(back) } else { Pose::from(back) };
         Ok(Joint { kind, origin, axis, limits, hard_limits: limits, urdf_limits: limits, effort, ..fixed })
     }
 
@@ -284,6 +294,3 @@ impl<'a> Tree<'a> {
         self.document.mjcf.keyframes.iter().enumerate().map(state).collect()
     }
 }
-
-/// How far a slide with no `range` may go either way, in metres.
-const UNLIMITED_SLIDE: f64 = 10.0;

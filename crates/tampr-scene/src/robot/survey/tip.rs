@@ -1,5 +1,6 @@
 //! The tool of an arm with no jaws that move: a rigid fork if it has one, and otherwise a contact at its tip.
 
+use tampr_robot::JointKind;
 use tampr_robot::math::Vector;
 
 use super::{Hand, Snapshot, Survey, axes, cast, middle, round, span, tips};
@@ -20,11 +21,12 @@ impl Survey<'_> {
             let (links, snapshot) = (self.beyond(&chain[..length]), self.snapshot(chain[length - 1] + 1, &[]));
             let knuckle = snapshot.poses[chain[length] + 1].translation.vector;
             let forks = links.iter().any(|&link| self.chains[link].get(length).is_some_and(|&it| it != chain[length]));
-            // A joint that leaves its link reaching well past all that it moves is not a wrist.
-            let moved = snapshot.points(&self.beyond(&chain[..=length]));
-            let is_passed = !moved.is_empty() && {
-                let (outward, palm) = (middle(&moved).normalize(), snapshot.points(&self.palm(&chain[..length])));
-                span(&palm, outward)[1] > span(&moved, outward)[1] + OVERHANG
+            // A hinge part of the way along a link, which reaches well past all that the hinge moves, is not a wrist.
+            let is_hinge = self.model.joints()[chain[length]].kind == JointKind::Revolute && knuckle.norm() > OVERHANG;
+            let is_passed = is_hinge && {
+                let reach = |links: &[usize]| span(&snapshot.points(links), knuckle.normalize())[1];
+                let moved = reach(&self.beyond(&chain[..=length]));
+                moved.is_finite() && reach(&self.palm(&chain[..length])) > moved + OVERHANG
             };
             (forks || is_passed) && snapshot.points(&links).iter().all(|it| (it - knuckle).norm() < HAND_SIZE)
         };

@@ -45,6 +45,10 @@ impl Scene {
 
     /// Reads the text of a scene file. Paths in it are relative to `folder`.
     pub fn parse(text: &str, folder: impl AsRef<Path>) -> Result<Self, InputError> {
+        Self::parse_as(text, folder.as_ref(), false)
+    }
+
+    pub(super) fn parse_as(text: &str, folder: &Path, is_draft: bool) -> Result<Self, InputError> {
         let locate = |fault: Fault| locate::fault(text, fault);
         let document = toml::de::DeTable::parse(text).map_err(|error| locate::syntax(text, &error))?;
         // The version comes first, so that a newer file is not blamed for its new keys.
@@ -56,7 +60,7 @@ impl Scene {
         let file =
             SceneFile::deserialize(toml::Deserializer::from(document)).map_err(|error| locate::syntax(text, &error))?;
 
-        let mut files = Files::new(folder.as_ref());
+        let mut files = Files::new(folder);
         let mut robots = Vec::new();
         for (index, table) in file.robot.into_iter().enumerate() {
             let robot = table.robot(&mut files, &|fault| locate(fault.under(index).under("robot")))?;
@@ -67,6 +71,7 @@ impl Scene {
         let first = robots.next().ok_or_else(|| locate(Fault::new("the scene has no robot").under("robot")))?;
         let mut builder =
             robots.fold(Self::builder(first), SceneBuilder::robot).goal(file.goal).tolerance(file.tolerance);
+        builder.measuring.is_draft = is_draft;
         if let Some(distance) = file.clearance {
             builder = builder.clearance(distance);
         }

@@ -38,6 +38,8 @@ pub(super) struct Measuring {
     /// Each entry whose pose is relative, and what to.
     relations: Vec<(String, String)>,
     tolerance: Tolerance,
+    /// Whether the scene is only to be shown, so that overlaps do not stop it from being built.
+    pub(super) is_draft: bool,
     /// Those of the robot's joints.
     adjustments: Vec<Adjustment>,
 }
