@@ -62,14 +62,14 @@ export class Timeline {
 
   /** Points around the places that the robots drive through. @returns {Vector[]} */
   roamed() {
-    const { bases } = this.#replay;
+    const { bases, tools } = this.#replay;
     const times = Array.from(
       { length: bases.length > 0 ? ROAM_SAMPLES : 0 },
       (_, at) => (this.duration * (at + 1)) / ROAM_SAMPLES,
     );
     const places = times
       .map((time) => this.#linksAt(this.#channelsAt(time)))
-      .flatMap((links) => bases.map((base) => links[base]));
+      .flatMap((links) => [...bases, ...tools.map((tool) => tool.link)].map((link) => links[link]));
     return places.flatMap((place) => [-1, 1].map((side) => add(place, BASE_ROOM, side)));
   }
 
