@@ -4,7 +4,7 @@ use tampr_collision::Placed;
 use tampr_robot::Mounting;
 use tampr_robot::math::{Pose, Vector};
 
-use crate::setting::{Layout, Setting};
+use crate::setting::{Layout, Setting, Situation};
 
 /// A camera, ready for use.
 #[derive(Clone, Copy, Debug)]
@@ -45,8 +45,16 @@ impl Eye {
 
 impl View {
     pub(crate) fn new(setting: &Setting, eyes: &[Eye], config: &[f64], held: Option<(usize, Pose)>) -> Self {
-        let eyes = eyes.iter().map(|eye| (*eye, setting.kinematics().pose(config, &eye.mounting))).collect();
-        Self { eyes, robot: setting.robot_shapes(config, held) }
+        Self::past(setting.robot_shapes(config, held), setting, eyes, config)
+    }
+
+    /// The view in a situation, with any number of arms.
+    pub(crate) fn of(setting: &Setting, eyes: &[Eye], situation: &Situation) -> Self {
+        Self::past(setting.robot_in(situation), setting, eyes, &situation.exit[0])
+    }
+
+    fn past(robot: Vec<Placed>, setting: &Setting, eyes: &[Eye], config: &[f64]) -> Self {
+        Self { eyes: eyes.iter().map(|eye| (*eye, setting.kinematics().pose(config, &eye.mounting))).collect(), robot }
     }
 
     /// What a fixed camera has in view once the robot is out of its way.

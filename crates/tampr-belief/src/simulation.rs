@@ -11,7 +11,7 @@ use tampr_scene::Scene;
 use tampr_search::Rng;
 
 use crate::belief::no_room;
-use crate::setting::{Layout, Setting, Situation};
+use crate::setting::{Layout, Setting, Situation, in_words};
 use crate::sight::{Eye, View};
 use crate::{Chronicle, Detection, Ending, Episode, Observation, World, WorldError};
 
@@ -34,6 +34,8 @@ pub struct Simulation {
     truth: Situation,
     /// The truth at the start and after each step.
     history: Vec<Situation>,
+    /// The gripper that took the last step.
+    gripper: usize,
     mishap: Option<Mishap>,
 }
 
@@ -47,8 +49,7 @@ impl Simulation {
     pub fn new(scene: &Scene, seed: u64) -> Result<Self, InputError> {
         let (setting, mut rng) = (Setting::new(scene), Rng::seed_from_u64(seed ^ STREAM));
         let mut truth = setting.start();
-        let (mut layout, robot) =
-            (Layout::new(&setting, &truth, &[]), setting.robot_shapes(&truth.exit[0], truth.held));
+        let (mut layout, robot) = (Layout::new(&setting, &truth, &[]), setting.robot_in(&truth));
         for body in 0..truth.poses.len() {
             let places = setting.places(body);
             let Ok(&(place, _)) = places.choose_weighted(&mut rng, |(_, odds)| *odds) else { continue };
@@ -58,7 +59,15 @@ impl Simulation {
             layout.put(body, &pose);
             truth.poses[body] = Some(pose);
         }
-        Ok(Self { eyes: Eye::all(&setting), setting, rng, history: vec![truth.clone()], truth, mishap: None })
+        Ok(Self {
+            eyes: Eye::all(&setting),
+            setting,
+            rng,
+            history: vec![truth.clone()],
+            truth,
+            gripper: 0,
+            mishap: None,
+        })
     }
 
     /// Whether the goal truly holds, and nothing has collided.
@@ -77,9 +86,8 @@ impl Simulation {
 
     /// Where a movable body truly is.
     pub fn pose(&self, body: &str) -> Result<Pose, InputError> {
-        let in_hand = self.truth.held.map(|(_, grasp)| self.setting.tool_pose(&self.truth.exit[0]) * grasp);
-        Ok(Pose::from(self.setting.origin())
-            * self.truth.poses[self.setting.body_named(body)?].or(in_hand).unwrap_or_default())
+        let pose = self.setting.whereabouts(&self.truth, self.setting.body_named(body)?);
+        Ok(Pose::from(self.setting.origin()) * pose.unwrap_or_default())
     }
 
     /// What a replay of an episode in this world shows, with the bodies where they truly were.
@@ -88,6 +96,26 @@ impl Simulation {
     }
 
     fn take(&mut self, step: &Step) -> Result<(), WorldError> {
+        if self.setting.is_team() {
+            self.take_in_team(step)?
+        } else {
+            self.take_alone(step)?
+        }
+        if step.path.len() > 1 && self.rng.random_bool(self.setting.scene().uncertainty.move_rate) {
+            self.disturb();
+        }
+        Ok(())
+    }
+
+    fn take_in_team(&mut self, step: &Step) -> Result<(), Mishap> {
+        let slips = step.attach.is_some() && self.rng.random_bool(self.setting.scene().uncertainty.grasp_failure_rate);
+        let outcome = self.setting.outcome(&self.truth, step, slips);
+        self.truth = outcome.map_err(|violation| self.mishap.insert(Mishap(in_words(&violation))).clone())?;
+        self.gripper = self.setting.gripper_of(step);
+        Ok(())
+    }
+
+    fn take_alone(&mut self, step: &Step) -> Result<(), WorldError> {
         let (setting, truth, model) = (&self.setting, &mut self.truth, &self.setting.scene().uncertainty);
         let end = step.path.last().map_or(Ok(truth.exit[0].clone()), |end| setting.inward(end))?;
         let is_jointed = |name: &&String| setting.scene().joints.iter().any(|joint| setting.name(joint.body) == *name);
@@ -112,9 +140,6 @@ impl Simulation {
         if let Some((body, grasp)) = truth.held.take_if(|_| step.release.is_some()) {
             truth.poses[body] = Some(setting.settle(truth, body, &(tool * grasp), FALL));
         }
-        if step.path.len() > 1 && self.rng.random_bool(model.move_rate) {
-            self.disturb();
-        }
         Ok(())
     }
 
@@ -123,7 +148,7 @@ impl Simulation {
         let (setting, truth, rng) = (&self.setting, &self.truth, &mut self.rng);
         let (body, pose) =
             truth.poses.iter().enumerate().filter_map(|(body, pose)| Some((body, (*pose)?))).choose(rng)?;
-        let (support, robot) = (setting.support(truth, body, &pose)?, setting.robot_shapes(&truth.exit[0], truth.held));
+        let (support, robot) = (setting.support(truth, body, &pose)?, setting.robot_in(truth));
         self.truth = (0..MOVING_TRIES).find_map(|_| {
             let [x, y]: [f64; 2] = rng.sample(UnitDisc);
             let slid = Pose::from(Vector::new(x, y, 0.0) * setting.scene().uncertainty.move_distance) * pose;
@@ -139,8 +164,7 @@ impl Simulation {
 impl World for Simulation {
     fn observe(&mut self) -> Result<Observation, WorldError> {
         let (setting, truth, model) = (&self.setting, &self.truth, &self.setting.scene().uncertainty);
-        let (layout, view) =
-            (Layout::new(setting, truth, &[]), View::new(setting, &self.eyes, &truth.exit[0], truth.held));
+        let (layout, view) = (Layout::new(setting, truth, &[]), View::of(setting, &self.eyes, truth));
         let detections = truth.poses.iter().enumerate().filter_map(|(body, pose)| {
             let pose = pose.filter(|pose| view.sees(&layout, body, setting.centre(body, pose)))?;
             let [x, y, z, yaw]: [f64; 4] = [(); 4].map(|()| self.rng.sample(StandardNormal));
@@ -153,7 +177,9 @@ impl World for Simulation {
         Ok(Observation {
             detections: detections.collect(),
             config: setting.outward(&truth.exit[0]),
-            is_holding: truth.held.is_some() || truth.handled.is_some(),
+            is_holding: truth.held.is_some()
+                || truth.handled.is_some()
+                || truth.grippers.get(self.gripper).is_some_and(|it| it.attached.is_some()),
         })
     }
 

@@ -22,7 +22,7 @@ pub type WorldError = Box<dyn std::error::Error + Send + Sync>;
 pub struct Observation {
     /// The value of each of the scene's planned joints.
     pub config: Vec<f64>,
-    /// Whether there is something in the gripper.
+    /// Whether there is something in the gripper. With several arms, that is the gripper that took the last step.
     pub is_holding: bool,
     /// The movable bodies that the cameras found. One that is in sight but left out counts as missed.
     pub detections: Vec<Detection>,

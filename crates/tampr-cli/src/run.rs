@@ -71,8 +71,10 @@ fn listing(episode: &Episode) -> String {
         |title: String, news: &[News]| format!("{}\n", format!("{title:32} {}", News::in_words(news)).trim_end());
     let first =
         Some(&episode.first_news).filter(|news| !news.is_empty()).map(|news| line("     at the start".into(), news));
-    let turns =
-        (1..).zip(&episode.turns).map(|(number, turn)| line(format!("{number:3}. {}", turn.step.action), &turn.news));
+    let turns = (1..).zip(&episode.turns).map(|(number, turn)| {
+        let arm = turn.step.gripper.as_ref().map_or(String::new(), |arm| format!("{arm}: "));
+        line(format!("{number:3}. {arm}{}", turn.step.action), &turn.news)
+    });
     let (steps, afresh) = (episode.turns.len(), episode.turns.iter().filter(|turn| !turn.keeps_to_plan).count());
     format!(
         "{}Steps: {steps}. Plans made afresh: {afresh}. Planning and proving: {:.1} ms",

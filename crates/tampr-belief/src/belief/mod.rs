@@ -69,10 +69,8 @@ impl Belief {
     /// The scene's prior. It reads nothing of a hidden body's pose but its way up.
     pub(crate) fn new(setting: &Setting) -> Result<Self, InputError> {
         let (situation, model) = (setting.start(), &setting.scene().uncertainty);
-        let (layout, robot) =
-            (Layout::new(setting, &situation, &[]), setting.robot_shapes(&situation.exit[0], situation.held));
+        let (layout, robot) = (Layout::new(setting, &situation, &[]), setting.robot_in(&situation));
         let room = Room { setting, situation: &situation, layout: &layout, robot: &robot };
-        let in_hand = situation.held.map(|(_, grasp)| setting.tool_pose(&situation.exit[0]) * grasp);
         let estimate = |body: usize| {
             let places = setting.places(body);
             let on = |&(support, odds): &(Support, f64)| {
@@ -81,7 +79,7 @@ impl Belief {
             };
             let particles = places.iter().map(on).collect::<Result<Vec<_>, _>>()?.concat();
             Ok(if places.is_empty() {
-                Estimate::Located(Fix::at(situation.poses[body].or(in_hand).unwrap_or_default()))
+                Estimate::Located(Fix::at(setting.whereabouts(&situation, body).unwrap_or_default()))
             } else {
                 Estimate::Hidden(Particles::new(particles))
             })
@@ -118,10 +116,9 @@ impl Belief {
 
     pub(crate) fn guesses(&self, setting: &Setting, body: usize) -> Vec<Guess> {
         let guess = |pose: Pose, weight: f64| Guess { pose: Pose::from(setting.origin()) * pose, weight };
-        let in_hand = self.situation.held.map(|(_, grasp)| setting.tool_pose(&self.situation.exit[0]) * grasp);
         match &self.bodies[body] {
             Estimate::Located(fix) => {
-                self.situation.poses[body].or(in_hand).map(|it| guess(it, 1.0 - fix.doubt)).into_iter().collect()
+                setting.whereabouts(&self.situation, body).map(|it| guess(it, 1.0 - fix.doubt)).into_iter().collect()
             }
             Estimate::Hidden(particles) => particles.all.iter().map(|it| guess(it.pose, it.weight)).collect(),
         }
@@ -145,8 +142,7 @@ impl Belief {
     fn scatter(&mut self, setting: &Setting, body: usize, last: Option<Pose>) {
         self.situation.poses[body] = None;
         let (situation, model) = (&self.situation, &setting.scene().uncertainty);
-        let (layout, robot) =
-            (Layout::new(setting, situation, &[]), setting.robot_shapes(&situation.exit[0], situation.held));
+        let (layout, robot) = (Layout::new(setting, situation, &[]), setting.robot_in(situation));
         let room = Room { setting, situation, layout: &layout, robot: &robot };
         let particles = match last {
             Some(last) => room.around(body, &last, STRAYING * model.move_distance, model.particles, 1.0),

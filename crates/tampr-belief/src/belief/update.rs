@@ -71,9 +71,9 @@ impl Belief {
     }
 
     /// While the robot moved, so may one of the bodies at rest.
-    fn age(&mut self, setting: &Setting) {
-        let (model, resting) =
-            (&setting.scene().uncertainty, self.bodies.len() - usize::from(self.situation.held.is_some()));
+    pub(crate) fn age(&mut self, setting: &Setting) {
+        let resting = (0..self.bodies.len()).filter(|&body| self.situation.grip_on(body).is_none()).count();
+        let model = &setting.scene().uncertainty;
         let chance = model.move_rate / resting as f64;
         for (estimate, pose) in self.bodies.iter_mut().zip(&self.situation.poses) {
             match estimate {

@@ -1,6 +1,6 @@
 //! What a step meets when it is taken: bodies on its way, and the one between its fingers.
 
-use tampr_plan::{PlanChecker, Step, StepReader, WorldState};
+use tampr_plan::{PlanChecker, Step, StepReader, Violation, WorldState};
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::{Grip, Scene};
 
@@ -11,6 +11,11 @@ const GIVE: f64 = 0.01;
 const CONTACT_GAP: f64 = 0.001;
 const BISECTIONS: usize = 24;
 
+/// The fault of a step that was checked alone, so that it has no number.
+pub(crate) fn in_words(Violation { message, .. }: &Violation) -> String {
+    message.strip_prefix("step 1 ").unwrap_or(message).to_owned()
+}
+
 impl Setting {
     /// The first of the format's rules that a step breaks, by its motion, its action or its fingers' travel. Like the
     /// checker of plans, it tests the whole of each on the exact shapes. Grasping and releasing are not judged.
@@ -18,8 +23,7 @@ impl Setting {
         let scene = Scene { clearance: None, ..self.started_in(situation, fog) };
         let fault = |state: WorldState, part: &Step| {
             let reader = StepReader::new(&scene, &scene.joints(), std::slice::from_ref(part)).ok()?;
-            let message = PlanChecker::new(&scene, state, reader, &|_| Ok(())).take(part).err()?.message;
-            Some(message.strip_prefix("step 1 ").unwrap_or(&message).to_owned())
+            Some(in_words(&PlanChecker::new(&scene, state, reader, &|_| Ok(())).take(part).err()?))
         };
         let mut motion = Step::new(&step.action, step.kind);
         (motion.path, motion.trajectory, motion.push) = (step.path.clone(), step.trajectory.clone(), step.push.clone());

@@ -8,6 +8,7 @@ mod layout;
 mod resting;
 mod retreat;
 mod sketcher;
+mod team;
 
 use tampr_collision::{BodySet, Form, Placed};
 use tampr_motion::Path;
@@ -17,9 +18,11 @@ use tampr_robot::{Config, InputError, Kinematics, Mounting};
 use tampr_scene::geometry::{RigidBody, Skin};
 use tampr_scene::{Atom, Camera, Scene, unknown};
 
+pub(crate) use contact::in_words;
 pub use layout::Layout;
 pub use resting::Support;
 pub use sketcher::{Allowances, Intent, ProvedStep, Purpose, Sketcher};
+pub(crate) use team::without_grasp;
 
 /// A body that is nowhere is kept this far up, where nothing meets it and no atom about it holds.
 const NOWHERE: f64 = 500.0;
@@ -44,6 +47,8 @@ pub struct Situation {
     pub handled: Option<Attachment>,
     /// The value of the fingers' joint while they are open. They go back to it if they close on nothing.
     pub opening: f64,
+    /// With several arms, what each gripper is doing. The three fields above then say nothing.
+    pub grippers: Vec<GripperState>,
     /// The value of each jointed body's joint.
     pub joints: Vec<f64>,
     /// The robot's configuration, and then a way out of the tight place that it may be in.
@@ -58,7 +63,14 @@ pub type Fog = [(usize, Pose)];
 impl Situation {
     /// Whether a body is at rest in a known place, or held.
     pub fn knows(&self, body: usize) -> bool {
-        self.poses[body].is_some() || self.held.is_some_and(|(held, _)| held == body)
+        self.poses[body].is_some() || self.grip_on(body).is_some()
+    }
+
+    /// The first gripper that holds a movable body, and the body's pose in its tool's frame.
+    pub(crate) fn grip_on(&self, body: usize) -> Option<(usize, Pose)> {
+        let own = self.grippers.iter().map(|gripper| gripper.attached.map(|it| (it.body, it.grasp)));
+        let mut held = own.chain([self.held]).enumerate();
+        held.find_map(|(gripper, held)| Some((gripper, held.filter(|it| it.0 == body)?.1)))
     }
 }
 
@@ -87,12 +99,16 @@ impl Setting {
     /// The scene's start, with its hidden bodies nowhere.
     pub fn start(&self) -> Situation {
         let (scene, start) = (&self.scene, WorldState::start(&self.scene));
+        if self.is_team() {
+            return self.team_situation(&start);
+        }
         let is_known = |body: usize| !start.is_held(body) && !scene.uncertainty.hidden.contains_key(self.name(body));
         Situation {
             poses: (0..scene.movable_count).map(|body| is_known(body).then_some(start.poses[body])).collect(),
             held: scene.held,
             handled: None,
             opening: scene.rig().finger_start(),
+            grippers: Vec::new(),
             joints: start.joints.to_vec(),
             exit: vec![start.config],
             facts: start.facts,
@@ -143,6 +159,12 @@ impl Setting {
     /// Where the tool is.
     pub fn tool_pose(&self, config: &[f64]) -> Pose {
         self.scene.rig().tool_pose(config)
+    }
+
+    /// Where a movable body is, if it is at rest in a known place or held.
+    pub fn whereabouts(&self, situation: &Situation, body: usize) -> Option<Pose> {
+        let in_hand = |(gripper, grasp): (usize, Pose)| self.scene.rigs[gripper].tool_pose(&situation.exit[0]) * grasp;
+        situation.poses[body].or_else(|| situation.grip_on(body).map(in_hand))
     }
 
     /// The shapes of the robot in a configuration, and of what it holds.
@@ -203,14 +225,13 @@ impl Setting {
         let (scene, rig, config) = (&self.scene, self.scene.rig(), situation.exit[0].clone());
         let attached = situation.held.map(|(body, grasp)| Attachment { body, grasp }).or(situation.handled);
         let closed = attached.and_then(|it| rig.closed_on(&scene.bodies[it.body], &it.grasp, situation.opening));
-        let mut poses = Vec::from_iter((0..situation.poses.len()).map(|body| self.pose_in(situation, body)));
+        let pose = |body: usize| self.whereabouts(situation, body).unwrap_or_else(|| self.pose_in(situation, body));
+        let mut poses = Vec::from_iter((0..situation.poses.len()).map(pose));
         poses.extend(self.jointed_poses(situation));
-        if let Some((body, grasp)) = situation.held {
-            poses[body] = rig.tool_pose(&config) * grasp;
-        }
+        let only = [GripperState { fingers: closed.unwrap_or(situation.opening), attached }];
         let mut state = WorldState {
             config,
-            grippers: [GripperState { fingers: closed.unwrap_or(situation.opening), attached }].into(),
+            grippers: if self.is_team() { situation.grippers[..].into() } else { only.into() },
             joints: situation.joints[..].into(),
             poses,
             supports: Vec::new(),
@@ -236,9 +257,9 @@ impl Setting {
     /// A pose for any movable body. One that is held keeps its first, which says which way up it belongs.
     fn pose_in(&self, situation: &Situation, body: usize) -> Pose {
         let first = || self.scene.bodies[body].pose;
-        situation.poses[body].unwrap_or_else(|| match situation.held {
-            Some((held, _)) if held == body => first(),
-            _ => Pose::from_parts([0.0, 0.0, NOWHERE + body as f64].into(), first().rotation),
+        situation.poses[body].unwrap_or_else(|| match situation.grip_on(body) {
+            Some(_) => first(),
+            None => Pose::from_parts([0.0, 0.0, NOWHERE + body as f64].into(), first().rotation),
         })
     }
 

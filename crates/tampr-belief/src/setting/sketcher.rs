@@ -241,6 +241,7 @@ impl Setting {
             held: end.held(),
             handled: None,
             opening: if end.held().is_none() { end.grippers[0].fingers } else { before.opening },
+            grippers: Vec::new(),
             joints: end.joints.to_vec(),
             exit: end.retreat.clone(),
             facts: end.facts.clone(),

@@ -6,6 +6,7 @@ mod rays;
 mod risks;
 mod senses;
 mod simulation;
+mod teams;
 
 use std::time::Duration;
 

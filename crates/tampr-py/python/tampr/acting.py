@@ -31,7 +31,10 @@ class World(Protocol):
 
 
 class Observation(NamedTuple):
-    """The planned joints, whether the gripper has something, and the 4 by 4 pose of each body that was detected."""
+    """The planned joints, whether the gripper has something, and the 4 by 4 pose of each body that was detected.
+
+    With several arms, `is_holding` is about the gripper that took the last step.
+    """
 
     config: Numbers
     is_holding: bool

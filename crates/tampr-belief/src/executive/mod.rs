@@ -1,5 +1,7 @@
 //! Decides what to do next, from observations alone.
 
+mod team;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -49,6 +51,8 @@ pub struct Executive {
     pub(crate) under_way: Option<Next>,
     /// The step that moves what the last step took hold of, or came up to: a door, a drawer, or a body to push.
     sequel: Option<ProvedStep>,
+    /// What takes the place of those three with several arms.
+    agenda: team::Agenda,
     steps: usize,
     /// How many observations in a row have asked for another. It is none until the first.
     repeats: Option<usize>,
@@ -108,6 +112,12 @@ pub enum Ending {
     WorldFailed(WorldError),
 }
 
+fn cause(message: String) -> Cause {
+    let mut cause = Cause::default();
+    cause.message = message;
+    cause
+}
+
 impl Executive {
     /// The time that a new executive allows for each decision.
     pub const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(10);
@@ -116,6 +126,9 @@ impl Executive {
 
     /// An executive with seed 0, which believes what the scene's [`Uncertainty`](tampr_scene::Uncertainty) says.
     pub fn new(scene: &Scene) -> Result<Self, InputError> {
+        if !scene.arms.is_empty() {
+            team::check(&scene.uncertainty)?;
+        }
         if let Some(body) = scene.uncertainty.hidden.keys().next().filter(|_| scene.uncertainty.cameras.is_empty()) {
             return Err(InputError::new(format!(
                 "`{body}` is hidden, but `[uncertainty]` has no `camera` to find it with"
@@ -150,6 +163,7 @@ impl Executive {
             skeleton: None,
             under_way: None,
             sequel: None,
+            agenda: team::Agenda::default(),
             steps: 0,
             repeats: None,
             since_step: SinceStep::default(),
@@ -186,6 +200,7 @@ impl Executive {
     /// Drops the skeleton of the last plan, so that the next decision plans afresh.
     pub fn forget_plan(&mut self) {
         self.skeleton = None;
+        self.agenda.forget();
     }
 
     /// The poses that a movable body may have: one if it has been found, and its particles if not.
@@ -207,6 +222,9 @@ impl Executive {
             Ok((setting.body_named(&detection.body)?, Pose::from(-setting.origin()) * detection.pose))
         });
         let detections: Vec<(usize, Pose)> = detections.collect::<Result<_, _>>()?;
+        if setting.is_team() {
+            return self.observe_team((config, observation.is_holding), detections);
+        }
         let is_grasping = self.under_way.as_ref().is_some_and(|next| next.motion.step.attach.is_some());
         if observation.is_holding && self.belief.situation.held.is_none() && self.sequel.is_none() && !is_grasping {
             return Err(InputError::new("the gripper is said to hold something, but it has taken nothing"));
@@ -247,11 +265,15 @@ impl Executive {
         let is_waiting = self.since_step.observations < self.since_step.wanted_observations;
         if is_waiting
             || self.under_way.is_some()
+            || self.agenda.under_way.is_some()
             || self.repeats.is_none_or(|repeats| (1..=MAX_REPEATS).contains(&repeats))
         {
             return Decision::Observe;
         }
         self.repeats = Some(0);
+        if self.setting.is_team() {
+            return self.decide_for_team(began);
+        }
         if let Some((motion, skeleton)) =
             self.sequel.take().map(|motion| (motion, self.skeleton.take().unwrap_or_default()))
         {
@@ -330,11 +352,11 @@ impl Executive {
     /// which has only the scene's word to go by.
     fn refusal(&self, choice: &Choice) -> Option<Ending> {
         let hazard = choice.risk.hazards.first().filter(|hazard| hazard.chance > REFUSED)?;
-        let (mut cause, body) = (Cause::default(), self.setting.name(hazard.body));
-        cause.message = format!(
+        let body = self.setting.name(hazard.body);
+        let mut cause = cause(format!(
             "{} is too likely to collide, since no camera can tell precisely enough where `{body}` is",
             choice.next.motion.step.action
-        );
+        ));
         cause.bodies.push(body.to_owned());
         (self.looks && !self.eyes.is_empty()).then(|| Ending::NoPlan(vec![cause]))
     }
