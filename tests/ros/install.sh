@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes a Python environment with rclpy and the interfaces that `robot.py` serves, in the folder given.
+# Makes a Python environment with rclpy and the interfaces that the tests serve, in the folder given.
 # The wheels are unofficial, and restart every interpreter that sees them, so they get an environment of their own.
 # It also sees the packages of the Python that is given second, which must have tampr and MuJoCo.
 set -euo pipefail

@@ -12,6 +12,7 @@ mod options;
 mod pddl;
 mod plan;
 mod robot;
+mod ros;
 mod run;
 mod view;
 
@@ -48,6 +49,8 @@ enum Command {
     View(view::Arguments),
     /// Write a plan as CSV, as goals for ROS 2 controllers or for Foxglove, or a scene for MuJoCo
     Export(export::Arguments),
+    /// Plan from a ROS 2 robot's joint states, and run the plan through its controllers
+    Ros(ros::Arguments),
     /// Show what a URDF holds, and a [robot] table to paste into a scene
     Robot(robot::Arguments),
     /// Make a random scene of any size, or a suite of them
@@ -90,6 +93,7 @@ pub fn run_hosted(line: impl IntoIterator<Item = OsString>, launcher: &[OsString
         Command::Adjust(arguments) => adjust::run(&arguments),
         Command::View(arguments) => view::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
+        Command::Ros(arguments) => ros::run(&arguments),
         Command::Robot(arguments) => robot::run(&arguments),
         Command::Generate(arguments) => generate::run(&arguments),
         Command::Learn(command) => learn::run(&command),

@@ -153,7 +153,7 @@ fn listing(steps: &[Step]) -> String {
     steps.iter().enumerate().map(line).collect()
 }
 
-fn summary(plan: &Plan) -> String {
+pub(crate) fn summary(plan: &Plan) -> String {
     let (steps, milliseconds, duration) = (listing(&plan.steps), 1e3 * plan.stats.seconds, plan.duration());
     let count = plan.steps.len();
     let what = match count {

@@ -7,7 +7,7 @@ use tampr_scene::ExemptionKind;
 
 use crate::convert::{Numbers, Rigid};
 use crate::error::{argument, input};
-use crate::planning::Step;
+use crate::planning::{Plan, Step};
 use crate::scene::Scene;
 
 /// A simulated body counts as on its way into a fixture within this many times the checker's tolerance.
@@ -113,11 +113,21 @@ impl Referee {
         (is_entering, is_entering && scene.fixture_at(&pose).is_some())
     }
 
-    /// The JSON of `Plan.to_ros` for these steps.
-    fn program(&self, joints: Vec<String>, steps: Vec<PyRef<Step>>) -> PyResult<String> {
-        let plan = tampr::Plan::new(joints, steps.iter().map(|step| step.inner.clone()).collect());
-        Ok(Program::new(&plan, Some(&self.scene), &[]).map_err(input)?.to_json())
+    /// The JSON of `Plan.to_ros` in this scene, for a plan or for one step.
+    fn program(&self, work: Work) -> PyResult<String> {
+        let program = |plan: &tampr::Plan| Program::new(plan, Some(&self.scene), &[]).map_err(input);
+        let program = match work {
+            Work::Plan(plan) => program(&plan.inner),
+            Work::Step(step) => program(&tampr::Plan::new(self.scene.joints(), vec![step.inner.clone()])),
+        };
+        Ok(program?.to_json())
     }
+}
+
+#[derive(FromPyObject)]
+enum Work<'py> {
+    Plan(PyRef<'py, Plan>),
+    Step(PyRef<'py, Step>),
 }
 
 fn inward(scene: &tampr::Scene, pose: &tampr::Pose) -> tampr::Pose {

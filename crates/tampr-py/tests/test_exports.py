@@ -1,5 +1,6 @@
 """What is exported is read back by other programs' readers, and by a controller's rules."""
 
+import itertools
 import json
 import runpy
 from collections import defaultdict
@@ -25,7 +26,7 @@ moveit_simple_controller_manager:
 
 @pytest.fixture(scope="module")
 def objection(root):
-    return runpy.run_path(root / "tests/ros/rules.py")["objection"]
+    return runpy.run_path(root / "examples/ros/rules.py")["objection"]
 
 
 def plan_of(root, name, **options):
@@ -52,6 +53,54 @@ def test_each_controller_accepts_its_goals(root, objection, name, groups, paths_
     assert [it["after"] for it in program["commands"]] == [[], *([it] for it in range(len(program["commands"]) - 1))]
     own = [step.action for step in plan.steps if step.kind == "own" and not len(step.path)]
     assert [it["action"] for it in program["commands"] if not it["goals"]] == own
+
+
+TWIN = [
+    "base_controller",
+    "torso_controller",
+    *(f"{side}_{it}_controller" for it in ("arm", "gripper") for side in ("left", "right")),
+]
+PAIR = [f"{side}/{it}_controller" for it in ("arm", "gripper") for side in ("left", "right")]
+
+
+@pytest.mark.parametrize(("name", "controllers"), [("relay", PAIR), ("beam", PAIR), ("tower", PAIR), ("twin", TWIN)])
+def test_several_arms_keep_every_wait_of_their_schedule(root, objection, name, controllers):
+    plan = plan_of(root, f"tests/scenes/team/{name}.toml")
+    program, schedule = json.loads(plan.to_ros()), json.loads(plan.to_json())["schedule"]
+    assert sorted(it["action"].rsplit("/", 1)[0] for it in program["controllers"]) == sorted(controllers)
+    for controller, trajectory in goals(program, "trajectory"):
+        assert objection(trajectory, controller["joints"]) is None
+        assert not any("/" in joint for joint in controller["joints"])
+
+    commands, earlier = program["commands"], []
+    for command in commands:
+        earlier.append(set(command["after"]).union(*(earlier[it] for it in command["after"])))
+    # The commands come in the schedule's order, and each of these steps has some.
+    numbers = list(dict.fromkeys(command["step"] for command in commands))
+    assert [plan.steps[number - 1].action for number in numbers] == [step["action"] for step in schedule]
+    own = [[index for index, it in enumerate(commands) if it["step"] == number] for number in numbers]
+    assert any(step.get("waits") for step in schedule)
+    for step, indices in zip(schedule, own):
+        duration = step["trajectory"][-1]["time"] if step.get("trajectory") else 0
+        for wait in step.get("waits", []):
+            needed = own[wait["step"]][0 if "until" in wait else -1]
+            is_only_motion = "trajectory" in commands[indices[-1]]["goals"][0]["goal"]
+            if wait["before"] < duration or not is_only_motion:
+                assert needed in earlier[indices[0 if wait["before"] < duration else -1]]
+    for controller in range(len(controllers)):
+        users = [
+            index for index, it in enumerate(commands) if controller in (goal["controller"] for goal in it["goals"])
+        ]
+        assert all(first in earlier[second] for first, second in itertools.pairwise(users))
+    assert name != "tower" or any(len(before) < index for index, before in enumerate(earlier))
+
+
+def test_robots_are_known_by_their_plan_alone_but_arms_of_one_are_not(root):
+    relay, twin = (plan_of(root, f"tests/scenes/team/{name}.toml") for name in ("relay", "twin"))
+    with_scene, without = (json.loads(it.to_ros()) for it in (relay, tampr.Plan.from_json(relay.to_json())))
+    assert goals(with_scene, "trajectory") == goals(without, "trajectory")
+    with pytest.raises(tampr.InputError, match="give the scene"):
+        tampr.Plan.from_json(twin.to_json()).to_ros()
 
 
 def test_steps_that_flow_into_each_other_are_one_goal(objection):

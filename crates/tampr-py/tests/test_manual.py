@@ -37,8 +37,10 @@ def test_python(blocks):
 
 @pytest.mark.parametrize("blocks", examples("sh"))
 def test_commands(blocks):
-    """Those that build or install are what brought the tests this far."""
-    blocks = [block for block in blocks if not re.search(r"^(cargo|pip) ", block, re.MULTILINE)]
+    """Those that build or install are what brought the tests this far. `tests/ros` runs those that need a robot."""
+    if any("examples/ros" in block for block in blocks):
+        pytest.skip("this page is run in a network namespace")
+    blocks = [block for block in blocks if not re.search(r"^(cargo|pip) |tampr ros", block, re.MULTILINE)]
     script = 'tampr() { "$PYTHON" -m tampr "$@"; }\n' + "".join(blocks)
     subprocess.run(["bash", "-ec", script], env={**os.environ, "PYTHON": sys.executable}, check=True)
 

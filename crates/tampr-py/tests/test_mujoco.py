@@ -33,7 +33,8 @@ def test_every_scene_has_the_same_kinematics_and_stays_as_it_starts(root):
         assert np.allclose([*hand.xmat, *hand.xpos], [*wanted[:3, :3].flat, *wanted[:3, 3]]), file
 
 
-# These have a hitch, suction with a concave link, concave bodies, a fixture, a door that is a fact, and a linkage.
+# These have a hitch, suction with a concave link, concave bodies, a fixture, a door that is a fact, a linkage, and
+# several arms.
 @pytest.mark.parametrize(
     "name",
     [
@@ -43,6 +44,9 @@ def test_every_scene_has_the_same_kinematics_and_stays_as_it_starts(root):
         "scenes/tending",
         "tests/scenes/airlock",
         "tests/scenes/pincer",
+        "tests/scenes/team/relay",
+        "tests/scenes/team/twin",
+        "tests/scenes/team/spring",
     ],
 )
 def test_a_plan_reaches_its_goal(root, name):

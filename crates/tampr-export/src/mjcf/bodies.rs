@@ -51,7 +51,10 @@ impl Model<'_> {
         if let Some(own) = own {
             let [friction, damping] = if own.slides { SLIDE_RESISTANCE } else { HINGE_RESISTANCE };
             let joint = joint(&name, own.slides, own.axis, own.start).numbers("range", own.range);
-            // A jointed body stays where it is let go.
+            // A spring is at rest at zero. With none, a jointed body stays where it is let go.
+            let (spring, friction) =
+                if own.is_self_closing { (2.0 * friction / own.far_end().abs(), 0.0) } else { (0.0, friction) };
+            let joint = joint.set("stiffness", spring);
             element = element.set("gravcomp", 1).with([joint.set("frictionloss", friction).set("damping", damping)]);
         } else if index < scene.movable_count {
             element.children.push(Element::new("freejoint").set("name", name));

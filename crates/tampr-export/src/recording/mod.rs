@@ -194,9 +194,9 @@ impl<W: Write> File<W> {
     }
 }
 
-/// Many URDFs have a root link called `world`, which the scene may put anywhere.
+/// Many URDFs have a root link called `world`, which the scene may put anywhere. A team's root has no name.
 fn link_frame(name: &str) -> String {
-    if name == WORLD { format!("link/{name}") } else { name.to_owned() }
+    if name == WORLD || name.is_empty() { format!("root_{name}") } else { name.to_owned() }
 }
 
 fn body_frame(scene: &Scene, body: usize) -> String {

@@ -1,8 +1,12 @@
 //! Which controller drives which joints.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use tampr_robot::{BASE_JOINTS, InputError};
-use tampr_scene::{Rig, Scene};
+use tampr_scene::{Arm, Rig, Scene};
+
+use crate::{Plan, Step};
 
 /// One of a robot's ROS 2 controllers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -37,6 +41,8 @@ pub(super) struct Grouping {
     pub(super) controllers: Vec<Controller>,
     /// How many of them drive planned joints.
     pub(super) mover_count: usize,
+    /// What steps call each gripper.
+    pub(super) grippers: Vec<Option<String>>,
 }
 
 impl Controller {
@@ -67,8 +73,28 @@ impl Controller {
 }
 
 /// The names of a scene's robots, if it has several.
-pub fn robots(_scene: &Scene) -> Vec<String> {
-    Vec::new()
+pub fn robots(scene: &Scene) -> Vec<String> {
+    let joints = scene.joints();
+    let name = |arm: &Arm| joints[arm.columns[0]].strip_suffix(&format!("/{}", arm.rig.robot.joints()[0]));
+    let mut names = Vec::from_iter(scene.arms.iter().filter_map(name).map(String::from));
+    names.dedup();
+    names
+}
+
+/// The robots of a plan, if it has several, and its grippers. The only gripper of a scene has no name.
+fn cast(plan: &Plan, scene: Option<&Scene>) -> Result<(Vec<String>, Vec<Option<String>>), InputError> {
+    let Some(scene) = scene else {
+        let named = BTreeSet::from_iter(plan.steps.iter().filter_map(|step| step.gripper.clone()));
+        let prefixes = plan.joints.iter().filter_map(|joint| Some(joint.split_once('/')?.0.to_owned()));
+        let robots = BTreeSet::from_iter(prefixes.filter(|_| !named.is_empty()));
+        if !named.is_subset(&robots) {
+            return Err(InputError::new("a robot has several arms; give the scene, which says whose joints are whose"));
+        }
+        let grippers = if named.is_empty() { vec![None] } else { named.into_iter().map(Some).collect() };
+        return Ok((robots.into_iter().collect(), grippers));
+    };
+    let name = |gripper: usize| scene.arms.get(gripper).map(|arm| arm.name.clone());
+    Ok((robots(scene), (0..scene.rigs.len()).map(name).collect()))
 }
 
 /// Splits the name of a joint or a link into its robot's, if it is of one of these `robots`, and its own.
@@ -79,18 +105,15 @@ pub fn robot_of<'a>(name: &'a str, robots: &[String]) -> (Option<&'a str>, &'a s
 
 /// Gives each planned joint and each gripper a controller: the first of those `given` that has it. If none are given,
 /// there is one for each base, arm and gripper, and one for the joints that several arms share.
-pub(super) fn group(
-    joints: &[String],
-    (robots, grippers): (&[String], &[Option<String>]),
-    scene: Option<&Scene>,
-    given: &[Controller],
-) -> Result<Grouping, InputError> {
+pub(super) fn group(plan: &Plan, scene: Option<&Scene>, given: &[Controller]) -> Result<Grouping, InputError> {
+    let (robots, grippers) = cast(plan, scene)?;
+    let robots = &robots[..];
     let missing = |what: String| InputError::new(format!("none of the controllers that were given has {what}"));
     let rigs = scene.map_or(&[][..], |scene| &scene.rigs);
     let label = |gripper: usize| grippers[gripper].as_deref().map(|name| owner(name, robots));
 
     let mut controllers: Vec<Controller> = Vec::new();
-    for joint in joints {
+    for joint in &plan.joints {
         let (robot, own) = robot_of(joint, robots);
         let controller = if given.is_empty() {
             let moved = Vec::from_iter((0..rigs.len()).filter(|&rig| moves_tool(&rigs[rig], joint)));
@@ -115,7 +138,7 @@ pub(super) fn group(
     }
 
     let mover_count = controllers.len();
-    for gripper in 0..grippers.len() {
+    for gripper in (0..grippers.len()).filter(|_| plan.steps.iter().any(grips)) {
         let (robot, side) = label(gripper).unwrap_or_default();
         let joint = rigs.get(gripper).and_then(|rig| Some(robot_of(&rig.fingers.as_ref()?.joint, robots).1.to_owned()));
         let mut candidates = given.iter().filter(|it| match &joint {
@@ -135,7 +158,12 @@ pub(super) fn group(
         };
         controllers.push(controller.of_robot(robot));
     }
-    Ok(Grouping { controllers, mover_count })
+    Ok(Grouping { controllers, mover_count, grippers })
+}
+
+/// Whether a step's gripper does anything.
+pub(super) fn grips(step: &Step) -> bool {
+    step.fingers.is_some() || step.attach.is_some() || step.release.is_some()
 }
 
 /// The robot that a gripper belongs to, and the gripper's own name if that robot has several.

@@ -1,14 +1,16 @@
 //! A plan as goals for controllers, each of which starts and ends at rest.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use tampr_motion::{TimedPoint, Trajectory};
 use tampr_robot::InputError;
 use tampr_scene::{Grip, Scene};
 
-use super::controllers::{Grouping, group};
+use super::controllers::{Grouping, grips, group};
 use super::messages::{GripperCommand, JointTrajectory, JointTrajectoryPoint, Time};
 use super::{Controller, Drive, Driver, Interface};
-use crate::{Plan, Step, StepKind, StepReader};
+use crate::{Plan, Step, StepKind, StepReader, Wait};
 
 /// Fingers aim at a gap this much narrower than a body, in metres, so that they press on it.
 pub const SQUEEZE: f64 = 0.008;
@@ -76,20 +78,23 @@ impl Program {
         let timed = scene.map(|scene| plan.timed(scene)).transpose()?;
         let plan = timed.as_ref().unwrap_or(plan);
         plan.check_timed()?;
-        let acts = |step: &Step| step.fingers.is_some() || step.attach.is_some() || step.release.is_some();
-        let grippers = Vec::from_iter(plan.steps.iter().any(acts).then_some(None));
-        let grouping = group(&plan.joints, (&[], &grippers), scene, controllers)?;
-        let mut writer = Writer { plan, scene, grouping, commands: Vec::new() };
+        let grouping = group(plan, scene, controllers)?;
+        let in_turn = plan.one_at_a_time()?;
+        let mut writer = Writer::new(&in_turn, scene, grouping);
+        // A schedule has its own order, but its steps are known by their numbers in the plan.
+        let mut numbers = Vec::from_iter(1..=in_turn.steps.len());
+        plan.schedule_order().into_iter().zip(1..).for_each(|(index, number)| numbers[index] = number);
 
         let mut motion = Trajectory::default();
-        for (index, step) in plan.steps.iter().enumerate() {
+        for (index, (step, number)) in in_turn.steps.iter().zip(numbers).enumerate() {
             motion.append(step.trajectory.clone());
             let is_moving = motion.points.last().is_some_and(|it| it.velocities.iter().any(|it| it.abs() > REST));
-            if is_moving && (acts(step) || writer.is_own(step) || index + 1 == plan.steps.len()) {
-                return Err(InputError::new(format!("step {} must end at rest, but does not", index + 1)));
+            let may_flow = plan.schedule.is_empty() && index + 1 < in_turn.steps.len();
+            if is_moving && (grips(step) || writer.is_own(step) || !may_flow) {
+                return Err(InputError::new(format!("step {number} must end at rest, but does not")));
             } else if !is_moving {
                 let goals = writer.motion(&std::mem::take(&mut motion))?;
-                writer.add_step(index, goals)?;
+                writer.add_step((number, step), goals, plan.schedule.get(index).map(|own| &own.waits[..]))?;
             }
         }
         Ok(Self { controllers: writer.grouping.controllers, commands: writer.commands })
@@ -127,33 +132,80 @@ struct Writer<'a> {
     scene: Option<&'a Scene>,
     grouping: Grouping,
     commands: Vec<Command>,
+    /// For each step so far, what must have ended for its motion to be over, and for the whole of it to be.
+    progress: Vec<[Commands; 2]>,
+    /// What each gripper's arm waits for before it goes on.
+    frontiers: Vec<Commands>,
+    /// The last arm to use each controller, and its command. Arms may share one, and it takes one goal at a time.
+    latest: Vec<Option<(usize, usize)>>,
 }
 
-impl Writer<'_> {
-    /// Adds the motion that ends a step, and what the step does after that.
-    fn add_step(&mut self, index: usize, goals: Vec<Goal>) -> Result<(), InputError> {
-        let step = &self.plan.steps[index];
-        let blank = Command { step: index + 1, action: step.action.clone(), ..Command::default() };
+type Commands = BTreeSet<usize>;
+
+impl<'a> Writer<'a> {
+    fn new(plan: &'a Plan, scene: Option<&'a Scene>, grouping: Grouping) -> Self {
+        let frontiers = vec![Commands::new(); grouping.grippers.len()];
+        let latest = vec![None; grouping.controllers.len()];
+        Self { plan, scene, grouping, commands: Vec::new(), progress: Vec::new(), frontiers, latest }
+    }
+
+    /// Adds the motion that ends a step, and what the step does after that. It has `waits` if it is of a schedule, and
+    /// otherwise follows the step before it.
+    fn add_step(
+        &mut self,
+        (number, step): (usize, &Step),
+        goals: Vec<Goal>,
+        waits: Option<&[Wait]>,
+    ) -> Result<(), InputError> {
+        let gripper = match self.grouping.grippers.iter().position(|name| name.is_none() || *name == step.gripper) {
+            None if grips(step) || waits.is_some() => {
+                return Err(InputError::new(format!("step {number} needs the `gripper` of one of the arms")));
+            }
+            found => found.unwrap_or(0),
+        };
+        // A controller can neither slow down on the way nor say how far it has come. So an arm waits before it sets
+        // out, and for the whole of another's motion.
+        let awaited = |holds_up_motion: bool| {
+            let own = waits.into_iter().flatten();
+            let own = own.filter(|wait| (wait.before < step.trajectory.duration()) == holds_up_motion);
+            Commands::from_iter(
+                own.flat_map(|wait| &self.progress[wait.step][usize::from(wait.until.is_none())]).copied(),
+            )
+        };
+        let (arm, late) = (if waits.is_some() { gripper } else { 0 }, awaited(false));
+        let mut frontier = &self.frontiers[arm] | &awaited(true);
+
+        let blank = Command { step: number, action: step.action.clone(), ..Command::default() };
         if !goals.is_empty() {
-            self.add(Command { goals, push: step.push.clone(), ..blank.clone() });
+            self.add(Command { goals, push: step.push.clone(), ..blank.clone() }, arm, &mut frontier);
         }
+        let moved = frontier.clone();
+        frontier.extend(late);
         // A step that takes a body and lets it go again needs a goal for each.
         let closing = step.attach.as_ref().map(|_| Command { attach: step.attach.clone(), ..blank.clone() });
         let opens = step.release.is_some() || closing.is_none() && step.fingers.is_some();
-        for command in
-            closing.into_iter().chain(opens.then(|| Command { release: step.release.clone(), ..blank.clone() }))
-        {
-            let goals = vec![self.gripping(0, step, command.attach.is_some())?];
-            self.add(Command { goals, ..command });
+        let opening = opens.then(|| Command { release: step.release.clone(), ..blank.clone() });
+        for command in closing.into_iter().chain(opening) {
+            let goals = vec![self.gripping(gripper, step, command.attach.is_some())?];
+            self.add(Command { goals, ..command }, arm, &mut frontier);
         }
         if self.is_own(step) {
-            self.add(blank);
+            self.add(blank, arm, &mut frontier);
         }
+        self.progress.push([moved, frontier.clone()]);
+        self.frontiers[arm] = frontier;
         Ok(())
     }
 
-    fn add(&mut self, command: Command) {
-        self.commands.push(Command { after: Vec::from_iter(self.commands.len().checked_sub(1)), ..command });
+    /// Adds an arm's command after a `frontier`, which it then replaces.
+    fn add(&mut self, command: Command, arm: usize, frontier: &mut Commands) {
+        let index = self.commands.len();
+        let mut after = std::mem::replace(frontier, [index].into());
+        for goal in &command.goals {
+            let rival = self.latest[goal.controller].replace((arm, index)).filter(|(user, _)| *user != arm);
+            after.extend(rival.map(|(_, command)| command));
+        }
+        self.commands.push(Command { after: after.into_iter().collect(), ..command });
     }
 
     fn is_own(&self, step: &Step) -> bool {

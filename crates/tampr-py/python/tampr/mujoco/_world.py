@@ -105,15 +105,13 @@ class World:
 
     def run(self, plan: Plan) -> Outcome:
         """Sends the commands of `plan.to_ros()`, each as soon as what it waits for has ended."""
-        if plan.status != "solved":
-            raise InputError("the plan's status is not `solved`")
-        self._run(plan.joints, plan.steps)
+        self._run(plan)
         self.finish(_servos.pause(self.model, SETTLING))
         return self.outcome()
 
     def execute(self, step: Step) -> None:
         """Takes one step. The gripper opens again if its grasp fails."""
-        self._run(self._joints, [step])
+        self._run(step)
 
     def observe(self) -> Observation:
         """The joints, the gripper, and the exact pose of each loose body that one of the scene's cameras sees."""
@@ -165,8 +163,8 @@ class World:
             if self._on_tick:
                 self._on_tick(self)
 
-    def _run(self, joints: list[str], steps: list[Step]) -> None:
-        program = json.loads(self._referee.program(joints, steps))
+    def _run(self, work: Plan | Step) -> None:
+        program = json.loads(self._referee.program(work))
         commands, controllers = program["commands"], program["controllers"]
         waiting, ended = dict(enumerate(commands)), set[int]()
         running: dict[int, Activity] = {}
