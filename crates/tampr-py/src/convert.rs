@@ -10,9 +10,6 @@ use tampr::Pose;
 
 use crate::error::argument;
 
-/// How far a matrix's entries may be from those of a rigid transform. Four decimals are enough.
-const RIGID_TOLERANCE: f64 = 1e-3;
-
 pub(crate) type Vector<'py> = Bound<'py, PyArray1<f64>>;
 pub(crate) type Matrix<'py> = Bound<'py, PyArray2<f64>>;
 
@@ -50,18 +47,10 @@ impl FromPyObject<'_, '_> for Rigid {
 
     fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
         let rows = object.extract::<Rows>().map(|rows| rows.0).unwrap_or_default();
-        if rows.len() != 4 || rows.iter().any(|row| row.len() != 4) {
-            return Err(argument("a pose must be a 4 by 4 matrix of numbers, such as `tampr.pose` gives"));
-        }
-        let given = nalgebra::Matrix4::from_fn(|row, column| rows[row][column]);
-        let rotation = nalgebra::Rotation3::from_matrix_unchecked(given.fixed_view::<3, 3>(0, 0).into_owned());
-        let mut pose = Pose::from_parts(given.column(3).xyz().into(), rotation.into());
-        pose.rotation.renormalize();
-        if (pose.to_matrix() - given).iter().all(|error| error.abs() <= RIGID_TOLERANCE) {
-            Ok(Self(pose))
-        } else {
-            Err(argument("a pose must be a finite rotation and translation, with a last row of 0, 0, 0, 1"))
-        }
+        let rows: Option<Vec<[f64; 4]>> = rows.into_iter().map(|row| row.try_into().ok()).collect();
+        let misshapen = || argument("a pose must be a 4 by 4 matrix of numbers, such as `tampr.pose` gives");
+        let rows = rows.and_then(|rows| rows.try_into().ok()).ok_or_else(misshapen)?;
+        tampr::pose_matrix(rows).map(Self).map_err(|error| argument(error.message()))
     }
 }
 

@@ -10,6 +10,7 @@ use tampr_scene::PortableRobot;
 
 use crate::convert::Rigid;
 use crate::error::{argument, input, unknown};
+use crate::scene::measured::{is_turned, measuring, placement};
 use crate::scene::{Mesh, PointCloud, Raised};
 
 type Joints = BTreeMap<String, f64>;
@@ -20,9 +21,11 @@ const AXES: [(&str, Axis); 6] =
 
 pub(crate) fn scene(contents: &Object, raised: &Raised) -> PyResult<SceneBuilder> {
     let mut builder = Scene::builder(robot(&contents.getattr("robot")?)?).goal(field::<String>(contents, "goal")?);
-    builder = bodies(&field::<Vec<_>>(contents, "fixed")?)?.into_iter().fold(builder, SceneBuilder::fixed);
+    for description in field::<Vec<Object>>(contents, "fixed")? {
+        builder = builder.fixed(jointless(&description)?);
+    }
     for description in field::<Vec<Object>>(contents, "movable")? {
-        builder = builder.movable(raised.with_samplers(body(&description)?, &description)?);
+        builder = builder.movable(raised.with_samplers(jointless(&description)?, &description)?);
     }
     for description in field::<Vec<Object>>(contents, "jointed")? {
         let joint = field::<Option<Object>>(&description, "joint")?;
@@ -61,6 +64,7 @@ pub(crate) fn scene(contents: &Object, raised: &Raised) -> PyResult<SceneBuilder
         field::<Option<PathBuf>>(contents, "mjcf")?.into_iter().try_fold(builder, SceneBuilder::mjcf).map_err(input)?;
     builder = field::<Option<String>>(contents, "domain")?.into_iter().fold(builder, SceneBuilder::domain);
     builder = field::<Vec<String>>(contents, "facts")?.into_iter().fold(builder, SceneBuilder::fact);
+    builder = measuring(builder, contents)?;
     Ok(field::<Option<f64>>(contents, "clearance")?.into_iter().fold(builder, SceneBuilder::clearance))
 }
 
@@ -93,10 +97,11 @@ pub(crate) fn robot(description: &Object) -> PyResult<Robot> {
         }
     }
     let base: Option<[[f64; 2]; 2]> = field(description, "base")?;
-    robot = match (field(description, "position")?, field(description, "rpy")?, base) {
-        (None, None, None) => robot,
-        (None, None, Some([x, y])) => robot.mobile(x, y),
-        (position, rpy, None) => robot.mounted(position.unwrap_or_default(), rpy.unwrap_or_default()),
+    let ([position, rpy], is_given) = (placement(description)?, |key| description.getattr(key).map(|it| !it.is_none()));
+    robot = match (is_given("position")? || is_given("rpy")? || is_turned(description)?, base) {
+        (false, None) => robot,
+        (false, Some([x, y])) => robot.mobile(x, y),
+        (true, None) => robot.mounted(position, rpy),
         _ => return Err(argument("a robot with a mobile `base` has no `position` or `rpy`; use `start`")),
     };
     if field(description, "differential_drive")? {
@@ -149,14 +154,24 @@ fn gripper(description: &Object) -> PyResult<Gripper> {
     } else {
         Gripper::contact(link, approach)
     };
-    Ok(gripper.offset(field(description, "position")?, field(description, "rpy")?))
+    let [position, rpy] = placement(description)?;
+    Ok(gripper.offset(position, rpy))
 }
 
 pub(crate) fn bodies(descriptions: &[Object]) -> PyResult<Vec<Body>> {
     descriptions.iter().map(body).collect()
 }
 
+/// A body that is not part of a new scene.
 pub(crate) fn body(description: &Object) -> PyResult<Body> {
+    let body = jointless(description)?;
+    match field::<Option<String>>(description, "relative_to")? {
+        Some(_) => Err(argument("`relative_to` is only for a new scene; use `scene.pose` or `robot.link_pose` here")),
+        None => Ok(body),
+    }
+}
+
+fn jointless(description: &Object) -> PyResult<Body> {
     let body = shaped(description)?;
     match field::<Option<Object>>(description, "joint")? {
         Some(_) => Err(argument(format!(
@@ -178,9 +193,8 @@ fn shaped(description: &Object) -> PyResult<Body> {
     let shape = description.getattr("shape")?;
     let shapes = shape.extract::<Vec<Object>>().unwrap_or_else(|_| vec![shape]);
     let parts = shapes.iter().map(part).collect::<PyResult<Vec<_>>>()?;
-    let mut body = Body::new(field::<String>(description, "name")?, parts)
-        .at(field(description, "position")?)
-        .rotated(field(description, "rpy")?);
+    let [position, rpy] = placement(description)?;
+    let mut body = Body::new(field::<String>(description, "name")?, parts).at(position).rotated(rpy);
     let setters = [Body::stackable, Body::upright, Body::held, Body::turnable, Body::pushable, Body::tool];
     for (key, set) in ["stackable", "upright", "held", "turnable", "pushable", "tool"].into_iter().zip(setters) {
         if field(description, key)? {
@@ -211,16 +225,18 @@ fn part(shape: &Object) -> PyResult<Part> {
         _ => {
             let inner = shape.getattr("shape")?;
             kind(&inner, &["Box", "Cylinder", "Sphere", "Capsule", "Mesh", "PointCloud"])?;
-            part(&inner)?.at(field(shape, "position")?).rotated(field(shape, "rpy")?)
+            let [position, rpy] = placement(shape)?;
+            part(&inner)?.at(position).rotated(rpy)
         }
     })
 }
 
 fn furniture(description: &Object) -> PyResult<Furniture> {
     kind(description, &["Furniture"])?;
+    let [position, rpy] = placement(description)?;
     let mut piece = Furniture::new(field::<String>(description, "name")?, field::<PathBuf>(description, "urdf")?)
-        .at(field(description, "position")?)
-        .rotated(field(description, "rpy")?);
+        .at(position)
+        .rotated(rpy);
     piece = field::<Option<f64>>(description, "scale")?.into_iter().fold(piece, Furniture::scale);
     for (name, folder) in field::<BTreeMap<String, PathBuf>>(description, "packages")? {
         piece = piece.package(name, folder);
@@ -244,14 +260,14 @@ fn furniture(description: &Object) -> PyResult<Furniture> {
 
 fn region(description: &Object) -> PyResult<Region> {
     kind(description, &["Region"])?;
-    let rpy = match (field(description, "rpy")?, field(description, "yaw")?) {
-        (None, yaw) => [0.0, 0.0, yaw],
-        (Some(rpy), 0.0) => rpy,
+    let [position, rpy] = placement(description)?;
+    let rpy = match (!description.getattr("rpy")?.is_none() || is_turned(description)?, field(description, "yaw")?) {
+        (false, yaw) => [0.0, 0.0, yaw],
+        (true, 0.0) => rpy,
         _ => return Err(argument("a region may have `yaw` or `rpy`, but not both")),
     };
-    let region = Region::new(field::<String>(description, "name")?, field(description, "size")?)
-        .at(field(description, "position")?)
-        .rotated(rpy);
+    let region =
+        Region::new(field::<String>(description, "name")?, field(description, "size")?).at(position).rotated(rpy);
     let region = field::<Option<String>>(description, "frame")?.into_iter().fold(region, Region::frame);
     Ok(field::<Vec<String>>(description, "tags")?.into_iter().fold(region, Region::tag))
 }

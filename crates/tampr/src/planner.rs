@@ -1,3 +1,4 @@
+mod braking;
 mod mend;
 mod opening;
 
@@ -145,8 +146,11 @@ impl<'a> Planner<'a> {
 
     /// A plan whose every motion is proved clear. It has no steps if the goal holds already.
     pub fn plan(&mut self, scene: &Scene) -> Result<Plan, NoPlan> {
-        let is_open = Draft::is_open(scene);
-        noting(scene, if is_open { self.search(scene) } else { self.complete(Draft::new(scene), None, Instant::now()) })
+        let (is_open, motion) = (Draft::is_open(scene), scene.remainder().and_then(|old| old.plan.steps.first()));
+        noting(
+            scene,
+            if is_open { self.search(scene) } else { self.complete(Draft::new(scene), motion, Instant::now()) },
+        )
     }
 
     /// The same, for a robot that is at rest and in the clear.

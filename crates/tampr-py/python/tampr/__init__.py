@@ -21,6 +21,7 @@ from tampr._description import (
     Slide,
     Sphere,
     Stroke,
+    Tolerance,
 )
 from tampr._errors import Error, InputError, NoPath, NoPlan, Violation
 from tampr._native import __version__
@@ -29,10 +30,11 @@ from tampr._native.generate import builtin_urdf, families, generate
 from tampr._native.motion import PreparedRobot, Workspace
 from tampr._native.planning import Cancellation, Plan, Planner, Replay, Step, Trajectory
 from tampr._native.scene import Mesh, PointCloud, Scene, pose
-from tampr._records import Cause, Contact, Family, FreeMotion, Motion, Progress, Run, Stats
+from tampr._records import Adjustment, Cause, Contact, Family, FreeMotion, Motion, Progress, Run, Stats
 from tampr._sweep import sweep
 
 __all__ = [
+    "Adjustment",
     "Body",
     "Box",
     "Cancellation",
@@ -69,6 +71,7 @@ __all__ = [
     "Stats",
     "Step",
     "Stroke",
+    "Tolerance",
     "Trajectory",
     "Violation",
     "Workspace",

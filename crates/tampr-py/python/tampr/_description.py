@@ -31,6 +31,30 @@ class _Value:
         vars(self).update({key: _snapshot(value) for key, value in vars(self).items()})
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Posed(_Value):
+    """The other ways to give a pose: a quaternion in place of `rpy`, or a 4 by 4 matrix in place of the whole."""
+
+    xyzw: Numbers | None = None
+    wxyz: Numbers | None = None
+    matrix: Rows | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Relative(_Posed):
+    """A pose that may be in the frame of a body or a link, as that is at the start."""
+
+    relative_to: str | None = None
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """The largest error of measurement that a scene absorbs, in metres and radians."""
+
+    distance: float = 0.01
+    angle: float = 0.09
+
+
 @dataclass(frozen=True)
 class Box(_Value):
     """A box with these full side lengths."""
@@ -66,7 +90,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Part(_Value):
+class Part(_Posed):
     """One shape of a body, at its own pose in the body's frame."""
 
     shape: Shape
@@ -93,7 +117,7 @@ class Slide(_Value):
 
 
 @dataclass(frozen=True)
-class Body(_Value):
+class Body(_Relative):
     """A named, rigid body of one shape or several parts. The keywords are those of a scene file.
 
     `only_while` is the file's `while`. Each of `grasps` is the tool's pose in the body's frame. A door or a drawer
@@ -128,7 +152,7 @@ class Body(_Value):
 
 
 @dataclass(frozen=True)
-class Furniture(_Value):
+class Furniture(_Relative):
     """A cabinet, a fridge or the like from its own URDF. The keywords are those of a scene file's `[[furniture]]`.
 
     Its links that do not move become the fixed body `name`, and each joint moves a body named `name/joint`.
@@ -159,7 +183,7 @@ class Furniture(_Value):
 
 
 @dataclass(frozen=True)
-class Region(_Value):
+class Region(_Relative):
     """A named, horizontal rectangle where bodies may be put down. Its height is that of the surface.
 
     With a `frame`, its pose is in the frame of that body or furniture. If the z axis is not up there, `rpy`
@@ -188,7 +212,7 @@ class Stroke(_Value):
 
 
 @dataclass(frozen=True)
-class ParallelGripper(_Value):
+class ParallelGripper(_Posed):
     """Two fingers that point along `approach` and close along `closing`, from `opening` apart.
 
     `position` and `rpy` move the tool's frame away from that of `link`. `parts` are shapes that the URDF lacks, in the
@@ -206,7 +230,7 @@ class ParallelGripper(_Value):
 
 
 @dataclass(frozen=True)
-class ContactGripper(_Value):
+class ContactGripper(_Posed):
     """A suction cup, magnet or hitch, which faces along `approach`."""
 
     link: str
@@ -217,7 +241,7 @@ class ContactGripper(_Value):
 
 
 @dataclass(frozen=True)
-class Robot(_Value):
+class Robot(_Posed):
     """A URDF or a built-in robot, with how it stands, what it grips with, and which joints are planned.
 
     It is mounted at `position` and `rpy`, or has a mobile `base` with the bounds `[[x, x], [y, y]]`. The joints in
@@ -280,3 +304,17 @@ class Scene(_Value):
     facts: Iterable[str] = ()
     clearance: float | None = None
     mjcf: File | None = None
+    relative_to: Mapping[str, str] = field(default_factory=dict)
+    tolerance: Tolerance = Tolerance()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changes(_Value):
+    """The arguments of `Scene.changed`."""
+
+    poses: Mapping[str, Rows] = field(default_factory=dict)
+    joints: Mapping[str, float] = field(default_factory=dict)
+    velocities: Mapping[str, float] = field(default_factory=dict)
+    fixed: Iterable[Body] = ()
+    without: Iterable[str] = ()
+    released: Iterable[str] = ()

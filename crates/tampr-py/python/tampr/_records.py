@@ -40,6 +40,17 @@ class Cause(_CauseFields):
     kind: str = "other"
 
 
+class Adjustment(NamedTuple):
+    """One way in which a scene differs from what was measured, with a new pose, a region's size or a joint's value."""
+
+    name: str
+    message: str
+    position: list[float] | None
+    rpy: list[float] | None
+    size: list[float] | None
+    value: float | None
+
+
 class FreeMotion(NamedTuple):
     """The stretch of a path, from its waypoint `first` to `last`, that keeps `clearance` from every body."""
 

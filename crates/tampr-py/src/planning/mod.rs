@@ -95,41 +95,18 @@ impl Planner {
         cancellation: Option<&Cancellation>,
         on_progress: Option<Py<PyAny>>,
     ) -> PyResult<Plan> {
-        let problem = &scene.get().inner;
-        let experience = self.experience_of(problem.robot())?;
-        let (raised, known) = (&scene.get().raised, &problem.rule_names);
-        if let Some(name) = self.actions.keys().find(|name| !known.contains(&name.to_lowercase())) {
-            return Err(unknown("action", name, known.iter().map(String::as_str)));
-        }
-        let samplers = self.actions.iter().map(|(name, it)| (name, it.clone_ref(scene.py()), scene.clone().unbind()));
-        let (samplers, own) = (Vec::from_iter(samplers), (raised.clone(), cancellation.map(|it| it.0.clone())));
-        let stop = Cancellation(tampr::Cancellation::when(move || {
-            own.0.is_set() || own.1.as_ref().is_some_and(|it| it.is_cancelled())
-        }));
-        let outcome = interruptible(scene.py(), |watch| {
-            let mut planner = self.configured(watch, Some(&stop)).experience(experience.as_deref());
-            for (name, sampler, scene) in samplers {
-                let watch = watch.clone();
-                planner = planner
-                    .action(name, move |now| watch.call(|py| situation::sample(sampler.bind(py), &scene, now))?);
-            }
-            if let Some(cost) = &self.cost {
-                let width = problem.joints().len();
-                planner = planner.cost(move |step| watch.call(|py| cost_of(cost.bind(py), step, width)).unwrap_or(0.0));
-            }
-            if let Some(callback) = &on_progress {
-                planner = planner.on_progress(|progress| _ = watch.call(|py| report(callback.bind(py), progress)));
-            }
-            planner.plan(problem)
-        });
-        let outcome = raised.take().and(outcome)?;
-        let in_scene = |inner| Plan { inner, scene: Some(scene.clone().unbind()) };
-        outcome.map(in_scene).map_err(|failure| {
-            exception("NoPlan", &failure, |instance| {
-                instance.setattr("status", failure.status().to_string())?;
-                instance.setattr("report", in_scene(failure.report().clone()))
-            })
-        })
+        self.solve(scene, cancellation, on_progress, false)
+    }
+
+    /// Like `plan`, for a scene from `Scene.after` or `Scene.at`. It keeps the old plan's remaining steps that still hold.
+    #[pyo3(signature = (scene, *, cancellation = None, on_progress = None))]
+    fn replan(
+        &self,
+        scene: &Bound<Scene>,
+        cancellation: Option<&Cancellation>,
+        on_progress: Option<Py<PyAny>>,
+    ) -> PyResult<Plan> {
+        self.solve(scene, cancellation, on_progress, true)
     }
 
     /// A short path from `start` to one of the `goals`, with every line of it proved clear, or else raises `NoPath`.
@@ -179,6 +156,51 @@ impl Planner {
 }
 
 impl Planner {
+    /// Plans, and perhaps `keeps` what it can of an old plan.
+    fn solve(
+        &self,
+        scene: &Bound<Scene>,
+        cancellation: Option<&Cancellation>,
+        on_progress: Option<Py<PyAny>>,
+        keeps: bool,
+    ) -> PyResult<Plan> {
+        let problem = &scene.get().inner;
+        let experience = self.experience_of(problem.robot())?;
+        let (raised, known) = (&scene.get().raised, &problem.rule_names);
+        if let Some(name) = self.actions.keys().find(|name| !known.contains(&name.to_lowercase())) {
+            return Err(unknown("action", name, known.iter().map(String::as_str)));
+        }
+        let samplers = self.actions.iter().map(|(name, it)| (name, it.clone_ref(scene.py()), scene.clone().unbind()));
+        let (samplers, own) = (Vec::from_iter(samplers), (raised.clone(), cancellation.map(|it| it.0.clone())));
+        let stop = Cancellation(tampr::Cancellation::when(move || {
+            own.0.is_set() || own.1.as_ref().is_some_and(|it| it.is_cancelled())
+        }));
+        let outcome = interruptible(scene.py(), |watch| {
+            let mut planner = self.configured(watch, Some(&stop)).experience(experience.as_deref());
+            for (name, sampler, scene) in samplers {
+                let watch = watch.clone();
+                planner = planner
+                    .action(name, move |now| watch.call(|py| situation::sample(sampler.bind(py), &scene, now))?);
+            }
+            if let Some(cost) = &self.cost {
+                let width = problem.joints().len();
+                planner = planner.cost(move |step| watch.call(|py| cost_of(cost.bind(py), step, width)).unwrap_or(0.0));
+            }
+            if let Some(callback) = &on_progress {
+                planner = planner.on_progress(|progress| _ = watch.call(|py| report(callback.bind(py), progress)));
+            }
+            if keeps { planner.replan(problem) } else { planner.plan(problem) }
+        });
+        let outcome = raised.take().and(outcome)?;
+        let in_scene = |inner| Plan { inner, scene: Some(scene.clone().unbind()) };
+        outcome.map(in_scene).map_err(|failure| {
+            exception("NoPlan", &failure, |instance| {
+                instance.setattr("status", failure.status().to_string())?;
+                instance.setattr("report", in_scene(failure.report().clone()))
+            })
+        })
+    }
+
     fn query<T: Send>(
         &self,
         py: Python<'_>,

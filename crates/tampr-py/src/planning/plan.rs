@@ -60,6 +60,12 @@ impl Plan {
         causes.map(convert).collect()
     }
 
+    /// How the scene that was planned in differs from what was measured.
+    #[getter]
+    fn adjustments<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        crate::scene::measured::adjustments(py, &self.inner.adjustments)
+    }
+
     /// The joint that each column of a path belongs to.
     #[getter]
     fn joints(&self) -> &[String] {

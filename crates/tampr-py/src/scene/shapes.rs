@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use numpy::{PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
+use numpy::{PyArrayDyn, PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
+use tampr::PointCloud as Cloud;
 
-use crate::convert::{Recipe, class, recipe};
+use crate::convert::{Matrix, Recipe, class, matrix, recipe};
 use crate::error::{argument, input};
 
 /// A triangle mesh, which may be concave, from an array of shape (triangles, 3, 3).
@@ -21,10 +22,10 @@ impl Mesh {
     #[new]
     #[classmethod]
     fn new(cls: &Bound<PyType>, triangles: &Bound<PyAny>) -> PyResult<Self> {
-        let (array, values) = copied("triangles", triangles, &[3, 3])?;
-        let triangles = values.as_chunks().0.as_chunks().0.iter().copied();
+        let array = copied("triangles", triangles, &[3, 3])?;
+        let triangles = array.as_slice()?.as_chunks().0.as_chunks().0.iter().copied();
         let inner = cls.py().detach(|| tampr::Mesh::new(triangles)).map_err(input)?;
-        Ok(Self { inner, recipe: recipe(cls, (array,))? })
+        Ok(Self { inner, recipe: recipe(cls, (array.as_any(),))? })
     }
 
     /// Reads an STL, OBJ, COLLADA, glTF, GLB or PLY file, and scales it along each axis.
@@ -43,6 +44,7 @@ impl Mesh {
 }
 
 /// A small ball about each of many points, from an array of shape (points, 3). Points that are not finite are left out.
+/// A scene also leaves out each ball that comes within `margin` of the robot, another body or a region's surface.
 #[pyclass(module = "tampr", frozen)]
 pub(crate) struct PointCloud {
     pub(crate) inner: tampr::PointCloud,
@@ -53,20 +55,68 @@ pub(crate) struct PointCloud {
 impl PointCloud {
     #[new]
     #[classmethod]
-    #[pyo3(signature = (points, radius = tampr::PointCloud::DEFAULT_RADIUS))]
-    fn new(cls: &Bound<PyType>, points: &Bound<PyAny>, radius: f64) -> PyResult<Self> {
-        let (array, values) = copied("points", points, &[3])?;
-        let points = values.as_chunks().0.iter().copied();
-        let inner = cls.py().detach(|| tampr::PointCloud::new(points, radius)).map_err(input)?;
-        Ok(Self { inner, recipe: recipe(cls, (array, radius))? })
+    #[pyo3(signature = (points, radius = Cloud::DEFAULT_RADIUS, margin = Cloud::DEFAULT_MARGIN))]
+    fn new(cls: &Bound<PyType>, points: &Bound<PyAny>, radius: f64, margin: f64) -> PyResult<Self> {
+        let array = copied("points", points, &[3])?;
+        let points = array.as_slice()?.as_chunks().0.iter().copied();
+        let inner = cls.py().detach(|| Cloud::new(points, radius)?.margin(margin)).map_err(input)?;
+        Ok(Self { inner, recipe: recipe(cls, (array.as_any(), radius, margin))? })
     }
 
     /// Reads a PLY or PCD file.
     #[classmethod]
-    #[pyo3(signature = (file, radius = tampr::PointCloud::DEFAULT_RADIUS))]
-    fn load(cls: &Bound<PyType>, file: PathBuf, radius: f64) -> PyResult<Self> {
-        let inner = cls.py().detach(|| tampr::PointCloud::load(&file, radius)).map_err(input)?;
-        Ok(Self { inner, recipe: recipe(&cls.getattr("load")?, (std::path::absolute(file)?, radius))? })
+    #[pyo3(signature = (file, radius = Cloud::DEFAULT_RADIUS, margin = Cloud::DEFAULT_MARGIN))]
+    fn load(cls: &Bound<PyType>, file: PathBuf, radius: f64, margin: f64) -> PyResult<Self> {
+        let inner = cls.py().detach(|| Cloud::load(&file, radius)?.margin(margin)).map_err(input)?;
+        Ok(Self { inner, recipe: recipe(&cls.getattr("load")?, (std::path::absolute(file)?, radius, margin))? })
+    }
+
+    /// The cloud of a depth image, which is an array of shape (rows, columns) or a PNG file of 16 bits. It is in the
+    /// camera's optical frame: x points right, y down and z ahead. Without a `scale`, whole numbers are millimetres and
+    /// others are metres. `range` is the nearest and the furthest depth that count.
+    #[classmethod]
+    #[pyo3(signature = (
+        depth, fx, fy, cx, cy, scale = None, range = None, radius = Cloud::DEFAULT_RADIUS, margin = Cloud::DEFAULT_MARGIN
+    ))]
+    #[allow(clippy::too_many_arguments)]
+    fn from_depth(
+        cls: &Bound<PyType>,
+        depth: &Bound<PyAny>,
+        fx: f64,
+        fy: f64,
+        cx: f64,
+        cy: f64,
+        scale: Option<f64>,
+        range: Option<[f64; 2]>,
+        radius: f64,
+        margin: f64,
+    ) -> PyResult<Self> {
+        let (py, camera) = (cls.py(), tampr::DepthCamera::new(fx, fy, cx, cy));
+        let camera = range.map_or(camera, |[nearest, furthest]| camera.range(nearest, furthest));
+        let (cloud, kept, scale) = if let Ok(file) = depth.extract::<PathBuf>() {
+            let camera = scale.map_or(camera, |scale| camera.scale(scale));
+            (py.detach(|| camera.load(&file, radius)), std::path::absolute(file)?.into_pyobject(py)?, scale)
+        } else {
+            let given = class(py, "numpy", "asarray")?.call1((depth,))?;
+            let is_whole = ["i", "u"].contains(&&*given.getattr("dtype")?.getattr("kind")?.extract::<String>()?);
+            let (scale, shape) = (scale.unwrap_or(if is_whole { 0.001 } else { 1.0 }), given.getattr("shape")?);
+            let misshapen = |_| argument(format!("`depth` must have the shape (rows, columns), but has {shape}"));
+            let (_, width): (usize, usize) = shape.extract().map_err(misshapen)?;
+            let array = copied("depth", &given, &[width])?;
+            let depths = array.as_slice()?;
+            (py.detach(|| camera.scale(scale).cloud(depths, width, radius)), array.as_any().clone(), Some(scale))
+        };
+        let inner = cloud.and_then(|cloud| cloud.margin(margin)).map_err(input)?;
+        Ok(Self {
+            inner,
+            recipe: recipe(&cls.getattr("from_depth")?, (kept, fx, fy, cx, cy, scale, range, radius, margin))?,
+        })
+    }
+
+    /// Its points, in its own frame.
+    #[getter]
+    fn points<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
+        matrix(py, self.inner.points(), 3)
     }
 
     fn __reduce__(&self) -> &Recipe {
@@ -74,14 +124,13 @@ impl PointCloud {
     }
 }
 
-/// A copy of an array whose items have the shape `item`, for a pickle to hold, and its values in the order of rows.
-fn copied<'py>(name: &str, given: &Bound<'py, PyAny>, item: &[usize]) -> PyResult<(Bound<'py, PyAny>, Vec<f64>)> {
-    let copy = class(given.py(), "numpy", "asarray")?.call1((given, "float64"))?.call_method0("copy")?;
+/// A copy of an array whose items have the shape `item`, in the order of rows, for a pickle to hold.
+fn copied<'py>(name: &str, given: &Bound<'py, PyAny>, item: &[usize]) -> PyResult<PyReadonlyArrayDyn<'py, f64>> {
+    let copy = class(given.py(), "numpy", "asarray")?.call1((given,))?.call_method1("astype", ("float64", "C"))?;
     let array = copy.cast::<PyArrayDyn<f64>>()?;
     if array.shape().get(1..) != Some(item) {
         let (expected, found) = (", 3".repeat(item.len()), copy.getattr("shape")?);
         return Err(argument(format!("`{name}` must have the shape (n{expected}), but has {found}")));
     }
-    let values = array.to_vec()?;
-    Ok((copy, values))
+    Ok(array.try_readonly()?)
 }

@@ -3,16 +3,11 @@
 use std::time::Instant;
 
 use tampr_actions::Actions;
-use tampr_motion::{Curve, TimedPoint, Trajectory};
 use tampr_plan::{WorldState, scene_after};
 use tampr_scene::{Formula, Scene as Model};
 
-use super::{NoPlan, Planner};
+use super::{NoPlan, Planner, braking};
 use crate::{Cause, CauseKind, FreeMotion, Plan, Scene, Status, Step, StepKind, Violation};
-
-/// The quickest stop is sought among durations that grow by this factor, from this many seconds.
-const BRAKING: [f64; 2] = [1.1, 0.004];
-const LONGEST_BRAKING: f64 = 60.0;
 
 /// A plan in the making: its steps so far, and the scene after them.
 #[derive(Clone)]
@@ -42,15 +37,9 @@ impl Draft {
         scene.measured.rates.is_none() && scene.measured.way_out.is_none() && held_door(scene).is_none()
     }
 
-    /// Brings the robot to rest and out of contact. If it cannot stop short, it finishes the `motion` that it is making.
+    /// Brings the robot to rest and out of contact. `motion` is the step that it may be in the middle of.
     pub(super) fn halt(&mut self, motion: Option<&Step>) -> Result<(), String> {
-        if self.scene.measured.rates.is_some() {
-            let finish = motion.map(|it| self.stop(it.path.clone(), it.trajectory.clone(), it.push.clone()));
-            let braked = self.brake().and_then(|step| self.take(&[step]));
-            braked
-                .or_else(|cause| finish.and_then(|step| self.take(&[step]).ok()).ok_or(cause))
-                .map_err(|cause| format!("the robot is moving, and cannot stop: {cause}"))?;
-        }
+        self.brake(motion).map_err(|cause| format!("the robot is moving, and cannot stop: {cause}"))?;
         if let Some((config, _)) = &self.scene.measured.way_out {
             let (robot, mut step) = (self.scene.robot(), Step::new("(withdraw)", StepKind::Withdraw));
             step.path = vec![robot.outward(&self.scene.start), robot.outward(config)];
@@ -79,40 +68,25 @@ impl Draft {
         Ok(())
     }
 
-    /// The quickest stop in which every joint's velocity falls along one cubic, within its limits.
-    fn brake(&self) -> Result<Step, String> {
-        let (robot, [velocities, accelerations]) =
-            (self.scene.robot(), self.scene.measured.rates.clone().unwrap_or_default());
-        let mut from = TimedPoint::new(0.0, robot.outward(&self.scene.start), velocities);
-        let still = vec![0.0; from.positions.len()];
-        from.accelerations = if accelerations.is_empty() { still.clone() } else { accelerations };
-        let end = |time: f64| {
-            let travel =
-                |joint: usize| from.velocities[joint] * time / 2.0 + from.accelerations[joint] * time * time / 12.0;
-            let positions = from.positions.iter().enumerate().map(|(joint, at)| at + travel(joint));
-            let mut end = TimedPoint::new(time, positions.collect(), still.clone());
-            end.accelerations.clone_from(&still);
-            end
-        };
-        let is_gentle = |to: &TimedPoint| {
-            let acceleration = Curve::between(&from, to).derivative(to.time).derivative(to.time);
-            let jerk = acceleration.derivative(to.time);
-            robot.rate_limits().iter().zip(robot.jerk_limits()).enumerate().all(|(joint, (rates, limit))| {
-                acceleration.beyond(joint, rates.acceleration.max(1.001 * from.accelerations[joint].abs())).is_none()
-                    && limit.is_none_or(|limit| jerk.beyond(joint, limit).is_none())
-            })
-        };
-        let times =
-            std::iter::successors(Some(BRAKING[1]), |time| Some(time * BRAKING[0]).filter(|&it| it < LONGEST_BRAKING));
-        let to = times.map(end).find(is_gentle).ok_or("it is too fast for its limits")?;
-        let path = vec![from.positions.clone(), to.positions.clone()];
-        Ok(self.stop(path, Trajectory { points: vec![from.clone(), to] }, None))
-    }
-
-    fn stop(&self, path: Vec<Vec<f64>>, trajectory: Trajectory, push: Option<String>) -> Step {
-        let mut step = Step::new("(stop)", StepKind::Other);
-        (step.path, step.trajectory, step.push) = (path, trajectory, push);
-        self.close_quarters(step)
+    /// Stops straight on. If that is not clear, it stops along the old motion, or at its end.
+    fn brake(&mut self, motion: Option<&Step>) -> Result<(), String> {
+        let Some(rates) = &self.scene.measured.rates else { return Ok(()) };
+        let (robot, course) = (self.scene.robot(), motion.map(|step| &step.trajectory));
+        let course = course.filter(|it| it.is_well_formed(self.scene.start.len()));
+        let straight = braking::straight_on(robot, &robot.outward(&self.scene.start), rates);
+        let mut cause = None;
+        for trajectory in
+            [straight, course.and_then(|it| braking::along(robot, it)), course.cloned()].into_iter().flatten()
+        {
+            let mut step = Step::new("(stop)", StepKind::Other);
+            step.path = trajectory.points.iter().map(|point| point.positions.clone()).collect();
+            (step.trajectory, step.push) = (trajectory, motion.and_then(|it| it.push.clone()));
+            match self.take(&[self.close_quarters(step)]) {
+                Ok(()) => return Ok(()),
+                Err(error) => cause = cause.or(Some(error)),
+            }
+        }
+        Err(cause.unwrap_or_else(|| "it is too fast for its limits".to_owned()))
     }
 
     /// Excuses a step from the scene's clearance, as a retreat is.

@@ -4,7 +4,7 @@ from typing import Literal, final
 from tampr._native.experience import Experience
 from tampr._native.motion import PreparedRobot, Workspace
 from tampr._native.scene import Scene
-from tampr._records import Cause, FreeMotion, Motion, Progress, Stats
+from tampr._records import Adjustment, Cause, FreeMotion, Motion, Progress, Stats
 from tampr._types import Array, File, Numbers, Rows
 from tampr.actions import Sampler
 
@@ -26,6 +26,13 @@ class Planner:
         actions: Mapping[str, Sampler] | None = None,
     ) -> Planner: ...
     def plan(
+        self,
+        scene: Scene,
+        *,
+        cancellation: Cancellation | None = None,
+        on_progress: Callable[[Progress], object] | None = None,
+    ) -> Plan: ...
+    def replan(
         self,
         scene: Scene,
         *,
@@ -77,6 +84,8 @@ class Plan:
     def reason(self) -> str | None: ...
     @property
     def causes(self) -> list[Cause]: ...
+    @property
+    def adjustments(self) -> list[Adjustment]: ...
     @property
     def joints(self) -> list[str]: ...
     @property
