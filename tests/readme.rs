@@ -7,6 +7,9 @@ struct Readme;
 #[doc = include_str!("../docs/library.md")]
 struct Library;
 
+#[doc = include_str!("../docs/measured.md")]
+struct Measured;
+
 #[doc = include_str!("../docs/experience.md")]
 struct Experience;
 

@@ -128,7 +128,11 @@ impl Case {
         let mut shapes = oracle::stock_parts(&parts);
         if seed.is_multiple_of(4) {
             let points: Vec<Vector> = (0..30).map(|_| random.triple(-0.9, 0.9).into()).collect();
-            forms.push(Form::cloud(&points, 0.01));
+            forms.push(Form::cloud(
+                &Vec::from_iter(points.iter().map(|&it| it.into())),
+                &Vec::from_iter(0..points.len() as u32),
+                0.01,
+            ));
             let balls: Vec<Part> =
                 points.iter().map(|&at| Part { shape: Shape::Sphere(0.01), pose: at.into() }).collect();
             shapes.extend(oracle::stock_parts(&balls));

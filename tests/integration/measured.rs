@@ -66,6 +66,16 @@ fn every_way_to_write_a_pose_gives_the_same() {
 }
 
 #[test]
+fn a_robot_may_be_mounted_by_a_quaternion() {
+    let turned = scene(&edited(CAN, "\"arm\"", "'arm', wxyz = [0, 0, 0, 1]"));
+    assert_near(
+        turned.robot().link_pose("pedestal", &turned.robot().start()).unwrap(),
+        pose([0.0; 3], [0.0, 0.0, std::f64::consts::PI]),
+        1e-9,
+    );
+}
+
+#[test]
 fn a_pose_may_be_relative_to_a_link_through_other_bodies() {
     let (offset, further) = (pose([0.0, 0.3, 0.1], [0.2, 0.0, 0.0]), pose([0.0, 0.2, 0.0], [0.0, 0.4, 0.0]));
     let builder =

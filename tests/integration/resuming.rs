@@ -150,6 +150,18 @@ fn a_drawer_takes_along_what_is_in_it() {
 }
 
 #[test]
+fn several_arms_resume_with_a_schedule() {
+    let start = Scene::load(repository("tests/scenes/team/tower.toml")).unwrap();
+    let plan = solve(&start, 0);
+    assert_eq!(replanned(&start.after(&plan, 0).unwrap()).schedule, plan.schedule);
+    let moving = start.at(&plan, 0.3).unwrap();
+    assert!((replanned(&moving).duration() + 0.3 - plan.duration()).abs() < 1e-3);
+    let body = plan.steps.iter().find_map(|step| step.attach.as_deref()).unwrap();
+    let new = replanned(&moving.changed(&shifted(&start, body, 0.02, 0.0)).unwrap());
+    assert_eq!(new.schedule[0].step.action, "(stop)");
+}
+
+#[test]
 fn refuses_changes_that_make_no_sense() {
     let start = scene(CAN);
     for (changes, cause) in [

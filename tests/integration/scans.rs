@@ -54,7 +54,8 @@ fn the_tree_of_a_cloud_agrees_with_brute_force_even_with_a_stray_point() {
     let mut point = || Vector::from_fn(|_, _| rng.random_range(0.0..0.3));
     for stray in [0.0, 1500.0] {
         let points = Vec::from_iter((0..2000).map(|_| point()).chain([Vector::repeat(stray); 40]));
-        let cloud = Form::cloud(&points, 0.005).at(&Default::default());
+        let cloud = Form::cloud(&Vec::from_iter(points.iter().map(|&it| it.into())), &Vec::from_iter(0..2040), 0.005)
+            .at(&Default::default());
         for centre in (0..300).map(|_| point()) {
             let is_hit = Form::new(&Shape::Sphere(0.008), 0.0).at(&centre.into()).is_within(&cloud, 0.0);
             assert_eq!(is_hit, points.iter().any(|it| (it - centre).norm() <= 0.013));

@@ -35,7 +35,7 @@ pub use guided::{GUIDED_TOLERANCE, Guide, GuidedMotion, SLIP_DEGREES, SLIP_METRE
 pub use plan::{Cause, CauseKind, FreeMotion, Plan, Stats, Status, Step, StepKind};
 pub use push::{square_entry, tool_contact_fault};
 pub use reader::StepReader;
-pub use resume::{scene_after, scene_at};
+pub use resume::{scene_after, scene_at, waypoints};
 pub use schedule::{Checkpoint, ScheduledStep, Scheduler, Wait};
 pub use stability::{loose_fixture, tips_over};
 pub use state::{Attachment, GripperState, TOUCH_GAP, WorldState};

@@ -1,6 +1,6 @@
 //! The scene as it is part of the way through a plan.
 
-use tampr_motion::{TimedPoint, Trajectory, distance};
+use tampr_motion::{Curve, TimedPoint, Trajectory, distance};
 use tampr_robot::InputError;
 use tampr_scene::Scene;
 
@@ -8,6 +8,10 @@ use crate::{Attachment, FreeMotion, GripperState, Plan, Segment, Step, StepReade
 
 /// A moment this near to a point of a trajectory, in seconds, is taken to be that point.
 const INSTANT: f64 = 1e-4;
+/// A joint that is slower than this is at rest.
+const STILL: f64 = 1e-6;
+/// How far the robot strays from the path that stands in for a trajectory, in metres.
+const FLATNESS: f64 = 2e-5;
 
 impl WorldState {
     /// Works out what rests on what, and takes on what the grippers are doing if the scene resumes a job.
@@ -52,7 +56,14 @@ pub fn scene_after(scene: &Scene, plan: &Plan, count: usize) -> Result<Scene, In
     if count == 0 {
         return reader(scene, plan).map(|_| scene.clone());
     }
-    Ok(state_after(scene, plan, count)?.to_scene(scene).with_skins())
+    let mut after = state_after(scene, plan, count)?.to_scene(scene).with_skins();
+    // With several arms, the others move on through the end of a step.
+    if let Some(step) = plan.steps[..count].iter().rfind(|step| !step.trajectory.points.is_empty()) {
+        let end = reader(scene, plan)?.trajectory(step).map_err(InputError::new)?.pop();
+        let end = end.filter(|end| end.velocities.iter().any(|velocity| velocity.abs() > STILL));
+        after.measured.rates = end.map(|end| [end.velocities, end.accelerations]);
+    }
+    Ok(after)
 }
 
 /// The scene so many seconds into a plan, and the steps that remain, of which the first may have been begun.
@@ -78,7 +89,7 @@ pub fn scene_at(scene: &Scene, plan: &Plan, mut time: f64) -> Result<(Scene, Vec
     let passed = own.points.iter().take_while(|point| point.time < time).chain([&now]);
     let path = passed.map(|point| point.positions[..].into()).collect();
     state.travel(scene, &Segment { path, pushed, ..Segment::default() });
-    *step = rest_of(step, time);
+    *step = rest_of(scene, step, time);
     let mut scene = state.to_scene(scene).with_skins();
     scene.measured.rates = Some([now.velocities, now.accelerations]);
     Ok((scene, rest))
@@ -104,20 +115,37 @@ fn in_step(index: usize, cause: &str) -> InputError {
 }
 
 /// What is left of a step from a time on. The robot has left the old path, so the new one follows the trajectory.
-fn rest_of(step: &Step, time: f64) -> Step {
+fn rest_of(scene: &Scene, step: &Step, time: f64) -> Step {
     let later = step.trajectory.points.iter().filter(|point| point.time > time).cloned();
     let mut points: Vec<TimedPoint> = step.trajectory.at(time).into_iter().chain(later).collect();
     points.iter_mut().for_each(|point| point.time -= time);
-    let path = Vec::from_iter(points.iter().map(|point| point.positions.clone()));
-    let nearest = |waypoint: usize| {
-        let away = |point: &TimedPoint| step.path.get(waypoint).map_or(0.0, |it| distance(it, &point.positions));
-        let found = step.trajectory.points.iter().min_by(|a, b| away(a).total_cmp(&away(b)));
-        points.partition_point(|point| found.is_some_and(|it| point.time < it.time - time))
+    let trajectory = Trajectory { points };
+    let (times, path) = waypoints(scene, &trajectory);
+    let moment = |waypoint: usize| {
+        let away = |point: &&TimedPoint| step.path.get(waypoint).map_or(0.0, |it| distance(it, &point.positions));
+        let points = step.trajectory.points.iter().enumerate();
+        points.min_by(|a, b| away(&a.1).total_cmp(&away(&b.1))).map_or(0, |(index, _)| index)
     };
-    // The nearest points may lie just outside the stretch.
+    // The nearest points may lie just outside the stretch, so the next ones inward are taken.
+    let waypoint = |point: usize| {
+        let at = step.trajectory.points.get(point).map_or(f64::MAX, |it| it.time - time);
+        times.partition_point(|&it| it < at).min(times.len() - 1)
+    };
     let free_motion = step.free_motion.map(|FreeMotion { waypoints: [first, last], clearance }| {
-        let (first, last) = (nearest(first), nearest(last).saturating_sub(1));
-        FreeMotion { waypoints: [(first + usize::from(first > 0)).min(last), last], clearance }
+        let (first, last) = (waypoint(moment(first) + 1), waypoint(moment(last).saturating_sub(1)));
+        FreeMotion { waypoints: [first.min(last), last], clearance }
     });
-    Step { path, free_motion, trajectory: Trajectory { points }, ..step.clone() }
+    Step { path, free_motion, trajectory, ..step.clone() }
+}
+
+/// The times and the waypoints of a path that follows a trajectory closely.
+pub fn waypoints(scene: &Scene, trajectory: &Trajectory) -> (Vec<f64>, Vec<Vec<f64>>) {
+    let weights = Vec::from_iter(scene.robot().shapes.metres_per_unit());
+    let mut corners = Vec::from_iter(trajectory.points.first().map(|first| (0.0, first.positions.clone())));
+    for ends in trajectory.points.windows(2) {
+        let time = |share: f64| ends[0].time + share * (ends[1].time - ends[0].time);
+        Curve::between(&ends[0], &ends[1])
+            .flatten(&weights, FLATNESS, &mut |share, at| corners.push((time(share), at.to_vec())));
+    }
+    corners.into_iter().unzip()
 }

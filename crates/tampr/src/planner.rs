@@ -1,4 +1,5 @@
 mod braking;
+mod draft;
 mod mend;
 mod opening;
 
@@ -14,8 +15,8 @@ use crate::{
     Workspace,
 };
 
+use draft::{Draft, noting};
 pub(crate) use mend::Remainder;
-use opening::{Draft, noting};
 
 const MAX_THREADS: usize = 256;
 
@@ -146,10 +147,10 @@ impl<'a> Planner<'a> {
 
     /// A plan whose every motion is proved clear. It has no steps if the goal holds already.
     pub fn plan(&mut self, scene: &Scene) -> Result<Plan, NoPlan> {
-        let (is_open, motion) = (Draft::is_open(scene), scene.remainder().and_then(|old| old.plan.steps.first()));
+        let is_open = Draft::is_open(scene);
         noting(
             scene,
-            if is_open { self.search(scene) } else { self.complete(Draft::new(scene), motion, Instant::now()) },
+            if is_open { self.search(scene) } else { self.complete(scene, Draft::new(scene), Instant::now()) },
         )
     }
 

@@ -88,7 +88,7 @@ impl Scene {
     }
 
     fn resumed(model: tampr_scene::Scene, plan: &Plan, rest: Vec<crate::Step>) -> Self {
-        let remainder = Remainder { expected: model.clone(), plan: Plan::new(plan.joints.clone(), rest) };
+        let remainder = Remainder::new(&model, plan, rest);
         Self(model, Some(Arc::new(remainder)))
     }
 

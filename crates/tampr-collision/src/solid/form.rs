@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use tampr_robot::math::{Frame, Pose, Vec3, Vector};
 use tampr_robot::{Part, Shape};
 
-use super::{Contents, Piece, Rounded, Solid, Surface, Tree, corners_of};
+use super::{Contents, Piece, Rounded, Solid, Surface, Tree};
 use crate::exact;
 
 /// Shrinking stops at this half-size, so that thin shapes do not vanish.
@@ -33,14 +33,14 @@ impl Form {
         Self::of(Pose::identity(), Solid::primitive(bound))
     }
 
-    /// A ball of this radius about each point.
-    pub fn cloud(points: &[Vector], radius: f64) -> Self {
-        if points.is_empty() {
+    /// A ball of this radius about each of the `chosen` points.
+    pub fn cloud(points: &[[f64; 3]], chosen: &[u32], radius: f64) -> Self {
+        if chosen.is_empty() {
             return Self::default();
         }
-        let (low, high) = corners_of(points.iter().copied());
-        let (pose, half) = (Pose::from((low + high) / 2.0), (high - low) / 2.0);
-        let tree = Arc::new(Tree::of_cloud(points, (pose.translation.vector, half), radius));
+        let (tree, centre) = Tree::of_cloud(points, chosen, radius);
+        let (root, pose) = (&tree.nodes[0], Pose::from(centre));
+        let (half, tree) = (Vector::from(root.half) + Vector::from(root.centre).abs(), Arc::new(tree));
         let contents = Contents { anchors: tree.clone(), tree, interior: None };
         Self::of(pose, Solid { contents: Some(contents), ..Solid::primitive(Rounded::new(half, 0.0, radius)) })
     }

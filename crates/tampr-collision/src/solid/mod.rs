@@ -21,6 +21,7 @@ pub use form::{Form, Placed};
 pub use hull::hull_triangles;
 use interior::Interior;
 pub use surface::Surface;
+pub use tree::box_around;
 pub(crate) use tree::{Item, Node, Tree};
 pub(crate) use triangle::Triangle;
 

@@ -10,6 +10,8 @@ use std::sync::Arc;
 use smallvec::{SmallVec, smallvec};
 use tampr_robot::math::{Vec3, Vector};
 
+pub use cloud::corners as box_around;
+
 use super::ray::crosses_box;
 use super::{Triangle, corners_of};
 

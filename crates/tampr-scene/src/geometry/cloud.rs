@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use tampr_collision::Form;
+use tampr_collision::{Form, box_around};
 use tampr_robot::math::Vector;
 use tampr_robot::{InputError, MAX_POINTS, read_points};
 
@@ -26,7 +26,10 @@ pub struct PointCloud {
 
 #[derive(Debug)]
 struct Shared {
-    points: Vec<Vector>,
+    /// All that it was given. What is left of a cloud shares them.
+    points: Arc<Vec<[f64; 3]>>,
+    /// The indices of those that count.
+    kept: Vec<u32>,
     /// It is made on first use, since a scene seldom keeps every point.
     form: OnceLock<Form>,
 }
@@ -53,22 +56,28 @@ impl PointCloud {
 
     /// Balls about these points. Points that are not finite, which is how sensors mark a gap, are left out.
     pub fn new(points: impl IntoIterator<Item = [f64; 3]>, radius: f64) -> Result<Self, InputError> {
-        check_sizes("radius", &[radius])?;
         let given = points.into_iter();
         let mut points = Vec::with_capacity(given.size_hint().0.min(MAX_POINTS));
-        let (mut low, mut high) = ([f64::MAX; 3], [f64::MIN; 3]);
-        for point in given.filter(|[x, y, z]| x.is_finite() & y.is_finite() & z.is_finite()).take(MAX_POINTS + 1) {
-            low = std::array::from_fn(|axis| if point[axis] < low[axis] { point[axis] } else { low[axis] });
-            high = std::array::from_fn(|axis| if point[axis] > high[axis] { point[axis] } else { high[axis] });
-            points.push(Vector::from(point));
+        for point @ [x, y, z] in given {
+            if points.len() > MAX_POINTS {
+                break;
+            } else if x.is_finite() & y.is_finite() & z.is_finite() {
+                points.push(point);
+            }
         }
+        Self::of_finite(points, radius)
+    }
+
+    pub(super) fn of_finite(points: Vec<[f64; 3]>, radius: f64) -> Result<Self, InputError> {
+        check_sizes("radius", &[radius])?;
         if !(1..=MAX_POINTS).contains(&points.len()) {
             return Err(InputError::new(format!("a cloud must have 1 to {MAX_POINTS} finite points")));
         }
-        let (low, high) = (Vector::from(low), Vector::from(high));
+        let [low, high] = box_around(points.iter().copied()).map(Vector::from);
         check_numbers("cloud", &[low.min(), high.max()])?;
         let (centre, half) = ((low + high) / 2.0, ((high - low) / 2.0).add_scalar(radius));
-        Ok(Self { shared: Shared::of(points), radius, margin: Self::DEFAULT_MARGIN, centre, half })
+        let shared = Shared { kept: (0..points.len() as u32).collect(), points: points.into(), form: OnceLock::new() };
+        Ok(Self { shared: shared.into(), radius, margin: Self::DEFAULT_MARGIN, centre, half })
     }
 
     /// Has a scene leave out each ball that comes this near to the robot, another body or a region's surface. It should
@@ -80,18 +89,17 @@ impl PointCloud {
 
     /// Its points, in its own frame.
     pub fn points(&self) -> impl ExactSizeIterator<Item = [f64; 3]> {
-        self.shared.points.iter().map(|&point| point.into())
+        self.shared.kept.iter().map(|&index| self.shared.points[index as usize])
     }
 
     #[doc(hidden)]
     pub fn preview(&self) -> Preview {
-        let points = &self.shared.points;
-        let step = points.len().div_ceil(PREVIEW_POINTS).max(1);
-        Preview { points: points.iter().step_by(step).copied().collect(), radius: self.radius }
+        let step = self.shared.kept.len().div_ceil(PREVIEW_POINTS).max(1);
+        Preview { points: self.points().step_by(step).map(Vector::from).collect(), radius: self.radius }
     }
 
     pub(super) fn form(&self) -> Form {
-        self.shared.form.get_or_init(|| Form::cloud(&self.shared.points, self.radius)).clone()
+        self.shared.form.get_or_init(|| Form::cloud(&self.shared.points, &self.shared.kept, self.radius)).clone()
     }
 
     /// A point that is this near to something is taken to lie on it, in a scene that keeps this `clearance`.
@@ -100,18 +108,20 @@ impl PointCloud {
     }
 
     /// The same cloud without some points. Its box stays as it was.
-    pub(crate) fn without(&self, mut is_left_out: impl FnMut(&Vector) -> bool) -> Self {
-        let points = &self.shared.points;
-        let Some(first) = points.iter().position(&mut is_left_out) else { return self.clone() };
-        let mut kept = Vec::with_capacity(points.len());
-        kept.extend_from_slice(&points[..first]);
-        kept.extend(points[first + 1..].iter().filter(|point| !is_left_out(point)));
-        Self { shared: Shared::of(kept), ..*self }
-    }
-}
-
-impl Shared {
-    fn of(points: Vec<Vector>) -> Arc<Self> {
-        Arc::new(Self { points, form: OnceLock::new() })
+    #[inline]
+    pub(crate) fn without(&self, mut is_left_out: impl FnMut(&[f64; 3]) -> bool) -> Self {
+        let (points, mut kept) = (&self.shared.points[..], Vec::with_capacity(self.shared.kept.len()));
+        for &index in &self.shared.kept {
+            if !is_left_out(&points[index as usize]) {
+                kept.push(index);
+            }
+        }
+        match kept.len() == self.shared.kept.len() {
+            true => self.clone(),
+            false => Self {
+                shared: Shared { points: self.shared.points.clone(), kept, form: OnceLock::new() }.into(),
+                ..*self
+            },
+        }
     }
 }

@@ -53,18 +53,20 @@ impl DepthCamera {
         };
         let (columns, rows) = (slopes(0, width.min(depths.len())), slopes(1, depths.len() / width));
         let (scale, [nearest, furthest]) = (self.scale.unwrap_or(1.0), self.range);
-        let is_seen = |z: f64| z > 0.0 && z.is_finite() && (nearest..=furthest).contains(&z);
-        if !depths.iter().any(|&depth| is_seen(depth.into() * scale)) {
+        let (seen, mut points) =
+            (nearest.max(f64::MIN_POSITIVE)..=furthest.min(f64::MAX), Vec::with_capacity(depths.len()));
+        for (row, y) in depths.chunks(width).zip(rows) {
+            for (&depth, x) in row.iter().zip(&columns) {
+                let z = depth.into() * scale;
+                if seen.contains(&z) {
+                    points.push([x * z, y * z, z]);
+                }
+            }
+        }
+        if points.is_empty() {
             return Err(InputError::new("no pixel of the depth image has a depth within the `range`"));
         }
-        let (mut row, mut column) = (0, 0);
-        let point = |&depth: &T| {
-            let z = Some(depth.into() * scale).filter(|&z| is_seen(z)).unwrap_or(f64::NAN);
-            let point = [columns[column] * z, rows[row] * z, z];
-            (row, column) = if column + 1 == width { (row + 1, 0) } else { (row, column + 1) };
-            point
-        };
-        PointCloud::new(depths.iter().map(point), radius)
+        PointCloud::of_finite(points, radius)
     }
 
     /// The cloud of a PNG file with one channel of 16 bits.

@@ -172,14 +172,6 @@ impl Primitive {
         }
     }
 
-    /// Whether a point is within `distance` of it, or inside.
-    #[inline]
-    pub(crate) fn is_within(self, point: Vector, distance: f64) -> bool {
-        let Self::Box { half } = self else { return self.signed_distance(point) <= distance };
-        let excess = |axis: usize| Some(point[axis].abs() - half[axis]).filter(|&it| it > 0.0).unwrap_or(0.0);
-        excess(0).powi(2) + excess(1).powi(2) + excess(2).powi(2) <= distance * distance
-    }
-
     /// From a point to the surface. It is negative inside.
     pub fn signed_distance(self, point: Vector) -> f64 {
         match self {

@@ -76,6 +76,18 @@ impl Scene {
         if loads.is_empty() { vec![(None, None)] } else { loads }
     }
 
+    /// Whether a gripper, or what it holds, starts within `distance` of a body.
+    pub fn is_hand_within(&self, gripper: usize, distance: f64) -> bool {
+        let (obstacles, hand) = (
+            self.obstacles_at_start(Skin::None),
+            self.start_shapes().links_from(self.rigs[gripper].tool.frame, &self.start),
+        );
+        let held = self.gripped().filter(|&(own, body, _)| own == gripper && body < self.movable_count);
+        let loads = held.map(|(_, body, _)| self.bodies[body].form(Skin::None).at(&self.start_pose(body)));
+        let resting = self.resting_at_start(&obstacles);
+        loads.chain([hand]).any(|placed| obstacles.near(&placed, &resting, distance).next().is_some())
+    }
+
     /// Every body where it starts, with a skin taken off.
     pub(super) fn obstacles_at_start(&self, skin: Skin) -> Obstacles {
         Obstacles::new(self.bodies.iter().map(|body| body.form(skin).at(&body.pose)).collect())

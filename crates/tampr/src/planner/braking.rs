@@ -28,6 +28,26 @@ pub(super) fn straight_on(
     })
 }
 
+/// A stop in which no joint waits for the others, as suits an arm that is about to arrive while another is at full speed.
+pub(super) fn joint_by_joint(robot: &PreparedRobot, positions: &[f64], rates: &[Vec<f64>; 2]) -> Option<Trajectory> {
+    let alone = |joint: usize| {
+        let only =
+            |all: &Vec<f64>| Vec::from_iter(all.iter().enumerate().map(|(it, rate)| rate * f64::from(it == joint)));
+        straight_on(robot, positions, &rates.each_ref().map(only))
+    };
+    let stops: Vec<Trajectory> = (0..positions.len()).map(alone).collect::<Option<_>>()?;
+    let mut times = Vec::from_iter(stops.iter().map(Trajectory::duration).chain([0.0]));
+    times.sort_by(f64::total_cmp);
+    times.dedup();
+    let at = |time: f64| {
+        let states: Vec<TimedPoint> = stops.iter().map(|stop| stop.at(time)).collect::<Option<_>>()?;
+        let column =
+            |of: fn(&TimedPoint) -> &[f64]| states.iter().enumerate().map(|(joint, it)| of(it)[joint]).collect();
+        Some(point(time, [column(|it| &it.positions), column(|it| &it.velocities), column(|it| &it.accelerations)]))
+    };
+    Some(Trajectory { points: times.into_iter().map(at).collect::<Option<_>>()? })
+}
+
 /// The quickest stop that keeps to the course of a trajectory, whose clock runs ever more slowly.
 pub(super) fn along(robot: &PreparedRobot, course: &Trajectory) -> Option<Trajectory> {
     quickest(robot, 2.0 * course.duration(), |time| {

@@ -4,19 +4,16 @@
 //! searched for anew, with the body's old destination as its goal, so that later moves find things as they expect. A move
 //! that cannot be made is left out, and a search for the scene's own goal makes up for that at the end.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
-use tampr_motion::{Guard, Spline, Timer};
 use tampr_plan::{StepReader, WorldState};
-use tampr_robot::Course;
-use tampr_scene::{Atom, Formula, Passage, Scene as Model};
+use tampr_scene::{Atom, Formula, Scene as Model};
 
-use super::opening::{Draft, noting};
+use super::draft::{Draft, noting};
 use super::{NoPlan, Planner};
-use crate::{Cancellation, Plan, Scene, Step, StepKind};
+use crate::{Cancellation, Plan, Scene, ScheduledStep, Step, StepKind};
 
 /// The refinements that a search for one route may take, and one for a move.
 const PATIENCE: [usize; 2] = [6, 60];
@@ -27,9 +24,11 @@ const TARGET: &str = "\u{1}";
 #[derive(Debug)]
 pub(crate) struct Remainder {
     /// The scene as that plan expected it.
-    pub(crate) expected: Model,
+    expected: Model,
     /// The steps that were still to come.
-    pub(crate) plan: Plan,
+    pub(super) plan: Plan,
+    /// The same as the steps of its schedule, if it had one.
+    scheduled: Vec<ScheduledStep>,
 }
 
 /// Steps that end with an empty gripper, and the states that the old plan had before and after them.
@@ -44,33 +43,54 @@ impl Planner<'_> {
     /// that still hold. For any other scene it is [`plan`](Self::plan).
     pub fn replan(&mut self, scene: &Scene) -> Result<Plan, NoPlan> {
         let (began, Some(old)) = (Instant::now(), scene.remainder()) else { return self.plan(scene) };
-        let motion = old.plan.steps.first();
-        let mended = self.mended(scene, old, began).and_then(|draft| self.complete(draft, None, began).ok());
-        // A body settles a little differently in a scene that is resumed, so the whole is checked once more.
-        let mended = mended.filter(|plan| scene.check(plan).is_ok());
-        noting(scene, mended.map_or_else(|| self.complete(Draft::new(scene), motion, began), Ok))
+        // Arms that are all under way cannot be given a schedule, whose steps run from rest to rest.
+        if !scene.arms.is_empty() && scene.measured.rates.is_some() && scene.check(&old.plan).is_ok() {
+            return noting(scene, Ok(old.plan.clone()));
+        }
+        let mended =
+            if scene.arms.is_empty() { self.mended(scene, old, began) } else { self.rescheduled(scene, old, began) };
+        let mended = mended.and_then(|draft| self.complete(scene, draft, began).ok());
+        noting(scene, mended.map_or_else(|| self.complete(scene, Draft::new(scene), began), Ok))
     }
 
     fn mended(&self, scene: &Scene, old: &Remainder, began: Instant) -> Option<Draft> {
         let mut draft = Draft::new(scene);
         for taken in old.moves().filter(|_| old.plan.joints == scene.joints())? {
-            let (state, goal) = (WorldState::start(&draft.scene), &scene.goal);
-            if state.satisfies(&draft.scene, goal)
-                || self.cancellation.is_cancelled()
-                || began.elapsed() >= self.time_left()
-            {
+            let state = WorldState::start(&draft.scene);
+            let is_between_moves = draft.scene.measured.rates.is_none() && state.attachments().next().is_none();
+            if is_between_moves && state.satisfies(&draft.scene, &scene.goal) || self.is_over(began) {
                 break;
-            }
-            if taken.is_done(&old.expected, (&draft.scene, &state)) || draft.take(taken.steps).is_ok() {
+            } else if taken.is_done(&old.expected, (&draft.scene, &state)) && is_between_moves
+                || draft.take(taken.steps).is_ok()
+            {
                 continue;
             }
             draft.halt(taken.steps.first()).ok()?;
-            let mended =
-                self.rerouted(draft.clone(), &taken, began).or_else(|| self.redone(draft.clone(), &taken, began));
-            draft = mended.unwrap_or(draft);
+            if !taken.is_done(&old.expected, (&draft.scene, &WorldState::start(&draft.scene)))
+                || state.attachments().next().is_some()
+            {
+                let mended =
+                    self.rerouted(draft.clone(), &taken, began).or_else(|| self.redone(draft.clone(), &taken, began));
+                draft = mended.unwrap_or(draft);
+            }
         }
-        draft.halt(old.plan.steps.first()).ok()?;
         Some(draft)
+    }
+
+    /// With several arms, each keeps its own steps for as long as they hold.
+    fn rescheduled(&self, scene: &Scene, old: &Remainder, began: Instant) -> Option<Draft> {
+        let (mut draft, mut thwarted) = (Draft::new(scene), Vec::new());
+        draft.halt(old.plan.steps.first()).ok()?;
+        for own in old.scheduled.iter().take_while(|_| !self.is_over(began)) {
+            if !thwarted.contains(&&own.step.gripper) && draft.take_scheduled(own).is_none() {
+                thwarted.push(&own.step.gripper);
+            }
+        }
+        Some(draft)
+    }
+
+    fn is_over(&self, began: Instant) -> bool {
+        self.cancellation.is_cancelled() || began.elapsed() >= self.time_left()
     }
 
     /// The move with its old grasp and placement, and with new routes where it needs them.
@@ -95,13 +115,10 @@ impl Planner<'_> {
         approach.path = old.path.get(old.free_motion?.waypoints[1]..)?.to_vec();
         let path: Vec<_> = approach.path.iter().map(|it| scene.robot().inward(it).ok()).collect::<Option<_>>()?;
         let (held, entry) = (state.grippers[0].attached, path.first()?.clone());
-        let weight =
-            held.and_then(|it| scene.rig().weight((&scene.bodies[it.body], state.mass_in(scene, it.body)), &it.grasp));
         // The speed that a scene gives to one of its strokes is known only to the action.
         scene.strokes.iter().flat_map(|(_, strokes)| strokes).all(|stroke| stroke.speed.is_none()).then_some(())?;
-        let passage = Passage { straight: [0, path.len() - 1], weight, ..Passage::default() };
         if !old.trajectory.points.is_empty() {
-            approach.trajectory = scene.robot().timed(&passage, |timer: &Timer| timer.flowing(&path, &mut Trusting))?;
+            approach.trajectory = draft.timed(&path, [0, path.len() - 1])?;
         }
         let mut ending = vec![approach];
         if held.is_none() && opening != state.grippers[0].fingers {
@@ -137,7 +154,6 @@ impl Planner<'_> {
 
     /// The move searched for anew, with its body ending where it did.
     fn redone(&self, mut draft: Draft, taken: &Move, began: Instant) -> Option<Draft> {
-        draft.open(None).ok()?;
         let (mut aimed, last) = (draft.scene.clone(), taken.steps.last()?);
         let body = taken.body(&aimed)?;
         aimed.goal = Formula::Atom(match aimed.joint_of(body) {
@@ -172,20 +188,15 @@ impl Planner<'_> {
     }
 }
 
-/// Lets every corner be rounded. The step is checked as a whole afterwards.
-struct Trusting;
-
-impl Guard for Trusting {
-    fn looks_clear(&mut self, _: &impl Course, _: usize) -> bool {
-        true
-    }
-
-    fn prove(&mut self, _: &Spline, _: RangeInclusive<usize>) -> Result<(), f64> {
-        Ok(())
-    }
-}
-
 impl Remainder {
+    /// The `rest` of a plan's steps, from a scene on.
+    pub(crate) fn new(scene: &Model, plan: &Plan, rest: Vec<Step>) -> Self {
+        let mut left = Vec::from_iter(plan.schedule_order().into_iter().skip(plan.steps.len() - rest.len()));
+        left.sort_unstable();
+        let scheduled = left.into_iter().map(|index| plan.schedule[index].clone()).collect();
+        Self { expected: scene.clone(), plan: Plan::new(plan.joints.clone(), rest), scheduled }
+    }
+
     fn moves(&self) -> Option<Vec<Move<'_>>> {
         let (scene, steps) = (&self.expected, &self.plan.steps);
         let reader = StepReader::new(scene, &self.plan.joints, steps).ok()?;

@@ -7,70 +7,67 @@ use serde::Deserialize;
 use tampr_robot::InputError;
 
 use super::body::{Files, PartTable};
+use super::pose::posed_table;
 use super::{exactly, optional};
 use crate::fault::Fault;
 use crate::robot::{Stance, UNBOUNDED};
 use crate::{Axis, Gripper, Robot};
 
-#[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, expecting = "a table for the robot")]
-pub(super) struct RobotTable {
-    /// With several robots, what plans call this one.
-    name: Option<String>,
-    /// A built-in robot, in place of `urdf`.
-    builtin: Option<Builtin>,
-    /// A URDF, xacro or MJCF file.
-    urdf: Option<PathBuf>,
-    /// Values for a xacro file's arguments, each as a text.
-    #[serde(default)]
-    arguments: BTreeMap<String, String>,
-    /// An SRDF, which says which pairs of links are never checked.
-    srdf: Option<PathBuf>,
-    /// MoveIt's `joint_limits.yaml`.
-    joint_limits: Option<PathBuf>,
-    /// Links with no `<collision>` to leave unchecked, instead of checking them by their `<visual>`.
-    #[serde(default)]
-    ignore_visuals: Vec<String>,
-    #[serde(default, deserialize_with = "optional")]
-    position: Option<[f64; 3]>,
-    #[serde(default, deserialize_with = "optional")]
-    rpy: Option<[f64; 3]>,
-    /// Makes the robot a mobile base on the plane z = 0.
-    base: Option<BaseTable>,
-    /// Its gripper, or several that each have a `name`.
-    #[serde(default, deserialize_with = "super::one_or_more")]
-    #[cfg_attr(feature = "schema", schemars(with = "Option<super::several::OneOrMore<GripperTable>>"))]
-    gripper: Vec<GripperTable>,
-    /// The joints to plan, each with its first value.
-    #[serde(default)]
-    start: BTreeMap<String, f64>,
-    /// Values for other joints, which otherwise stay as near to 0 as their limits allow. Lock fingers open.
-    #[serde(default)]
-    locked: BTreeMap<String, f64>,
-    /// Narrower ranges for joints, each as [least, greatest].
-    #[serde(default)]
-    limits: BTreeMap<String, Range>,
-    /// The greatest speed of planned joints.
-    #[serde(default)]
-    velocity: BTreeMap<String, f64>,
-    /// The greatest acceleration of planned joints.
-    #[serde(default)]
-    acceleration: BTreeMap<String, f64>,
-    /// The greatest jerk of planned joints.
-    #[serde(default)]
-    jerk: BTreeMap<String, f64>,
-    /// Times motions with no heed to the URDF's efforts and inertias.
-    #[serde(default)]
-    ignore_efforts: bool,
-    /// The share of full speed at which every motion is run.
-    speed: Option<f64>,
-    /// The greatest speed of the tool point, in metres a second.
-    tool_speed: Option<f64>,
-    /// The same, on its straight approach to each grasp, placement and pose.
-    approach_speed: Option<f64>,
-    /// The greatest mass that it may lift, in kilograms.
-    payload: Option<f64>,
+posed_table! {
+    #[serde(deny_unknown_fields, expecting = "a table for the robot")]
+    pub(super) struct RobotTable {
+        /// With several robots, what plans call this one.
+        name: Option<String>,
+        /// A built-in robot, in place of `urdf`.
+        builtin: Option<Builtin>,
+        /// A URDF, xacro or MJCF file.
+        urdf: Option<PathBuf>,
+        /// Values for a xacro file's arguments, each as a text.
+        #[serde(default)]
+        arguments: BTreeMap<String, String>,
+        /// An SRDF, which says which pairs of links are never checked.
+        srdf: Option<PathBuf>,
+        /// MoveIt's `joint_limits.yaml`.
+        joint_limits: Option<PathBuf>,
+        /// Links with no `<collision>` to leave unchecked, instead of checking them by their `<visual>`.
+        #[serde(default)]
+        ignore_visuals: Vec<String>,
+        /// Makes the robot a mobile base on the plane z = 0.
+        base: Option<BaseTable>,
+        /// Its gripper, or several that each have a `name`.
+        #[serde(default, deserialize_with = "super::one_or_more")]
+        #[cfg_attr(feature = "schema", schemars(with = "Option<super::several::OneOrMore<GripperTable>>"))]
+        gripper: Vec<GripperTable>,
+        /// The joints to plan, each with its first value.
+        #[serde(default)]
+        start: BTreeMap<String, f64>,
+        /// Values for other joints, which otherwise stay as near to 0 as their limits allow. Lock fingers open.
+        #[serde(default)]
+        locked: BTreeMap<String, f64>,
+        /// Narrower ranges for joints, each as [least, greatest].
+        #[serde(default)]
+        limits: BTreeMap<String, Range>,
+        /// The greatest speed of planned joints.
+        #[serde(default)]
+        velocity: BTreeMap<String, f64>,
+        /// The greatest acceleration of planned joints.
+        #[serde(default)]
+        acceleration: BTreeMap<String, f64>,
+        /// The greatest jerk of planned joints.
+        #[serde(default)]
+        jerk: BTreeMap<String, f64>,
+        /// Times motions with no heed to the URDF's efforts and inertias.
+        #[serde(default)]
+        ignore_efforts: bool,
+        /// The share of full speed at which every motion is run.
+        speed: Option<f64>,
+        /// The greatest speed of the tool point, in metres a second.
+        tool_speed: Option<f64>,
+        /// The same, on its straight approach to each grasp, placement and pose.
+        approach_speed: Option<f64>,
+        /// The greatest mass that it may lift, in kilograms.
+        payload: Option<f64>,
+    }
 }
 
 #[derive(Deserialize)]
@@ -106,30 +103,26 @@ enum Drive {
     Differential,
 }
 
-#[derive(Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields, expecting = "a table for the gripper")]
-struct GripperTable {
-    /// With several grippers, what plans call this one.
-    name: Option<String>,
-    kind: GripperKind,
-    /// The link whose origin, moved by `position` and `rpy`, is the tool point.
-    link: String,
-    #[serde(default, deserialize_with = "exactly")]
-    position: [f64; 3],
-    #[serde(default, deserialize_with = "exactly")]
-    rpy: [f64; 3],
-    /// The axis that points at the body.
-    approach: Axis,
-    /// The axis that the fingers close along.
-    closing: Option<Axis>,
-    /// The widest body that the fingers take.
-    opening: Option<f64>,
-    /// The joint that moves the fingers. Without it, that is found from the URDF.
-    joint: Option<String>,
-    /// Shapes that the URDF lacks, such as a suction cup's, each with a pose in the frame of `link`.
-    #[serde(default)]
-    parts: Vec<PartTable>,
+posed_table! {
+    #[serde(deny_unknown_fields, expecting = "a table for the gripper")]
+    struct GripperTable {
+        /// With several grippers, what plans call this one.
+        name: Option<String>,
+        kind: GripperKind,
+        /// The link whose origin, moved by `position` and `rpy`, is the tool point.
+        link: String,
+        /// The axis that points at the body.
+        approach: Axis,
+        /// The axis that the fingers close along.
+        closing: Option<Axis>,
+        /// The widest body that the fingers take.
+        opening: Option<f64>,
+        /// The joint that moves the fingers. Without it, that is found from the URDF.
+        joint: Option<String>,
+        /// Shapes that the URDF lacks, such as a suction cup's, each with a pose in the frame of `link`.
+        #[serde(default)]
+        parts: Vec<PartTable>,
+    }
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -143,6 +136,7 @@ enum GripperKind {
 impl RobotTable {
     pub(super) fn robot(self, files: &mut Files, locate: &dyn Fn(Fault) -> InputError) -> Result<Robot, InputError> {
         let fault = |key: &str, message: String| locate(Fault::new(message).under(key));
+        let [position, rpy] = self.pose_keys().resolve().map_err(locate)?;
         let mut robot = match (self.builtin, &self.urdf) {
             (Some(builtin), None) => builtin.robot(),
             (None, Some(urdf)) => Robot::from_xacro(files.find("urdf", urdf).map_err(locate)?, &self.arguments)?,
@@ -185,7 +179,6 @@ impl RobotTable {
             robot = robot.mobile(x.unwrap_or(UNBOUNDED), y.unwrap_or(UNBOUNDED));
             robot.rolls = drive == Some(Drive::Differential);
         }
-        let (position, rpy) = (self.position.unwrap_or_default(), self.rpy.unwrap_or_default());
         match robot.stance {
             Stance::Mounted { .. } => robot = robot.mounted(position, rpy),
             Stance::Mobile { .. } if [position, rpy] == [[0.0; 3]; 2] => {}
@@ -217,6 +210,7 @@ impl Builtin {
 
 impl GripperTable {
     fn gripper(self) -> Result<Gripper, Fault> {
+        let [position, rpy] = self.pose_keys().resolve()?;
         let gripper = match (self.kind, self.closing.zip(self.opening)) {
             (GripperKind::Contact, _) => Gripper::contact(self.link, self.approach),
             (GripperKind::Parallel, Some((closing, opening))) => {
@@ -226,6 +220,6 @@ impl GripperTable {
                 return Err(Fault::new("a parallel gripper needs `closing` and `opening`"));
             }
         };
-        Ok(self.joint.into_iter().fold(gripper.offset(self.position, self.rpy), Gripper::joint))
+        Ok(self.joint.into_iter().fold(gripper.offset(position, rpy), Gripper::joint))
     }
 }

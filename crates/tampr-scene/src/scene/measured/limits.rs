@@ -12,7 +12,9 @@ impl<S> SceneBuilder<S> {
     pub(in crate::scene) fn bring_joints_back(&mut self) -> Result<(), Fault> {
         let (tolerance, adjustments) = (self.measuring.tolerance, &mut self.measuring.adjustments);
         tolerance.validate()?;
-        adjustments.extend(self.robot.bring_back(&tolerance));
+        for robot in [&mut self.robot].into_iter().chain(&mut self.more_robots) {
+            adjustments.extend(robot.bring_back(&tolerance));
+        }
         for (body, joint) in &mut self.jointed {
             let allowed = tolerance.of_body(joint.slides);
             adjustments.extend(Adjustment::bring_back(body.name(), &mut joint.start, joint.range, allowed));
@@ -24,6 +26,7 @@ impl<S> SceneBuilder<S> {
 impl Robot {
     fn bring_back(&mut self, tolerance: &Tolerance) -> Vec<Adjustment> {
         let base = if let Stance::Mobile { x, y } = self.stance { vec![x, y] } else { Vec::new() };
+        let prefix = self.name.as_ref().map_or(String::new(), |name| format!("{name}/"));
         let values = self.start.iter_mut().map(|it| (it, true)).chain(self.locked.iter_mut().map(|it| (it, false)));
         let adjust = |((name, value), is_planned): ((&String, &mut f64), bool)| {
             let joint = self.model.joint_named(name).map(|joint| &self.model.joints()[joint]);
@@ -31,7 +34,7 @@ impl Robot {
                 Some(it) => (if is_planned { it.limits } else { it.hard_limits }, it.kind == JointKind::Prismatic),
                 None => (*base.get(BASE_JOINTS.iter().position(|it| it == name)?)?, true),
             };
-            Adjustment::bring_back(name, value, limits, tolerance.of_joint(slides))
+            Adjustment::bring_back(&format!("{prefix}{name}"), value, limits, tolerance.of_joint(slides))
         };
         values.filter_map(adjust).collect()
     }

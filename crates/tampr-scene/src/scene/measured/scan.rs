@@ -1,9 +1,10 @@
 //! Leaves out the points of a cloud that show something which the scene knows already.
 
+use nalgebra::Matrix4;
 use rustc_hash::FxHashMap;
 use tampr_collision::{Form, Placed};
 use tampr_robot::Shape;
-use tampr_robot::math::{Frame, Pose, Vector};
+use tampr_robot::math::{Pose, Vector};
 
 use crate::geometry::{Geometry, Primitive, Skin};
 use crate::{Part, Scene};
@@ -18,20 +19,25 @@ enum Known {
     Mesh(Placed),
 }
 
-/// Says which points are within `reach` of some things.
+/// Says which points of a cloud are within `reach` of some things. It runs for every point, so it keeps to plain numbers.
 struct Sieve {
     reach: f64,
-    things: Vec<Thing>,
-    corner: Vector,
-    cells_per_metre: Vector,
+    /// Each with the map into its frame, which for a mesh is the world's.
+    things: Vec<(Affine, Thing)>,
+    /// The map into the grid, whose cells have the side 1.
+    into_grid: Affine,
     /// For each cell, the things that reach into it. A bit stands for every 64th.
     grid: Vec<u64>,
     point: Form,
 }
 
+/// The rows of an affine map from the cloud's frame.
+struct Affine([[f64; 4]; 3]);
+
 enum Thing {
-    /// A primitive, and the transform into its frame.
-    Primitive(Primitive, Frame<f64>),
+    /// Half of each side.
+    Box([f64; 3]),
+    Round(Primitive),
     /// A mesh with the verdict on each small cube that has been asked about, if that is the same for all its points.
     Mesh(Placed, FxHashMap<[i32; 3], Option<bool>>),
 }
@@ -49,9 +55,9 @@ impl Scene {
                 if is_new(body) {
                     known.extend(self.known_links().into_iter().chain(self.known_surfaces()));
                 }
-                let frame = Frame::<f64>::from(&(self.bodies[body].pose * pose));
-                let Some(mut sieve) = Sieve::new(known, cloud.reach(self.clearance.unwrap_or(0.0))) else { continue };
-                let kept = cloud.without(|&point| sieve.catches(frame.apply(point.into()).into()));
+                let (frame, reach) = (self.bodies[body].pose * pose, cloud.reach(self.clearance.unwrap_or(0.0)));
+                let Some(mut sieve) = Sieve::new(known, &frame, reach) else { continue };
+                let kept = cloud.without(|point| sieve.catches(point));
                 self.bodies[body].parts[part].geometry = Geometry::Cloud(kept);
             }
         }
@@ -108,8 +114,8 @@ impl Known {
 }
 
 impl Sieve {
-    /// There is none if nothing is known.
-    fn new(known: Vec<Known>, reach: f64) -> Option<Self> {
+    /// For a cloud that is at `frame`. There is none if nothing is known.
+    fn new(known: Vec<Known>, frame: &Pose, reach: f64) -> Option<Self> {
         let boxes = Vec::from_iter(known.iter().map(|it| it.corners(reach)));
         let [corner, far] = boxes.iter().copied().reduce(|a, b| [a[0].inf(&b[0]), a[1].sup(&b[1])])?;
         let (cells_per_metre, mut grid) = ((far - corner).map(|side| CELLS as f64 / side), vec![0; CELLS.pow(3)]);
@@ -120,30 +126,39 @@ impl Sieve {
                 grid[row + low.x..=row + high.x].iter_mut().for_each(|cell| *cell |= 1 << (index % 64));
             }
         }
+        let into = |pose: &Pose| Affine::new(pose.inv_mul(frame).to_matrix());
         let thing = |known| match known {
-            Known::Primitive(primitive, pose) => Thing::Primitive(primitive, Frame::from(&pose.inverse())),
-            Known::Mesh(placed) => Thing::Mesh(placed, FxHashMap::default()),
+            Known::Primitive(Primitive::Box { half }, pose) => (into(&pose), Thing::Box(half.into())),
+            Known::Primitive(primitive, pose) => (into(&pose), Thing::Round(primitive)),
+            Known::Mesh(placed) => (into(&Pose::identity()), Thing::Mesh(placed, FxHashMap::default())),
         };
+        let into_grid =
+            Affine::new((Pose::from(-corner) * frame).to_matrix().append_nonuniform_scaling(&cells_per_metre));
         let (things, point) = (known.into_iter().map(thing).collect(), Form::new(&Shape::Sphere(0.0), 0.0));
-        Some(Self { reach, things, corner, cells_per_metre, grid, point })
+        Some(Self { reach, things, into_grid, grid, point })
     }
 
-    #[inline]
-    fn catches(&mut self, point: Vector) -> bool {
-        let at = (point - self.corner).component_mul(&self.cells_per_metre);
-        let is_inside = |along: f64| (0.0..CELLS as f64).contains(&along);
-        if !(is_inside(at.x) & is_inside(at.y) & is_inside(at.z)) {
+    #[inline(always)]
+    fn catches(&mut self, point: &[f64; 3]) -> bool {
+        let [x, y, z] = self.into_grid.apply(point);
+        let is_inside = |along: f64| (along >= 0.0) & (along < CELLS as f64);
+        if !(is_inside(x) & is_inside(y) & is_inside(z)) {
             return false;
         }
-        let mut near = self.grid[((at.z as u32 * CELLS as u32 + at.y as u32) * CELLS as u32 + at.x as u32) as usize];
+        let mut near = self.grid[(z as u8 as usize * CELLS + y as u8 as usize) * CELLS + x as u8 as usize];
         while near != 0 {
             let mut index = near.trailing_zeros() as usize;
-            while let Some(thing) = self.things.get_mut(index) {
+            while index < self.things.len() {
+                let (map, thing) = &mut self.things[index];
+                let local = map.apply(point);
                 let is_on = match thing {
-                    Thing::Primitive(primitive, frame) => {
-                        primitive.is_within(frame.apply(point.into()).into(), self.reach)
+                    Thing::Box(half) => {
+                        let square = |excess: f64| if excess > 0.0 { excess * excess } else { 0.0 };
+                        let [x, y, z] = [local[0].abs() - half[0], local[1].abs() - half[1], local[2].abs() - half[2]];
+                        square(x) + square(y) + square(z) <= self.reach * self.reach
                     }
-                    Thing::Mesh(mesh, verdicts) => is_on_mesh((mesh, verdicts), &self.point, point, self.reach),
+                    Thing::Round(primitive) => primitive.signed_distance(local.into()) <= self.reach,
+                    Thing::Mesh(mesh, verdicts) => is_on_mesh((mesh, verdicts), &self.point, local, self.reach),
                 };
                 if is_on {
                     return true;
@@ -156,23 +171,36 @@ impl Sieve {
     }
 }
 
+impl Affine {
+    fn new(matrix: Matrix4<f64>) -> Self {
+        Self([0, 1, 2].map(|row| [0, 1, 2, 3].map(|column| matrix[(row, column)])))
+    }
+
+    #[inline(always)]
+    fn apply(&self, [x, y, z]: &[f64; 3]) -> [f64; 3] {
+        let along = |row: &[f64; 4]| row[0] * x + row[1] * y + row[2] * z + row[3];
+        [along(&self.0[0]), along(&self.0[1]), along(&self.0[2])]
+    }
+}
+
 /// Whether a point is within `reach` of a mesh. One test answers for a whole cube of that side, so a point that is less
 /// than twice as far away may count too.
 #[inline(never)]
 fn is_on_mesh(
     (mesh, verdicts): (&Placed, &mut FxHashMap<[i32; 3], Option<bool>>),
     shape: &Form,
-    point: Vector,
+    point: [f64; 3],
     reach: f64,
 ) -> bool {
-    if mesh.distance_to_box(point, point) > reach {
+    let [low, high]: [[f64; 3]; 2] = mesh.corners().map(Into::into);
+    if (0..3).any(|axis| point[axis] < low[axis] - reach || point[axis] > high[axis] + reach) {
         return false;
     }
-    let is_within = |point: Vector, distance: f64| shape.at(&point.into()).is_within(mesh, distance);
-    let cube = ((point - mesh.corners()[0]) / reach).map(|along| (along + 1.0) as i32);
-    let verdict = verdicts.entry(cube.into()).or_insert_with(|| {
-        let middle = mesh.corners()[0] + cube.map(|along| (f64::from(along) - 0.5) * reach);
-        if is_within(middle, reach) { Some(true) } else { (!is_within(middle, 1.87 * reach)).then_some(false) }
+    let is_within = |point: [f64; 3], distance: f64| shape.at(&Vector::from(point).into()).is_within(mesh, distance);
+    let cube = [0, 1, 2].map(|axis| ((point[axis] - low[axis]) / reach + 1.0) as i32);
+    let verdict = verdicts.entry(cube).or_insert_with(|| {
+        let middle = [0, 1, 2].map(|axis| low[axis] + (f64::from(cube[axis]) - 0.5) * reach);
+        if is_within(middle, 1.87 * reach) { is_within(middle, reach).then_some(true) } else { Some(false) }
     });
     verdict.unwrap_or_else(|| is_within(point, reach))
 }
