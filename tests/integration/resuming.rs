@@ -109,8 +109,8 @@ fn a_new_obstacle_changes_only_the_route_that_it_blocks() {
     let post = Body::sphere("lamp", 0.03).posed(midway.pose("can").unwrap());
     let blocked = start.after(&plan, 1).unwrap().changed(&Changes::new().fixed(post)).unwrap();
     let (new, last) = (replanned(&blocked), |step: &Step| step.path.last().cloned());
-    assert_eq!((new.steps.len(), last(&new.steps[0])), (1, last(&plan.steps[1])));
-    assert_ne!(new.steps[0].path, plan.steps[1].path);
+    assert_eq!((&*new.steps[0].action, last(&new.steps[1])), ("(withdraw)", last(&plan.steps[1])));
+    assert_ne!(new.steps[1].path, plan.steps[1].path);
     assert_eq!(replanned(&blocked.changed(&Changes::new().without("lamp")).unwrap()).steps, plan.steps[1..]);
 }
 

@@ -82,7 +82,7 @@ impl Draft {
 impl Planner<'_> {
     /// Opens a draft of a plan for `scene`, and searches for the rest in the time that is left since planning `began`.
     pub(super) fn complete(&mut self, scene: &Scene, mut draft: Draft, began: Instant) -> Result<Plan, NoPlan> {
-        let mut outcome = match draft.open(scene.remainder().and_then(|old| old.plan.steps.first())) {
+        let mut outcome = match draft.open(scene.remainder().and_then(|old| old.motion()).as_ref()) {
             Ok(()) => {
                 let spent = self.time_spent;
                 self.time_spent = spent.saturating_add(began.elapsed());

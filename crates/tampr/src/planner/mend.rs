@@ -26,7 +26,7 @@ pub(crate) struct Remainder {
     /// The scene as that plan expected it.
     expected: Model,
     /// The steps that were still to come.
-    pub(super) plan: Plan,
+    plan: Plan,
     /// The same as the steps of its schedule, if it had one.
     scheduled: Vec<ScheduledStep>,
 }
@@ -43,8 +43,9 @@ impl Planner<'_> {
     /// that still hold. For any other scene it is [`plan`](Self::plan).
     pub fn replan(&mut self, scene: &Scene) -> Result<Plan, NoPlan> {
         let (began, Some(old)) = (Instant::now(), scene.remainder()) else { return self.plan(scene) };
-        // Arms that are all under way cannot be given a schedule, whose steps run from rest to rest.
-        if !scene.arms.is_empty() && scene.measured.rates.is_some() && scene.check(&old.plan).is_ok() {
+        // The steps of a schedule run from rest to rest, and one at a time. What is left of one need not.
+        let is_under_way = scene.measured.rates.is_some() || scene.gripped().next().is_some();
+        if !scene.arms.is_empty() && is_under_way && scene.check(&old.plan).is_ok() {
             return noting(scene, Ok(old.plan.clone()));
         }
         let mended =
@@ -65,7 +66,7 @@ impl Planner<'_> {
             {
                 continue;
             }
-            draft.halt(taken.steps.first()).ok()?;
+            draft.halt(old.motion().as_ref()).ok()?;
             if !taken.is_done(&old.expected, (&draft.scene, &WorldState::start(&draft.scene)))
                 || state.attachments().next().is_some()
             {
@@ -80,7 +81,7 @@ impl Planner<'_> {
     /// With several arms, each keeps its own steps for as long as they hold.
     fn rescheduled(&self, scene: &Scene, old: &Remainder, began: Instant) -> Option<Draft> {
         let (mut draft, mut thwarted) = (Draft::new(scene), Vec::new());
-        draft.halt(old.plan.steps.first()).ok()?;
+        draft.halt(old.motion().as_ref()).ok()?;
         for own in old.scheduled.iter().take_while(|_| !self.is_over(began)) {
             if !thwarted.contains(&&own.step.gripper) && draft.take_scheduled(own).is_none() {
                 thwarted.push(&own.step.gripper);
@@ -195,6 +196,19 @@ impl Remainder {
         left.sort_unstable();
         let scheduled = left.into_iter().map(|index| plan.schedule[index].clone()).collect();
         Self { expected: scene.clone(), plan: Plan::new(plan.joints.clone(), rest), scheduled }
+    }
+
+    /// The first step, with its trajectory continued until every arm is at rest.
+    pub(super) fn motion(&self) -> Option<Step> {
+        let (first, later) = self.plan.steps.split_first()?;
+        let mut step = first.clone();
+        for next in later {
+            if step.trajectory.points.last().is_none_or(|end| end.velocities.iter().all(|&it| it == 0.0)) {
+                break;
+            }
+            step.trajectory.append(next.trajectory.clone());
+        }
+        Some(step)
     }
 
     fn moves(&self) -> Option<Vec<Move<'_>>> {
