@@ -98,6 +98,28 @@ fn robots() {
 }
 
 #[test]
+fn xacro_and_mjcf() {
+    let xacro = r#"<robot name="r">
+        <xacro:property name="sizes" value="${dict(a=[0.3, 1 / 4], b='0 0 %.1f' % 2)}"/>
+        <xacro:macro name="arm" params="n parent:=^|base *limit">
+          <link name="l${n}"><collision><geometry><sphere radius="${sizes.a[n - 1] ** 2}"/></geometry></collision></link>
+          <joint name="j${n}" type="revolute"><parent link="${parent}"/><child link="l${n}"/>
+            <origin xyz="${' '.join([x for x in sizes['b'].split()[0:3:1] if x])}"/><xacro:insert_block name="limit"/></joint>
+          <xacro:if value="${n > 1 and n not in range(7, 9)}">
+            <xacro:arm n="${n - 1}" parent="l${n}"><xacro:insert_block name="limit"/></xacro:arm>
+          </xacro:if>
+        </xacro:macro>
+        <link name="base"/><xacro:arm n="2"><limit lower="${-pi}" upper="$(optenv TAMPR_UNSET 1)"/></xacro:arm></robot>"#;
+    fuzz("arm.xacro", xacro, |file, _| Robot::from_urdf(file).and_then(|robot| robot.report(&[])).is_ok());
+    let scene = "goal = '(in cube tray)'\nmjcf = 'cell.xml'
+        robot = { urdf = 'cell.xml', gripper = { kind = 'contact', link = 'palm', approach = '-z' }, start = { x = 0 } }";
+    fuzz("cell.xml", &text("tests/scenes/cell.xml"), |file, _| {
+        Robot::from_urdf(file).and_then(|robot| robot.report(&[])).is_ok()
+            && plans(Scene::parse(scene, file.parent().unwrap()))
+    });
+}
+
+#[test]
 fn meshes_and_clouds() {
     let robot = Robot::arm().prepare().unwrap();
     let touch = |body: Body| drop(robot.among(&[body]).map(|workspace| workspace.contact(&robot.start())));
