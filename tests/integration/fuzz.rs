@@ -112,7 +112,7 @@ fn xacro_and_mjcf() {
         <link name="base"/><xacro:arm n="2"><limit lower="${-pi}" upper="$(optenv TAMPR_UNSET 1)"/></xacro:arm></robot>"#;
     fuzz("arm.xacro", xacro, |file, _| Robot::from_urdf(file).and_then(|robot| robot.report(&[])).is_ok());
     let scene = "goal = '(in cube tray)'\nmjcf = 'cell.xml'
-        robot = { urdf = 'cell.xml', gripper = { kind = 'contact', link = 'palm', approach = '-z' }, start = { x = 0 } }";
+        robot = { urdf = 'cell.xml', gripper = { kind = 'contact', link = 'palm', approach = '-z' }, start = { x = 0 }, locked = { left = 0.03 } }";
     fuzz("cell.xml", &text("tests/scenes/cell.xml"), |file, _| {
         Robot::from_urdf(file).and_then(|robot| robot.report(&[])).is_ok()
             && plans(Scene::parse(scene, file.parent().unwrap()))

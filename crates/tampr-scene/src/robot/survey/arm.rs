@@ -62,12 +62,13 @@ impl Survey<'_> {
         let hand = hand.unwrap_or_else(|| self.tip(&self.without_fingers(chain)));
         let own =
             group.map(|it| hand.chain.iter().copied().filter(|joint| it.joints.contains(joint)).collect::<Vec<_>>());
-        let joints = own.filter(|joints| !joints.is_empty()).unwrap_or_else(|| self.joints_for(&hand));
+        let joints = own.filter(|joints| !joints.is_empty()).unwrap_or_else(|| self.joints_for(&hand, hands));
         Ok((hand, joints))
     }
 
-    /// The joints of the end effector's own group, or of the smallest group that is a whole arm, or else all that move it.
-    pub(super) fn joints_for(&self, hand: &Hand) -> Vec<usize> {
+    /// The joints of the end effector's own group, or of the smallest group that is a whole arm, or else those that move it.
+    /// A torso that carries other `hands` too is left still, if the arm has enough joints without it.
+    pub(super) fn joints_for(&self, hand: &Hand, hands: &[Hand]) -> Vec<usize> {
         let semantics = self.model.semantics();
         let own = semantics.end_effectors.iter().filter(|it| self.chains[it.link].starts_with(&hand.chain));
         let named: Vec<&String> = own.filter_map(|effector| effector.parent_group.as_ref()).collect();
@@ -77,7 +78,11 @@ impl Survey<'_> {
             let is_arm = joints.last() == hand.chain.last() && (is_named || joints.len() >= ENOUGH_JOINTS);
             is_arm.then_some((!is_named, joints.len(), joints))
         });
-        arms.min().map_or(hand.chain.clone(), |(.., joints)| joints)
+        let is_own =
+            |joint: &usize| hands.iter().all(|other| other.chain == hand.chain || !other.chain.contains(joint));
+        let own: Vec<usize> = hand.chain.iter().copied().filter(is_own).collect();
+        let unnamed = if own.len() >= ENOUGH_JOINTS { own } else { hand.chain.clone() };
+        arms.min().map_or(unnamed, |(.., joints)| joints)
     }
 
     /// The robot with these joints planned, its hand open, and its joints in a state if one is given.

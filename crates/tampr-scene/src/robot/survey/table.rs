@@ -22,7 +22,7 @@ impl Robot {
         let hands = survey.hands(self);
         let (hand, planned) = match (arm, hands.first()) {
             (Some(name), _) => survey.hand_named(name, &hands)?,
-            (None, Some(hand)) => (hand.clone(), survey.joints_for(hand)),
+            (None, Some(hand)) => (hand.clone(), survey.joints_for(hand, &hands)),
             (None, None) => return Ok("\n# No joint moves, so there is nothing to plan for.".to_owned()),
         };
         let (mut arm, mut state) = survey.started(self, &hand, &planned)?;
