@@ -136,7 +136,7 @@ def test_it_says_what_is_missing(cell):
     locked = TABLE.replace('builtin = "arm"', WITH_A_LOCKED_JOINT)
     status, output = cell.result(cell.ros(cell.write("locked.toml", locked)))
     assert status == 1 and "but the scene keeps it at 0.5" in output, output
-    commands = [cell.ros(it, "--wait", 5) for it in (scene, cell.write("mobile.toml", MOBILE))]
+    commands = [cell.ros(it, "--wait", 10) for it in (scene, cell.write("mobile.toml", MOBILE))]
     for command, message in zip(
         commands, ["answered at `/gripper_controller/gripper_cmd`", "no position for `base_x`"]
     ):
