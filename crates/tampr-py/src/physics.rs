@@ -97,6 +97,11 @@ impl Referee {
         Ok(())
     }
 
+    /// The index of the gripper that takes a step.
+    fn gripper(&self, step: &Step) -> usize {
+        self.scene.arms.iter().position(|arm| Some(&arm.name) == step.inner.gripper.as_ref()).unwrap_or(0)
+    }
+
     /// Changes the facts as one of the scene's own actions does.
     fn take(&mut self, action: &str) -> PyResult<()> {
         let rule = self.scene.rule_named(action).map_err(argument)?;

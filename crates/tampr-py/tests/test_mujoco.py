@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import tampr
 import tampr.mujoco
-from tampr.acting import Executive
+from tampr.acting import Executive, Simulation
 from tampr.mujoco import _servos
 
 
@@ -102,6 +102,17 @@ def test_it_can_be_an_executive_s_world(root, seed):
     world = tampr.mujoco.World(scene, seed=seed)
     episode = Executive(scene, seed=seed).run(world)
     assert episode.status == "done", episode.reason
+    assert world.outcome()
+
+
+def test_it_reports_on_the_gripper_that_took_the_last_step(root):
+    scene = load(root, "tests/scenes/team/beam")
+    world, steps = tampr.mujoco.World(scene), [turn.step for turn in Executive(scene).run(Simulation(scene)).turns]
+    assert sum(bool(step.release) for step in steps) == 2
+    for step in steps:
+        world.execute(step)
+        if step.attach or step.release:
+            assert world.observe().is_holding == bool(step.attach)
     assert world.outcome()
 
 

@@ -83,7 +83,7 @@ class World:
         # The bodies that the plan means the robot to touch for now, and those that are passing into a fixture.
         self._touchable: set[str] = set()
         self._entering: set[int] = set()
-        self._steps = 0
+        self._steps = self._last_gripper = 0
 
         if grip_force is not None:
             if not 0 < grip_force < np.inf:
@@ -111,13 +111,14 @@ class World:
 
     def execute(self, step: Step) -> None:
         """Takes one step. The gripper opens again if its grasp fails."""
+        self._last_gripper = self._referee.gripper(step)
         self._run(step)
 
     def observe(self) -> Observation:
-        """The joints, the gripper, and the exact pose of each loose body that one of the scene's cameras sees."""
+        """The joints, the gripper that took the last step, and the exact pose of each loose body that a camera sees."""
         loose = [body for body in range(self._movable_count) if body not in self._held]
         seen = [self._names[body] for body in loose if _senses.is_in_sight(self.model, self.data, self._ids[body])]
-        is_holding = any(body is not None for body in self._gripped())
+        is_holding = self._gripped()[self._last_gripper] is not None
         return Observation(self._config(), is_holding, {name: self.pose(name) for name in seen})
 
     def pose(self, body: str) -> Array:
