@@ -25,6 +25,9 @@ struct Pddl;
 #[doc = include_str!("../docs/uncertainty.md")]
 struct Uncertainty;
 
+#[doc = include_str!("../docs/hedging.md")]
+struct Hedging;
+
 #[doc = include_str!("../docs/guidance.md")]
 struct Guidance;
 

@@ -7,7 +7,7 @@
 //! - `risk` weighs the chance that a step collides, under the whole belief.
 //! - `planning` chooses looks, sketches a plan as though they will succeed, and follows that sketch while it can.
 //! - `executive` decides on each step, `episode` runs the loop, and `chronicle` is its record.
-//! - `simulation` is a world with a hidden truth. Nothing else here may use it.
+//! - `simulation` is a world with a hidden truth. Only `outcomes` may use it, to learn how steps and looks turn out.
 //!
 //! ```
 //! use tampr_belief::{Ending, Executive, Simulation};
@@ -23,6 +23,7 @@ mod belief;
 mod chronicle;
 mod episode;
 mod executive;
+mod outcomes;
 mod planning;
 mod risk;
 pub mod setting;
@@ -34,5 +35,6 @@ pub use belief::{Guess, News};
 pub use chronicle::{Chronicle, Entry, Particle};
 pub use episode::{Episode, Turn};
 pub use executive::{Decision, Ending, Executive};
+pub use outcomes::Outcomes;
 pub use simulation::{Mishap, Simulation};
 pub use world::{Detection, Observation, World, WorldError};

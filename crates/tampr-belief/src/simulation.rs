@@ -7,7 +7,7 @@ use rand_distr::{StandardNormal, UnitDisc};
 use tampr_plan::Step;
 use tampr_robot::InputError;
 use tampr_robot::math::{Pose, Vector};
-use tampr_scene::Scene;
+use tampr_scene::{Scene, Uncertainty};
 use tampr_search::Rng;
 
 use crate::belief::no_room;
@@ -95,6 +95,22 @@ impl Simulation {
         episode.retold(&self.history, self.failure(episode))
     }
 
+    /// Makes the scene's poses as wrong as one detection is, which is what an executive takes them to be.
+    pub(crate) fn shaken(mut self) -> Self {
+        for body in 0..self.truth.poses.len() {
+            self.slide(body, |model, pose, rng| {
+                let mut other = measured(model, pose, rng);
+                other.translation.z = pose.translation.z;
+                other
+            });
+        }
+        Self { history: vec![self.truth.clone()], ..self }
+    }
+
+    pub(crate) fn truth(&self) -> &Situation {
+        &self.truth
+    }
+
     fn take(&mut self, step: &Step) -> Result<(), WorldError> {
         if self.setting.is_team() {
             self.take_in_team(step)?
@@ -143,15 +159,22 @@ impl Simulation {
         Ok(())
     }
 
-    /// Slides a body, with what is on it, to a free spot on the same support.
+    /// Slides one of the bodies at rest.
     fn disturb(&mut self) -> Option<()> {
-        let (setting, truth, rng) = (&self.setting, &self.truth, &mut self.rng);
-        let (body, pose) =
-            truth.poses.iter().enumerate().filter_map(|(body, pose)| Some((body, (*pose)?))).choose(rng)?;
+        let body =
+            (0..self.truth.poses.len()).filter(|&body| self.truth.poses[body].is_some()).choose(&mut self.rng)?;
+        self.slide(body, |model, pose, rng| {
+            let [x, y]: [f64; 2] = rng.sample(UnitDisc);
+            Pose::from(Vector::new(x, y, 0.0) * model.move_distance) * pose
+        })
+    }
+
+    /// Slides a body, with what is on it, to a free spot on the same support that `draw` gives.
+    fn slide(&mut self, body: usize, draw: impl Fn(&Uncertainty, &Pose, &mut Rng) -> Pose) -> Option<()> {
+        let (setting, truth, pose) = (&self.setting, &self.truth, self.truth.poses[body]?);
         let (support, robot) = (setting.support(truth, body, &pose)?, setting.robot_in(truth));
         self.truth = (0..MOVING_TRIES).find_map(|_| {
-            let [x, y]: [f64; 2] = rng.sample(UnitDisc);
-            let slid = Pose::from(Vector::new(x, y, 0.0) * setting.scene().uncertainty.move_distance) * pose;
+            let slid = draw(&setting.scene().uncertainty, &pose, &mut self.rng);
             let mut next = truth.clone();
             let (moved, layout) = (setting.shift(&mut next, body, slid), Layout::new(setting, &next, &[]));
             let is_free = moved.iter().all(|(body, pose)| layout.has_room(*body, pose, &robot));
@@ -161,17 +184,24 @@ impl Simulation {
     }
 }
 
+/// A pose with the noise of one detection.
+fn measured(model: &Uncertainty, pose: &Pose, rng: &mut Rng) -> Pose {
+    let [x, y, z, yaw]: [f64; 4] = [(); 4].map(|()| rng.sample(StandardNormal));
+    let position = pose.translation.vector + Vector::new(x, y, z) * model.position_noise;
+    Pose::from_parts(
+        position.into(),
+        UnitQuaternion::from_euler_angles(0.0, 0.0, yaw * model.yaw_noise) * pose.rotation,
+    )
+}
+
 impl World for Simulation {
     fn observe(&mut self) -> Result<Observation, WorldError> {
         let (setting, truth, model) = (&self.setting, &self.truth, &self.setting.scene().uncertainty);
         let (layout, view) = (Layout::new(setting, truth, &[]), View::of(setting, &self.eyes, truth));
         let detections = truth.poses.iter().enumerate().filter_map(|(body, pose)| {
             let pose = pose.filter(|pose| view.sees(&layout, body, setting.centre(body, pose)))?;
-            let [x, y, z, yaw]: [f64; 4] = [(); 4].map(|()| self.rng.sample(StandardNormal));
-            let position = setting.origin() + pose.translation.vector + Vector::new(x, y, z) * model.position_noise;
-            let rotation = UnitQuaternion::from_euler_angles(0.0, 0.0, yaw * model.yaw_noise) * pose.rotation;
-            let detection =
-                Detection { body: setting.name(body).to_owned(), pose: Pose::from_parts(position.into(), rotation) };
+            let pose = Pose::from(setting.origin()) * measured(model, &pose, &mut self.rng);
+            let detection = Detection { body: setting.name(body).to_owned(), pose };
             (!self.rng.random_bool(model.miss_rate)).then_some(detection)
         });
         Ok(Observation {

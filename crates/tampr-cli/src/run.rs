@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use tampr::Scene;
-use tampr::acting::{Ending, Episode, Executive, News, Simulation};
+use tampr::acting::{Ending, Episode, Executive, News, Outcomes, Simulation};
 use tampr_view::Page;
 
 use crate::options::{Search, check_outputs};
@@ -25,18 +25,27 @@ pub(crate) struct Arguments {
     /// Never look, but act as though each hidden body were at its likeliest pose
     #[arg(long)]
     assume_likeliest: bool,
+    /// Learn from this many other episodes how steps and looks turn out, and take those with the least expected time
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    hedge: Option<u32>,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
     let (scene, cancellation) = (Scene::load(&arguments.scene)?, interruption()?);
     check_outputs(&arguments.html, scene.sources())?;
     let in_scene = |error: tampr::InputError| error.in_file(&arguments.scene);
-    let executive = Executive::new(&scene)
+    let is_cancelled = move || cancellation.is_cancelled();
+    let mut executive = Executive::new(&scene)
         .map_err(in_scene)?
         .time_limit(arguments.search.time_limit())
         .step_limit(arguments.step_limit)
         .assume_likeliest(arguments.assume_likeliest)
-        .cancel_when(move || cancellation.is_cancelled());
+        .cancel_when(is_cancelled.clone());
+    if let Some(episodes) = arguments.hedge {
+        let scenes = std::slice::from_ref(&scene);
+        let outcomes = Outcomes::learn_until(scenes, episodes as usize, arguments.search.seed, is_cancelled);
+        executive = executive.hedging(outcomes.map_err(in_scene)?);
+    }
     let play = |seed: u64| {
         let mut world = Simulation::new(&scene, seed).map_err(in_scene)?;
         let episode = executive.clone().seed(seed).run(&mut world);

@@ -109,12 +109,14 @@ impl<'a> Follower<'a> {
             self.with_context(candidate.ground, |actions, context| actions.connect(context, candidate).ok())?;
         let checker = self.world.checker(&self.world.scene.robot().shapes, self.world.fixed.clone());
         let (rng, effort) = (Rng::from_rng(&mut self.sampler.rng), self.sampler.effort);
+        // A door's arc has dozens of waypoints, and to stop at each would take many times as long.
+        let is_jointed = candidate.ground.aim.handled(self.world.scene) != candidate.ground.aim.body();
         proved(
             &self.world,
             &self.state.snapshot,
             &candidate,
             &mut MotionPlanner { checker, rng, effort, is_halted: self.is_halted },
-            Timing::Stopping,
+            if is_jointed { Timing::Flowing } else { Timing::Stopping },
         )
     }
 }

@@ -18,13 +18,15 @@ const RECORDS: &str = "tampr.acting";
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Executive>()?;
     module.add_class::<Episode>()?;
+    module.add_class::<Outcomes>()?;
     module.add_class::<Simulation>()
 }
 
 /// Observes a world, updates its belief, plans and takes one step, until the goal is believed to hold.
 ///
 /// An `uncertainty` takes the place of the scene's own. `time_limit` is for each decision. With `assume_likeliest` it
-/// never looks, but acts as though each hidden body were at its likeliest pose.
+/// never looks, but acts as though each hidden body were at its likeliest pose. With `hedging` it takes the steps and
+/// the looks that have the least expected time.
 #[pyclass(module = "tampr.acting")]
 struct Executive {
     inner: acting::Executive,
@@ -37,7 +39,7 @@ impl Executive {
     #[new]
     #[pyo3(signature = (
         scene, *, seed = 0, uncertainty = None, time_limit = acting::Executive::DEFAULT_TIME_LIMIT.as_secs_f64(),
-        step_limit = acting::Executive::DEFAULT_STEP_LIMIT, assume_likeliest = false
+        step_limit = acting::Executive::DEFAULT_STEP_LIMIT, assume_likeliest = false, hedging = None
     ))]
     fn new(
         scene: &Scene,
@@ -46,9 +48,11 @@ impl Executive {
         time_limit: f64,
         step_limit: usize,
         assume_likeliest: bool,
+        hedging: Option<&Outcomes>,
     ) -> PyResult<Self> {
         let inner = acting::Executive::new(&*uncertain(scene, uncertainty)?).map_err(input)?;
         let inner = inner.seed(seed).time_limit(duration("time_limit", time_limit)?).step_limit(step_limit);
+        let inner = hedging.into_iter().fold(inner, |inner, outcomes| inner.hedging(outcomes.0.clone()));
         Ok(Self { inner: inner.assume_likeliest(assume_likeliest), width: scene.inner.joints().len() })
     }
 
@@ -72,6 +76,51 @@ impl Executive {
     /// The poses that a movable body may have, each with its chance: one if it has been found, and its particles if not.
     fn belief<'py>(&self, py: Python<'py>, body: &str) -> PyResult<Vec<(Matrix<'py>, f64)>> {
         Ok(self.inner.belief(body).map_err(input)?.iter().map(|it| (pose_matrix(py, &it.pose), it.weight)).collect())
+    }
+}
+
+/// How likely steps are to go wrong and how long looks take, for an `Executive` that is `hedging`.
+#[pyclass(module = "tampr.acting", frozen)]
+struct Outcomes(acting::Outcomes);
+
+#[pymethods]
+impl Outcomes {
+    /// Learns from so many simulated episodes in all, which take the scenes in turn.
+    ///
+    /// An `uncertainty` takes the place of each scene's own.
+    #[staticmethod]
+    #[pyo3(signature = (scenes, *, episodes = 200, seed = 0, uncertainty = None))]
+    fn learn(
+        py: Python<'_>,
+        scenes: Vec<PyRef<Scene>>,
+        episodes: usize,
+        seed: u64,
+        uncertainty: Option<Uncertainty>,
+    ) -> PyResult<Self> {
+        let scenes = scenes.iter().map(|scene| uncertain(scene, uncertainty.clone()));
+        let scenes = scenes.collect::<PyResult<Vec<_>>>()?;
+        let learned = interruptible(py, |watch| {
+            let cancellation = watch.cancellation(None);
+            acting::Outcomes::learn_until(&scenes, episodes, seed, move || cancellation.is_cancelled())
+        })?;
+        learned.map(Self).map_err(input)
+    }
+
+    /// The same model with other prices, in seconds: that of one observation, and what a collision is as bad as.
+    #[pyo3(signature = (*, observation_time = None, collision_cost = None))]
+    fn priced(&self, observation_time: Option<f64>, collision_cost: Option<f64>) -> PyResult<Self> {
+        let mut outcomes = self.0.clone();
+        if let Some(seconds) = observation_time {
+            outcomes = outcomes.observation_time(duration("observation_time", seconds)?);
+        }
+        if let Some(seconds) = collision_cost {
+            outcomes = outcomes.collision_cost(duration("collision_cost", seconds)?);
+        }
+        Ok(Self(outcomes))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<tampr.acting.{:.3?}>", self.0)
     }
 }
 
@@ -208,7 +257,7 @@ fn mishap(py: Python<'_>, error: &WorldError) -> PyErr {
     instance.map_or_else(|failure| failure, PyErr::from_value)
 }
 
-#[derive(FromPyObject)]
+#[derive(Clone, FromPyObject)]
 struct Uncertainty {
     cameras: Vec<Camera>,
     hidden: BTreeMap<String, BTreeMap<String, f64>>,
@@ -221,7 +270,7 @@ struct Uncertainty {
     particles: Option<usize>,
 }
 
-#[derive(FromPyObject)]
+#[derive(Clone, FromPyObject)]
 struct Camera {
     link: Option<String>,
     position: [f64; 3],

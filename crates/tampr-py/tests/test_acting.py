@@ -6,7 +6,7 @@ import signal
 import numpy as np
 import pytest
 import tampr
-from tampr.acting import Camera, Executive, Mishap, Observation, Simulation, Uncertainty
+from tampr.acting import Camera, Executive, Mishap, Observation, Outcomes, Simulation, Uncertainty
 
 
 @pytest.fixture(scope="module")
@@ -103,3 +103,22 @@ def test_a_senseless_observation_is_refused(hidden, change, cause):
 def test_a_bad_uncertainty_has_the_message_that_a_file_gets(hidden):
     with pytest.raises(tampr.InputError, match="`miss_rate` must be a chance"):
         Simulation(hidden, uncertainty=Uncertainty(miss_rate=2))
+
+
+def test_hedging_observes_less_where_observations_are_dear(hidden):
+    noisy = Uncertainty(position_noise=0.01, cameras=[Camera(position=[-0.35, 0, 1.35], rpy=[0, 0.9, 0])])
+    outcomes = Outcomes.learn([hidden], episodes=5, uncertainty=noisy)
+
+    def observations(seconds):
+        world, calls = Simulation(hidden, uncertainty=noisy), []
+        counted = Faulty(world, observe=lambda: calls.append(0) or world.observe())
+        Executive(hidden, uncertainty=noisy, step_limit=1, hedging=outcomes.priced(observation_time=seconds)).run(
+            counted
+        )
+        return len(calls)
+
+    assert observations(1000) < observations(0.01)
+    with pytest.raises(tampr.InputError, match="at least one scene"):
+        Outcomes.learn([])
+    with pytest.raises(ValueError, match="collision_cost"):
+        outcomes.priced(collision_cost=-1)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import tampr
 import tampr.mujoco
-from tampr.acting import Executive, Simulation
+from tampr.acting import Executive, Simulation, Uncertainty
 from tampr.mujoco import _servos
 
 
@@ -125,3 +125,17 @@ def test_bad_arguments_are_refused(shelf):
     ]:
         with pytest.raises(tampr.InputError, match=message):
             call()
+
+
+def test_a_noisy_world_blurs_poses_and_lets_grasps_slip(root):
+    scene = load(root, "scenes/hidden")
+    world = tampr.mujoco.NoisyWorld(scene, Uncertainty(position_noise=0.01, miss_rate=0.25))
+    seen = np.array([it["oats"][:3, 3] for _ in range(400) if "oats" in (it := world.observe().detections)])
+    assert 260 < len(seen) < 340
+    assert np.allclose((seen - world.pose("oats")[:3, 3]).std(axis=0), 0.01, rtol=0.2)
+
+    slippery = tampr.mujoco.NoisyWorld(scene, Uncertainty(grasp_failure_rate=0.999))
+    turns = Executive(scene, step_limit=1).run(slippery).turns
+    assert turns[0].news == [f"the grasp of {turns[0].step.attach} failed"]
+    with pytest.raises(tampr.InputError, match="move_rate"):
+        tampr.mujoco.NoisyWorld(scene, Uncertainty(move_rate=0.1))

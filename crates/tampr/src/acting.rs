@@ -12,7 +12,7 @@
 //! ```
 
 pub use tampr_belief::{
-    Chronicle, Decision, Detection, Ending, Entry, Episode, Executive, Guess, Mishap, News, Observation, Particle,
-    Simulation, Turn, World, WorldError,
+    Chronicle, Decision, Detection, Ending, Entry, Episode, Executive, Guess, Mishap, News, Observation, Outcomes,
+    Particle, Simulation, Turn, World, WorldError,
 };
 pub use tampr_scene::{Camera, Uncertainty};

@@ -106,10 +106,15 @@ impl Belief {
         self.fix(body).is_some_and(Fix::is_doubtful)
     }
 
-    /// Each hidden body at each of its credible poses.
-    pub(crate) fn fog(&self) -> Vec<(usize, Pose)> {
+    /// Each hidden body at each of its credible poses, but for those in a drawer, which would keep that from moving.
+    pub(crate) fn fog(&self, setting: &Setting) -> Vec<(usize, Pose)> {
         let credible = self.hidden().flat_map(|(body, particles)| {
-            particles.credible().into_iter().map(move |index| (body, particles.all[index].pose))
+            let carriers = particles.carriers(setting, &self.situation);
+            particles
+                .credible()
+                .into_iter()
+                .filter(move |&index| carriers[index].is_none())
+                .map(move |index| (body, particles.all[index].pose))
         });
         credible.collect()
     }

@@ -100,6 +100,27 @@ impl Particles {
         }
     }
 
+    /// The same particles of a body, once their supports have moved from one situation to another.
+    pub(crate) fn carried(&self, setting: &Setting, body: usize, ends: [&Situation; 2]) -> Self {
+        let mut carried = self.clone();
+        for neighbours in carried.all.chunk_by_mut(|a, b| a.support == b.support) {
+            let Some(shift) = neighbours[0].support.and_then(|support| setting.ride(support, ends)) else { continue };
+            for particle in neighbours {
+                particle.pose = shift * particle.pose;
+                particle.centre = setting.centre(body, &particle.pose);
+            }
+        }
+        carried
+    }
+
+    /// For each particle, the joint that it rides on.
+    pub(crate) fn carriers(&self, setting: &Setting, situation: &Situation) -> Vec<Option<usize>> {
+        let own = |neighbours: &[Particle]| {
+            std::iter::repeat_n(neighbours[0].support.and_then(|it| setting.carrier(situation, it)), neighbours.len())
+        };
+        self.all.chunk_by(|a, b| a.support == b.support).flat_map(own).collect()
+    }
+
     /// The indices of all but the lightest, which together weigh no more than the risk that is taken.
     pub(crate) fn credible(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.all.len()).collect();

@@ -32,9 +32,15 @@ impl Belief {
         news: &mut Vec<News>,
     ) {
         let (step, aimed_at) = (taken.map(|(motion, _)| &motion.step), taken.and_then(|(_, aimed_at)| aimed_at));
+        let before = self.situation.clone();
         for rider in step.map_or(Vec::new(), |step| setting.apply_effects(&mut self.situation, step)) {
             let pose = self.situation.poses[rider].unwrap_or_default();
             self.bodies[rider] = Estimate::Located(self.carried(setting, rider, pose));
+        }
+        for (body, estimate) in self.bodies.iter_mut().enumerate().filter(|_| before.joints != self.situation.joints) {
+            if let Estimate::Hidden(particles) = estimate {
+                *particles = particles.carried(setting, body, [&before, &self.situation]);
+            }
         }
         self.situation.handled.take_if(|_| !is_holding);
         let mut exit = taken.map_or(&self.situation.exit, |(motion, _)| &motion.exit).clone();

@@ -13,9 +13,10 @@ use tampr_scene::Scene;
 use tampr_search::Rng;
 
 use crate::belief::{Belief, Guess, News};
+use crate::outcomes::{Exposure, LookTraits, Outcomes};
 use crate::planning::{Allowance, Choice, Failure, Next, Planner, Skeleton};
 use crate::risk::{REFUSED, contour};
-use crate::setting::{ProvedStep, Setting, Situation, Sketcher};
+use crate::setting::{ProvedStep, Setting, Situation, Sketcher, closing_again};
 use crate::sight::{Eye, View};
 use crate::{Observation, WorldError};
 
@@ -43,6 +44,11 @@ pub struct Executive {
     draft: Scene,
     rng: Rng,
     looks: bool,
+    outcomes: Option<Outcomes>,
+    /// Whether it stops rather than take a step that is likely to collide.
+    pub(crate) refuses: bool,
+    /// What the outcome of the last step that it chose depends on, if it is hedging.
+    pub(crate) exposure: Option<Exposure>,
     time_limit: Duration,
     step_limit: usize,
     is_cancelled: Arc<dyn Fn() -> bool + Send + Sync>,
@@ -134,22 +140,13 @@ impl Executive {
                 "`{body}` is hidden, but `[uncertainty]` has no `camera` to find it with"
             )));
         }
-        for (body, places) in &scene.uncertainty.hidden {
-            let rides = |name: &&String| {
-                scene.regions.iter().any(|it| it.name == **name && it.frame.is_some_and(|it| !scene.is_fixed(it)))
-            };
-            if let Some(region) = places.keys().find(rides) {
-                let cause =
-                    format!("`{body}` is hidden in `{region}`, but a region that moves on a joint cannot be searched");
-                return Err(InputError::new(cause));
-            }
-        }
         let (bodies, pose) = (&scene.bodies, scene.exemptions.first().map(|it| &scene.poses[it.pose].0));
         if let Some(name) = pose.or(bodies.iter().find(|it| it.is_container || it.is_tool).map(|it| &it.name)) {
             let cause = "an executive cannot act with fixtures, pouring, containers or tools that push";
             return Err(InputError::new(format!("{cause}, and the scene has `{name}`")));
         }
-        let setting = Setting::new(scene);
+        let searches = !scene.uncertainty.hidden.is_empty() && !scene.joints.is_empty();
+        let setting = if searches { Setting::new(&closing_again(scene)) } else { Setting::new(scene) };
         Ok(Self {
             belief: Belief::new(&setting)?,
             eyes: Eye::all(&setting),
@@ -157,6 +154,9 @@ impl Executive {
             draft: scene.clone(),
             rng: Rng::seed_from_u64(0),
             looks: true,
+            outcomes: None,
+            refuses: true,
+            exposure: None,
             time_limit: Self::DEFAULT_TIME_LIMIT,
             step_limit: Self::DEFAULT_STEP_LIMIT,
             is_cancelled: Arc::new(|| false),
@@ -197,6 +197,17 @@ impl Executive {
         Self { looks: !assumes, ..self }
     }
 
+    /// Takes the step and the look with the least expected time by a learned model, in place of the safest step and the
+    /// cheapest look. With no noise it takes the usual steps, and with several arms nothing changes.
+    pub fn hedging(self, outcomes: Outcomes) -> Self {
+        Self { outcomes: Some(outcomes), ..self }
+    }
+
+    /// What the time of the look that it is working towards depends on.
+    pub(crate) fn next_look(&self) -> Option<LookTraits> {
+        self.skeleton.as_ref()?.first_look()
+    }
+
     /// Drops the skeleton of the last plan, so that the next decision plans afresh.
     pub fn forget_plan(&mut self) {
         self.skeleton = None;
@@ -211,7 +222,7 @@ impl Executive {
     /// Updates the belief. If a step was decided on, this is taken to be the observation after it.
     pub fn observe(&mut self, observation: &Observation) -> Result<Vec<News>, InputError> {
         let (setting, mut news) = (&*self.setting, Vec::new());
-        let config = setting.inward(&observation.config)?;
+        let config = setting.reading(&observation.config)?;
         let detections = observation.detections.iter().map(|detection| {
             if !detection.pose.to_matrix().iter().all(|entry| entry.abs() <= MAX_MAGNITUDE) {
                 return Err(InputError::new(format!(
@@ -351,14 +362,17 @@ impl Executive {
     /// Why the safest step that was found is not taken. The baseline takes any, and so does a robot with no camera,
     /// which has only the scene's word to go by.
     fn refusal(&self, choice: &Choice) -> Option<Ending> {
-        let hazard = choice.risk.hazards.first().filter(|hazard| hazard.chance > REFUSED)?;
+        let learned = self.outcomes.as_ref().zip(self.exposure.as_ref());
+        let learned =
+            learned.map(|(it, exposure)| f64::from(it.collision_cost > 0.0) * it.collision_chance(exposure, 0));
+        let hazard = choice.risk.hazards.first().filter(|hazard| learned.unwrap_or(hazard.chance) > REFUSED)?;
         let body = self.setting.name(hazard.body);
         let mut cause = cause(format!(
             "{} is too likely to collide, since no camera can tell precisely enough where `{body}` is",
             choice.next.motion.step.action
         ));
         cause.bodies.push(body.to_owned());
-        (self.looks && !self.eyes.is_empty()).then(|| Ending::NoPlan(vec![cause]))
+        (self.refuses && self.looks && !self.eyes.is_empty()).then(|| Ending::NoPlan(vec![cause]))
     }
 
     fn act(&mut self, mut next: Next, mut skeleton: Skeleton) -> Decision {
@@ -389,6 +403,9 @@ impl Executive {
         if self.looked_for.last().is_some_and(|&body| looks_for(body) % VAIN_LOOKS == 0) {
             planner.suspect = self.belief.hidden().map(|(body, _)| body).find(|&body| looks_for(body) == 0);
         }
-        planner.choose(self.skeleton.take(), &allowance, &is_halted)
+        planner.outcomes = self.outcomes.as_ref();
+        let choice = planner.choose(self.skeleton.take(), &allowance, &is_halted)?;
+        self.exposure = self.outcomes.as_ref().map(|_| planner.exposure(&choice));
+        Ok(choice)
     }
 }

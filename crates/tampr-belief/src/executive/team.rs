@@ -14,11 +14,9 @@ use tampr_scene::Uncertainty;
 use super::{Decision, Ending, Executive, cause};
 use crate::News;
 use crate::belief::{Estimate, Fix};
-use crate::setting::{Situation, without_grasp};
+use crate::setting::{Situation, TRACKING, without_grasp};
 use crate::sight::View;
 
-/// A joint that is no further than this from where a step ends has only the error of its controller.
-const TRACKING: f64 = 0.005;
 /// How often in a row a failed grasp is tried again where it is, before another is planned.
 const RETRIES: usize = 2;
 /// How many plans are made for one that passes the checker.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use tampr_robot::math::Pose;
+use tampr_scene::Atom;
 
 use super::look::Look;
 use super::{ATTEMPTS, Attempt, Failure, Next, Planner, Search, Skeleton, plain};
@@ -79,12 +80,10 @@ impl Planner<'_> {
             });
         };
         let (later, mut outcome) = ((later, needed.saturating_sub(1)), Err(Failure::Unseeable(body)));
-        let Some(particles) = self.belief.particles(body) else { return outcome };
-        let looks =
-            self.looks(&Layout::new(self.setting, &from.situation, &from.fog), &from.situation, body, particles);
+        let Some(particles) = self.particles_in(&from.situation, body) else { return outcome };
+        let looks = self.all_looks((&from.situation, &from.fog), body, &particles);
         // What can be seen with nothing moved is the last resort, however poor the chance.
-        let looks =
-            looks.into_iter().enumerate().filter(|(rank, look)| *rank < LOOKS_TRIED || look.occluders.is_empty());
+        let looks = looks.into_iter().enumerate().filter(|(rank, look)| *rank < LOOKS_TRIED || look.moves_nothing());
         for (_, look) in looks {
             let (search, after) = match self.search(&from, look, ATTEMPTS[attempt]) {
                 Ok(found) => found,
@@ -122,23 +121,51 @@ impl Planner<'_> {
         Ok(found.map_err(Failure::Unsolved)?.0)
     }
 
+    /// The moves that close what earlier looks have opened, and then open a joint: fully, if the robot can. Unless they
+    /// have to be tidy, what cannot be closed is left for later.
+    fn open(
+        &mut self,
+        from: &Situation,
+        joint: usize,
+        (caution, is_tidy): (Allowances, bool),
+    ) -> Result<(Vec<Intent>, Situation), Failure> {
+        let (model, refinements) = (&self.setting.scene().joints[joint], REFINEMENTS * self.effort);
+        let mut make = |from: &Situation, atoms: &[Atom]| {
+            self.sketcher.sketch(from, Purpose::Make(atoms), caution, refinements).map_err(Failure::Unsolved)
+        };
+        let closed =
+            Vec::from_iter(self.setting.left_open(from, joint).into_iter().map(|joint| Atom::Closed { joint }));
+        let (closing, then) = match closed.first().map(|_| make(from, &closed)) {
+            Some(closing) if is_tidy || closing.is_ok() => closing?,
+            _ => (Vec::new(), from.clone()),
+        };
+        let fully = Atom::JointAt { joint, stop: model.nearest_stop(model.far_end()) };
+        let (opening, opened) = make(&then, &[fully]).or_else(|_| make(&then, &[Atom::Open { joint }]))?;
+        Ok(([closing, opening].concat(), opened))
+    }
+
     /// The moves that a look needs, and how things stand once it has succeeded.
     fn search(&mut self, from: &Prospect, mut look: Look, attempt: Attempt) -> Result<(Search, Prospect), Failure> {
         let (body, failed) = (look.body, || Failure::Unsolved(Vec::new()));
         let sight_lines = look.sight_lines(attempt.is_tidy);
         let caution = Allowances { sight_lines, defers: attempt.defers_motions, ..plain(&from.fog, self.margin) };
+        let (opening, opened) = match look.opens {
+            Some(joint) => self.open(&from.situation, joint, (caution, attempt.is_tidy))?,
+            None => (Vec::new(), from.situation.clone()),
+        };
         let (clearing, mut situation) = match &look.occluders[..] {
-            [] => (Vec::new(), from.situation.clone()),
+            [] => (Vec::new(), opened),
             bodies => (self.sketcher)
                 .sketch(
-                    &from.situation,
+                    &opened,
                     Purpose::Shift { bodies, spares_goal: attempt.is_tidy },
                     caution,
                     REFINEMENTS * self.effort,
                 )
                 .map_err(Failure::Unsolved)?,
         };
-        let particles = self.belief.particles(body).ok_or_else(failed)?;
+        let (clearing, particles) =
+            ([opening, clearing].concat(), &self.particles_in(&situation, body).ok_or_else(failed)?);
         let layout = Layout::new(self.setting, &situation, &from.fog);
         let stance = self.stance(&layout, &situation, &look, particles).ok_or_else(failed)?;
         if !attempt.defers_motions && stance != situation.exit[0] {

@@ -55,7 +55,10 @@ impl Planner<'_> {
         let assessor = Assessor::new(self.setting, self.eyes, self.belief, &self.now);
         let (next, skeleton) = self.plan(old, is_halted)?;
         let mut best = self.assess(&assessor, next, skeleton);
-        if best.risk.chance() <= ACCEPTED {
+        let model = &self.setting.scene().uncertainty;
+        if let Some(outcomes) = self.outcomes.filter(|_| model.position_noise > 0.0 || model.yaw_noise > 0.0) {
+            return Ok(self.hedge((&assessor, outcomes), best, allowance, is_halted));
+        } else if best.risk.chance() <= ACCEPTED {
             return Ok(best);
         }
         if !(allowance.observes && best.gains_by_observing(FINE_DEVIATION)) {
@@ -70,7 +73,7 @@ impl Planner<'_> {
     }
 
     /// Weighs the risk of a step, after making its retreat straight if that is needed or safer.
-    fn assess(&self, assessor: &Assessor, next: Next, skeleton: Skeleton) -> Choice {
+    pub(super) fn assess(&self, assessor: &Assessor, next: Next, skeleton: Skeleton) -> Choice {
         let choice = |next: Next| {
             let risk = assessor.of_step(&next.motion);
             tracing::debug!(action = next.motion.step.action, chance = risk.chance(), "assessed");
@@ -93,7 +96,7 @@ impl Planner<'_> {
 
     /// The same step by the safest way out from where the robot is, and the risk of that way out. Every other step from
     /// here would run that risk too.
-    fn with_safest_retreat(&mut self, assessor: &Assessor, choice: Choice) -> (Choice, f64) {
+    pub(super) fn with_safest_retreat(&mut self, assessor: &Assessor, choice: Choice) -> (Choice, f64) {
         let planned = assessor.of_retreat(&self.now.exit).chance();
         if planned <= ACCEPTED {
             return (choice, planned);
@@ -160,7 +163,7 @@ impl Planner<'_> {
     }
 
     /// Whether a look keeps in sight the body that the planned step is about to pick up.
-    fn is_worth_taking(&self, look: &Next, planned: &Choice) -> bool {
+    pub(super) fn is_worth_taking(&self, look: &Next, planned: &Choice) -> bool {
         let target = planned.next.motion.step.attach.as_ref().and_then(|name| self.setting.body_named(name).ok());
         let is_in_sight = |(body, pose): (usize, Pose)| {
             let view = View::new(self.setting, self.eyes, &look.motion.exit[0], self.now.held);
@@ -179,7 +182,7 @@ impl Planner<'_> {
     }
 
     /// The same step by a route that keeps away from the poses in its hazards too.
-    fn detour(&mut self, assessor: &Assessor, choice: &Choice) -> Option<Choice> {
+    pub(super) fn detour(&mut self, assessor: &Assessor, choice: &Choice) -> Option<Choice> {
         let exits = [&self.now.exit[..], &choice.next.motion.exit[..]];
         let avoided: Vec<(usize, Pose)> =
             choice.risk.main_hazards().flat_map(|hazard| assessor.avoidable(hazard, exits, self.margin)).collect();

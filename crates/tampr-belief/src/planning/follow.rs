@@ -22,6 +22,7 @@ impl Planner<'_> {
             let caution = Allowances { sight_lines: look.sight_lines(attempt.is_tidy), ..plain(&fog, self.margin) };
             let clearing;
             (clearing, situation) = self.sketcher.follow(&situation, &intents, caution, searches.is_empty())?;
+            let particles = &self.particles_in(&situation, look.body)?;
             look.stance =
                 Some(self.stance(&Layout::new(self.setting, &situation, &fog), &situation, &look, particles)?);
             searches.push(Search { clearing, look, outcome });

@@ -6,12 +6,13 @@ use rand::RngExt;
 use tampr_robot::math::Vector;
 use tampr_robot::{Config, distance};
 
-use super::{Planner, viewpoints};
+use super::{Planner, foresight, viewpoints};
 use crate::belief::Particles;
-use crate::setting::{Layout, Situation};
+use crate::outcomes::LookTraits;
+use crate::setting::{Fog, Layout, Situation};
 use crate::sight::View;
 
-/// Costs are in steps. A look is one, and so is each that fails; to move a body takes two.
+/// Costs are in steps. A look is one, and so is each that fails; to move a body or a door takes two.
 const LOOK_COST: f64 = 1.0;
 const RETRY_COST: f64 = 1.0;
 const OCCLUDER_COST: f64 = 2.0;
@@ -31,6 +32,8 @@ const LEAST_SHARE: f64 = 0.5;
 #[derive(Clone, Debug)]
 pub(super) struct Look {
     pub(super) body: usize,
+    /// The joint of the door or the drawer that has to be opened first.
+    pub(super) opens: Option<usize>,
     /// The movable bodies that have to go first.
     pub(super) occluders: Vec<usize>,
     /// The particles that are then in sight, and their weight when the look was planned.
@@ -43,10 +46,19 @@ pub(super) struct Look {
     /// Whether the robot has already looked in vain from where it is.
     pub(super) must_move: bool,
     is_from_fixed_camera: bool,
-    cost: f64,
+    /// The middle of its targets.
+    pub(super) site: Vector,
+    /// Whether its targets are in sight already.
+    pub(super) is_free: bool,
+    pub(super) traits: LookTraits,
+    pub(super) cost: f64,
 }
 
 impl Look {
+    pub(super) fn moves_nothing(&self) -> bool {
+        self.opens.is_none() && self.occluders.is_empty()
+    }
+
     /// The lines that its clearing keeps free: its own or, to be tidy, those of the looks that may follow too.
     pub(super) fn sight_lines(&self, is_tidy: bool) -> &[[Vector; 2]] {
         &self.sight_lines[..if is_tidy { self.sight_lines.len() } else { self.targets.len() }]
@@ -61,15 +73,51 @@ impl Look {
 
 /// Self-loop determinisation: the expected cost of an action that is tried until it succeeds, each time with this
 /// `chance`, if a try that fails costs `retry`.
-fn self_loop_cost(cost: f64, retry: f64, chance: f64) -> f64 {
+pub(super) fn self_loop_cost(cost: f64, retry: f64, chance: f64) -> f64 {
     cost + retry * (1.0 / chance - 1.0)
 }
 
 impl Planner<'_> {
+    /// The looks for a hidden body, with those that open a door or a drawer, the best first.
+    pub(super) fn all_looks(
+        &mut self,
+        (from, fog): (&Situation, &Fog),
+        body: usize,
+        particles: &Particles,
+    ) -> Vec<Look> {
+        let (setting, layout) = (self.setting, Layout::new(self.setting, from, fog));
+        let (mut looks, carriers) = (self.looks(&layout, from, body, particles), particles.carriers(setting, from));
+        for joint in setting.openable(from) {
+            let opened = setting.with_open(from, joint);
+            let mut behind = particles.carried(setting, body, [from, &opened]);
+            for (particle, carrier) in behind.all.iter_mut().zip(&carriers) {
+                let is_behind = carrier.map_or(setting.is_beside(from, joint, particle.centre), |it| it == joint);
+                particle.weight *= f64::from(is_behind);
+            }
+            if !behind.credible().is_empty() {
+                let found = self.looks(&Layout::new(setting, &opened, fog), &opened, body, &behind).into_iter();
+                looks.extend(found.map(|look| Look { opens: Some(joint), cost: look.cost + OCCLUDER_COST, ..look }));
+            }
+        }
+        looks.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        let (view, tool) = (View::of(setting, self.eyes, from), setting.tool_pose(&from.exit[0]).translation.vector);
+        for look in &mut looks {
+            let closes = look.opens.map_or(0, |joint| setting.left_open(from, joint).len());
+            look.traits =
+                foresight::traits([look.opens.is_some().into(), closes, look.occluders.len()], look.site - tool);
+            look.is_free = look.moves_nothing()
+                && look.targets.iter().all(|&index| view.sees(&layout, body, particles.all[index].centre));
+        }
+        if let Some(outcomes) = self.outcomes {
+            foresight::rank(&mut looks, particles, tool, outcomes);
+        }
+        looks
+    }
+
     /// The looks for a body that have a chance, the cheapest first. Of those that move the same bodies, few are kept.
     pub(super) fn looks(&mut self, layout: &Layout, from: &Situation, body: usize, particles: &Particles) -> Vec<Look> {
         let (mut looks, standoff, credible) = (Vec::new(), &from.exit[from.exit.len() - 1], particles.credible());
-        let mut checker = layout.checker(self.margin);
+        let (mut checker, total) = (layout.checker(self.margin), particles.all.iter().map(|it| it.weight).sum::<f64>());
         for eye in self.eyes {
             if eye.is_fixed() {
                 looks.extend(self.looks_in(&View::without_robot(eye), layout, (body, particles, &credible), None));
@@ -77,7 +125,8 @@ impl Planner<'_> {
             }
             let count = VIEWPOINTS * self.effort.min(MOST_EFFORT);
             let aimed = (0..count).filter_map(|draw| {
-                let (target, wildness) = (particles.at_share(self.rng.random())?.centre, draw as f64 / count as f64);
+                let (target, wildness) =
+                    (particles.at_share(total * self.rng.random::<f64>())?.centre, draw as f64 / count as f64);
                 viewpoints::aim(self.setting.kinematics(), eye, target, (standoff, wildness), self.rng)
             });
             let stances: Vec<Config> =
@@ -122,6 +171,10 @@ impl Planner<'_> {
             let chance = weight * (1.0 - self.setting.scene().uncertainty.miss_rate);
             (chance >= LEAST_CHANCE).then(|| Look {
                 body,
+                opens: None,
+                site: open.iter().map(|(_, line, _)| line[1]).sum::<Vector>() / open.len() as f64,
+                is_free: false,
+                traits: LookTraits::default(),
                 occluders: occluders.clone(),
                 targets: open.iter().map(|(index, ..)| *index).collect(),
                 weight,

@@ -6,6 +6,8 @@
 mod afresh;
 mod careful;
 mod follow;
+mod foresight;
+mod hedge;
 mod look;
 mod viewpoints;
 
@@ -15,6 +17,7 @@ use tampr_robot::math::Pose;
 use tampr_search::Rng;
 
 use crate::belief::{Belief, Particle, Particles};
+use crate::outcomes::{LookTraits, Outcomes};
 use crate::risk::ring;
 use crate::setting::{Allowances, Fog, Intent, Layout, ProvedStep, Setting, Situation, Sketcher};
 use crate::sight::Eye;
@@ -114,6 +117,8 @@ pub(crate) struct Planner<'a> {
     pub(crate) doubted: Vec<usize>,
     /// A hidden body to find before any other, since it may be what hides the one that is looked for in vain.
     pub(crate) suspect: Option<usize>,
+    /// What prices steps and looks, if the executive is hedging.
+    pub(crate) outcomes: Option<&'a Outcomes>,
     /// The old plan's moves to the goal, which a new search can end with too.
     old_finish: Option<Vec<Intent>>,
 }
@@ -126,7 +131,7 @@ impl<'a> Planner<'a> {
         sketcher: Sketcher<'a>,
         rng: &'a mut Rng,
     ) -> Self {
-        let mut fog = belief.fog();
+        let mut fog = belief.fog(setting);
         fog.retain(|&(body, _)| now.poses[body].is_none());
         let margin = (DEVIATIONS * setting.scene().uncertainty.position_noise).max(if fog.is_empty() {
             0.0
@@ -158,6 +163,7 @@ impl<'a> Planner<'a> {
             may_be_pressed,
             doubted: Vec::new(),
             suspect: None,
+            outcomes: None,
             old_finish: None,
         }
     }
@@ -229,6 +235,11 @@ impl<'a> Planner<'a> {
         Some(Next { motion, looks_for: Some(body), aimed_at: None })
     }
 
+    /// The particles of a hidden body in a situation that a plan leads to.
+    fn particles_in(&self, situation: &Situation, body: usize) -> Option<Particles> {
+        Some(self.belief.particles(body)?.carried(self.setting, body, [&self.now, situation]))
+    }
+
     /// The margins to try for the free motion of the step that is due, the widest first.
     fn step_margins(&self) -> impl Iterator<Item = f64> + use<> {
         let wider = (self.may_be_pressed && self.margin < PRESSED_MARGIN).then_some(PRESSED_MARGIN);
@@ -250,6 +261,11 @@ impl Skeleton {
             intents.remove(0);
         }
         self.is_begun = true;
+    }
+
+    /// What the time of its first look depends on.
+    pub(crate) fn first_look(&self) -> Option<LookTraits> {
+        Some(self.searches.first()?.look.traits)
     }
 
     /// The moves after its searches, if they might do after other searches too: none clears the way to one place.

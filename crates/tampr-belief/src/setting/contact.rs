@@ -7,7 +7,7 @@ use tampr_scene::{Grip, Scene};
 use super::{Fog, Setting, Situation};
 
 /// How far a suction cup or a hitch pulls a body in, or pushes it back.
-const GIVE: f64 = 0.01;
+pub(crate) const CONTACT_GIVE: f64 = 0.01;
 const CONTACT_GAP: f64 = 0.001;
 const BISECTIONS: usize = 24;
 
@@ -64,7 +64,7 @@ impl Setting {
             }
             Grip::Contact => {
                 let approach = tool * gripper.approach;
-                surface(approach, GIVE).map(|gap| approach * (CONTACT_GAP - gap))
+                surface(approach, CONTACT_GIVE).map(|gap| approach * (CONTACT_GAP - gap))
             }
         };
         let is_valid = || self.scene.rig().grip(&self.scene.bodies[body], &pose.inv_mul(tool)).is_ok();

@@ -4,6 +4,7 @@
 //! Movable bodies go by their indices. Positions and configurations are relative to [`Setting::origin`].
 
 mod contact;
+mod joints;
 mod layout;
 mod resting;
 mod retreat;
@@ -18,7 +19,8 @@ use tampr_robot::{Config, InputError, Kinematics, Mounting};
 use tampr_scene::geometry::{RigidBody, Skin};
 use tampr_scene::{Atom, Camera, Scene, unknown};
 
-pub(crate) use contact::in_words;
+pub(crate) use contact::{CONTACT_GIVE, in_words};
+pub(crate) use joints::closing_again;
 pub use layout::Layout;
 pub use resting::Support;
 pub use sketcher::{Allowances, Intent, ProvedStep, Purpose, Sketcher};
@@ -26,6 +28,9 @@ pub(crate) use team::without_grasp;
 
 /// A body that is nowhere is kept this far up, where nothing meets it and no atom about it holds.
 const NOWHERE: f64 = 500.0;
+
+/// A joint that is no further than this from where it should be has only the error of its controller.
+pub(crate) const TRACKING: f64 = 0.005;
 
 /// A scene whose movable bodies may be anywhere.
 #[derive(Clone, Debug)]
@@ -149,6 +154,17 @@ impl Setting {
     /// Checks a configuration in the scene's coordinates, and converts it.
     pub fn inward(&self, config: &[f64]) -> Result<Config, InputError> {
         self.scene.robot().inward(config)
+    }
+
+    /// The same for joints as they were read. One that is just past a limit is taken to be at it.
+    pub(crate) fn reading(&self, config: &[f64]) -> Result<Config, InputError> {
+        let mut config = config.to_vec();
+        for (joint, (value, variable)) in config.iter_mut().zip(self.kinematics().variables()).enumerate() {
+            let own = *value - self.scene.robot().offset(joint);
+            let excess = own - variable.clamp(own);
+            *value -= if excess.abs() <= TRACKING { excess } else { 0.0 };
+        }
+        self.inward(&config)
     }
 
     /// A configuration in the scene's coordinates.

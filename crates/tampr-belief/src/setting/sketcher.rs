@@ -39,6 +39,8 @@ pub struct Sketcher<'a> {
 pub enum Purpose<'a> {
     /// The scene's goal.
     Goal,
+    /// To have these atoms hold, whatever becomes of the goal.
+    Make(&'a [Atom]),
     /// To have these bodies somewhere else.
     Shift {
         /// The bodies.
@@ -109,6 +111,8 @@ impl<'a> Sketcher<'a> {
                 Formula::Atom(Atom::At { body, pose: poses.len() - 1 }).negated()
             });
             *goal = Formula::junction(true, gone.collect());
+        } else if let Purpose::Make(atoms) = aim {
+            self.draft.goal = Formula::junction(true, atoms.iter().copied().map(Formula::Atom).collect());
         }
         let (candidates, end) =
             sketch((self.draft, &self.actions), start, refinements, self.sampler.rng.random(), self.is_halted)?;

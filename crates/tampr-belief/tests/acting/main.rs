@@ -1,6 +1,7 @@
 //! Whole episodes, the belief between their steps, the simulation, and bad input.
 
 mod episodes;
+mod hedging;
 mod input;
 mod rays;
 mod risks;

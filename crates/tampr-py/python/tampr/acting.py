@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from tampr._errors import Error
-from tampr._native.acting import Episode, Executive, Simulation
+from tampr._native.acting import Episode, Executive, Outcomes, Simulation
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -14,7 +14,18 @@ if TYPE_CHECKING:
     from tampr._native.planning import Step
     from tampr._types import Array, Numbers
 
-__all__ = ["Camera", "Episode", "Executive", "Mishap", "Observation", "Simulation", "Turn", "Uncertainty", "World"]
+__all__ = [
+    "Camera",
+    "Episode",
+    "Executive",
+    "Mishap",
+    "Observation",
+    "Outcomes",
+    "Simulation",
+    "Turn",
+    "Uncertainty",
+    "World",
+]
 
 
 class World(Protocol):

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Literal, final
 
 from tampr._native.planning import Cancellation, Replay, Step
@@ -5,7 +6,7 @@ from tampr._native.scene import Scene
 from tampr._types import Array
 from tampr.acting import Observation, Turn, Uncertainty, World
 
-__all__ = ["Episode", "Executive", "Simulation"]
+__all__ = ["Episode", "Executive", "Outcomes", "Simulation"]
 
 @final
 class Executive:
@@ -18,9 +19,18 @@ class Executive:
         time_limit: float = ...,
         step_limit: int = ...,
         assume_likeliest: bool = False,
+        hedging: Outcomes | None = None,
     ) -> Executive: ...
     def run(self, world: World, *, cancellation: Cancellation | None = None) -> Episode: ...
     def belief(self, body: str) -> list[tuple[Array, float]]: ...
+
+@final
+class Outcomes:
+    @staticmethod
+    def learn(
+        scenes: Sequence[Scene], *, episodes: int = 200, seed: int = 0, uncertainty: Uncertainty | None = None
+    ) -> Outcomes: ...
+    def priced(self, *, observation_time: float | None = None, collision_cost: float | None = None) -> Outcomes: ...
 
 @final
 class Episode:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from tampr._errors import InputError
+from tampr.mujoco._noisy import NoisyWorld
 from tampr.mujoco._world import Outcome, World
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from tampr._native.planning import Plan
     from tampr._native.scene import Scene
 
-__all__ = ["Outcome", "World", "execute"]
+__all__ = ["NoisyWorld", "Outcome", "World", "execute"]
 
 
 def execute(
