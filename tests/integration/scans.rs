@@ -35,6 +35,19 @@ fn only_the_points_on_the_robot_a_body_or_a_region_are_left_out() {
 }
 
 #[test]
+fn a_cable_on_the_robot_is_left_out_and_a_surface_beside_it_is_kept() {
+    let known = scene(CAN);
+    let is_clear = |x: f64| {
+        let ball = [Body::sphere("ball", 1e-4).at([x, 0.0, 0.05])];
+        known.robot().among(&ball).unwrap().contact(&known.robot().start()).unwrap().is_none()
+    };
+    let skin = (0..300).map(|x| f64::from(x) * 1e-3).find(|&x| is_clear(x)).unwrap();
+    let cable = [0.0, 0.008, 0.016, 0.024, 0.032, 0.04].map(|away| [-skin - away, 0.0, 0.05]);
+    let board = [-0.008, 0.0, 0.008].map(|y| [skin + 0.015, y, 0.05]);
+    assert_eq!(kept(&known.changed(&scan(cable.into_iter().chain(board))).unwrap()), board);
+}
+
+#[test]
 fn points_on_a_mesh_are_left_out_and_those_twice_as_far_are_kept() {
     let square =
         [[[0.0, 0.0, 0.0], [0.2, 0.0, 0.0], [0.2, 0.2, 0.0]], [[0.0, 0.0, 0.0], [0.2, 0.2, 0.0], [0.0, 0.2, 0.0]]];

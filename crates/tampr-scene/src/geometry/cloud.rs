@@ -116,12 +116,24 @@ impl PointCloud {
                 kept.push(index);
             }
         }
-        match kept.len() == self.shared.kept.len() {
-            true => self.clone(),
-            false => Self {
-                shared: Shared { points: self.shared.points.clone(), kept, form: OnceLock::new() }.into(),
-                ..*self
-            },
+        self.keeping(kept)
+    }
+
+    /// The same cloud without the points at these places, which are in order.
+    pub(crate) fn without_places(&self, places: Vec<usize>) -> Self {
+        let (all, mut from) = (&self.shared.kept, 0);
+        let mut kept = Vec::with_capacity(all.len() - places.len());
+        for place in places.into_iter().chain([all.len()]) {
+            kept.extend_from_slice(&all[from..place]);
+            from = place + 1;
         }
+        self.keeping(kept)
+    }
+
+    fn keeping(&self, kept: Vec<u32>) -> Self {
+        if kept.len() == self.shared.kept.len() {
+            return self.clone();
+        }
+        Self { shared: Shared { points: self.shared.points.clone(), kept, form: OnceLock::new() }.into(), ..*self }
     }
 }

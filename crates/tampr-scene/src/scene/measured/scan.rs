@@ -11,6 +11,8 @@ use crate::{Part, Scene};
 
 /// The grid that tells which things are near a point has this many cells along each side.
 const CELLS: usize = 32;
+/// How much further than others a point may be from the robot, in metres, if it is joined to points on that.
+const FRINGE: f64 = 0.04;
 
 /// Something that a scan may show.
 enum Known {
@@ -29,6 +31,8 @@ struct Sieve {
     /// For each cell, the things that reach into it. A bit stands for every 64th.
     grid: Vec<u64>,
     point: Form,
+    /// If it is enough to ask a mesh about the middle of the cube that a point is in, the side of those cubes.
+    rough_cube: Option<f64>,
 }
 
 /// The rows of an affine map from the cloud's frame.
@@ -39,7 +43,7 @@ enum Thing {
     Box([f64; 3]),
     Round(Primitive),
     /// A mesh with the verdict on each small cube that has been asked about, if that is the same for all its points.
-    Mesh(Placed, FxHashMap<[i32; 3], Option<bool>>),
+    Mesh(Box<Placed>, FxHashMap<[i32; 3], Option<bool>>),
 }
 
 impl Scene {
@@ -52,12 +56,26 @@ impl Scene {
                     continue;
                 };
                 let mut known = self.known_bodies(&|other| is_new(body) || is_new(other));
-                if is_new(body) {
-                    known.extend(self.known_links().into_iter().chain(self.known_surfaces()));
-                }
+                known.extend(self.known_surfaces().filter(|_| is_new(body)));
                 let (frame, reach) = (self.bodies[body].pose * pose, cloud.reach(self.clearance.unwrap_or(0.0)));
-                let Some(mut sieve) = Sieve::new(known, &frame, reach) else { continue };
-                let kept = cloud.without(|point| sieve.catches(point));
+                let links = || if is_new(body) { self.known_links() } else { Vec::new() };
+                let (mut sieve, mut near) =
+                    (Sieve::new(known, &frame, reach), Sieve::new(links(), &frame, reach + FRINGE));
+                near.iter_mut().for_each(|near| near.rough_cube = Some(FRINGE / 2.0));
+                // The points near the robot, each with its place among those that are kept.
+                let (mut nearby, mut count) = (Vec::new(), 0);
+                let mut kept = cloud.without(|point| {
+                    if sieve.as_mut().is_some_and(|sieve| sieve.catches(point)) {
+                        return true;
+                    } else if near.as_mut().is_some_and(|near| near.catches(point)) {
+                        nearby.push((count, *point));
+                    }
+                    count += 1;
+                    false
+                });
+                if let Some(robot) = nearby.first().and_then(|_| Sieve::new(links(), &frame, reach)) {
+                    kept = kept.without_places(robot.joined(nearby));
+                }
                 self.bodies[body].parts[part].geometry = Geometry::Cloud(kept);
             }
         }
@@ -130,12 +148,40 @@ impl Sieve {
         let thing = |known| match known {
             Known::Primitive(Primitive::Box { half }, pose) => (into(&pose), Thing::Box(half.into())),
             Known::Primitive(primitive, pose) => (into(&pose), Thing::Round(primitive)),
-            Known::Mesh(placed) => (into(&Pose::identity()), Thing::Mesh(placed, FxHashMap::default())),
+            Known::Mesh(placed) => (into(&Pose::identity()), Thing::Mesh(placed.into(), FxHashMap::default())),
         };
         let into_grid =
             Affine::new((Pose::from(-corner) * frame).to_matrix().append_nonuniform_scaling(&cells_per_metre));
         let (things, point) = (known.into_iter().map(thing).collect(), Form::new(&Shape::Sphere(0.0), 0.0));
-        Some(Self { reach, things, into_grid, grid, point })
+        Some(Self { reach, things, into_grid, grid, point, rough_cube: None })
+    }
+
+    /// The places of those points that it catches, or that are joined to such by others. A robot is seen with its cables,
+    /// and a moment before or after its joints were read. A surface that stands apart from it is to be kept.
+    fn joined(mut self, points: Vec<(usize, [f64; 3])>) -> Vec<usize> {
+        let side = self.reach;
+        let cube_of = |point: &[f64; 3]| point.map(|along| i64::from((along / side).floor() as i32));
+        // Each cube that has points, and its index in `is_joined`.
+        let mut cubes = FxHashMap::default();
+        let owners = Vec::from_iter(points.iter().map(|(_, point)| {
+            let next = cubes.len();
+            *cubes.entry(cube_of(point)).or_insert(next)
+        }));
+        let mut is_joined = vec![false; cubes.len()];
+        for ((_, point), &owner) in points.iter().zip(&owners) {
+            if is_joined[owner] || !self.catches(point) {
+                continue;
+            }
+            let mut open = vec![cube_of(point)];
+            while let Some([x, y, z]) = open.pop() {
+                let around = (0..27).map(|it| [x + it % 3 - 1, y + it / 3 % 3 - 1, z + it / 9 - 1]);
+                open.extend(
+                    around
+                        .filter(|next| cubes.get(next).is_some_and(|&it| !std::mem::replace(&mut is_joined[it], true))),
+                );
+            }
+        }
+        points.iter().zip(owners).filter(|(_, owner)| is_joined[*owner]).map(|((place, _), _)| *place).collect()
     }
 
     #[inline(always)]
@@ -158,7 +204,9 @@ impl Sieve {
                         square(x) + square(y) + square(z) <= self.reach * self.reach
                     }
                     Thing::Round(primitive) => primitive.signed_distance(local.into()) <= self.reach,
-                    Thing::Mesh(mesh, verdicts) => is_on_mesh((mesh, verdicts), &self.point, local, self.reach),
+                    Thing::Mesh(mesh, verdicts) => {
+                        is_on_mesh((mesh, verdicts), &self.point, local, (self.reach, self.rough_cube))
+                    }
                 };
                 if is_on {
                     return true;
@@ -190,17 +238,22 @@ fn is_on_mesh(
     (mesh, verdicts): (&Placed, &mut FxHashMap<[i32; 3], Option<bool>>),
     shape: &Form,
     point: [f64; 3],
-    reach: f64,
+    (reach, rough_cube): (f64, Option<f64>),
 ) -> bool {
     let [low, high]: [[f64; 3]; 2] = mesh.corners().map(Into::into);
     if (0..3).any(|axis| point[axis] < low[axis] - reach || point[axis] > high[axis] + reach) {
         return false;
     }
     let is_within = |point: [f64; 3], distance: f64| shape.at(&Vector::from(point).into()).is_within(mesh, distance);
-    let cube = [0, 1, 2].map(|axis| ((point[axis] - low[axis]) / reach + 1.0) as i32);
+    let side = rough_cube.unwrap_or(reach);
+    let cube = [0, 1, 2].map(|axis| ((point[axis] - low[axis] + reach) / side) as i32);
     let verdict = verdicts.entry(cube).or_insert_with(|| {
-        let middle = [0, 1, 2].map(|axis| low[axis] + (f64::from(cube[axis]) - 0.5) * reach);
-        if is_within(middle, 1.87 * reach) { is_within(middle, reach).then_some(true) } else { Some(false) }
+        let middle = [0, 1, 2].map(|axis| low[axis] - reach + (f64::from(cube[axis]) + 0.5) * side);
+        match rough_cube {
+            Some(_) => Some(is_within(middle, reach)),
+            None if is_within(middle, 1.87 * reach) => is_within(middle, reach).then_some(true),
+            None => Some(false),
+        }
     });
     verdict.unwrap_or_else(|| is_within(point, reach))
 }
