@@ -6,7 +6,8 @@ use tampr_robot::math::{Pose, Vector};
 
 use super::separation::{boundary, parting};
 use super::settler::{Change, Settler};
-use crate::geometry::{Polygon, RigidBody, Skin, SupportRegion, way_up};
+use crate::Part;
+use crate::geometry::{Geometry, Polygon, RigidBody, Skin, SupportRegion, way_up};
 
 /// A region must be level to within this, in radians.
 const LEVEL: f64 = 1e-4;
@@ -17,6 +18,11 @@ const WALL_HEIGHTS: [f64; 2] = [0.004, 0.012];
 const SLANT: f64 = 0.001;
 
 impl SupportRegion {
+    /// Whether a point in its frame is over it or under it.
+    pub(super) fn covers(&self, point: Vector) -> bool {
+        (0..2).all(|axis| point[axis].abs() <= self.size[axis] / 2.0)
+    }
+
     /// How far above a region in the world a body has ledges, within a `range`, that lie under half of it or more.
     pub(super) fn surface_of(&self, body: &RigidBody, range: f64) -> Option<f64> {
         let (frame, rectangle) =
@@ -53,7 +59,10 @@ impl Settler<'_> {
         let near = self.obstacles.around(&region.slab(&region.local, 2.0 * depth), &self.present, 0.0);
         let heights = near.filter(|&body| scene.is_fixed(body)).filter_map(|body| {
             let (shape, was_levelled) = (&scene.bodies[body], self.was(body, Change::Levelled));
-            let may_bury = shape.heights(&shape.pose)[1] > centre.z + BURIED;
+            // The only ledge of a primitive is its top, so most walls are ruled out at once.
+            let is_plain = matches!(shape.parts[..], [Part { geometry: Geometry::Primitive(_), .. }]);
+            let top = self.obstacles.body(body).heights()[1] - centre.z;
+            let may_bury = top > BURIED && !(is_plain && top > reach);
             let height =
                 (was_levelled || may_bury).then(|| region.surface_of(shape, reach + self.lift(body, centre)))??;
             (height > BURIED || was_levelled).then_some(height)

@@ -7,12 +7,14 @@ use tampr_robot::math::{Pose, Vector};
 
 use super::separation::boundary;
 use super::settler::{Change, LEAST_TILT, Settler, upward_axis};
-use crate::geometry::{Polygon, RigidBody, Skin, is_near, way_up};
+use crate::geometry::{Polygon, RigidBody, Skin, SupportRegion, is_near, way_up};
 
 /// A level body that is this high above its support is left as it is.
 const AT_REST: RangeInclusive<f64> = -1.5e-4..=1.05e-3;
 /// Ledges whose heights agree to this hold a body up together.
 const TIER: f64 = 0.001;
+/// The quick test looks at no more regions than this, which keeps it quick among thousands.
+const FEW: usize = 8;
 
 impl Settler<'_> {
     pub(super) fn set_down(&mut self) {
@@ -48,8 +50,14 @@ impl Settler<'_> {
     fn is_at_rest(&self, body: usize, settled: &BodySet) -> bool {
         let (scene, placed) = (&*self.scene, self.obstacles.body(body));
         let rests_at = |height: f64| AT_REST.contains(&(placed.heights()[0] - height));
+        let is_on_body =
+            || self.obstacles.around(placed, settled, TIER).any(|it| rests_at(self.obstacles.body(it).heights()[1]));
+        let is_in = |region: &SupportRegion| {
+            let local = || region.local.inverse_transform_point(&placed.corners()[0].into());
+            region.frame.is_none() && rests_at(region.local.translation.z) && region.covers(local().coords)
+        };
         upward_axis(&scene.bodies[body].pose).1 < LEAST_TILT
-            && self.obstacles.around(placed, settled, TIER).any(|it| rests_at(self.obstacles.body(it).heights()[1]))
+            && (scene.regions.iter().take(FEW).any(is_in) || is_on_body())
     }
 
     /// Levels a body and sets it down, if it then stands. One that leans on something is left to be eased.
@@ -113,8 +121,7 @@ impl Settler<'_> {
         heights.extend(regions.filter_map(|region| {
             let frame = region.pose(|body| scene.bodies[body].pose);
             let (local, height) = (frame.inverse_transform_point(&centre.push(bottom).into()), frame.translation.z);
-            let is_over = (0..2).all(|axis| local[axis].abs() <= region.size[axis] / 2.0);
-            (is_over && is_near(height, region.frame) && highest <= height + TIER).then_some(height)
+            (region.covers(local.coords) && is_near(height, region.frame) && highest <= height + TIER).then_some(height)
         }));
         heights
     }
