@@ -33,3 +33,6 @@ struct Guidance;
 
 #[doc = include_str!("../docs/trajectories.md")]
 struct Trajectories;
+
+#[doc = include_str!("../docs/teams.md")]
+struct Teams;

@@ -31,6 +31,7 @@ mod stored;
 mod support;
 mod surroundings;
 mod tasks;
+mod teams;
 mod tool_paths;
 mod trajectories;
 mod turning;

@@ -20,7 +20,11 @@ const AXES: [(&str, Axis); 6] =
     [("+x", Axis::X), ("+y", Axis::Y), ("+z", Axis::Z), ("-x", Axis::NegX), ("-y", Axis::NegY), ("-z", Axis::NegZ)];
 
 pub(crate) fn scene(contents: &Object, raised: &Raised) -> PyResult<SceneBuilder> {
-    let mut builder = Scene::builder(robot(&contents.getattr("robot")?)?).goal(field::<String>(contents, "goal")?);
+    let given = contents.getattr("robot")?;
+    let robots = given.extract::<Vec<Object>>().unwrap_or_else(|_| vec![given]);
+    let mut robots = robots.iter().map(robot).collect::<PyResult<Vec<_>>>()?.into_iter();
+    let first = Scene::builder(robots.next().ok_or_else(|| argument("a scene needs a robot"))?);
+    let mut builder = robots.fold(first, SceneBuilder::robot).goal(field::<String>(contents, "goal")?);
     for description in field::<Vec<Object>>(contents, "fixed")? {
         builder = builder.fixed(jointless(&description)?);
     }
@@ -89,9 +93,18 @@ pub(crate) fn robot(description: &Object) -> PyResult<Robot> {
     for link in field::<Vec<String>>(description, "ignore_visuals")? {
         robot = robot.ignore_visuals(&link).map_err(input)?;
     }
-    if let Some(description) = field::<Option<Object>>(description, "gripper")? {
+    robot = field::<Option<String>>(description, "name")?.into_iter().fold(robot, Robot::named);
+    let named = field::<BTreeMap<String, Object>>(description, "grippers")?.into_iter().map(|(name, it)| (Some(name), it));
+    let only = field::<Option<Object>>(description, "gripper")?;
+    if only.is_some() && named.len() > 0 {
+        return Err(argument("a robot has either a `gripper` or several `grippers`"));
+    }
+    for (name, description) in only.map(|it| (None, it)).into_iter().chain(named) {
         let parts = field::<Vec<Object>>(&description, "parts")?.iter().map(part).collect::<PyResult<Vec<_>>>()?;
-        robot = robot.gripper(gripper(&description)?);
+        robot = match name {
+            Some(name) => robot.named_gripper(name, gripper(&description)?),
+            None => robot.gripper(gripper(&description)?),
+        };
         if !parts.is_empty() {
             robot = robot.with_parts(&field::<String>(&description, "link")?, parts).map_err(input)?;
         }
@@ -184,7 +197,8 @@ fn jointless(description: &Object) -> PyResult<Body> {
 
 fn joint(description: &Object) -> PyResult<Joint> {
     let new = if kind(description, &["Hinge", "Slide"])? == "Hinge" { Joint::hinge } else { Joint::slide };
-    Ok(new(field(description, "axis")?, field(description, "range")?).start(field(description, "start")?))
+    let joint = new(field(description, "axis")?, field(description, "range")?).start(field(description, "start")?);
+    Ok(if field(description, "self_closing")? { joint.self_closing() } else { joint })
 }
 
 /// A body without its joint.

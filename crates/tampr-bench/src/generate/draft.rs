@@ -35,7 +35,9 @@ pub(super) struct Draft {
     pub(super) goal: Vec<String>,
     /// Where a mobile base starts, and the far corner of its floor.
     pub(super) drive: Option<(Place, [f64; 2])>,
-    /// The predicates and actions of the scene's own domain, if it has one.
+    /// Where each robot stands, if there are several.
+pub(super) arms: Vec<Place>,
+/// The predicates and actions of the scene's own domain, if it has one.
     pub(super) domain: Option<&'static str>,
     entries: Vec<Entry>,
 }
@@ -137,7 +139,14 @@ impl Draft {
     pub(super) fn to_toml(&self, robot: &RobotTable, turn: f64) -> String {
         let world = turned(turn);
         let robot = match self.drive {
-            None => robot.clone().mounted(turn),
+            None if self.arms.is_empty() => robot.clone().mounted(turn).to_string(),
+            None => {
+                let table = |(index, place): (usize, &Place)| {
+                    let (place, name) = (world * place, format!("arm{}", index + 1));
+                    robot.clone().mounted(tidy(place.rotation.angle())).member(name, place.translation.vector.map(tidy).into())
+                };
+                Vec::from_iter(self.arms.iter().enumerate().map(table)).join("\n")
+            }
             Some((start, [x, y])) => {
                 let corners = [[0.0, 0.0], [x, 0.0], [0.0, y], [x, y]].map(|corner| world * Point2::from(corner));
                 let bounds = [0, 1].map(|axis| {
@@ -147,7 +156,7 @@ impl Draft {
                 let start = world * start;
                 robot
                     .clone()
-                    .driving([start.translation.x, start.translation.y, start.rotation.angle()].map(tidy), bounds)
+                    .driving([start.translation.x, start.translation.y, start.rotation.angle()].map(tidy), bounds).to_string()
             }
         };
         let goal = match &self.goal[..] {

@@ -90,6 +90,15 @@ impl RobotTable {
         self
     }
 
+    /// The text of a mounted robot that is one of several, and stands at a place.
+    pub(super) fn member(mut self, name: String, place: [f64; 2]) -> String {
+        self.0.insert("name".to_owned(), name.into());
+        if let Some(Value::Array(position)) = self.0.get_mut("position") {
+            position.splice(..2, place.map(Value::from));
+        }
+        self.to_string().replacen("[robot]", "[[robot]]", 1)
+    }
+
     /// The robot at `start`, which is x, y and yaw, on a floor with these bounds in x and y.
     pub(super) fn driving(mut self, start: [f64; 3], bounds: [[f64; 2]; 2]) -> Self {
         let base = ["x", "y"].into_iter().zip(bounds).map(|(key, bounds)| (key.to_owned(), bounds.to_vec().into()));

@@ -44,6 +44,11 @@ pub static PLANNERS: &[Variant] = &[
         plan: |scene, setup| improved(|exploration| Policy::RandomUct { exploration }, scene, setup),
     },
     Variant {
+        name: "one-at-a-time",
+        summary: "The default, with each arm standing still while another moves",
+        plan: |scene, setup| default(scene, setup)?.one_at_a_time().ok(),
+    },
+    Variant {
         name: "no-voo",
         summary: "The default without VOO: placements are drawn uniformly",
         plan: |scene, setup| without(Heuristic::Voo, scene, setup),
@@ -127,24 +132,26 @@ fn experienced(scene: &Scene, Setup { seed, time_limit, experience }: Setup) -> 
 }
 
 fn without(heuristic: Heuristic, scene: &Scene, setup: Setup) -> Option<Plan> {
-    Some(search(Some(heuristic), scene, setup).0)
+    Some(search(Some(heuristic), scene, setup)?.0)
 }
 
-fn search(without: Option<Heuristic>, scene: &Scene, Setup { seed, time_limit, .. }: Setup) -> (Plan, Solution) {
+/// The search of one arm, which is not meant for a scene with several.
+fn search(without: Option<Heuristic>, scene: &Scene, Setup { seed, time_limit, .. }: Setup) -> Option<(Plan, Solution)> {
+scene.arms.is_empty().then_some(())?;
     let (began, actions, timing) = (Instant::now(), &Actions::default(), Default::default());
     let halt = &|| (began.elapsed() >= time_limit).then_some(Status::TimedOut);
-    Search { seed, threads: 1, persists: false, timing, actions, advisor: None, without, halt }.solve(scene, |_| {})
+    Some(Search { seed, threads: 1, persists: false, timing, actions, advisor: None, without, halt }.solve(scene, |_| {}))
 }
 
 fn baseline(baseline: Baseline, scene: &Scene, Setup { seed, time_limit, .. }: Setup) -> Option<Plan> {
     let began = Instant::now();
-    baseline.plan(scene, seed, &|| began.elapsed() >= time_limit)
+    scene.arms.is_empty().then(|| baseline.plan(scene, seed, &|| began.elapsed() >= time_limit))?
 }
 
 /// `policy` is given the mean cost of a step, which is the scale of the rewards.
 fn improved(policy: fn(f64) -> Policy, scene: &Scene, setup: Setup) -> Option<Plan> {
     let (began, Setup { seed, time_limit, .. }) = (Instant::now(), setup);
-    let (mut plan, solution) = search(None, scene, setup);
+    let (mut plan, solution) = search(None, scene, setup)?;
     if plan.status == Status::Solved {
         let policy = policy(plan.duration() / plan.steps.len().max(1) as f64);
         let (cost, is_halted) = (&|step: &Step| step.trajectory.duration(), &|| began.elapsed() >= time_limit / 2);

@@ -1,6 +1,7 @@
 //! Learning, exploring and skills, against the hidden domains themselves.
 
 mod exploring;
+mod imitating;
 mod learning;
 mod simulating;
 mod skills;

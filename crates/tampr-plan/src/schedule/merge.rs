@@ -63,8 +63,13 @@ impl Stretch<'_> {
         let hardest =
             points.iter().flat_map(|point| &point.accelerations).fold(0.0, |most: f64, it| most.max(it.abs()));
         let lines = ((to - from) * (hardest / (8.0 * STRAY)).sqrt().min(1.0 / BEAT)).ceil().max(1.0);
-        let inner = (1..lines as usize).map(|line| from + (to - from) * line as f64 / lines);
-        let path = [from].into_iter().chain(inner).chain([to]).map(|time| self.positions(time)).collect();
+        // No waypoints are spent on a time in which every arm waits.
+        let line = |time: f64| (lines * (time - from) / (to - from)).clamp(0.0, lines);
+        let busy = self.moving.iter().flat_map(|(own, _)| line(own.start).floor() as u64..=line(own.end()).ceil() as u64);
+        let mut waypoints = Vec::from_iter(busy.chain([0, lines as u64]));
+        waypoints.sort_unstable();
+        waypoints.dedup();
+        let path = waypoints.into_iter().map(|it| self.positions(from + (to - from) * it as f64 / lines)).collect();
         (path, Trajectory { points })
     }
 

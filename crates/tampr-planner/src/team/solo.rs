@@ -104,6 +104,8 @@ impl Team<'_> {
                 team.siblings(job.arm).try_for_each(|other| team.fold(other, job.arm))?;
             }
             let Solo { steps, after, .. } = team.search(job, &[]).or_else(|_| team.after_making_way(job))?;
+            // An arm may have done its own part of a goal that is about all of them.
+            steps.first().ok_or(Failed)?;
             team.commit(job.arm, steps, after)
         })
     }

@@ -30,7 +30,7 @@ from tampr._native.generate import builtin_urdf, families, generate
 from tampr._native.motion import PreparedRobot, Workspace
 from tampr._native.planning import Cancellation, Plan, Planner, Replay, Step, Trajectory
 from tampr._native.scene import Mesh, PointCloud, Scene, pose
-from tampr._records import Adjustment, Cause, Contact, Family, FreeMotion, Motion, Progress, Run, Stats
+from tampr._records import Adjustment, Cause, Contact, Family, FreeMotion, Motion, Progress, Run, ScheduledStep, Stats, Wait
 from tampr._sweep import sweep
 
 __all__ = [
@@ -66,6 +66,7 @@ __all__ = [
     "Robot",
     "Run",
     "Scene",
+    "ScheduledStep",
     "Slide",
     "Sphere",
     "Stats",
@@ -74,6 +75,7 @@ __all__ = [
     "Tolerance",
     "Trajectory",
     "Violation",
+    "Wait",
     "Workspace",
     "__version__",
     "actions",

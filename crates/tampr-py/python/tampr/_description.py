@@ -105,6 +105,7 @@ class Hinge(_Value):
     axis: Numbers
     range: Numbers
     start: float = 0.0
+    self_closing: bool = False
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,7 @@ class Slide(_Value):
     axis: Numbers
     range: Numbers
     start: float = 0.0
+    self_closing: bool = False
 
 
 @dataclass(frozen=True)
@@ -246,6 +248,7 @@ class Robot(_Posed):
 
     It is mounted at `position` and `rpy`, or has a mobile `base` with the bounds `[[x, x], [y, y]]`. The joints in
     `start` are planned, and those in `locked` are held still. The other keywords are those of a scene file's `[robot]`.
+    Each of several robots has a `name`, and a robot with several arms has `grippers` by their names.
     """
 
     urdf: File | None = None
@@ -254,6 +257,8 @@ class Robot(_Posed):
     builtin: Literal["arm", "mobile-base", "mobile-manipulator"] | None = None
     arguments: Mapping[str, str] = field(default_factory=dict)
     gripper: ParallelGripper | ContactGripper | None = None
+    grippers: Mapping[str, ParallelGripper | ContactGripper] = field(default_factory=dict)
+    name: str | None = None
     position: Numbers | None = None
     rpy: Numbers | None = None
     base: Rows | None = None
@@ -287,7 +292,7 @@ class Robot(_Posed):
 class Scene(_Value):
     """The arguments of `tampr.Scene`."""
 
-    robot: Robot
+    robot: Robot | Sequence[Robot]
     goal: str
     _: KW_ONLY
     fixed: Iterable[Body] = ()

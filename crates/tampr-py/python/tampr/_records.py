@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from tampr._native.planning import Trajectory
+    from tampr._native.planning import Step, Trajectory
     from tampr._types import Array
 
 
@@ -57,6 +57,23 @@ class FreeMotion(NamedTuple):
     first: int
     last: int
     clearance: float
+
+
+class Wait(NamedTuple):
+    """An arm may not pass the time `before` of its step until the schedule's `step` has reached `until`, or is over."""
+
+    before: float
+    step: int
+    until: float | None
+
+
+class ScheduledStep(NamedTuple):
+    """A step of one arm, whose columns are its own `joints`. It begins at `start` if no arm is late."""
+
+    step: "Step"
+    joints: list[str]
+    start: float
+    waits: list[Wait]
 
 
 class Contact(NamedTuple):

@@ -30,6 +30,18 @@ impl Step {
         kind_name(self.inner.kind)
     }
 
+    /// Why it is taken, in words.
+    #[getter]
+    fn reason(&self) -> Option<&str> {
+        self.inner.reason.as_deref()
+    }
+
+    /// With several grippers, the one that takes the step.
+    #[getter]
+    fn gripper(&self) -> Option<&str> {
+        self.inner.gripper.as_deref()
+    }
+
     /// The value that the fingers' joint moves to at the end of the path, if it moves.
     #[getter]
     fn fingers(&self) -> Option<f64> {

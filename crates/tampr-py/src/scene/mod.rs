@@ -166,7 +166,7 @@ impl Scene {
 }
 
 impl Scene {
-    fn derived(
+    pub(crate) fn derived(
         &self,
         py: Python<'_>,
         recipe: Recipe,

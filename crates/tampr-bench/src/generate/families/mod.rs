@@ -4,6 +4,7 @@ mod box_moving;
 mod bridges;
 mod buttons;
 mod cabinets;
+mod crew;
 mod cupboard;
 mod jigsaw;
 mod lanes;
@@ -14,6 +15,7 @@ mod packing;
 mod pads;
 mod piles;
 mod pushing;
+mod relay;
 mod rooms;
 mod shelf;
 mod stacking;
@@ -40,7 +42,7 @@ gripper = { kind = 'contact', link = 'tool', position = [0.0, 0.0, 0.014], appro
 locked = { left_finger_joint = 0.002 }";
 
 /// Every family.
-pub static FAMILIES: [Family; 22] = [
+pub static FAMILIES: [Family; 24] = [
     namo::FAMILY,
     rooms::FAMILY,
     namo_swap::FAMILY,
@@ -62,7 +64,7 @@ pub static FAMILIES: [Family; 22] = [
     tending::FAMILY,
     bridges::FAMILY,
     totes::FAMILY,
-    buttons::FAMILY,
+    buttons::FAMILY, crew::FAMILY, relay::FAMILY,
 ];
 
 /// A kind of problem.

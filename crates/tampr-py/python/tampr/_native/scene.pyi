@@ -14,7 +14,7 @@ __all__ = ["Mesh", "PointCloud", "Scene", "pose"]
 class Scene:
     def __new__(
         cls,
-        robot: Robot,
+        robot: Robot | Sequence[Robot],
         goal: str,
         *,
         fixed: Iterable[Body] = (),
