@@ -7,9 +7,9 @@ use std::error::Error;
 use std::io::Write;
 use std::time::Instant;
 
-use rand::rngs::Xoshiro256PlusPlus as Rng;
-use rand::SeedableRng;
 use problems::{Generator, blocks, folder, gripper, problem};
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus as Rng;
 use tampr::operators::{Explorer, Skills, load_simulator};
 use tampr::pddl::Domain;
 use tampr_benches::sized;

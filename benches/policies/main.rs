@@ -46,7 +46,8 @@ fn ten_times_as_large(name: &str, generate: Generator, size: usize) -> Outcome {
         let (learning, began, count, mut solved) = (began.elapsed(), Instant::now(), sized(10, 1), 0);
         for _ in 0..count {
             let large = problem(&domain, generate(10 * size, &mut rng))?;
-            solved += u32::from(skills.follow("policy", &large)?.is_some_and(|it| it.validate(&domain, &large).is_ok()));
+            solved +=
+                u32::from(skills.follow("policy", &large)?.is_some_and(|it| it.validate(&domain, &large).is_ok()));
         }
         let each = began.elapsed() / count;
         writeln!(stdout(), "{name} {seed}: learned in {learning:.2?}; {solved} of {count} solved, in {each:.1?} each")?;

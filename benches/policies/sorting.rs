@@ -58,11 +58,16 @@ pub(crate) fn measure(seed: u64) -> Outcome {
         let end = large.after(&plan, plan.steps.len())?;
         let is_home = |(can, middle): (usize, &[f64; 3])| {
             let pose = end.pose(&format!("can{can}"));
-            pose.is_ok_and(|it| (it.translation.x - middle[0]).abs().max((it.translation.y - middle[1]).abs()) < TRAY / 2.0)
+            pose.is_ok_and(|it| {
+                (it.translation.x - middle[0]).abs().max((it.translation.y - middle[1]).abs()) < TRAY / 2.0
+            })
         };
         right += usize::from(wanted.iter().enumerate().all(is_home) && large.check(&plan).is_ok());
     }
     times.sort();
     let (rules, median) = (habit.rules(), times.get(times.len() / 2).copied().unwrap_or_default());
-    Ok(writeln!(stdout(), "{rules}sorting {seed}: learned in {learning:.2?}; {right} of {count} right; median {median:.1?}\n")?)
+    Ok(writeln!(
+        stdout(),
+        "{rules}sorting {seed}: learned in {learning:.2?}; {right} of {count} right; median {median:.1?}\n"
+    )?)
 }

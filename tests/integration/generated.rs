@@ -19,8 +19,8 @@ fn no_plan_collides() {
         let text = recipe.write(".".as_ref()).unwrap().scene;
         // The oracle knows one robot.
         let check = || match text.contains("[[robot]]") {
-            true => crate::teams::solved(&scene(&text), case).steps.clear(),
-            false => oracle::replay_every(SPACING, &text, &solve(&scene(&text), case), 5e-4),
+            true => drop(crate::teams::solved(&scene(&text), case)),
+            false => drop(oracle::replay_every(SPACING, &text, &solve(&scene(&text), case), 5e-4)),
         };
         assert!(std::panic::catch_unwind(check).is_ok(), "{recipe:?}");
     });

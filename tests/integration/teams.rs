@@ -77,7 +77,9 @@ fn a_scene_that_starts_with_a_door_held_is_explained() {
 fn an_arm_that_never_moved_is_home_already() {
     let text = text("scenes/handover.toml");
     let goal = text.lines().find(|line| line.starts_with("goal")).unwrap();
-    let scene = scene(&text.replace(goal, "goal = '(and (in red west) (robot-at home))'\nposture = [{ name = 'home', joints = {} }]"));
+    let scene = scene(
+        &text.replace(goal, "goal = '(and (in red west) (robot-at home))'\nposture = [{ name = 'home', joints = {} }]"),
+    );
     (0..4).for_each(|seed| drop(solved(&scene, seed)));
 }
 
@@ -210,7 +212,11 @@ fn a_failure_names_each_arm() {
     let far = scene(&edited(&team("relay"), "[-0.9, 0.5, 0.02]", "[0, 3, 0.02]"));
     let failure = Planner::new().plan(&far).unwrap_err();
     assert_eq!(failure.status(), Status::Impossible);
-    assert!(["for `left`, `cube` is out of", "for `right`, `cube` is out of"].iter().all(|it| failure.reason().contains(it)));
+    assert!(
+        ["for `left`, `cube` is out of", "for `right`, `cube` is out of"]
+            .iter()
+            .all(|it| failure.reason().contains(it))
+    );
 }
 
 #[test]

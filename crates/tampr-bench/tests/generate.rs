@@ -39,7 +39,7 @@ fn every_size_loads_with_that_many_bodies() {
                 "box-moving" => (size + 4).max(8)..=(size + 4).max(8),
                 "stocking" => 2 * size + 4..=2 * size + 4,
                 "buttons" => 1..=1,
-"relay" => 2..=2,
+                "relay" => 2..=2,
                 "rooms" => size * size + 2..=3 * size * size,
                 _ => size..=size,
             };

@@ -38,7 +38,8 @@ fn the_mask_is_the_place_and_the_weather_among_ten_noises() {
 #[test]
 fn brute_force_finds_no_better_mask_at_any_price() {
     let counts = [0.1, 50.0].map(|price| {
-        let worth = |mask: &Abstraction| AGENT.worths(&mut Ring(2), mask, &starts(2), price).unwrap().iter().sum::<f64>();
+        let worth =
+            |mask: &Abstraction| AGENT.worths(&mut Ring(2), mask, &starts(2), price).unwrap().iter().sum::<f64>();
         let every = (0..16).map(|bits| Abstraction::keeping((0..6).map(|it| (bits << 2 | 3) >> it & 1 == 1).collect()));
         let mask = AGENT.learn_mask(&mut Ring(2), &starts(2), Masking { price, pairs: 200 }).unwrap();
         assert_eq!(Some(&mask), every.max_by(|a, b| worth(a).total_cmp(&worth(b))).as_ref());
@@ -49,6 +50,7 @@ fn brute_force_finds_no_better_mask_at_any_price() {
 
 #[test]
 fn starts_that_do_not_fit_are_refused() {
-    let cause = |starts: &[Vec<u32>]| AGENT.learn_mask(&mut Ring(0), starts, Masking::default()).unwrap_err().to_string();
+    let cause =
+        |starts: &[Vec<u32>]| AGENT.learn_mask(&mut Ring(0), starts, Masking::default()).unwrap_err().to_string();
     assert!(cause(&[]).contains("needs a start") && cause(&[vec![0]]).contains("4 variables, not 1"));
 }

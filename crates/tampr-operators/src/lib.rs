@@ -6,6 +6,7 @@
 //! - A [`Learner`] turns transitions into a [`Model`], which is a PDDL domain.
 //! - An [`Explorer`] chooses the actions that a learner sees, by one [`Strategy`] or another.
 //! - [`Skills`] pair operators with policies, chain them to reach a goal, and learn longer ones from solved plans.
+//!   From a few [`Demonstration`]s they learn a readable policy.
 //!
 //! ```
 //! use tampr_operators::{Explorer, PddlSimulator};
@@ -38,7 +39,7 @@ pub use explore::{Curve, Explorer, Strategy};
 pub use learn::Learner;
 pub use model::Model;
 pub use simulator::{Fault, PddlSimulator, Simulator};
-pub use skills::{Execution, LearnedSkill, Lesson, Policy, Skills, Turn};
+pub use skills::{Demonstration, Execution, LearnedPolicy, LearnedSkill, Lesson, Policy, Skills, Turn};
 pub use tampr_pddl::Step;
 pub use vocabulary::Vocabulary;
 

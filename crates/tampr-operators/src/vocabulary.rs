@@ -27,8 +27,8 @@ struct Declarations {
     /// The text of each action's effects on `total-cost`.
     costs: Vec<Vec<String>>,
     type_names: Vec<String>,
-    /// The predicates from this one on say what the goal has.
-    first_twin: usize,
+    /// Each predicate that has a `goal-` twin, and that twin.
+    twins: Vec<[usize; 2]>,
 }
 
 impl Vocabulary {
@@ -61,29 +61,37 @@ impl Vocabulary {
         header.sort_by_key(|section| order.iter().position(|&keyword| keyword == head(section)));
         let header: String = header.into_iter().map(|section| format!("\n  {}", laid_out(section))).collect();
         let domain = Domain::parse(&format!("(define {title}{header}{actions})"))?;
-        let (type_names, first_twin) = (domain.type_names().map(str::to_owned).collect(), domain.predicates.len());
-        Ok(Self(Arc::new(Declarations { domain, title, header, parameters, costs, type_names, first_twin })))
+        let (type_names, twins) = (domain.type_names().map(str::to_owned).collect(), Vec::new());
+        Ok(Self(Arc::new(Declarations { domain, title, header, parameters, costs, type_names, twins })))
     }
 
     /// With `goal-P` after all the predicates, for each `P` whose twin would not take a name that is in use.
     pub(crate) fn with_goal_predicates(&self) -> Self {
         let mut declarations = Declarations::clone(&self.0);
         let mut twins = Vec::new();
-        for Predicate { name, parameters } in &self.domain().predicates {
+        for (own, Predicate { name, parameters }) in self.domain().predicates.iter().enumerate() {
             let name = format!("goal-{name}");
             if self.domain().predicate_named(&name).is_none() {
-                declarations.domain.add_predicate(&name, parameters);
+                declarations.twins.push([own, declarations.domain.add_predicate(&name, parameters)]);
                 twins.push(call(&name, self.typed_list(parameters)));
             }
         }
         declarations.header += &call(":predicates", twins);
-        declarations.first_twin = self.domain().predicates.len();
         Self(Arc::new(declarations))
     }
 
     pub(crate) fn goal_predicate(&self, predicate: usize) -> Option<usize> {
-        let name = format!("goal-{}", self.domain().predicates.get(predicate)?.name);
-        self.domain().predicate_named(&name).filter(|&twin| twin >= self.0.first_twin)
+        self.twins().find(|[own, _]| *own == predicate).map(|[_, twin]| twin)
+    }
+
+    /// Each predicate that has a `goal-` twin, and that twin.
+    pub(crate) fn twins(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.0.twins.iter().copied()
+    }
+
+    /// Whether one is a clone of the other.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     /// The variables `?a`, `?b` and so on, with these types.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use pyo3::prelude::*;
-use tampr::contexts::{self, Agent, Context, Fault, Outcome, Sampling, Search, Space, Training};
+use tampr::contexts::{self, Agent, Context, Fault, Masking, Outcome, Sampling, Search, Space, Training};
 use tampr::learn::Trainer;
 
 use crate::convert::class;
@@ -42,6 +42,27 @@ impl Abstraction {
         abstraction.map(Self).map_err(raised)
     }
 
+    /// One with no context, which keeps of the variables that no action affects only those that add more than `price` to
+    /// the reward from the `starts`. It plans as `run` does with the same keywords.
+    #[staticmethod]
+    #[pyo3(signature = (
+        simulator, starts, *, price = 0.5, pairs = 2000, search = "breadth-first", limit = 10_000, horizon = 100, seed = 0
+    ))]
+    #[expect(clippy::too_many_arguments)]
+    fn mask(
+        simulator: Bound<'_, PyAny>,
+        starts: Vec<Vec<u32>>,
+        price: f64,
+        pairs: usize,
+        search: &str,
+        limit: usize,
+        horizon: usize,
+        seed: u64,
+    ) -> PyResult<Self> {
+        let (mut simulator, agent) = (Simulator::new(simulator)?, agent(search, limit, horizon, seed)?);
+        agent.learn_mask(&mut simulator, &starts, Masking { price, pairs }).map(Self).map_err(raised)
+    }
+
     /// For each variable, whether it matters.
     #[getter]
     fn kept(&self) -> Vec<bool> {
@@ -60,18 +81,22 @@ impl Abstraction {
         horizon: usize,
         seed: u64,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let searches = [
-            ("breadth-first", Search::BreadthFirst { states: limit }),
-            ("exhaustive", Search::Exhaustive { states: limit }),
-            ("monte-carlo", Search::MonteCarlo { rollouts: limit, depth: horizon }),
-        ];
-        let named = searches.into_iter().find(|(name, _)| *name == search);
-        let (_, search) = named.ok_or_else(|| unknown("search", search, searches.map(|(name, _)| name)))?;
-        let record = class(simulator.py(), "tampr.contexts", "Episode")?;
-        let it =
-            Agent { search, horizon, seed }.run(&mut Simulator::new(simulator)?, &self.0, &state).map_err(raised)?;
+        let (record, agent) =
+            (class(simulator.py(), "tampr.contexts", "Episode")?, agent(search, limit, horizon, seed)?);
+        let it = agent.run(&mut Simulator::new(simulator)?, &self.0, &state).map_err(raised)?;
         record.call1((it.actions, it.reward, it.is_success, it.work, it.fallbacks))
     }
+}
+
+fn agent(search: &str, limit: usize, horizon: usize, seed: u64) -> PyResult<Agent> {
+    let searches = [
+        ("breadth-first", Search::BreadthFirst { states: limit }),
+        ("exhaustive", Search::Exhaustive { states: limit }),
+        ("monte-carlo", Search::MonteCarlo { rollouts: limit, depth: horizon }),
+    ];
+    let named = searches.into_iter().find(|(name, _)| *name == search);
+    let (_, search) = named.ok_or_else(|| unknown("search", search, searches.map(|(name, _)| name)))?;
+    Ok(Agent { search, horizon, seed })
 }
 
 /// Learns which choice scores highest, from tasks that each have features and a score for every choice.

@@ -94,7 +94,8 @@ pub(crate) fn robot(description: &Object) -> PyResult<Robot> {
         robot = robot.ignore_visuals(&link).map_err(input)?;
     }
     robot = field::<Option<String>>(description, "name")?.into_iter().fold(robot, Robot::named);
-    let named = field::<BTreeMap<String, Object>>(description, "grippers")?.into_iter().map(|(name, it)| (Some(name), it));
+    let named =
+        field::<BTreeMap<String, Object>>(description, "grippers")?.into_iter().map(|(name, it)| (Some(name), it));
     let only = field::<Option<Object>>(description, "gripper")?;
     if only.is_some() && named.len() > 0 {
         return Err(argument("a robot has either a `gripper` or several `grippers`"));

@@ -4,6 +4,6 @@
 //! to choose among them. For scenes, [`Trainer::contexts`](crate::learn::Trainer::contexts) does all of that.
 
 pub use tampr_learning::contexts::{
-    Abstraction, Agent, Context, Episode, Error, Fault, Outcome, Sampling, Search, Simulator, Space,
+    Abstraction, Agent, Context, Episode, Error, Fault, Masking, Outcome, Sampling, Search, Simulator, Space,
 };
 pub use tampr_learning::networks::{Selector, Training};

@@ -26,6 +26,8 @@ mod cancellation;
 #[cfg(feature = "learn")]
 pub mod contexts;
 #[cfg(feature = "learn")]
+mod habit;
+#[cfg(feature = "learn")]
 pub mod learn;
 #[cfg(feature = "learn")]
 pub mod operators;
@@ -37,6 +39,8 @@ pub mod seeds;
 pub mod streams;
 
 pub use cancellation::Cancellation;
+#[cfg(feature = "learn")]
+pub use habit::Habit;
 pub use planner::{NoPlan, Planner, Progress};
 pub use scene::{Scene, SceneBuilder};
 pub use tampr_actions::{Segment, Situation};

@@ -15,8 +15,8 @@
 use std::path::Path;
 
 pub use tampr_operators::{
-    Curve, Error, Execution, Explorer, Fault, LearnedSkill, Learner, Lesson, Model, PddlSimulator, Policy, Simulator,
-    Skills, Step, Strategy, Turn, Vocabulary,
+    Curve, Demonstration, Error, Execution, Explorer, Fault, LearnedPolicy, LearnedSkill, Learner, Lesson, Model,
+    PddlSimulator, Policy, Simulator, Skills, Step, Strategy, Turn, Vocabulary,
 };
 
 use crate::InputError;

@@ -20,8 +20,8 @@ fn parts(aim: Aim) -> Option<(usize, bool)> {
 }
 
 impl Action for Drive {
-    fn aims_for(&self, _: &Scene, wish: Aim) -> SmallVec<[Aim; 1]> {
-        parts(wish).map(|_| wish).into_iter().collect()
+    fn aims_for(&self, scene: &Scene, wish: Aim) -> SmallVec<[Aim; 1]> {
+        parts(wish).filter(|_| scene.kinematics().is_mobile()).map(|_| wish).into_iter().collect()
     }
 
     fn operator(&self, _: &Scene, aim: Aim) -> Operator {

@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 use tampr_collision::Checker;
-use tampr_motion::{FreeStretch, MotionPlanner, Path, Trajectory, distance};
+use tampr_motion::{Curve, FreeStretch, MotionPlanner, Path, Trajectory, distance};
 use tampr_plan::{FreeMotion, SLIP_DEGREES, SLIP_METRES, Step, StepKind, WorldState};
 use tampr_robot::math::{LANES, Pose, Vector, pose_lanes};
 use tampr_robot::{Config, Inertia, InverseKinematics, config_lanes};
@@ -132,13 +132,22 @@ pub fn prove_carry(world: &CollisionWorld, state: &WorldState, arms: [usize; 2],
     );
     let (shape, form) =
         (&scene.bodies[held[0].body], |body: usize| scene.bodies[body].form(Skin::Guided.max(scene.skins[body])));
-    let mut checker = Checker::new(&shapes, &world.obstacles, world.resting(state));
     let forms = (&form(held[0].body), &state.laden_form(scene, held[0].body, form));
-    checker.load = Some(scene.rigs[arms[0]].laden_load(&shapes, shape, (forms.0, forms.1.as_ref()), &held[0].grasp));
+    // The two grasps part a little between waypoints, so the body has to be clear wherever either would have it.
+    let [checker, mut second] = [0, 1].map(|side| {
+        let (mut checker, rig) =
+            (Checker::new(&shapes, &world.obstacles, world.resting(state)), &scene.rigs[arms[side]]);
+        checker.load = Some(rig.laden_load(&shapes, shape, (forms.0, forms.1.as_ref()), &held[side].grasp));
+        checker
+    });
     let mut motion = MotionPlanner { checker, rng: Rng::seed_from_u64(0), effort: 1, is_halted: &|| false };
-    path.windows(2).all(|line| motion.checker.prove(&line[0], &line[1])).then_some(())?;
+    path.windows(2)
+        .all(|line| motion.checker.prove(&line[0], &line[1]) && second.prove(&line[0], &line[1]))
+        .then_some(())?;
     let whole = FreeStretch { waypoints: [0; 2], clearance: 0.0, steps: 0 };
     let mut trajectory = scene.robot().timed(&Passage::default(), |timer| motion.trajectory(path, timer, whole))?;
+    let mut curves = trajectory.points.windows(2).map(|ends| Curve::between(&ends[0], &ends[1]));
+    curves.all(|curve| second.prove_along(&curve, [0.0, 1.0]).is_ok()).then_some(())?;
 
     let tools = Vec::from_iter(
         trajectory.points.iter().map(|point| arms.map(|arm| scene.rigs[arm].tool_pose(&point.positions))),

@@ -36,8 +36,8 @@ pub(super) struct Draft {
     /// Where a mobile base starts, and the far corner of its floor.
     pub(super) drive: Option<(Place, [f64; 2])>,
     /// Where each robot stands, if there are several.
-pub(super) arms: Vec<Place>,
-/// The predicates and actions of the scene's own domain, if it has one.
+    pub(super) arms: Vec<Place>,
+    /// The predicates and actions of the scene's own domain, if it has one.
     pub(super) domain: Option<&'static str>,
     entries: Vec<Entry>,
 }
@@ -143,7 +143,10 @@ impl Draft {
             None => {
                 let table = |(index, place): (usize, &Place)| {
                     let (place, name) = (world * place, format!("arm{}", index + 1));
-                    robot.clone().mounted(tidy(place.rotation.angle())).member(name, place.translation.vector.map(tidy).into())
+                    robot
+                        .clone()
+                        .mounted(tidy(place.rotation.angle()))
+                        .member(name, place.translation.vector.map(tidy).into())
                 };
                 Vec::from_iter(self.arms.iter().enumerate().map(table)).join("\n")
             }
@@ -156,7 +159,8 @@ impl Draft {
                 let start = world * start;
                 robot
                     .clone()
-                    .driving([start.translation.x, start.translation.y, start.rotation.angle()].map(tidy), bounds).to_string()
+                    .driving([start.translation.x, start.translation.y, start.rotation.angle()].map(tidy), bounds)
+                    .to_string()
             }
         };
         let goal = match &self.goal[..] {

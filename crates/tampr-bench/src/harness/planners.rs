@@ -136,11 +136,18 @@ fn without(heuristic: Heuristic, scene: &Scene, setup: Setup) -> Option<Plan> {
 }
 
 /// The search of one arm, which is not meant for a scene with several.
-fn search(without: Option<Heuristic>, scene: &Scene, Setup { seed, time_limit, .. }: Setup) -> Option<(Plan, Solution)> {
-scene.arms.is_empty().then_some(())?;
+fn search(
+    without: Option<Heuristic>,
+    scene: &Scene,
+    Setup { seed, time_limit, .. }: Setup,
+) -> Option<(Plan, Solution)> {
+    scene.arms.is_empty().then_some(())?;
     let (began, actions, timing) = (Instant::now(), &Actions::default(), Default::default());
     let halt = &|| (began.elapsed() >= time_limit).then_some(Status::TimedOut);
-    Some(Search { seed, threads: 1, persists: false, timing, actions, advisor: None, without, halt }.solve(scene, |_| {}))
+    Some(
+        Search { seed, threads: 1, persists: false, timing, actions, advisor: None, without, halt }
+            .solve(scene, |_| {}),
+    )
 }
 
 fn baseline(baseline: Baseline, scene: &Scene, Setup { seed, time_limit, .. }: Setup) -> Option<Plan> {

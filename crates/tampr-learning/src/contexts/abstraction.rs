@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use crate::contexts::independence::parents;
-use crate::contexts::{Error, Outcome, Sampling, Simulator, Space};
+use crate::contexts::{Error, Sampling, Simulator, Space};
 
 /// What an agent holds itself to: some variables keep to some of their values. The default allows everything.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -57,6 +57,11 @@ impl Abstraction {
         Ok(Self { context, kept })
     }
 
+    /// One with no context that keeps these variables.
+    pub fn keeping(kept: Vec<bool>) -> Self {
+        Self { context: Context::default(), kept }
+    }
+
     /// Its context.
     pub fn context(&self) -> &Context {
         &self.context
@@ -67,23 +72,8 @@ impl Abstraction {
         &self.kept
     }
 
-    /// Whether two states are the same here.
-    pub(crate) fn equates(&self, first: &[u32], second: &[u32]) -> bool {
-        self.kept.iter().zip(first.iter().zip(second)).all(|(is_kept, (first, second))| !is_kept || first == second)
-    }
-
-    /// Makes `next` the state after an action. There is no outcome in limbo.
-    pub(crate) fn step(
-        &self,
-        simulator: &mut dyn Simulator,
-        (state, action, seed): (&[u32], usize, u64),
-        next: &mut [u32],
-    ) -> Result<Option<Outcome>, Error> {
-        next.copy_from_slice(state);
-        let outcome = simulator.step(next, action, seed, &self.kept)?;
-        for ((next, &before), &is_kept) in next.iter_mut().zip(state).zip(&self.kept) {
-            *next = if is_kept { *next } else { before };
-        }
-        Ok(self.context.admits(next).then_some(outcome))
+    /// The values of the variables that it keeps.
+    pub(crate) fn compact(&self, state: &[u32]) -> Vec<u32> {
+        state.iter().zip(&self.kept).filter(|(_, is_kept)| **is_kept).map(|(value, _)| *value).collect()
     }
 }

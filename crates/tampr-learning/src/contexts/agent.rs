@@ -2,7 +2,7 @@ use std::collections::VecDeque;
 
 use rand::{RngExt, SeedableRng};
 
-use crate::contexts::search::Model;
+use crate::contexts::search::{Model, OUTCOMES};
 use crate::contexts::{Abstraction, Context, Error, Rng, Search, Simulator, Space};
 
 /// Plans in an abstraction, and acts in the whole simulator.
@@ -41,20 +41,22 @@ impl Agent {
         start: &[u32],
     ) -> Result<Episode, Error> {
         let (space, whole) = (Space::of(simulator)?, Abstraction::limbo_only(simulator, Context::default())?);
-        if [start.len(), abstraction.kept().len()] != [space.sizes.len(); 2] {
-            let count = space.sizes.len();
-            return Err(Error::Input(format!("the state and the abstraction must each have {count} variables")));
+        space.check_state(start)?;
+        if abstraction.kept().len() != start.len() {
+            return Err(Error::Input(format!("the abstraction must have {} variables", start.len())));
         }
-        start.iter().enumerate().try_for_each(|(variable, &value)| space.check(variable, value))?;
 
         let [mut rng, mut luck] = [self.seed, !self.seed].map(Rng::seed_from_u64);
         let (mut episode, mut state, mut plan) = (Episode::default(), start.to_vec(), VecDeque::new());
-        let (mut in_use, mut is_given_up) = (abstraction, false);
+        let (mut in_use, mut is_given_up, guess) = (abstraction, false, rng.random::<u64>());
         while episode.actions.len() < self.horizon {
             if plan.is_empty() {
                 let mut search = |abstraction| {
-                    let model = Model { simulator, abstraction, actions: space.actions, work: &mut episode.work };
-                    self.search.plan(model, &state, &mut rng)
+                    let luck = guess.wrapping_add(OUTCOMES * episode.actions.len() as u64);
+                    self.search.plan(
+                        Model::new(simulator, abstraction, (&state, space.actions), luck, &mut episode.work),
+                        &mut rng,
+                    )
                 };
                 let is_within = !is_given_up && abstraction.context().admits(&state);
                 let within = is_within.then(|| search(abstraction)).transpose()?;
@@ -74,7 +76,7 @@ impl Agent {
             (episode.reward, episode.is_success) = (episode.reward + outcome.reward, outcome.is_goal());
             if outcome.is_final {
                 break;
-            } else if expected.is_some_and(|expected| !in_use.equates(&expected, &state)) {
+            } else if expected.is_some_and(|expected| expected != in_use.compact(&state)) {
                 plan.clear();
             }
         }

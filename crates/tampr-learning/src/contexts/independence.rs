@@ -43,7 +43,7 @@ pub(crate) fn parents(
         )));
     }
     let (count, mut rng) = (space.sizes.len(), Rng::seed_from_u64(seed));
-    let (mut parents, all) = (vec![BTreeSet::new(); count], vec![true; count]);
+    let mut parents = vec![BTreeSet::new(); count];
     let values = |variable: usize, wanted: usize, rng: &mut Rng| -> Vec<u32> {
         let size = space.sizes[variable] as usize;
         match context.0.get(&variable) {
@@ -55,13 +55,7 @@ pub(crate) fn parents(
         let mut state: Vec<u32> = (0..count).map(|variable| values(variable, 1, &mut rng)[0]).collect();
         // Both sides of a comparison get the same luck, so that few draws do.
         let (action, luck) = (rng.random_range(0..space.actions), rng.random::<u64>());
-        let mut futures = |state: &[u32]| {
-            let mut futures = state.repeat(draws);
-            for (draw, next) in futures.chunks_mut(count).enumerate() {
-                simulator.step(next, action, luck.wrapping_add(draw as u64), &all)?;
-            }
-            Ok::<_, Error>(futures)
-        };
+        let mut futures = |state: &[u32]| futures(simulator, state, action, luck, draws);
         let usual = futures(&state)?;
         for parent in 0..count {
             let own = state[parent];
@@ -84,8 +78,23 @@ pub(crate) fn parents(
     Ok(parents)
 }
 
+/// So many states that an action may lead to, one after another.
+pub(crate) fn futures(
+    simulator: &mut dyn Simulator,
+    state: &[u32],
+    action: usize,
+    luck: u64,
+    draws: usize,
+) -> Result<Vec<u32>, Error> {
+    let (mut futures, all) = (state.repeat(draws), vec![true; state.len()]);
+    for (draw, next) in futures.chunks_mut(state.len()).enumerate() {
+        simulator.step(next, action, luck.wrapping_add(draw as u64), &all)?;
+    }
+    Ok(futures)
+}
+
 /// The Jensen-Shannon divergence, in bits, of two samples of one size.
-fn divergence<'a>(samples: [impl Iterator<Item = &'a u32> + Clone; 2]) -> f64 {
+pub(crate) fn divergence<'a>(samples: [impl Iterator<Item = &'a u32> + Clone; 2]) -> f64 {
     let count = |side: usize, value: &u32| samples[side].clone().filter(|&other| other == value).count() as f64;
     let surprise = |side: usize, value: &u32| (2.0 * count(side, value) / (count(0, value) + count(1, value))).log2();
     let total: f64 = (0..2).flat_map(|side| samples[side].clone().map(move |value| surprise(side, value))).sum();

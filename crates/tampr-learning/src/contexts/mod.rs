@@ -2,17 +2,20 @@
 //! keeps to a [`Context`], such as a few rooms, can forget the variables that do not matter there.
 //!
 //! [`Abstraction::learn`] finds those by sampling a [`Simulator`]. An [`Agent`] plans in what is left, and falls back on
-//! the whole problem if that fails. It knows no geometry, opens no file and reads no clock.
+//! the whole problem if that fails. [`Agent::learn_mask`] also drops variables that matter, where they are not worth their
+//! price. This module knows no geometry, opens no file and reads no clock.
 
 mod abstraction;
 mod agent;
 mod independence;
+mod mask;
 mod search;
 mod simulator;
 
 pub use abstraction::{Abstraction, Context};
 pub use agent::{Agent, Episode};
 pub use independence::Sampling;
+pub use mask::Masking;
 pub use search::Search;
 pub use simulator::{Fault, Outcome, Simulator, Space};
 

@@ -51,6 +51,13 @@ impl Space {
         Err(Error::Input(fault))
     }
 
+    pub(crate) fn check_state(&self, state: &[u32]) -> Result<(), Error> {
+        if state.len() != self.sizes.len() {
+            return Err(Error::Input(format!("a state must have {} variables, not {}", self.sizes.len(), state.len())));
+        }
+        state.iter().enumerate().try_for_each(|(variable, &value)| self.check(variable, value))
+    }
+
     pub(crate) fn check(&self, variable: usize, value: u32) -> Result<(), Error> {
         match self.sizes.get(variable) {
             Some(&size) if value < size => Ok(()),

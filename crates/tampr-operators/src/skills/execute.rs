@@ -3,16 +3,17 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use tampr_pddl::sexpr::Sexpr;
 use tampr_pddl::{Fact, Formula, Object, Plan, Problem, Step, Term};
 
-use super::{Body, Skills, Turn};
+use super::imitate::choose;
+use super::{Body, MAX_POLICY_STEPS, Skills, Turn};
 use crate::text::within;
 use crate::world::{Call, State, World};
 use crate::{Error, Simulator};
 
-/// A policy is stopped after this many steps, and policies call each other no deeper than this.
-const MAX_POLICY_STEPS: usize = 10_000;
+/// Policies call each other no deeper than this.
 const MAX_DEPTH: usize = 64;
 
 /// How the pursuit of a goal went.
@@ -49,16 +50,22 @@ impl Skills {
         self.pursue(simulator, world.objects.clone(), &problem.goal)
     }
 
+    /// Does what a skill's rules say until they stop, from the state that the simulator is in. This is for a habit, which
+    /// has no goal. It counts as achieved unless the rules go round in circles.
+    pub fn run(&mut self, simulator: &mut dyn Simulator, name: &str) -> Result<Execution, Error> {
+        let skill = self.with_rules(name)?.0;
+        let (world, goal) = (World::named(&self.vocabulary, &simulator.objects()?)?, Formula::And(Vec::new()));
+        let mut run = Run::new(simulator, world, &goal, Vec::new())?;
+        Ok(Execution { is_achieved: self.obey(&mut run, skill)?, actions: run.actions, surprises: 0 })
+    }
+
     pub(crate) fn pursue(
         &mut self,
         simulator: &mut dyn Simulator,
         objects: Vec<Object>,
         goal: &Formula,
     ) -> Result<Execution, Error> {
-        let (world, goal_facts) = (World::new(&self.vocabulary, objects), self.goal_facts(goal));
-        let (state, active, actions) = (State::new(Vec::new()), Vec::new(), Vec::new());
-        let mut run = Run { simulator, world, goal, goal_facts, state, active, actions };
-        run.observe()?;
+        let mut run = Run::new(simulator, World::new(&self.vocabulary, objects), goal, self.goal_facts(goal))?;
         let (mut steps, mut surprises) = (VecDeque::new(), 0);
         let (mut failures, mut avoided): (Vec<Call>, Vec<Call>) = Default::default();
         let is_achieved = loop {
@@ -127,6 +134,7 @@ impl Skills {
                     }
                 }
             }
+            Body::Rules(_) => drop(self.obey(run, call.action)?),
             Body::Policy(_) => {
                 run.active.push(call.action);
                 let mut steps = 0;
@@ -137,6 +145,23 @@ impl Skills {
             }
         }
         Ok(is_done(run).then(|| expected.clone()))
+    }
+
+    /// Does what a skill's rules say until they stop, and tells whether they did. It gives up in a state that it has
+    /// been in too often.
+    fn obey(&mut self, run: &mut Run, skill: usize) -> Result<bool, Error> {
+        let Body::Rules(rules) = &self.bodies[skill] else { return Ok(false) };
+        let (rules, mut visits) = (rules.clone(), FxHashMap::<State, usize>::default());
+        while let Some(call) = choose(&rules, &self.domain, &run.world, &run.state)? {
+            let is_too_long = visits.len() == MAX_POLICY_STEPS;
+            let visits = visits.entry(run.state.clone()).or_default();
+            *visits += 1;
+            if *visits > self.tries.min(MAX_POLICY_STEPS) || is_too_long {
+                return Ok(false);
+            }
+            self.perform(run, &call)?;
+        }
+        Ok(true)
     }
 
     /// Whether the policy had a step, and any skill that it called did its part.
@@ -157,7 +182,18 @@ impl Skills {
     }
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
+    fn new(
+        simulator: &'a mut dyn Simulator,
+        world: Arc<World>,
+        goal: &'a Formula,
+        goal_facts: Vec<Fact>,
+    ) -> Result<Self, Error> {
+        let (state, active, actions) = (State::new(Vec::new()), Vec::new(), Vec::new());
+        let mut run = Self { simulator, world, goal, goal_facts, state, active, actions };
+        run.observe().map(|()| run)
+    }
+
     fn act(&mut self, step: Step) -> Result<(), Error> {
         self.simulator.act(&step)?;
         self.actions.push(step);

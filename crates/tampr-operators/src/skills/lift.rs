@@ -141,8 +141,7 @@ impl Pattern {
                 show(&states[index], arguments, &states[index + 2]);
             }
         }
-        let operator = learner.action_text(0).trim_start().replace("\n  ", "\n");
-        Ok(LearnedSkill { name, operator, calls: calls.into() })
+        Ok(LearnedSkill { name, operator: operator_text(&mut learner), calls: calls.into() })
     }
 
     fn applies(&self, skills: &Skills, world: &World, state: &State, arguments: &[usize]) -> Result<bool, Error> {
@@ -154,4 +153,9 @@ impl Pattern {
         }
         Ok(true)
     }
+}
+
+/// The operator of a learner's one action, without the indent that it has in a domain.
+pub(super) fn operator_text(learner: &mut Learner) -> String {
+    learner.action_text(0).trim_start().replace("\n  ", "\n")
 }

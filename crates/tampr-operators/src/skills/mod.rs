@@ -2,6 +2,7 @@
 
 mod discover;
 mod execute;
+mod imitate;
 mod lift;
 
 use tampr_pddl::sexpr::Sexpr;
@@ -12,12 +13,15 @@ use crate::text::{head, parameters, within};
 use crate::{Error, Fault, Model, Vocabulary};
 pub use discover::{LearnedSkill, Lesson};
 pub use execute::Execution;
+pub use imitate::{Demonstration, LearnedPolicy};
 
 /// The states that a search may visit with every skill, and with the preferred ones alone.
 const EFFORT: usize = 20_000;
 const PREFERRED_EFFORT: usize = 2_000;
 /// A sequence of skills comes to at most this many steps.
 const MAX_SEQUENCE: usize = 1_000;
+/// A policy is stopped after this many steps.
+const MAX_POLICY_STEPS: usize = 10_000;
 
 /// What a [`Policy`] is asked about.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +60,8 @@ enum Body {
     /// The simulator's action of the same name.
     Action,
     Policy(Policy),
+    /// A policy that was learned from demonstrations, or written as one would be.
+    Rules(Vec<imitate::Rule>),
     /// Earlier skills, each with the parameters that are its arguments.
     Sequence(Vec<(usize, Vec<usize>)>),
 }

@@ -19,8 +19,12 @@ const TOWERS: &str = "(:format 1)
 fn errands(balls: usize, rooms: usize, turn: usize) -> [String; 2] {
     let each = |line: &dyn Fn(usize) -> String, count| (0..count).map(line).collect::<String>();
     let objects = each(&|it| format!("b{it} - ball "), balls) + &each(&|it| format!("r{it} - room "), rooms);
-    let [start, goal] = [1, 2].map(|by| each(&|it| format!("(at b{it} r{})", (it * it * by + it * turn + by * turn) % rooms), balls));
-    [format!("(:objects {objects} l r - hand) (:init (robot-at r0) (free l) (free r) {start})"), format!("(and {goal})")]
+    let [start, goal] =
+        [1, 2].map(|by| each(&|it| format!("(at b{it} r{})", (it * it * by + it * turn + by * turn) % rooms), balls));
+    [
+        format!("(:objects {objects} l r - hand) (:init (robot-at r0) (free l) (free r) {start})"),
+        format!("(and {goal})"),
+    ]
 }
 
 fn problem(skills: &Skills, [sections, goal]: &[String; 2]) -> Problem {
@@ -29,9 +33,13 @@ fn problem(skills: &Skills, [sections, goal]: &[String; 2]) -> Problem {
 
 /// The `n`th book is about topic `3 n`, and the `n`th shelf about topic `n + turn`.
 fn library(books: usize, topics: usize, turn: usize) -> String {
-    let objects: String = (0..topics).map(|it| format!("s{it} - shelf t{it} - topic ")).chain((0..books).map(|it| format!("b{it} - book "))).collect();
+    let objects: String = (0..topics)
+        .map(|it| format!("s{it} - shelf t{it} - topic "))
+        .chain((0..books).map(|it| format!("b{it} - book ")))
+        .collect();
     let shelves = (0..topics).map(|it| format!("(about s{it} t{})", (it + turn) % topics));
-    let facts: String = shelves.chain((0..books).map(|it| format!("(loose b{it}) (about b{it} t{})", 3 * it % topics))).collect();
+    let facts: String =
+        shelves.chain((0..books).map(|it| format!("(loose b{it}) (about b{it} t{})", 3 * it % topics))).collect();
     format!("(:objects {objects}) (:init {facts})")
 }
 
@@ -41,7 +49,9 @@ fn five_small_plans_give_a_skill_that_solves_large_problems_and_can_be_taken_bac
     let mut skills = Skills::new(&domain).unwrap();
     let show = |turn| {
         let small = problem(&skills, &errands(4, 5, turn));
-        skills.plan_demonstration(&small, &Solver::new().optimal(true).solve(skills.domain(), &small).unwrap().plan).unwrap()
+        skills
+            .plan_demonstration(&small, &Solver::new().optimal(true).solve(skills.domain(), &small).unwrap().plan)
+            .unwrap()
     };
     let shown: Vec<Demonstration> = (0..5).map(show).collect();
     let policy = skills.imitate("deliver", &shown).unwrap();
@@ -62,7 +72,8 @@ fn a_log_teaches_a_habit_that_no_goal_states() {
     let mut log = String::new();
     for turn in [1, 2] {
         let (sections, mut world) = (library(4, 4, turn), simulator(SHELVES, &library(4, 4, turn)));
-        log += &format!("{} (:state {})", &sections[..sections.find("(:init").unwrap()], world.facts().unwrap().concat());
+        log +=
+            &format!("{} (:state {})", &sections[..sections.find("(:init").unwrap()], world.facts().unwrap().concat());
         for book in 0..4 {
             let step = crate::step(&format!("(shelve b{book} s{})", (3 * book + 4 - turn) % 4));
             world.act(&step).unwrap();
@@ -82,7 +93,9 @@ fn a_log_teaches_a_habit_that_no_goal_states() {
 fn written_rules_are_followed_and_circles_are_noticed() {
     let mut skills = Skills::new(&file("blocks", "domain").unwrap()).unwrap();
     skills.register_rules("(:action build)", &TOWERS.to_uppercase().replace('\n', "\r\n")).unwrap();
-    skills.register_rules("(:action fidget)", "(:rule (put-down ?x)) (:rule (pick-up ?x)) (:rule (unstack ?x))").unwrap();
+    skills
+        .register_rules("(:action fidget)", "(:rule (put-down ?x)) (:rule (pick-up ?x)) (:rule (unstack ?x))")
+        .unwrap();
     for number in 1..=5 {
         let problem = Problem::parse(skills.domain(), &file("blocks", &format!("test-{number}")).unwrap()).unwrap();
         skills.follow("build", &problem).unwrap().unwrap().validate(skills.domain(), &problem).unwrap();

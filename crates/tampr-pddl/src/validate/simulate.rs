@@ -23,6 +23,26 @@ impl Problem {
         })
     }
 
+    /// The first `most` of these choices of arguments with which an action's precondition holds at the start.
+    ///
+    /// # Panics
+    /// As [`after`](Self::after) does.
+    pub fn applicable<A: AsRef<[usize]>>(
+        &self,
+        domain: &Domain,
+        action: usize,
+        choices: impl Iterator<Item = A>,
+        most: usize,
+    ) -> Result<Vec<A>, Violation> {
+        self.at_start(domain, |world| {
+            let holds = |choice: A| {
+                let holds = world.holds(&domain.actions[action].precondition, &mut choice.as_ref().to_vec());
+                holds.map(|holds| holds.then_some(choice)).transpose()
+            };
+            choices.filter_map(holds).take(most).collect()
+        })
+    }
+
     /// The facts that the domain's rules derive at the start, in no order.
     ///
     /// # Panics

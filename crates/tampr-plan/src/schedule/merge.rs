@@ -65,7 +65,8 @@ impl Stretch<'_> {
         let lines = ((to - from) * (hardest / (8.0 * STRAY)).sqrt().min(1.0 / BEAT)).ceil().max(1.0);
         // No waypoints are spent on a time in which every arm waits.
         let line = |time: f64| (lines * (time - from) / (to - from)).clamp(0.0, lines);
-        let busy = self.moving.iter().flat_map(|(own, _)| line(own.start).floor() as u64..=line(own.end()).ceil() as u64);
+        let busy =
+            self.moving.iter().flat_map(|(own, _)| line(own.start).floor() as u64..=line(own.end()).ceil() as u64);
         let mut waypoints = Vec::from_iter(busy.chain([0, lines as u64]));
         waypoints.sort_unstable();
         waypoints.dedup();

@@ -102,7 +102,9 @@ impl Teamwork<'_> {
     pub fn run(&self, scene: &Scene, mut on_progress: impl FnMut(&Progress)) -> Plan {
         let (tasks, is_halted) = (tasks::of(scene), &|| (self.halt)().is_some());
         let mut team = Team::new((scene, &tasks), self, is_halted);
-        if let Some(causes) = team.impossibility() {
+        if let Some(cause) = team.unfinished_step() {
+            return Plan::unsolved(scene.joints(), Status::Stuck, vec![cause]);
+        } else if let Some(causes) = team.impossibility() {
             return Plan::unsolved(scene.joints(), Status::Impossible, causes);
         }
         let (mut marks, mut furthest) = (vec![team.mark()], (usize::MAX, team.scheduler.clone()));

@@ -99,6 +99,17 @@ impl<'a> Team<'a> {
         self.tasks.iter().filter(move |task| task.phase <= own.phase && self.is_done(task))
     }
 
+    /// The cause, if the scene starts in the middle of a step that no search can go on from.
+    pub(super) fn unfinished_step(&self) -> Option<Cause> {
+        let (scene, state) = (self.scene, self.scheduler.state());
+        let is_shared = |body: usize| state.attachments().filter(|(_, it)| it.body == body).count() > 1;
+        let (arm, held) = state.attachments().find(|(_, it)| it.body >= scene.movable_count || is_shared(it.body))?;
+        let (arm, body) = (&scene.arms[arm].name, &scene.bodies[held.body].name);
+        let message =
+            format!("`{arm}` has hold of `{body}` for another arm; plan from before it took hold or after it lets go");
+        Some(Cause::new(CauseKind::Unreachable, message)).filter(|_| !state.satisfies(scene, &scene.goal))
+    }
+
     /// The causes, if it is proved that no arm can pick up a body that has to move, or that none can put it where it has to go.
     pub(super) fn impossibility(&mut self) -> Option<Vec<Cause>> {
         let (scene, state) = (self.scene, self.scheduler.state().clone());

@@ -6,10 +6,12 @@ Domains, problems, operators and goals are PDDL text. A fact or an action is a t
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
-from tampr._native.operators import Learner, Model, PddlSimulator, Skills
+from tampr._native.operators import Habit, Learner, Model, PddlSimulator, Skills
 
 __all__ = [
     "Execution",
+    "Habit",
+    "LearnedPolicy",
     "LearnedSkill",
     "Learner",
     "Lesson",
@@ -51,6 +53,14 @@ class Execution(NamedTuple):
     is_achieved: bool
     actions: list[tuple[str, ...]]
     surprises: int
+
+
+class LearnedPolicy(NamedTuple):
+    """An operator and rules, which `Skills.register_rules` takes back, and the share of practice runs that ended well."""
+
+    operator: str
+    rules: str
+    success: float
 
 
 class LearnedSkill(NamedTuple):

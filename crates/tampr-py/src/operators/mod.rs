@@ -1,6 +1,7 @@
 //! Learning operators and planning with skills. The work runs without the GIL, and takes it for each call to a simulator
 //! or a policy. Python's exceptions pass through as they are.
 
+mod habit;
 mod learner;
 mod simulator;
 mod skills;
@@ -13,6 +14,7 @@ use tampr::operators::{Error, Step};
 use crate::error::{argument, input};
 
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<habit::Habit>()?;
     module.add_class::<learner::Learner>()?;
     module.add_class::<learner::Model>()?;
     module.add_class::<simulator::PddlSimulator>()?;

@@ -5,10 +5,11 @@ use std::sync::{Mutex, PoisonError};
 use pyo3::prelude::*;
 use pyo3::types::{PyFrozenSet, PyTuple};
 use tampr::operators::{self, LearnedSkill, Step, Turn};
-use tampr::pddl::Problem;
+use tampr::pddl::{Plan, Problem};
 
 use super::simulator::Foreign;
 use super::{Sentence, raise, record};
+use crate::convert::without_mark;
 
 /// A set of skills, and a planner that chains them. At first there is one for each action in the text of a PDDL domain,
 /// whose policy is the simulator's action of that name.
@@ -75,6 +76,47 @@ impl Skills {
         let skill = |it: LearnedSkill| record(py, "LearnedSkill", (it.name, it.operator, Sentence::list(it.calls)));
         let list = |skills: Vec<LearnedSkill>| skills.into_iter().map(skill).collect::<PyResult<Vec<_>>>();
         record(py, "Lesson", (list(lesson.kept)?, list(lesson.dropped)?, lesson.preferred, lesson.speedup))
+    }
+
+    /// Learns rules that do as some demonstrations do, and adds them as a skill. `plans` are pairs of the texts of a
+    /// problem and of a plan, and each episode in the texts of the `logs` is one more.
+    #[pyo3(signature = (name, plans = Vec::new(), logs = Vec::new()), text_signature = "($self, name, plans=(), logs=())")]
+    fn imitate<'py>(
+        &mut self,
+        py: Python<'py>,
+        name: &str,
+        plans: Vec<(String, String)>,
+        logs: Vec<String>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let mut shown = Vec::new();
+        for (problem, text) in &plans {
+            let (problem, plan) = (self.problem(problem)?, Plan::parse(text).map_err(|error| raise(error, text))?);
+            shown.push(self.inner().plan_demonstration(&problem, &plan).map_err(|error| raise(error, text))?);
+        }
+        for text in &logs {
+            shown.extend(self.inner().log_demonstrations(text).map_err(|error| raise(error, text))?);
+        }
+        let policy = py.detach(|| self.inner().imitate(name, &shown)).map_err(|error| raise(error, ""))?;
+        record(py, "LearnedPolicy", (policy.operator, policy.rules, policy.success))
+    }
+
+    /// Adds a skill whose policy is the text of some rules, as `imitate` writes them.
+    fn register_rules(&mut self, operator: &str, rules: &str) -> PyResult<()> {
+        let rules = without_mark(rules);
+        self.inner().register_rules(operator, rules).map_err(|error| raise(error, rules))
+    }
+
+    /// The steps that a skill's rules take from the start of a problem, with no search, or `None` if they fail.
+    fn follow(&mut self, py: Python, name: &str, problem: &str) -> PyResult<Option<Vec<Sentence>>> {
+        let (problem, skills) = (self.problem(problem)?, self.inner());
+        let plan = py.detach(move || skills.follow(name, &problem)).map_err(|error| raise(error, ""))?;
+        Ok(plan.map(|plan| Sentence::list(plan.steps)))
+    }
+
+    /// Does what a skill's rules say until they stop, from the state that the simulator is in.
+    fn run<'py>(&mut self, py: Python<'py>, simulator: Py<PyAny>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        let done = py.detach(|| self.inner().run(&mut Foreign(simulator), name)).map_err(|it| raise(it, ""))?;
+        record(py, "Execution", (done.is_achieved, Sentence::list(done.actions), done.surprises))
     }
 }
 

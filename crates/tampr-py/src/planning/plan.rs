@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use super::{Replay, Step};
-use crate::convert::{Numbers,Recipe, class, recipe, without_mark};
+use crate::convert::{Numbers, Recipe, class, recipe, without_mark};
 use crate::error::{argument, input, save, unwritable};
 use crate::interrupt::{Watch, interruptible};
 use crate::scene::Scene;
@@ -90,7 +90,8 @@ impl Plan {
         let [record, wait] = ["ScheduledStep", "Wait"].map(|name| class(py, "tampr._records", name));
         let (record, wait) = (record?, wait?);
         let convert = |own: &tampr::ScheduledStep| {
-            let waits = own.waits.iter().map(|it| wait.call1((it.before, it.step, it.until))).collect::<PyResult<Vec<_>>>()?;
+            let waits =
+                own.waits.iter().map(|it| wait.call1((it.before, it.step, it.until))).collect::<PyResult<Vec<_>>>()?;
             record.call1((Step { inner: own.step.clone(), width: own.joints.len() }, &own.joints, own.start, waits))
         };
         self.inner.schedule.iter().map(convert).collect()
@@ -98,13 +99,20 @@ impl Plan {
 
     /// The same steps, with each arm standing still while another moves.
     fn one_at_a_time(&self, py: Python<'_>) -> PyResult<Self> {
-        Ok(Self { inner: self.inner.one_at_a_time().map_err(input)?, scene: self.scene.as_ref().map(|it| it.clone_ref(py)) })
+        Ok(Self {
+            inner: self.inner.one_at_a_time().map_err(input)?,
+            scene: self.scene.as_ref().map(|it| it.clone_ref(py)),
+        })
     }
 
     /// The plan as it runs if each step of its schedule begins so many seconds later than its waits allow.
     fn delayed(&self, py: Python<'_>, delays: Numbers) -> PyResult<Self> {
         if delays.0.len() != self.inner.schedule.len() {
-            return Err(argument(format!("there are {} delays for {} steps", delays.0.len(), self.inner.schedule.len())));
+            return Err(argument(format!(
+                "there are {} delays for {} steps",
+                delays.0.len(),
+                self.inner.schedule.len()
+            )));
         }
         let inner = self.inner.delayed(|step| delays.0[step]).map_err(input)?;
         Ok(Self { inner, scene: self.scene.as_ref().map(|it| it.clone_ref(py)) })

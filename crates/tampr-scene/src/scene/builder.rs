@@ -195,6 +195,8 @@ impl<S: From<Scene>> SceneBuilder<S> {
 
         let shift = Pose::from(-rig.robot.origin);
         let (joints, held) = (self.joints(&shift), self.movable.iter().position(|body| body.is_held));
+        let tags = self.movable.iter().map(|body| (body.name(), &body.tags));
+        let tags = tags.chain(self.regions.iter().map(|it| (&*it.name, &it.tags))).filter(|(_, tags)| !tags.is_empty());
         let mut scene = Scene {
             start: rig.robot.start.clone(),
             bodies: self.bodies(rig, &joints, &shift),
@@ -204,6 +206,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
             poses: self.poses.iter().map(|(name, pose)| (name.clone(), shift * pose)).collect(),
             postures,
             goal,
+            tags: std::sync::Arc::new(tags.map(|(name, tags)| (name.to_owned(), tags.clone())).collect()),
             strokes: Vec::new(),
             exemptions: Vec::new(),
             held: held.map(|body| (body, self.movable[body].pose())),

@@ -41,6 +41,8 @@ pub struct Scene {
     pub postures: Vec<(String, Config)>,
     /// What is to hold at the end.
     pub goal: Formula,
+    /// The tags of each movable body and region that has any, by its name.
+    pub tags: std::sync::Arc<std::collections::BTreeMap<String, Vec<String>>>,
     /// The body that starts in the first gripper, and its pose in the tool's frame.
     pub held: Option<(usize, Pose)>,
     /// The user's facts that can change.

@@ -35,17 +35,21 @@ fn lay_out(size: usize, build: &Build, rng: &mut Rng) -> Draft {
     let mut cubes = 0..size;
     for arm in 0..2 * pairs {
         let side = at(spacing * (arm / 2) as f64, 0.0) * turned(if arm % 2 == 0 { FRAC_PI_2 } else { -FRAC_PI_2 });
-        let (base, tray, count) = (side * at(-0.65 * reach, 0.0), format!("tray{}", arm + 1), cubes.len().div_ceil(2 * pairs - arm));
+        let (base, tray, count) =
+            (side * at(-0.65 * reach, 0.0), format!("tray{}", arm + 1), cubes.len().div_ceil(2 * pairs - arm));
         draft.arms.push(base);
         let side_length = pitch * (count as f64).sqrt().ceil().max(2.0);
         draft.region(&tray, [side_length; 2], base * polar(1.8, 0.5 * reach), 0.0).color = Some(nth_color(arm));
-        let mut places = Vec::from_iter((0..PLACES[0]).flat_map(|along| (0..PLACES[1]).map(move |across| [along, across])));
+        let mut places =
+            Vec::from_iter((0..PLACES[0]).flat_map(|along| (0..PLACES[1]).map(move |across| [along, across])));
         places.shuffle(rng);
         for (number, [along, across]) in cubes.by_ref().take(count).zip(places) {
-            let [x, y] = [-0.5 - across as f64, along as f64 - (PLACES[0] / 2) as f64].map(|it| pitch * (it + rng.random_range(-0.05..0.05)));
+            let [x, y] = [-0.5 - across as f64, along as f64 - (PLACES[0] / 2) as f64]
+                .map(|it| pitch * (it + rng.random_range(-0.05..0.05)));
             let name = format!("cube{}", number + 1);
             draft.goal.push(format!("(in {name} {tray})"));
-            draft.movable(name, Shape::Box([width; 3]), side * at(x, y) * any_heading(rng), 0.0).color = Some(nth_color(arm));
+            draft.movable(name, Shape::Box([width; 3]), side * at(x, y) * any_heading(rng), 0.0).color =
+                Some(nth_color(arm));
         }
     }
     draft

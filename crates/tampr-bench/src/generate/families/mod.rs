@@ -64,7 +64,9 @@ pub static FAMILIES: [Family; 24] = [
     tending::FAMILY,
     bridges::FAMILY,
     totes::FAMILY,
-    buttons::FAMILY, crew::FAMILY, relay::FAMILY,
+    buttons::FAMILY,
+    crew::FAMILY,
+    relay::FAMILY,
 ];
 
 /// A kind of problem.

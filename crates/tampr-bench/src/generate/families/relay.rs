@@ -21,7 +21,13 @@ fn lay_out(size: usize, build: &Build, rng: &mut Rng) -> Draft {
     let (mut draft, reach) = (Draft::default(), build.reach);
     for arm in 0..size {
         // The arms at the ends face along the row, and the others have a neighbour to each side.
-        let heading = if arm == 0 { 0.0 } else if arm + 1 == size { PI } else { FRAC_PI_2 };
+        let heading = if arm == 0 {
+            0.0
+        } else if arm + 1 == size {
+            PI
+        } else {
+            FRAC_PI_2
+        };
         draft.arms.push(at(1.25 * reach * arm as f64, 0.0) * turned(heading));
         draft.fixed(format!("stand{}", arm + 1), [0.3 * reach, 0.3 * reach, 0.04], draft.arms[arm], -0.04);
     }
@@ -31,7 +37,8 @@ fn lay_out(size: usize, build: &Build, rng: &mut Rng) -> Draft {
         draft.fixed(format!("{own}-table"), [1.8 * length, 1.8 * length, 0.04], place, -0.04);
         draft.region(own, [1.7 * length; 2], place, 0.0);
         draft.goal.push(format!("(in {bar} {other})"));
-        draft.movable(bar, Shape::Box([length, width, 1.3 * width]), place * any_heading(rng), 0.0).color = Some(nth_color(index));
+        draft.movable(bar, Shape::Box([length, width, 1.3 * width]), place * any_heading(rng), 0.0).color =
+            Some(nth_color(index));
     }
     draft
 }

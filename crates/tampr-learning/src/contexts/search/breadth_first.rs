@@ -1,9 +1,8 @@
 use indexmap::IndexMap;
-use rand::RngExt;
 use rustc_hash::FxBuildHasher;
 
-use super::{Model, Plan};
-use crate::contexts::{Error, Rng};
+use super::{Model, OUTCOMES, Plan};
+use crate::contexts::Error;
 
 /// The best of the shortest ways to a state.
 #[derive(Clone, Copy)]
@@ -14,19 +13,10 @@ struct Arrival {
     reward: f64,
 }
 
-/// One guess at the luck may hide every goal, as when each first step slips. The search is then made again, over this many
-/// outcomes of each step.
-const OUTCOMES: usize = 8;
-
-pub(super) fn search(
-    mut model: Model,
-    start: &[u32],
-    limits: (usize, bool),
-    rng: &mut Rng,
-) -> Result<(Plan, bool), Error> {
-    let (mut plan, is_exhausted) = search_over(1, &mut model, start, limits, rng)?;
+pub(super) fn search(mut model: Model, start: &[u32], limits: (usize, bool)) -> Result<(Plan, bool), Error> {
+    let (mut plan, is_exhausted) = search_over(1, &mut model, start, limits)?;
     if plan.is_empty() && is_exhausted {
-        (plan, _) = search_over(OUTCOMES, &mut model, start, limits, rng)?;
+        (plan, _) = search_over(OUTCOMES, &mut model, start, limits)?;
     }
     let has_seen_goal = !plan.is_empty();
     Ok((plan, has_seen_goal))
@@ -34,25 +24,23 @@ pub(super) fn search(
 
 /// A plan, which is empty without a goal, and whether the search ran out of states before it met its limit.
 fn search_over(
-    outcomes: usize,
+    outcomes: u64,
     model: &mut Model,
     start: &[u32],
     (limit, is_exhaustive): (usize, bool),
-    rng: &mut Rng,
 ) -> Result<(Plan, bool), Error> {
     let mut states: IndexMap<Box<[u32]>, Arrival, FxBuildHasher> = IndexMap::default();
     states.insert(start.into(), Arrival { parent: 0, action: 0, depth: 0, reward: 0.0 });
     // Luck depends on the depth alone, so what the agent cannot affect is the same on every branch.
-    let (luck, mut next, mut best) = (rng.random::<u64>(), start.to_vec(), None::<Arrival>);
+    let (luck, mut next, mut best) = (model.luck, start.to_vec(), None::<Arrival>);
     for parent in 0..limit {
         if parent == states.len() || best.is_some() && !is_exhaustive {
             break;
         }
         let Arrival { depth, reward, .. } = states[parent];
-        for (action, draw) in (0..model.actions).flat_map(|action| (0..outcomes as u64).map(move |draw| (action, draw)))
-        {
+        for (action, draw) in (0..model.actions).flat_map(|action| (0..outcomes).map(move |draw| (action, draw))) {
             let Some((state, _)) = states.get_index(parent) else { break };
-            let seed = luck.wrapping_add(depth * outcomes as u64 + draw);
+            let seed = luck.wrapping_add(depth * OUTCOMES + draw);
             let Some(outcome) = model.step(state, action, seed, &mut next)? else { continue };
             let arrival = Arrival { parent, action, depth: depth + 1, reward: reward + outcome.reward };
             if outcome.is_goal() && best.is_none_or(|best| arrival.reward > best.reward) {

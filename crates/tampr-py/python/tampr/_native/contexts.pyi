@@ -18,6 +18,18 @@ class Abstraction:
         draws: int = 4,
         seed: int = 0,
     ) -> Abstraction: ...
+    @staticmethod
+    def mask(
+        simulator: Simulator,
+        starts: Sequence[Sequence[int]],
+        *,
+        price: float = 0.5,
+        pairs: int = 2000,
+        search: Literal["breadth-first", "exhaustive", "monte-carlo"] = "breadth-first",
+        limit: int = ...,
+        horizon: int = 100,
+        seed: int = 0,
+    ) -> Abstraction: ...
     @property
     def kept(self) -> list[bool]: ...
     def run(
