@@ -84,6 +84,14 @@ fn an_arm_that_never_moved_is_home_already() {
 }
 
 #[test]
+fn a_wait_past_the_end_of_its_step_is_refused() {
+    let scene = scene(&team("tower"));
+    let mut plan = solve(&scene, 0);
+    plan.schedule.iter_mut().flat_map(|own| &mut own.waits).for_each(|wait| wait.before = 1000.0);
+    assert!(fault(&scene, &plan).1.contains("within its own trajectory"));
+}
+
+#[test]
 fn without_its_waits_a_plan_is_refused_and_really_fails() {
     let scene = scene(&team("tower"));
     let mut plan = solve(&scene, 0);

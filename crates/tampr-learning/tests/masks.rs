@@ -37,7 +37,7 @@ fn the_mask_is_the_place_and_the_weather_among_ten_noises() {
 
 #[test]
 fn brute_force_finds_no_better_mask_at_any_price() {
-    let counts = [0.1, 50.0].map(|price| {
+    let counts = [0.1, 500.0].map(|price| {
         let worth =
             |mask: &Abstraction| AGENT.worths(&mut Ring(2), mask, &starts(2), price).unwrap().iter().sum::<f64>();
         let every = (0..16).map(|bits| Abstraction::keeping((0..6).map(|it| (bits << 2 | 3) >> it & 1 == 1).collect()));

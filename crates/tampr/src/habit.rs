@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use facts::{Arrangement, Place};
 use tampr_operators::{Error, Skills};
 use tampr_pddl::{Plan as Steps, Problem};
-use tampr_scene::Formula;
+use tampr_scene::{Atom, Formula};
 
 use crate::{InputError, Plan, Scene};
 
@@ -71,9 +71,11 @@ impl Habit {
             steps.ok_or_else(|| InputError::new("in this scene the habit would move bodies to and fro for ever"))?;
         steps.steps.iter().filter_map(facts::read_step).for_each(|(body, place)| places[body] = Some(place));
         // The planner may move any body that is in its way, so one that is to stay has to be asked for too.
-        let is_free = |body: usize| scene.goal.literals().iter().all(|(atom, _)| atom.subject() != Some(body));
-        let wanted = (0..places.len()).filter(|&body| is_free(body));
-        let wanted = wanted.filter_map(|body| Some(Formula::Atom(places[body].or(start.places[body])?.atom(body))));
+        let wanted = (0..places.len()).filter_map(|body| Some(places[body].or(start.places[body])?.atom(body)));
+        let bodies = |atom: Atom| [atom.subject(), if let Atom::On { below, .. } = atom { Some(below) } else { None }];
+        let named = BTreeSet::from_iter(scene.goal.literals().into_iter().flat_map(|(atom, _)| bodies(atom)).flatten());
+        let wanted =
+            wanted.filter(|&atom| bodies(atom).iter().flatten().all(|it| !named.contains(it))).map(Formula::Atom);
         let goal = Formula::junction(true, scene.goal.conjuncts().into_iter().cloned().chain(wanted).collect());
         Ok(Scene::from(tampr_scene::Scene { goal, ..tampr_scene::Scene::clone(scene) }))
     }

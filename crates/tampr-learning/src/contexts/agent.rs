@@ -49,6 +49,9 @@ impl Agent {
         let [mut rng, mut luck] = [self.seed, !self.seed].map(Rng::seed_from_u64);
         let (mut episode, mut state, mut plan) = (Episode::default(), start.to_vec(), VecDeque::new());
         let (mut in_use, mut is_given_up, guess) = (abstraction, false, rng.random::<u64>());
+        // Rollouts need no goal, and without a context they have not been kept from one.
+        let is_sampled = matches!(self.search, Search::MonteCarlo { .. });
+        let is_trusted = *abstraction == whole || is_sampled && abstraction.context() == whole.context();
         while episode.actions.len() < self.horizon {
             if plan.is_empty() {
                 let mut search = |abstraction| {
@@ -60,12 +63,12 @@ impl Agent {
                 };
                 let is_within = !is_given_up && abstraction.context().admits(&state);
                 let within = is_within.then(|| search(abstraction)).transpose()?;
-                (plan, in_use) = match within.filter(|(_, has_seen_goal)| *has_seen_goal || *abstraction == whole) {
+                (plan, in_use) = match within.filter(|(_, has_seen_goal)| *has_seen_goal || is_trusted) {
                     Some((plan, _)) => (plan.into(), abstraction),
                     None => {
                         episode.fallbacks += 1;
                         // Only rollouts may have missed a goal by chance.
-                        is_given_up |= is_within && !matches!(self.search, Search::MonteCarlo { .. });
+                        is_given_up |= is_within && !is_sampled;
                         (search(&whole)?.0.into(), &whole)
                     }
                 };

@@ -56,7 +56,8 @@ impl Skills {
         let skill = self.with_rules(name)?.0;
         let (world, goal) = (World::named(&self.vocabulary, &simulator.objects()?)?, Formula::And(Vec::new()));
         let mut run = Run::new(simulator, world, &goal, Vec::new())?;
-        Ok(Execution { is_achieved: self.obey(&mut run, skill)?, actions: run.actions, surprises: 0 })
+        let (is_achieved, surprises) = self.obey(&mut run, skill)?;
+        Ok(Execution { is_achieved, actions: run.actions, surprises })
     }
 
     pub(crate) fn pursue(
@@ -134,7 +135,7 @@ impl Skills {
                     }
                 }
             }
-            Body::Rules(_) => drop(self.obey(run, call.action)?),
+            Body::Rules(_) => _ = self.obey(run, call.action)?,
             Body::Policy(_) => {
                 run.active.push(call.action);
                 let mut steps = 0;
@@ -147,21 +148,24 @@ impl Skills {
         Ok(is_done(run).then(|| expected.clone()))
     }
 
-    /// Does what a skill's rules say until they stop, and tells whether they did. It gives up in a state that it has
-    /// been in too often.
-    fn obey(&mut self, run: &mut Run, skill: usize) -> Result<bool, Error> {
-        let Body::Rules(rules) = &self.bodies[skill] else { return Ok(false) };
-        let (rules, mut visits) = (rules.clone(), FxHashMap::<State, usize>::default());
-        while let Some(call) = choose(&rules, &self.domain, &run.world, &run.state)? {
+    /// Does what a skill's rules say. It tells whether they came to a stop, and how often a step surprised them. It gives
+    /// up in a state that it has been in too often.
+    fn obey(&mut self, run: &mut Run, skill: usize) -> Result<(bool, usize), Error> {
+        let Body::Rules(rules) = &self.bodies[skill] else { return Ok((false, 0)) };
+        let (rules, mut visits, mut surprises) = (rules.clone(), FxHashMap::<State, usize>::default(), 0);
+        run.active.push(skill);
+        let has_stopped = loop {
+            let Some(call) = choose(&rules, &self.domain, &run.world, &run.state)? else { break true };
             let is_too_long = visits.len() == MAX_POLICY_STEPS;
             let visits = visits.entry(run.state.clone()).or_default();
             *visits += 1;
-            if *visits > self.tries.min(MAX_POLICY_STEPS) || is_too_long {
-                return Ok(false);
+            if *visits > self.tries.min(MAX_POLICY_STEPS) || is_too_long || run.active.contains(&call.action) {
+                break false;
             }
-            self.perform(run, &call)?;
-        }
-        Ok(true)
+            surprises += usize::from(self.perform(run, &call)?.is_none_or(|expected| expected != run.state));
+        };
+        run.active.pop();
+        Ok((has_stopped, surprises))
     }
 
     /// Whether the policy had a step, and any skill that it called did its part.

@@ -5,10 +5,8 @@ use tampr_scene::Scene;
 
 use super::LabelRule;
 use super::violation::{Violation, ViolationKind};
+use crate::schedule::ROUNDING;
 use crate::{Plan, ScheduledStep, Scheduler, Step, Wait};
-
-/// How far a time or a value may be from the one that the schedule gives.
-const ROUNDING: f64 = 1e-7;
 
 pub(super) fn check(scene: &Scene, plan: &Plan, labels: LabelRule) -> Result<(), Violation> {
     let fault = |cause: String| Violation::new(ViolationKind::Schedule, format!("in the `schedule`, {cause}"));

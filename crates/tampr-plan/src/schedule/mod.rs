@@ -20,6 +20,8 @@ use crate::{Plan, Step};
 
 /// A schedule may last this many seconds, which is over a day.
 const LONGEST: f64 = 1e5;
+/// How far a time or a value in a file may be from the one that the schedule gives.
+pub(crate) const ROUNDING: f64 = 1e-7;
 
 /// A step of one arm.
 #[derive(Clone, Debug, PartialEq)]
@@ -160,6 +162,10 @@ fn columns_of(schedule: &[ScheduledStep], joints: &[String]) -> Result<Vec<Vec<u
         let columns = match () {
             () if !own.waits.iter().all(is_sound) => {
                 Err("each of its `waits` needs an earlier `step`, and times that are not negative".to_owned())
+            }
+            // Such a wait would never hold the arm back.
+            () if own.waits.iter().any(|wait| wait.before > own.step.trajectory.duration() + ROUNDING) => {
+                Err("the `before` of each of its `waits` must lie within its own trajectory".to_owned())
             }
             () if own.start < 0.0 || !(0.0..=LONGEST).contains(&own.end()) => {
                 Err(format!("it must lie between 0 and the limit of {LONGEST} s"))

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use evidence::Evidence;
 pub(super) use program::{Rule, choose};
-use tampr_pddl::{Plan, Problem};
+use tampr_pddl::{Formula, Plan, Problem};
 
 use super::{Body, Skills};
 use crate::text::call;
@@ -42,7 +42,7 @@ pub struct LearnedPolicy {
     pub operator: String,
     /// The text of its rules.
     pub rules: String,
-    /// The share of its practice runs that ended well, from 0 to 1. They start in and near the states that were shown.
+    /// The share of its practice runs that ended well, from 0 to 1. With no goal, a run ends well if it stops.
     pub success: f64,
 }
 
@@ -50,6 +50,9 @@ impl Skills {
     /// A plan for a problem, as a demonstration. For a habit that no goal states, the problem's goal is `(and)`.
     pub fn plan_demonstration(&self, problem: &Problem, plan: &Plan) -> Result<Demonstration, Error> {
         plan.validate(&self.domain, problem).map_err(|violation| Error::Input(violation.to_string()))?;
+        if !self.goal_facts(&problem.goal).is_empty() && !is_conjunction(&problem.goal) {
+            return Err(Error::Input("a policy sees only the plain facts of a goal, and this one has more".to_owned()));
+        }
         let (world, start) = self.start_of(problem)?;
         let mut shown = Demonstration { states: vec![start], calls: Vec::new(), world };
         for step in &plan.steps {
@@ -113,6 +116,9 @@ impl Skills {
     /// Adds a skill whose policy is the text of some rules, as [`imitate`](Self::imitate) writes them.
     pub fn register_rules(&mut self, operator: &str, rules: &str) -> Result<(), Error> {
         let domain = self.extended(operator).map_err(|error| Error::Input(format!("in the operator: {error}")))?;
+        if !domain.actions[self.bodies.len()].parameters.is_empty() {
+            return Err(Error::Input("rules choose their own objects, so their operator has no parameters".to_owned()));
+        }
         self.add(domain, Body::Rules(wording::read(&self.domain, &self.callable(), rules)?));
         Ok(())
     }
@@ -167,4 +173,8 @@ fn operator(vocabulary: &Vocabulary, episodes: &[Demonstration]) -> Result<Strin
         }
     }
     Ok(super::lift::operator_text(&mut learner))
+}
+
+fn is_conjunction(goal: &Formula) -> bool {
+    if let Formula::And(parts) = goal { parts.iter().all(is_conjunction) } else { matches!(goal, Formula::Atom(_)) }
 }

@@ -18,6 +18,8 @@ const WALKS: usize = 240;
 const WALK_STEPS: usize = 30;
 /// The states that a search may visit to show that a start is no dead end.
 const EFFORT: usize = 300;
+/// A problem in which an action has more choices of arguments is too slow to practise on.
+const MAX_BINDINGS: usize = 20_000;
 
 /// A state, and the objects that it is about.
 pub(super) type Start = (Arc<World>, State);
@@ -38,6 +40,9 @@ pub(super) fn varied(domain: &Domain, actions: &[usize], shown: &[Demonstration]
         let grows = |kind: usize| has_all || in_goals.contains(&kind);
         larger.push(others.try_fold(start, |start, other| joined(start, other, grows, is_single))?);
     }
+    let is_small =
+        |world: &World| actions.iter().all(|&it| world.count(&domain.actions[it].parameters) <= MAX_BINDINGS);
+    larger.retain(|(world, _)| is_small(world));
     let (mut starts, mut rng) = (Vec::new(), Rng::seed_from_u64(0));
     for (walk, (world, state)) in larger.iter().cycle().take(WALKS).enumerate() {
         let mut state = state.clone();
