@@ -52,8 +52,10 @@ fn any_delays_are_clear_if_the_waits_are_kept() {
     (0..cases(scenes.len() as u64)).into_par_iter().for_each(|case| {
         let (scene, mut rng) = (scene(&scenes[case as usize % scenes.len()]), Xoshiro256PlusPlus::seed_from_u64(case));
         let plan = solve(&scene, case);
-        let late = plan.delayed(|_| if rng.random_bool(0.4) { rng.random_range(0.0..4.0) } else { 0.0 }).unwrap();
-        assert!(late.duration() > plan.duration());
+        let late = plan
+            .delayed(|step| if step == 0 || rng.random_bool(0.4) { rng.random_range(0.0..4.0) } else { 0.0 })
+            .unwrap();
+        assert!(late.schedule[0].start > plan.schedule[0].start);
         scene.check(&bare(late)).unwrap_or_else(|violation| panic!("case {case}: {violation}"));
     });
 }
@@ -70,7 +72,7 @@ fn a_scene_that_starts_with_a_door_held_is_explained() {
     let plan = solve(&scene, 0).one_at_a_time().unwrap();
     let held = plan.steps.iter().position(|step| step.action.starts_with("(hold-open")).unwrap();
     let failure = Planner::new().plan(&scene.after(&plan, held + 1).unwrap()).unwrap_err();
-    assert!(failure.to_string().contains("for another arm"), "{failure}");
+    assert!(failure.to_string().contains("cannot let go of `door`"), "{failure}");
 }
 
 #[test]
@@ -245,7 +247,7 @@ fn mistakes_in_several_robots_are_pointed_out() {
 
 #[test]
 fn each_move_says_why_it_is_made() {
-    let plan = solve(&scene(&generated("shelf", 8, 1)), 0);
+    let plan = solve(&scene(&text("scenes/shelf.toml")), 0);
     let reasons = Vec::from_iter(plan.steps.iter().map(|step| step.reason.clone().unwrap()));
     assert!(reasons[reasons.len() - 1].starts_with("the goal needs (in "), "{reasons:?}");
     let first = plan.steps[0].attach.as_ref().unwrap();

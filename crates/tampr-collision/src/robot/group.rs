@@ -206,13 +206,16 @@ impl Pair {
         [own, other]: [&Group; 2],
         is_checked: impl Fn(Party, Party) -> bool,
     ) -> Option<Self> {
+        // What two grippers carry goes by one name.
+        let are_two =
+            |first: Party, second: Party| first != second || first == Party::Load && !std::ptr::eq(own, other);
         let mut rows: SmallVec<[(usize, Range<usize>); 1]> = SmallVec::new();
         for (row, theirs) in other.clusters.iter().enumerate() {
             let checked = own
                 .clusters
                 .iter()
                 .enumerate()
-                .filter(|(_, it)| it.party != theirs.party && is_checked(it.party, theirs.party));
+                .filter(|(_, it)| are_two(it.party, theirs.party) && is_checked(it.party, theirs.party));
             for (cluster, _) in checked {
                 match rows.last_mut() {
                     Some((last, run)) if *last == row && run.end == cluster => run.end += 1,
