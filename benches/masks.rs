@@ -82,10 +82,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let numbers = |mask: &Abstraction| Vec::from_iter((0..mask.kept().len()).filter(|&it| mask.kept()[it]));
     let mean = |worths: Vec<f64>| worths.iter().sum::<f64>() / worths.len() as f64;
     let cases = [(10, 0.3), (10, 0.03), (2, 0.3)].into_iter();
-    for ((aisles, unrest), seed) in cases.flat_map(|case| (0..sized(5, 1) as u64).map(move |seed| (case, seed))) {
+    for ((aisles, unrest), seed) in cases.flat_map(|case| (100..sized(105, 101)).map(move |seed| (case, seed))) {
         let (mut depot, mut rng, agent) =
             (Depot { aisles, unrest }, Rng::seed_from_u64(seed), Agent { seed: seed << 32, ..agent });
-        let [training, unseen] = [sized(100, 3), sized(1000, 3)].map(|count| depot.starts(count, &mut rng));
+        let [training, unseen] = [sized(300, 3), sized(1000, 3)].map(|count| depot.starts(count, &mut rng));
         let began = Instant::now();
         let mask = agent.learn_mask(&mut depot, &training, masking)?;
         writeln!(

@@ -26,7 +26,7 @@ fn main() -> Outcome {
         ten_times_as_large("blocks", blocks, sized(5, 3))?;
     }
     if is_wanted("sorting") {
-        (0..sized(5, 1)).try_for_each(sorting::measure)?;
+        (100..sized(110, 101)).try_for_each(sorting::measure)?;
     }
     Ok(())
 }

@@ -64,6 +64,10 @@ pub(crate) fn measure(seed: u64) -> Outcome {
         };
         right += usize::from(wanted.iter().enumerate().all(is_home) && large.check(&plan).is_ok());
     }
+    // The reduced run is a test too.
+    if sized(false, right < count) {
+        return Err(format!("these rules do not sort:\n{}", habit.rules()).into());
+    }
     times.sort();
     let (rules, median) = (habit.rules(), times.get(times.len() / 2).copied().unwrap_or_default());
     Ok(writeln!(

@@ -62,11 +62,14 @@ impl Agent {
             added.push(variable);
         }
         let mut best = try_out(kept)?;
-        for variable in added.into_iter().rev() {
+        // The later rounds take back a variable whose worth the noise of others had hidden.
+        for &variable in added.iter().rev().chain(&added).chain(added.iter().rev()) {
             let mut kept = best.0.kept().to_vec();
-            kept[variable] = false;
-            let smaller = try_out(kept)?;
-            best = if is_clearly_more(&best.1, &smaller.1) { best } else { smaller };
+            kept[variable] ^= true;
+            let (is_larger, other) = (kept[variable], try_out(kept)?);
+            let is_better =
+                if is_larger { is_clearly_more(&other.1, &best.1) } else { !is_clearly_more(&best.1, &other.1) };
+            best = if is_better { other } else { best };
         }
         Ok(best.0)
     }

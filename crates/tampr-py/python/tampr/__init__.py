@@ -30,7 +30,19 @@ from tampr._native.generate import builtin_urdf, families, generate
 from tampr._native.motion import PreparedRobot, Workspace
 from tampr._native.planning import Cancellation, Plan, Planner, Replay, Step, Trajectory
 from tampr._native.scene import Mesh, PointCloud, Scene, pose
-from tampr._records import Adjustment, Cause, Contact, Family, FreeMotion, Motion, Progress, Run, ScheduledStep, Stats, Wait
+from tampr._records import (
+    Adjustment,
+    Cause,
+    Contact,
+    Family,
+    FreeMotion,
+    Motion,
+    Progress,
+    Run,
+    ScheduledStep,
+    Stats,
+    Wait,
+)
 from tampr._sweep import sweep
 
 __all__ = [

@@ -14,9 +14,11 @@ use super::starts::Start;
 use crate::Error;
 use crate::world::Call;
 
-/// The price of a step that no rule accounts for, and of a rule that would go on where the demonstrator stopped.
+/// The price of a step that no rule accounts for, and of a state in which a rule allows an unwanted call.
 const SLIP: f64 = 5.0;
 const BEAM: usize = 4;
+/// One test may be of no use without the next, so the beam also has so many rules of the simplest tests.
+const SIMPLE_BEAM: usize = 24;
 const MAX_TESTS: usize = 4;
 const MAX_RULES: usize = 32;
 /// The calls that apply, summed over all the states that are shown.
@@ -37,6 +39,8 @@ pub(super) struct Evidence {
 struct Choices {
     states: Vec<usize>,
     taken: FixedBitSet,
+    /// With no goal to judge by, those that the demonstrator did not take then or later.
+    unwanted: FixedBitSet,
     features: Vec<Feature>,
 }
 
@@ -45,6 +49,7 @@ struct Feature {
     holds: FixedBitSet,
     /// What it takes to name this among the features that are as simple.
     price: f64,
+    is_simplest: bool,
 }
 
 /// What is left to the later rules of a list.
@@ -87,7 +92,11 @@ impl Evidence {
             let features = features(&grammar, &view, &calls, count);
             let is_taken = |(state, call): &(usize, Call)| shown[*state].0.calls.get(shown[*state].1) == Some(call);
             let taken = bits(count, |call| is_taken(&calls[call]));
-            Ok(Choices { states: calls[..count].iter().map(|(state, _)| *state).collect(), taken, features })
+            let unwanted = bits(count, |call| {
+                let ((episode, at), call) = (shown[calls[call].0], &calls[call].1);
+                meets_goal(&episode.world, &episode.states[at]).is_none() && !episode.calls[at..].contains(call)
+            });
+            Ok(Choices { states: calls[..count].iter().map(|(state, _)| *state).collect(), taken, unwanted, features })
         };
         let actions = (0..domain.actions.len()).map(&mut choices).collect::<Result<_, _>>()?;
         let mut factorials = vec![0.0];
@@ -105,7 +114,8 @@ impl Evidence {
         let (mut rest, mut score) = (self.whole(), 0.0);
         for draft in list {
             let allowed = self.allowed(&rest, draft);
-            score += self.gain(&rest, draft.0, allowed.ones()) - self.price(draft);
+            let [gain, slips] = self.gain(&rest, draft.0, allowed.ones());
+            score += gain - slips - self.price(draft);
             self.strike(&mut rest, draft.0, &allowed);
         }
         let open = rest.counts.iter().zip(&self.stops).filter(|(count, _)| **count > 0);
@@ -148,50 +158,56 @@ impl Evidence {
         if rest.calls[action].is_disjoint(taken) {
             return Vec::new();
         }
-        let bare = (action, Vec::new());
-        let mut best = vec![(self.gain(rest, action, rest.calls[action].ones()) - weight * self.price(&bare), bare)];
+        let (bare, [gain, slips]) = ((action, Vec::new()), self.gain(rest, action, rest.calls[action].ones()));
+        let mut best = vec![(gain - slips - weight * self.price(&bare), bare)];
         let mut beam = best.clone();
         for _ in 0..MAX_TESTS {
-            let mut longer = Vec::new();
+            let (mut longer, mut simple) = (Vec::new(), Vec::new());
             for (_, draft) in &beam {
                 let allowed = self.allowed(rest, draft);
                 let (steps, price) = (&allowed & taken, self.price(draft));
+                let is_simple = draft.1.iter().all(|&number| features[number].is_simplest);
                 let narrows = |it: &Feature| !it.holds.is_disjoint(&steps) && !allowed.is_subset(&it.holds);
                 for (number, feature) in features.iter().enumerate().filter(|(_, feature)| narrows(feature)) {
-                    let gain = self.gain(rest, action, (&allowed & &feature.holds).ones());
-                    longer.push((gain - weight * (price + feature.price), draft, number));
+                    let [gain, slips] = self.gain(rest, action, (&allowed & &feature.holds).ones());
+                    longer.push((gain - slips - weight * (price + feature.price), draft, number));
+                    simple.extend((is_simple && feature.is_simplest).then_some((gain, draft, number)));
                 }
             }
-            longer.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let drafts = longer.into_iter().map(|(score, (_, numbers), number)| {
-                let mut numbers = [&numbers[..], &[number]].concat();
-                numbers.sort_unstable();
-                (score, (action, numbers))
+            let [longer, simple] = [(longer, BEAM), (simple, SIMPLE_BEAM)].map(|(mut scored, width)| {
+                scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+                let drafts = scored.into_iter().map(|(score, (_, numbers), number)| {
+                    let mut numbers = [&numbers[..], &[number]].concat();
+                    numbers.sort_unstable();
+                    (score, (action, numbers))
+                });
+                let mut seen = FxHashSet::default();
+                Vec::from_iter(drafts.filter(|(_, draft)| seen.insert(self.allowed(rest, draft))).take(width))
             });
-            let mut seen = FxHashSet::default();
-            beam = drafts.filter(|(_, draft)| seen.insert(self.allowed(rest, draft))).take(BEAM).collect();
-            best.extend(beam.iter().cloned());
+            best.extend(longer.iter().cloned());
+            beam = [longer, simple].concat();
         }
         best.sort_by(|a, b| b.0.total_cmp(&a.0));
         best.truncate(BEAM);
         best
     }
 
-    /// How much likelier the steps are with a rule that allows these calls next than if they were chosen at random.
-    fn gain(&self, rest: &Rest, action: usize, allowed: impl Iterator<Item = usize>) -> f64 {
-        let Choices { states, taken, .. } = &self.actions[action];
-        let (mut allowed, mut gain, mut followed, mut passed) = (allowed.peekable(), 0.0, 0, 0);
+    /// How much likelier the steps are with a rule that allows these calls next than if they were chosen at random, and the
+    /// price of the unwanted calls among them.
+    fn gain(&self, rest: &Rest, action: usize, allowed: impl Iterator<Item = usize>) -> [f64; 2] {
+        let Choices { states, taken, unwanted, .. } = &self.actions[action];
+        let (mut allowed, mut gain, mut slips, mut followed, mut passed) = (allowed.peekable(), 0.0, 0.0, 0, 0);
         while let Some(state) = allowed.peek().map(|&call| states[call]) {
-            let (mut count, mut is_followed, all) = (0, false, rest.counts[state]);
+            let (mut count, mut is_followed, mut is_slip, all) = (0, false, false, rest.counts[state]);
             while let Some(call) = allowed.next_if(|&call| states[call] == state) {
-                (count, is_followed) = (count + 1, is_followed || taken[call]);
+                (count, is_followed, is_slip) = (count + 1, is_followed || taken[call], is_slip || unwanted[call]);
             }
             gain += self.log(all) - self.log(if is_followed { count } else { all - count });
-            gain -= if self.stops[state] { SLIP } else { 0.0 };
+            slips += if is_slip { SLIP } else { 0.0 };
             *(if is_followed { &mut followed } else { &mut passed }) += 1;
         }
         // The rule's chance of being followed is integrated out.
-        gain + self.factorials[followed] + self.factorials[passed] - self.factorials[followed + passed + 1]
+        [gain + self.factorials[followed] + self.factorials[passed] - self.factorials[followed + passed + 1], slips]
     }
 
     fn log(&self, number: usize) -> f64 {
@@ -242,6 +258,7 @@ fn features(grammar: &Grammar, view: &View, calls: &[(usize, Call)], shown: usiz
                         test: (test.clone(), value),
                         holds: bits(shown, |call| holds[call]),
                         price: 0.0,
+                        is_simplest: depth == 0,
                     });
                 }
                 holds.toggle_range(..);

@@ -34,11 +34,15 @@ impl<'a> Grammar<'a> {
             others.toggle_range(..);
             seen.len() < MAX_CONCEPTS && !seen.contains(&others) && seen.insert(members.clone())
         };
-        let has_twin = |role: &&Role| !role.is_repeated && vocabulary.goal_predicate(role.predicate).is_some();
+        let is_in_goals = |role: &&Role| {
+            let twin = vocabulary.goal_predicate(role.predicate).map(|predicate| Role { predicate, ..**role });
+            !role.is_repeated
+                && twin.is_some_and(|twin| !view.leading_into(twin, &view.members(&Concept::Type(0))).is_clear())
+        };
         let simplest = (0..vocabulary.type_names().len())
             .map(Concept::Type)
             .chain(with_arity(1).map(Concept::Predicate))
-            .chain(roles.iter().filter(has_twin).map(|&role| Concept::AsGoal(role)));
+            .chain(roles.iter().filter(is_in_goals).map(|&role| Concept::AsGoal(role)));
         let mut concepts = vec![Vec::from_iter(simplest.filter(|concept| is_new(&view.members(concept))))];
         for depth in 0..DEPTH {
             let mut next = Vec::new();

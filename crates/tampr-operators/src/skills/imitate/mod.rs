@@ -42,7 +42,7 @@ pub struct LearnedPolicy {
     pub operator: String,
     /// The text of its rules.
     pub rules: String,
-    /// The share of its practice runs that ended well, from 0 to 1. With no goal, a run ends well if it stops.
+    /// The share of its practice runs that ended well, from 0 to 1. With no goal, a run must end as its demonstration did.
     pub success: f64,
 }
 

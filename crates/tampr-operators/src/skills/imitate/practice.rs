@@ -28,6 +28,7 @@ const PATIENCE: usize = 4;
 struct Practice<'a> {
     domain: &'a Domain,
     evidence: &'a Evidence,
+    episodes: &'a [Demonstration],
     /// Each state that has been met, and whether it meets its goal if it has one. The first are the starts.
     states: Vec<(Start, Option<bool>)>,
     numbers: FxHashMap<(*const World, State), usize>,
@@ -40,7 +41,7 @@ struct Practice<'a> {
 struct Trial {
     list: Vec<Draft>,
     posterior: f64,
-    /// The starts from which it never stops, or stops short of a goal.
+    /// The starts from which it never stops, or stops in the wrong state.
     failures: Vec<usize>,
 }
 
@@ -78,10 +79,10 @@ impl Trial {
 }
 
 impl<'a> Practice<'a> {
-    fn new(domain: &'a Domain, evidence: &'a Evidence, episodes: &[Demonstration], more: Vec<Start>) -> Self {
+    fn new(domain: &'a Domain, evidence: &'a Evidence, episodes: &'a [Demonstration], more: Vec<Start>) -> Self {
         let (states, numbers, moves) = Default::default();
         let most_steps = PATIENCE * episodes.iter().map(|episode| episode.states.len()).max().unwrap_or(0);
-        let mut practice = Self { domain, evidence, states, numbers, starts: 0, most_steps, moves };
+        let mut practice = Self { domain, evidence, episodes, states, numbers, starts: 0, most_steps, moves };
         let shown = episodes.iter().flat_map(|it| it.states.iter().map(|state| (Arc::clone(&it.world), state.clone())));
         for start in shown.chain(more) {
             practice.number(start);
@@ -131,9 +132,15 @@ impl<'a> Practice<'a> {
             }
             match list.iter().find_map(|draft| self.after(draft, state).transpose()).transpose()? {
                 Some(next) => state = next,
-                None => return Ok(meets_goal.is_none()),
+                None => return Ok(meets_goal.is_none() && self.is_shown_end(state)),
             }
         }
+    }
+
+    /// With no goal, what a demonstration left behind is all that says what it was for.
+    fn is_shown_end(&self, number: usize) -> bool {
+        let (world, state) = &self.states[number].0;
+        self.episodes.iter().any(|it| Arc::ptr_eq(&it.world, world) && it.states.last() == Some(state))
     }
 
     fn after(&mut self, draft: &Draft, number: usize) -> Result<Option<usize>, Error> {
