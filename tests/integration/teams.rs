@@ -218,6 +218,16 @@ fn improving_never_lengthens_the_job() {
 }
 
 #[test]
+fn a_gap_between_arms_is_explained() {
+    let arm = |name: &str, x: f64| Robot::arm().named(name).mounted([x, 0.0, 0.002], [0.0; 3]);
+    let builder =
+        Scene::builder(arm("a", 0.0)).robot(arm("b", 3.0)).movable(Body::cuboid("p", [0.04; 3]).at([0.0, 0.5, 0.02]));
+    let scene = builder.region(Region::new("tray", [0.2; 2]).at([3.0, 0.5, 0.0])).goal("(in p tray)").build().unwrap();
+    let failure = Planner::new().plan(&scene).unwrap_err().to_string();
+    assert!(failure.contains("no arm reaches both ends of the move for (in p tray)"), "{failure}");
+}
+
+#[test]
 fn a_failure_names_each_arm() {
     let far = scene(&edited(&team("relay"), "[-0.9, 0.5, 0.02]", "[0, 3, 0.02]"));
     let failure = Planner::new().plan(&far).unwrap_err();

@@ -23,7 +23,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rand::{RngExt, SeedableRng};
 use tampr_actions::sampling::TRIES;
 use tampr_actions::{Actions, Destination};
-use tampr_plan::{Cause, Checkpoint, Plan, Scheduler, Status, Step};
+use tampr_plan::{Cause, CauseKind, Checkpoint, Plan, Scheduler, Status, Step};
 use tampr_robot::math::Pose;
 use tampr_scene::Scene;
 use tampr_search::Rng;
@@ -240,12 +240,18 @@ impl<'a> Team<'a> {
         work(self).inspect_err(|_| self.restore(mark))
     }
 
-    /// The arms' latest causes of failure, each with its arm's name.
+    /// The arms' latest causes of failure, each with its arm's name, and the first delivery that no one arm spans.
     fn difficulties(&self) -> Vec<Cause> {
-        self.causes
-            .iter()
-            .flat_map(|(&arm, causes)| causes.iter().take(1).map(move |cause| self.about_arm(arm, cause.clone())))
-            .collect()
+        let latest = self.causes.iter().filter_map(|(&arm, causes)| Some(self.about_arm(arm, causes.first()?.clone())));
+        let is_too_far = |task: &&Task| (0..self.members.len()).all(|arm| self.stretch(arm, task) > 1.0);
+        let far = self.tasks.iter().filter(|task| task.delivery.is_some() && !self.is_done(task)).find(is_too_far);
+        let far = far.map(|task| {
+            let goal = task.goal.text(self.scene);
+            let message =
+                format!("no arm reaches both ends of the move for {goal}, and no way to pass it on was found");
+            Cause::new(CauseKind::OutOfReach, message)
+        });
+        latest.chain(far).collect()
     }
 
     fn about_arm(&self, arm: usize, mut cause: Cause) -> Cause {
