@@ -23,6 +23,14 @@ pub struct StepReader<'a> {
     settles: bool,
 }
 
+impl Step {
+    /// The index of the scene's arm that its `gripper` names, if it names one.
+    #[doc(hidden)]
+    pub fn arm(&self, scene: &Scene) -> Option<usize> {
+        scene.arms.iter().position(|arm| self.gripper.as_ref() == Some(&arm.name))
+    }
+}
+
 impl<'a> StepReader<'a> {
     /// A reader for `steps`, whose waypoints have these `joints`. The error says that they are not the scene's.
     pub fn new(scene: &'a Scene, joints: &[String], steps: &[Step]) -> Result<Self, String> {
@@ -51,7 +59,7 @@ impl<'a> StepReader<'a> {
         match &step.gripper {
             Some(name) if !arms.is_empty() => {
                 let missing = || tampr_scene::unknown("gripper", name, arms.iter().map(|arm| arm.name.as_str()));
-                arms.iter().position(|arm| arm.name == *name).ok_or_else(missing)
+                step.arm(self.scene).ok_or_else(missing)
             }
             None if acts && arms.len() > 1 => Err("the scene has several grippers, so it needs a `gripper`".to_owned()),
             _ => Ok(0),

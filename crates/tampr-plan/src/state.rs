@@ -125,9 +125,14 @@ impl WorldState {
         self.contents(scene, body).into_iter().filter_map(|it| scene.bodies[it].stated_mass()).sum()
     }
 
+    /// The stated masses of a body and its contents together.
+    pub fn laden_mass(&self, scene: &Scene, body: usize) -> f64 {
+        scene.bodies[body].stated_mass().unwrap_or(0.0) + self.mass_in(scene, body)
+    }
+
     /// Whether the stated masses of a body and its contents are more than the robot may lift.
     pub fn exceeds_payload(&self, scene: &Scene, body: usize) -> bool {
-        scene.bodies[body].stated_mass().unwrap_or(0.0) + self.mass_in(scene, body) > scene.robot().payload
+        self.laden_mass(scene, body) > scene.robot().payload
     }
 
     /// A body that rests or leans on `body`, and is not wholly in it. That has to go before `body` can be lifted or pushed.

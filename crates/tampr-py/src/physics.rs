@@ -99,7 +99,7 @@ impl Referee {
 
     /// The index of the gripper that takes a step.
     fn gripper(&self, step: &Step) -> usize {
-        self.scene.arms.iter().position(|arm| Some(&arm.name) == step.inner.gripper.as_ref()).unwrap_or(0)
+        step.inner.arm(&self.scene).unwrap_or(0)
     }
 
     /// Changes the facts as one of the scene's own actions does.

@@ -9,7 +9,7 @@ use ros2_client::{QosProfile, Subscription};
 use tampr::Scene;
 use tampr_plan::WorldState;
 use tampr_plan::export::messages::{JointState, Time};
-use tampr_plan::export::{Drive, Driver, robot_of, robots};
+use tampr_plan::export::{Drive, Driver, qualified, robot_of, robots};
 
 use crate::network::failure;
 use crate::{Network, Stop};
@@ -151,8 +151,4 @@ impl JointStates {
 pub fn finger_joints(scene: &Scene) -> Vec<String> {
     let empty = scene.rigs.iter().zip(WorldState::start(scene).grippers).filter(|(_, it)| it.attached.is_none());
     empty.filter_map(|(rig, _)| Some(rig.fingers.as_ref()?.joint.clone())).collect()
-}
-
-fn qualified(robot: Option<&str>, name: &str) -> String {
-    robot.map_or_else(|| name.to_owned(), |robot| format!("{robot}/{name}"))
 }

@@ -124,7 +124,7 @@ impl Trace {
     /// Adds a step at the end.
     pub(crate) fn push(&mut self, scene: &Scene, transition: Transition) {
         let Transition { step, path, pushed, trajectory, before, after, unknown } = transition;
-        let arm = scene.arms.iter().position(|arm| step.gripper.as_ref() == Some(&arm.name));
+        let arm = step.arm(scene);
         let gripper = arm.unwrap_or(0);
         let (begin, mut arrived) = (self.duration(), before.clone());
         arrived.follow(scene, &path);

@@ -45,7 +45,7 @@ impl Setting {
 
     /// The index of the gripper that takes a step.
     pub(crate) fn gripper_of(&self, step: &Step) -> usize {
-        self.scene.arms.iter().position(|arm| step.gripper.as_ref() == Some(&arm.name)).unwrap_or_default()
+        step.arm(&self.scene).unwrap_or_default()
     }
 
     /// The situation after some steps, if each of them keeps the rules of a plan.

@@ -41,7 +41,7 @@ pub(super) fn check_payloads(scene: &Scene, state: &WorldState, path: &[Config])
     for (_, Attachment { body, .. }) in lifted.take(scene.arms.len()) {
         let holders = state.attachments().filter(|(_, it)| it.body == body);
         let payload: f64 = holders.map(|(gripper, _)| scene.arms[gripper].rig.robot.payload).sum();
-        if scene.bodies[body].stated_mass().unwrap_or(0.0) + state.mass_in(scene, body) > payload {
+        if state.laden_mass(scene, body) > payload {
             let cause = format!("`{}` is heavier than the `payload` of the arms that move it", scene.bodies[body].name);
             return Err(Violation::new(ViolationKind::Grasp, cause));
         }

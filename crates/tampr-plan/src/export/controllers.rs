@@ -56,17 +56,13 @@ impl Controller {
 
     /// Its joints as plans and scenes name them.
     pub fn scene_joints(&self) -> impl Iterator<Item = String> {
-        self.joints.iter().map(|joint| self.qualified(joint))
-    }
-
-    fn qualified(&self, name: &str) -> String {
-        self.robot.as_ref().map_or_else(|| name.to_owned(), |robot| format!("{robot}/{name}"))
+        self.joints.iter().map(|joint| qualified(self.robot.as_deref(), joint))
     }
 
     fn of_robot(mut self, robot: Option<&str>) -> Self {
         self.robot = robot.map(String::from);
         if !self.action.starts_with('/') {
-            self.action = self.qualified(&self.action);
+            self.action = qualified(robot, &self.action);
         }
         self
     }
@@ -95,6 +91,11 @@ fn cast(plan: &Plan, scene: Option<&Scene>) -> Result<(Vec<String>, Vec<Option<S
     };
     let name = |gripper: usize| scene.arms.get(gripper).map(|arm| arm.name.clone());
     Ok((robots(scene), (0..scene.rigs.len()).map(name).collect()))
+}
+
+/// A name with its robot's before it, if there are several robots.
+pub fn qualified(robot: Option<&str>, name: &str) -> String {
+    robot.map_or_else(|| name.to_owned(), |robot| format!("{robot}/{name}"))
 }
 
 /// Splits the name of a joint or a link into its robot's, if it is of one of these `robots`, and its own.

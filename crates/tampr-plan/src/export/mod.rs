@@ -10,7 +10,7 @@ mod program;
 use tampr_robot::InputError;
 
 pub use self::csv::CsvExport;
-pub use controllers::{Controller, Interface, robot_of, robots};
+pub use controllers::{Controller, Interface, qualified, robot_of, robots};
 pub use drive::{Drive, Driver};
 pub use program::{Command, Goal, Message, Program, SQUEEZE};
 

@@ -18,7 +18,7 @@ impl Team<'_> {
     }
 
     fn mass_of(&self, body: usize) -> f64 {
-        self.scene.bodies[body].stated_mass().unwrap_or(0.0) + self.scheduler.state().mass_in(self.scene, body)
+        self.scheduler.state().laden_mass(self.scene, body)
     }
 
     /// Does a delivery with two arms, if its body is too heavy for those that reach it.

@@ -40,11 +40,7 @@ impl Member {
 
     /// Its own configuration, given the scene's.
     pub(super) fn config(&self, whole: &[f64]) -> Config {
-        self.columns
-            .iter()
-            .enumerate()
-            .map(|(joint, &column)| whole[column] - self.view.robot().offset(joint))
-            .collect()
+        self.view.robot().config_in_team(whole, &self.columns)
     }
 
     /// Whether its view moves the joints that it shares with other arms.

@@ -116,7 +116,7 @@ impl Arm {
 
     /// Its own configuration, given the scene's.
     pub fn config(&self, whole: &[f64]) -> Config {
-        self.columns.iter().enumerate().map(|(joint, &column)| whole[column] - self.rig.robot.offset(joint)).collect()
+        self.rig.robot.config_in_team(whole, &self.columns)
     }
 
     /// Its links as an obstacle to `other`, given the scene's configuration and its own fingers' value.

@@ -201,6 +201,12 @@ impl PreparedRobot {
         self.timing.jerks()
     }
 
+    /// Its own configuration, given that of a team in which its joints have these `columns`.
+    #[doc(hidden)]
+    pub fn config_in_team(&self, whole: &[f64], columns: &[usize]) -> Config {
+        columns.iter().enumerate().map(|(joint, &column)| whole[column] - self.offset(joint)).collect()
+    }
+
     /// The same robot with another start.
     pub(crate) fn starting_at(&self, start: Config) -> Self {
         Self { start, ..self.clone() }

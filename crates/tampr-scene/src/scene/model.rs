@@ -76,9 +76,7 @@ impl Scene {
     /// The scene as one arm sees it: with a `rig` whose joints have these `columns` for its only robot, and with a fixed
     /// body after the others for each of the scene's arms. Those have no shapes to speak of, which the planner gives them.
     pub fn seen_by(&self, rig: Rig, columns: &[usize]) -> Self {
-        let own = |whole: &Config| {
-            columns.iter().enumerate().map(|(joint, &it)| whole[it] - rig.robot.offset(joint)).collect()
-        };
+        let own = |whole: &Config| rig.robot.config_in_team(whole, columns);
         let stand_ins = self.arms.iter().map(|arm| {
             let mut body = RigidBody::new(arm.name.clone(), vec![Part::sphere(f64::EPSILON)]);
             body.pose.translation.z = NOWHERE;

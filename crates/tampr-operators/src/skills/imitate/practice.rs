@@ -172,8 +172,9 @@ fn edits(list: &[Draft], pool: &[Draft], evidence: &Evidence) -> Vec<Vec<Draft>>
     for (at, own @ (action, numbers)) in list.iter().enumerate() {
         let rest = [&list[..at], &list[at + 1..]].concat();
         let mut others = Vec::from_iter(pool.iter().filter(|draft| draft.0 == *action).cloned());
+        let compatible = Vec::from_iter(evidence.compatible(own));
         for dropped in numbers.iter().map(Some).chain([None]) {
-            for added in evidence.compatible(own).map(Some).chain([None]) {
+            for added in compatible.iter().copied().map(Some).chain([None]) {
                 let kept = numbers.iter().filter(|&number| Some(number) != dropped).copied();
                 others.push((*action, Vec::from_iter(BTreeSet::from_iter(kept.chain(added)))));
             }

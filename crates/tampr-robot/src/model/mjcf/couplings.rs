@@ -38,7 +38,7 @@ impl Tree<'_> {
     /// Makes a joint's change from its reference value `multiplier` times its leader's, plus `offset`.
     fn follow(&mut self, follower: usize, leader: usize, multiplier: f64, offset: f64) {
         let offset = offset + self.references[follower] - multiplier * self.references[leader];
-        let drive = self.model.joints[leader].mimic.unwrap_or(Mimic { joint: leader, multiplier: 1.0, offset: 0.0 });
+        let drive = self.model.drive(leader);
         if drive.joint != follower && self.model.joints[follower].mimic.is_none() {
             let (multiplier, offset) = (multiplier * drive.multiplier, multiplier * drive.offset + offset);
             self.model.couple(follower, Mimic { joint: drive.joint, multiplier, offset });

@@ -68,7 +68,7 @@ impl Survey<'_> {
 
     /// The links with shapes that these joints move, themselves or through joints that mimic them.
     fn moved_by(&self, drives: &[usize]) -> Vec<usize> {
-        let leader = |joint: usize| self.model.joints()[joint].mimic.map_or(joint, |mimic| mimic.joint);
+        let leader = |joint: usize| self.model.drive(joint).joint;
         let solid = (0..self.chains.len()).filter(|&link| !self.model.links()[link].parts.is_empty());
         solid.filter(|&link| self.chains[link].iter().any(|&joint| drives.contains(&leader(joint)))).collect()
     }
