@@ -4,35 +4,35 @@
 #[doc = include_str!("../README.md")]
 struct Readme;
 
-#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/getting-started/library.md")]
 struct Library;
 
-#[doc = include_str!("../docs/measured.md")]
+#[doc = include_str!("../docs/running/measured.md")]
 struct Measured;
 
-#[doc = include_str!("../docs/experience.md")]
+#[doc = include_str!("../docs/learning/experience.md")]
 struct Experience;
 
-#[doc = include_str!("../docs/ranking.md")]
+#[doc = include_str!("../docs/learning/ranking.md")]
 struct Ranking;
 
-#[doc = include_str!("../docs/streams.md")]
+#[doc = include_str!("../docs/reference/streams.md")]
 struct Streams;
 
-#[doc = include_str!("../docs/pddl.md")]
+#[doc = include_str!("../docs/reference/pddl.md")]
 struct Pddl;
 
-#[doc = include_str!("../docs/uncertainty.md")]
+#[doc = include_str!("../docs/running/uncertainty.md")]
 struct Uncertainty;
 
-#[doc = include_str!("../docs/hedging.md")]
+#[doc = include_str!("../docs/learning/hedging.md")]
 struct Hedging;
 
-#[doc = include_str!("../docs/guidance.md")]
+#[doc = include_str!("../docs/learning/guidance.md")]
 struct Guidance;
 
-#[doc = include_str!("../docs/trajectories.md")]
+#[doc = include_str!("../docs/running/trajectories.md")]
 struct Trajectories;
 
-#[doc = include_str!("../docs/teams.md")]
+#[doc = include_str!("../docs/scenes/teams.md")]
 struct Teams;

@@ -1,4 +1,4 @@
-//! The comparison of docs/contexts.md. An argument picks a part: `grid`, `dinner`, `scenes` or `sizes`.
+//! The comparison of docs/learning/contexts.md. An argument picks a part: `grid`, `dinner`, `scenes` or `sizes`.
 
 mod dinner;
 mod factored;

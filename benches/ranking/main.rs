@@ -1,4 +1,4 @@
-//! The measurements of docs/ranking.md. An argument picks a part: `speed`, `grasps` or `trajectories`.
+//! The measurements of docs/learning/ranking.md. An argument picks a part: `speed`, `grasps` or `trajectories`.
 
 mod cell;
 mod grasps;

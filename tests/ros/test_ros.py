@@ -50,7 +50,7 @@ def happenings(events):
 
 def test_the_tutorial(cell):
     shutil.copytree(ROOT / "examples/ros", cell.folder / "examples/ros")
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/getting-started/tutorial.md").read_text(), re.DOTALL)
     script = "".join(block for block in blocks if not re.search(r"^(cargo|pip) ", block, re.MULTILINE))
     path = os.pathsep.join([str(cell.command.parent), os.path.dirname(sys.executable), os.environ["PATH"]])
     status, output = cell.result(cell.start("bash", "-ec", script, env={**os.environ, "PATH": path}))
