@@ -4,7 +4,7 @@ use std::io::{Write, stdout};
 use std::time::{Duration, Instant};
 
 use tampr::learn::Trainer;
-use tampr::{Contexts, Experience, Plan, Planner, Scene, Status};
+use tampr::{Experience, Plan, Planner, Scene, Status};
 use tampr_bench::Baseline;
 use tampr_bench::generate::{Family, Recipe};
 use tampr_benches::sized;
@@ -39,20 +39,12 @@ pub(crate) fn compare(kind: Kind, size: usize, has_baselines: bool) -> Outcome {
     let (training, test) = (training?, test?);
     writeln!(stdout(), "{kind:?} of size {size}, with {} bodies", test[0].bodies.len())?;
     let scenes = Vec::from_iter(training.iter().map(|task| &task.scene));
-    let Contexts::Selected(selector) =
-        Trainer::new().steps(sized(Trainer::DEFAULT_STEPS, 10)).time_limit(TIME_LIMIT).contexts(&scenes)?
-    else {
-        return Ok(());
-    };
+    let contexts = Trainer::new().steps(sized(Trainer::DEFAULT_STEPS, 10)).time_limit(TIME_LIMIT).contexts(&scenes)?;
 
     let plan = |task: &Task, experience: &Experience| {
         Planner::new().time_limit(TIME_LIMIT).experience(experience).plan(&task.scene).ok()
     };
-    let methods = [
-        ("CAMP", Contexts::Selected(selector.clone()).into()),
-        ("limbo only", Contexts::LimboOnly(selector).into()),
-        ("pure planning", Experience::default()),
-    ];
+    let methods = [("CAMP", contexts.into()), ("pure planning", Experience::default())];
     methods.iter().try_for_each(|(method, experience)| judge(method, &test, |task| plan(task, experience)))?;
     if !has_baselines {
         return Ok(());

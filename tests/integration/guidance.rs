@@ -44,7 +44,7 @@ fn random_and_reversed_guides_still_give_valid_plans() {
 }
 
 #[test]
-fn every_context_gives_a_plan_that_heeds_what_it_forgot() {
+fn every_context_gives_a_valid_plan() {
     let mut plans = Vec::new();
     for (family, size) in [("rooms", 4), ("shelf", 16), ("cupboard", 20), ("stacking", 3)] {
         let text = generated(family, size, 1);

@@ -7,7 +7,6 @@ use tampr_actions::sampling::{Access, Context, Place, Proposal, Proposer, Surfac
 use tampr_actions::{CollisionWorld, GroundAction};
 use tampr_learning::networks::Decision;
 use tampr_motion::Library;
-use tampr_plan::WorldState;
 use tampr_planner::{Advisor, SearchState};
 use tampr_robot::math::Pose;
 use tampr_scene::PreparedRobot;
@@ -103,8 +102,8 @@ impl Proposer for Advice<'_> {
 }
 
 impl Advisor for Advice<'_> {
-    fn confine(&self, world: &mut CollisionWorld, start: &WorldState) -> bool {
-        self.experience.and_then(|it| it.contexts.as_ref()).is_some_and(|it| it.confine(world, &start.supports))
+    fn confine(&self, world: &mut CollisionWorld) -> bool {
+        self.experience.and_then(|it| it.contexts.as_ref()).is_some_and(|it| it.confine(world))
     }
 
     fn advise(

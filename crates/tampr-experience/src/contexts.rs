@@ -1,6 +1,6 @@
-//! Contexts for a scene: the robot keeps to a *zone* about itself and what the goal names, and forgets the bodies beyond.
+//! Contexts for a scene: a mobile base keeps to a *zone* about itself and what the goal names.
 //!
-//! A selector chooses the zone's margin. Proofs still heed every body, so a poor choice only costs time.
+//! A selector chooses the zone's margin. If that is too narrow the whole floor is searched, so a poor choice only costs time.
 
 use serde::{Deserialize, Serialize};
 use tampr_actions::CollisionWorld;
@@ -21,10 +21,6 @@ pub enum Contexts {
     Selected(Selector),
     /// Always the context of this index. The first is the whole problem, and each is smaller than the last.
     Fixed(usize),
-    /// As `Selected`, but no body is forgotten. This is a baseline for benchmarks.
-    #[doc(hidden)]
-    #[serde(skip_deserializing)]
-    LimboOnly(Selector),
 }
 
 /// The least and the greatest x and y.
@@ -50,32 +46,25 @@ impl Contexts {
     }
 
     /// Narrows a new world to the chosen context, and says whether that is less than the whole.
-    pub(crate) fn confine(&self, world: &mut CollisionWorld, stacks: &[[usize; 2]]) -> bool {
+    pub(crate) fn confine(&self, world: &mut CollisionWorld) -> bool {
         let scene = world.scene;
+        // The user's own actions may need any place.
+        if !scene.kinematics().is_mobile() || !scene.rules.is_empty() {
+            return false;
+        }
         let context = match self {
-            Self::Selected(selector) | Self::LimboOnly(selector) => selector.select(&Self::features(scene)),
+            Self::Selected(selector) => selector.select(&Self::features(scene)),
             Self::Fixed(context) => Some(*context),
         };
-        // The user's own actions may need any place, and any body.
-        let margin = context.and_then(|it| MARGINS.get(it)).filter(|it| it.is_finite() && scene.rules.is_empty());
+        let margin = context.and_then(|it| MARGINS.get(it)).filter(|it| it.is_finite());
         let Some(margin) = margin.map(|margin| margin * scene.rig().range.radius) else { return false };
-        let zone = Zone(Zone::about(scene, &world.goals).0.map(|[low, high]| [low - margin, high + margin]));
-        world.arena = zone.0;
-        let reach = if scene.kinematics().is_mobile() { 2.0 * scene.robot().shapes.reach() } else { 0.0 };
-        let mut forgotten = world.obstacles.set_of(world.movable.ones().filter(|&body| {
-            let [low, high] =
-                [(0, f64::MIN), (1, f64::MAX)].map(|(end, z)| Vector::new(zone.0[0][end], zone.0[1][end], z));
-            !matches!(self, Self::LimboOnly(_)) && world.obstacles.body(body).distance_to_box(low, high) > reach
-        }));
-        stacks.as_flattened().iter().for_each(|&body| forgotten.remove(body));
-        world.movable.difference_with(&forgotten);
-        world.forgotten = forgotten;
+        world.arena = Zone::about(scene, &world.goals).0.map(|[low, high]| [low - margin, high + margin]);
         true
     }
 
     pub(crate) fn fits(&self) -> bool {
         match self {
-            Self::Selected(selector) | Self::LimboOnly(selector) => selector.shape() == [FEATURES, Self::COUNT],
+            Self::Selected(selector) => selector.shape() == [FEATURES, Self::COUNT],
             Self::Fixed(context) => *context < Self::COUNT,
         }
     }

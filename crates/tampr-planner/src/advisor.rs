@@ -1,6 +1,5 @@
 use tampr_actions::sampling::Proposer;
 use tampr_actions::{CollisionWorld, GroundAction};
-use tampr_plan::WorldState;
 use tampr_search::Sampler;
 
 use crate::SearchState;
@@ -10,7 +9,7 @@ use crate::SearchState;
 pub trait Advisor: Proposer {
     /// May narrow a new world to the part of it that is likely to matter, and says whether it did. If the search then
     /// fails, it begins again in the whole world.
-    fn confine(&self, world: &mut CollisionWorld, start: &WorldState) -> bool;
+    fn confine(&self, world: &mut CollisionWorld) -> bool;
 
     /// May shift the estimates of the actions that a state offers. It can return a number by which to recognise this
     /// decision later.

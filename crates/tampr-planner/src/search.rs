@@ -61,7 +61,7 @@ impl Search<'_> {
             if let Some(causes) = first.impossibility() {
                 return (Plan::unsolved(scene.joints(), Status::Impossible, causes), Solution::default());
             }
-            if !self.advisor.is_some_and(|advisor| advisor.confine(&mut first.world, &first.initial)) {
+            if !self.advisor.is_some_and(|advisor| advisor.confine(&mut first.world)) {
                 return self.finish(first, &mut on_progress);
             }
             // What fails in a narrowed world says nothing of the scene, so nothing is investigated or carried over. It is

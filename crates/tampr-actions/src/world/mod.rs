@@ -30,8 +30,6 @@ pub struct CollisionWorld<'a> {
     pub fixed: BodySet,
     /// The same for the movable ones.
     pub movable: BodySet,
-    /// In a context: the movable bodies that only proofs heed.
-    pub forgotten: BodySet,
     /// In a context: the bounds on a mobile base's x and y.
     pub arena: [[f64; 2]; 2],
     /// The scene's goal, less the parts that others imply.
@@ -96,7 +94,6 @@ impl<'a> CollisionWorld<'a> {
         let obstacles = Obstacles::new(bodies.chain(subjects.iter().map(|_| Placed::default())).collect());
         let mut world = Self {
             scene,
-            forgotten: obstacles.set_of([]),
             arena: [[f64::NEG_INFINITY, f64::INFINITY]; 2],
             fixed: obstacles.set_of(scene.posed_count()..scene.bodies.len()),
             movable: obstacles.set_of(0..scene.movable_count),
@@ -167,7 +164,7 @@ impl<'a> CollisionWorld<'a> {
 
     /// Every body that a proof must heed in a state.
     pub fn resting(&self, state: &WorldState) -> BodySet {
-        &(&self.fixed | &self.forgotten) | &self.removable(state)
+        &self.fixed | &self.removable(state)
     }
 
     /// Whether the goal, or one of the user's actions, cares where a body is.

@@ -55,12 +55,17 @@ impl Algebra for Plain {
     }
 
     fn averaged(&self, places: &[u32], count: usize) -> Self {
-        let mut means = Self::zeros(self.nrows(), count);
-        for (at, (&place, share)) in places.iter().zip(shares(places, count)).enumerate() {
-            means.column_mut(place as usize).axpy(share, &self.column(at), 1.0);
-        }
-        means
+        summed(self, places, shares(places, count), count)
     }
+}
+
+/// `count` items. Each is the weighted sum of those whose place it is.
+pub(crate) fn summed(batch: &Plain, places: &[u32], weights: impl IntoIterator<Item = f32>, count: usize) -> Plain {
+    let mut sums = Plain::zeros(batch.nrows(), count);
+    for (at, (&place, weight)) in places.iter().zip(weights).enumerate() {
+        sums.column_mut(place as usize).axpy(weight, &batch.column(at), 1.0);
+    }
+    sums
 }
 
 fn item(batch: &Plain, at: usize) -> &[f32] {

@@ -2,7 +2,7 @@
 //! choices. It knows no geometry and no search, opens no file and reads no clock.
 //!
 //! Each network is written once, over an `Algebra`. Inference runs it on plain matrices, in microseconds. With the cargo
-//! feature `train`, the same code runs on candle's tensors, which give its gradients.
+//! feature `train`, the same code runs on a tape, which gives its gradients.
 
 mod algebra;
 mod graph;

@@ -1,23 +1,23 @@
 //! Fits each kind of network by Adam, on random batches.
 
-mod tensor;
+mod adam;
+mod tape;
 
-use candle_core::{Tensor, Var};
-use candle_nn::{AdamW, Optimizer, ParamsAdamW};
+use std::ops::Range;
+
 use rand::{RngExt, SeedableRng};
 
 use crate::networks::algebra::{Algebra, Plain};
 use crate::networks::layer::{Layer, through};
 use crate::networks::{Decision, Graph, Perceptron, QFunction, Rng, Selector};
-use tensor::sure;
+use adam::Adam;
+use tape::Traced;
 
 /// At the first step. It falls evenly to nothing.
-const LEARNING_RATE: f64 = 0.01;
+const LEARNING_RATE: f32 = 0.01;
 const ITEMS_PER_BATCH: usize = 128;
 const DECISIONS_PER_BATCH: usize = 32;
 const SELECTOR_WIDTHS: [usize; 2] = [32, 16];
-/// The value of an action that a state does not have.
-const ABSENT: f32 = -1e9;
 
 /// How to train. The same seed and examples give the same network on one kind of processor.
 pub struct Training<'a> {
@@ -37,9 +37,9 @@ impl Perceptron {
         descend(&mut self.0, [count, ITEMS_PER_BATCH], training, |layers, batch| {
             let chosen = |numbers: &[f32], width: usize| {
                 let numbers = batch.iter().flat_map(|item| &numbers[item * width..][..width]).copied();
-                Tensor::items(width, &Vec::from_iter(numbers))
+                Plain::items(width, &Vec::from_iter(numbers))
             };
-            sure(|| candle_nn::loss::mse(&through(layers, &chosen(inputs, width)), &chosen(targets, outputs)))
+            squared_error(&through(layers, &Traced::given(chosen(inputs, width))), &chosen(targets, outputs))
         });
     }
 }
@@ -49,32 +49,40 @@ impl<const N: usize, const E: usize, const A: usize> QFunction<N, E, A> {
     /// true value, and lead every other by 1.
     pub fn fit(&mut self, decisions: &[Decision<N, E, A>], training: Training) {
         descend(&mut self.0, [decisions.len(), DECISIONS_PER_BATCH], training, |layers, batch| {
-            let (mut graph, mut taken, mut rivals) = (Graph::default(), Vec::new(), Vec::new());
-            // Candle cannot multiply an empty batch, which a graph with no edge would give it.
-            let lone = graph.add_node([0.0; N]);
-            graph.add_edge([lone; 2], [0.0; E]);
+            let (mut graph, mut choices) = (Graph::default(), Vec::new());
             for decision in batch.iter().map(|&at| &decisions[at]) {
-                let first = graph.actions.features.len() as u32;
+                let first = graph.actions.features.len();
                 graph.append(&decision.graph);
-                let own = first + decision.taken as u32;
-                rivals.push(Vec::from_iter((first..graph.actions.features.len() as u32).filter(|&it| it != own)));
-                taken.push(own);
+                choices.push((first..graph.actions.features.len(), first + decision.taken, decision.value));
             }
-            let values = Vec::from_iter(batch.iter().map(|&at| decisions[at].value));
-            large_margin_loss(&graph.values(layers), &taken, &rivals, &values)
+            large_margin_loss(&graph.values(layers), &choices)
         });
     }
 }
 
-/// `taken` and each list of `rivals` are places among the `predicted` values.
-fn large_margin_loss(predicted: &Tensor, taken: &[u32], rivals: &[Vec<u32>], values: &[f32]) -> Tensor {
-    sure(|| {
-        let (absent, most) = (predicted.dim(0)? as u32, rivals.iter().map(Vec::len).fold(1, usize::max));
-        let padded = rivals.iter().flat_map(|it| it.iter().copied().chain(std::iter::repeat(absent)).take(most));
-        let rivals = Tensor::cat(&[predicted, &Tensor::items(1, &[ABSENT])], 0)?.gathered(&Vec::from_iter(padded));
-        let (own, best) = (predicted.gathered(taken), rivals.reshape((taken.len(), most))?.max_keepdim(1)?);
-        ((&own - Tensor::items(1, values))?.sqr()? + ((best - own)? + 1.0)?.relu())?.mean_all()
-    })
+/// Like every loss here, it passes its gradient back and returns its value.
+fn squared_error(predicted: &Traced, targets: &Plain) -> f32 {
+    let (errors, count) = (predicted.value() - targets, targets.len() as f32);
+    predicted.pass_back(&errors * (2.0 / count));
+    errors.norm_squared() / count
+}
+
+/// Each choice has the places of its actions among the `predicted` values, the place of the one taken, and its true value.
+fn large_margin_loss(predicted: &Traced, choices: &[(Range<usize>, usize, f32)]) -> f32 {
+    let values = predicted.value();
+    let (mut loss, mut gradient) = (0.0, Plain::zeros(1, values.len()));
+    for &(ref offered, taken, value) in choices {
+        loss += (values[taken] - value).powi(2);
+        gradient[taken] += 2.0 * (values[taken] - value);
+        let best = offered.clone().filter(|&it| it != taken).max_by(|&a, &b| values[a].total_cmp(&values[b]));
+        if let Some(rival) = best.filter(|&rival| values[rival] + 1.0 > values[taken]) {
+            loss += values[rival] + 1.0 - values[taken];
+            gradient[rival] += 1.0;
+            gradient[taken] -= 1.0;
+        }
+    }
+    predicted.pass_back(gradient / choices.len() as f32);
+    loss / choices.len() as f32
 }
 
 impl Selector {
@@ -121,28 +129,34 @@ fn descend(
     layers: &mut [Layer<Plain>],
     [count, size]: [usize; 2],
     training: Training,
-    loss: impl Fn(&[Layer<Tensor>], &[usize]) -> Tensor,
+    loss: impl Fn(&[Layer<Traced>], &[usize]) -> f32,
 ) {
-    let numbers = layers.iter_mut().flat_map(|layer| [&mut layer.weights, &mut layer.biases]);
-    let variable = |plain: &Plain| sure(|| Var::from_tensor(&Tensor::items(plain.nrows(), plain.as_slice())));
-    let (variables, numbers): (Vec<Var>, Vec<&mut Plain>) = numbers.map(|plain| (variable(plain), plain)).unzip();
-    let layer = |pair: &[Var]| Layer { weights: pair[0].as_tensor().clone(), biases: pair[1].as_tensor().clone() };
-    let (tensors, mut rng) = (Vec::from_iter(variables.chunks(2).map(layer)), Rng::seed_from_u64(training.seed));
-    sure(|| {
-        let mut adam = AdamW::new(variables.clone(), ParamsAdamW::default())?;
-        for step in (0..training.steps).filter(|_| count > 0) {
-            let loss = loss(&tensors, &Vec::from_iter((0..size).map(|_| rng.random_range(0..count))));
-            adam.set_learning_rate(LEARNING_RATE * (1.0 - step as f64 / training.steps as f64));
-            adam.backward_step(&loss)?;
-            if !(training.on_step)(loss.to_scalar()?) {
-                break;
-            }
+    let mut optimisers = Vec::from_iter(weights_of(layers).map(|weights| Adam::new(weights)));
+    let mut rng = Rng::seed_from_u64(training.seed);
+    for step in (0..training.steps).filter(|_| count > 0) {
+        let batch = Vec::from_iter((0..size).map(|_| rng.random_range(0..count)));
+        let (loss, gradients) = differentiate(layers, |layers| loss(layers, &batch));
+        let rate = LEARNING_RATE * (1.0 - step as f32 / training.steps as f32);
+        for ((weights, gradient), optimiser) in weights_of(layers).zip(&gradients).zip(&mut optimisers) {
+            optimiser.step(weights, gradient, rate);
         }
-        for (plain, variable) in numbers.into_iter().zip(&variables) {
-            plain.copy_from_slice(&variable.flatten_all()?.to_vec1()?);
+        if !(training.on_step)(loss) {
+            break;
         }
-        Ok(())
-    });
+    }
+}
+
+/// A loss, and its gradient for each of [`weights_of`] the layers.
+fn differentiate(layers: &[Layer<Plain>], loss: impl Fn(&[Layer<Traced>]) -> f32) -> (f32, Vec<Plain>) {
+    let given = |numbers: &Plain| Traced::given(numbers.clone());
+    let mut traced = Vec::from_iter(
+        layers.iter().map(|layer| Layer { weights: given(&layer.weights), biases: given(&layer.biases) }),
+    );
+    (loss(&traced), weights_of(&mut traced).map(|weights| weights.take_gradient()).collect())
+}
+
+fn weights_of<A>(layers: &mut [Layer<A>]) -> impl Iterator<Item = &mut A> {
+    layers.iter_mut().flat_map(|layer| [&mut layer.weights, &mut layer.biases])
 }
 
 #[cfg(test)]
@@ -151,20 +165,41 @@ mod tests {
 
     #[test]
     fn the_loss_has_its_known_value() {
-        let loss = large_margin_loss(&Tensor::items(1, &[-2.5, -3.0, -4.0]), &[0], &[vec![1, 2]], &[-3.0]);
-        assert_eq!(loss.to_scalar::<f32>().unwrap(), 0.75);
+        assert_eq!(large_margin_loss(&Traced::items(1, &[-2.5, -3.0, -4.0]), &[(0..3, 0, -3.0)]), 0.75);
+    }
+
+    /// A rectifier's kink may lie within the step on one side, so the gradient must match the slope on either.
+    fn assert_matches_finite_differences(layers: &[Layer<Plain>], loss: impl Fn(&[Layer<Traced>]) -> f32) {
+        let (centre, gradients) = differentiate(layers, &loss);
+        for (matrix, gradient) in gradients.iter().enumerate() {
+            assert!(gradient.amax() > 0.01, "matrix {matrix} has no say");
+            for (at, slope) in gradient.iter().enumerate() {
+                let slopes = [-1e-3, 1e-3].map(|step| {
+                    let mut moved = layers.to_vec();
+                    weights_of(&mut moved).nth(matrix).unwrap()[at] += step;
+                    (differentiate(&moved, &loss).0 - centre) / step
+                });
+                let is_near = |other: &f32| (other - slope).abs() < 0.005 + 0.02 * slope.abs();
+                assert!(slopes.iter().any(is_near), "matrix {matrix}, weight {at}: {slope} is not among {slopes:?}");
+            }
+        }
     }
 
     #[test]
-    fn tensors_and_plain_matrices_agree() {
-        let (mut graph, network) = (Graph::default(), QFunction::<2, 1, 1>::new(3));
+    fn a_perceptron_has_the_right_gradient() {
+        let inputs = [0.5, 1.0, -1.0, 0.2, 0.3, 0.3];
+        let targets = Plain::items(2, &[1.0, 0.0, -0.5, 0.4, 0.1, 0.9]);
+        let loss = |layers: &[Layer<Traced>]| squared_error(&through(layers, &Traced::items(2, &inputs)), &targets);
+        assert_matches_finite_differences(&Perceptron::new(2, &[7, 6], 2, 1).0, loss);
+    }
+
+    #[test]
+    fn a_graph_network_has_the_right_gradient() {
+        let mut graph = Graph::default();
         let nodes = [[0.5, 1.0], [-1.0, 0.2], [0.3, 0.3]].map(|features| graph.add_node(features));
         [[0, 1], [2, 1], [1, 0]].into_iter().for_each(|ends| graph.add_edge(ends, [ends[0] as f32]));
         nodes.into_iter().for_each(|node| graph.add_action([node, 1], [0.7]));
-        let tensor = |plain: &Plain| Tensor::items(plain.nrows(), plain.as_slice());
-        let layers = network.0.iter().map(|it| Layer { weights: tensor(&it.weights), biases: tensor(&it.biases) });
-        let values = graph.values(&Vec::from_iter(layers)).flatten_all().unwrap().to_vec1::<f32>().unwrap();
-        assert_eq!(values.len(), 3);
-        assert!(values.iter().zip(network.values(&graph)).all(|(a, b)| (a - b).abs() < 1e-5));
+        let loss = |layers: &[Layer<Traced>]| large_margin_loss(&graph.values(layers), &[(0..3, 1, -1.0)]);
+        assert_matches_finite_differences(&QFunction::<2, 1, 1>::new(3).0, loss);
     }
 }
