@@ -7,8 +7,8 @@ struct Readme;
 #[doc = include_str!("../docs/getting-started/library.md")]
 struct Library;
 
-#[doc = include_str!("../docs/running/measured.md")]
-struct Measured;
+#[doc = include_str!("../docs/running/replanning.md")]
+struct Replanning;
 
 #[doc = include_str!("../docs/learning/experience.md")]
 struct Experience;
