@@ -1,24 +1,18 @@
-// The replay page in a real browser. TAMPR names the command, and CHROMIUM the browser if it is not on the PATH.
+// The replay page in a real browser.
 
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { chromium } from "playwright-core";
+import { command, launch, repository } from "./programs.js";
 
-const repository = resolve(import.meta.dirname, "../../..");
-const command = resolve(repository, process.env.TAMPR ?? "target/debug/tampr");
 const folder = mkdtempSync(join(tmpdir(), "tampr-"));
-const onPath = process.env.PATH.split(delimiter).map((directory) => join(directory, "chromium"));
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? onPath.find((file) => existsSync(file)),
-  args: ["--enable-unsafe-swiftshader"],
-});
+const browser = await launch();
 
 after(async () => {
   await browser.close();
