@@ -15,7 +15,7 @@ import pathlib, sys
 from PIL import Image
 first, *rest = map(Image.open, sorted(pathlib.Path(sys.argv[1]).glob("*.png")))
 milliseconds = [800] + [100] * (len(rest) - 1) + [1500]
-first.save(sys.argv[2], save_all=True, append_images=rest, duration=milliseconds, quality=60, kmin=60, kmax=100)
+first.save(sys.argv[2], save_all=True, append_images=rest, duration=milliseconds, quality=75, kmin=9, kmax=17)
 `;
 
 const folder = mkdtempSync(join(tmpdir(), "tampr-"));
