@@ -1,7 +1,10 @@
 //! Finds the free motions that join the phases of a candidate.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use rand::RngExt;
-use tampr_motion::{Route, Target, distance};
+use tampr_motion::{Lattice, Route, Target, distance};
 use tampr_plan::StepKind;
 use tampr_robot::Config;
 use tampr_robot::math::{Lanes, Pose};
@@ -14,6 +17,10 @@ use crate::{Candidate, Ending, FailureReason, Motion, SweptPath};
 /// nothing, so a route pays only the second figure for it.
 pub const LEAVING: f64 = 0.3;
 const PASSING_PENALTY: f64 = 0.02;
+/// The share of its penalty that a body keeps if it is one of those that shut the end of a drive in.
+const BARRING_SHARE: f64 = 0.1;
+/// A pocket reaches no further than this many times the radius of the base from the end of a drive.
+const POCKET: f64 = 16.0;
 /// A drive is long if it covers this many times the robot's reach.
 pub(super) const FAR: f64 = 8.0;
 /// How many random configurations are tried for the robot to stand in.
@@ -140,10 +147,14 @@ impl<'a> Context<'a> {
     }
 
     fn guess_route(&mut self, from: &Config, targets: &[Target]) -> Option<Route> {
-        let is_welcome = self.takes_proposals();
+        let (is_welcome, barring) = (self.takes_proposals(), self.shutting_in(from, targets));
         let (library, penalties) =
             (self.proposer.filter(|_| is_welcome).and_then(|it| it.paths()), &self.lookahead.penalties);
-        let penalty = |body: usize| if penalties[body] <= LEAVING { PASSING_PENALTY } else { penalties[body] };
+        let penalty = |body: usize| match penalties[body] {
+            ..=LEAVING => PASSING_PENALTY,
+            penalty if barring.contains(&body) => BARRING_SHARE * penalty,
+            penalty => penalty,
+        };
         // A search of the floor nearby is quick, and finds a better way.
         let (kinematics, reach) = (self.scene.kinematics(), self.scene.robot().shapes.reach());
         let is_far =
@@ -154,6 +165,31 @@ impl<'a> Context<'a> {
             retraced
                 .or_else(|| motion.recalled_or_new_route(library, from, targets, &penalty, &self.scene.robot().start))
         })
+    }
+
+    /// The bodies around the end of a drive, if there is no way to it between them. A short search from that end shows this. One
+    /// from the start would flood the whole floor before it crossed any of them.
+    fn shutting_in(&self, from: &Config, targets: &[Target]) -> Vec<usize> {
+        let is_drive = self.world.has_floor_bodies && self.aim().handled(self.scene).is_none();
+        let Some(end) = targets.first().filter(|_| is_drive).map(|target| &target.config[..]) else {
+            return Vec::new();
+        };
+        let (checker, met) = (&self.motion.checker, RefCell::new(BTreeSet::new()));
+        let mut lattice = Lattice::new(checker, &targets[0].config, self.sampler.effort);
+        let (size, left) = (POCKET * self.scene.robot().shapes.base_radius(), |at: [f64; 2]| distance(&at, &from[..2]));
+        let penalty = |body: usize| {
+            met.borrow_mut().insert(body);
+            f64::INFINITY
+        };
+        while let Some(stop) =
+            lattice.next(checker, &|at| 2.0 * left(at), &penalty).filter(|&it| lattice.cost(it).is_finite())
+        {
+            let at = lattice.position(stop);
+            if left(at) <= 2.0 * lattice.spacing() || distance(&at, &end[..2]) > size {
+                return Vec::new();
+            }
+        }
+        met.into_inner().into_iter().collect()
     }
 
     /// Those of the bodies that a route was allowed to cross that it does touch.
