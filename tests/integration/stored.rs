@@ -65,6 +65,7 @@ fn stored_failures_keep_their_causes() {
 fn a_stored_guide_and_stored_contexts_still_plan() {
     let scene = Scene::load(repository("tests/stored/scene-1.toml")).unwrap();
     let experience = Experience::load(repository("tests/stored/networks-1.json"), scene.robot()).unwrap();
+    assert_whole("networks-1.json", &experience.to_json());
     assert!(experience.guide.is_some() && experience.contexts.is_some());
     scene.check(&Planner::new().experience(&experience).plan(&scene).unwrap()).unwrap();
 }

@@ -118,6 +118,7 @@ impl Actions {
 
     /// A candidate for the context's ground action.
     pub fn sample(&self, context: &mut Context, known: Option<&Candidate>) -> Result<Candidate, FailureReason> {
+        let _span = tracing::trace_span!("sample", body = ?context.aim().body()).entered();
         self.of(context.ground).sample(context, known)
     }
 

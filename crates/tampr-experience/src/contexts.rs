@@ -1,16 +1,21 @@
 //! Contexts for a scene: a mobile base keeps to a *zone* about itself and what the goal names.
 //!
-//! A selector chooses the zone's margin. If that is too narrow the whole floor is searched, so a poor choice only costs time.
+//! A selector chooses the zone's margin. From the first failure on, the whole floor is searched.
 
 use serde::{Deserialize, Serialize};
 use tampr_actions::CollisionWorld;
 use tampr_learning::networks::Selector;
+use tampr_robot::MAX_MAGNITUDE;
 use tampr_robot::math::Vector;
 use tampr_scene::geometry::RigidBody;
 use tampr_scene::{Atom, Scene};
 
 /// In the tool's ranges. The first is the whole problem.
 const MARGINS: [f64; 6] = [f64::INFINITY, 16.0, 8.0, 4.0, 2.0, 0.25];
+/// In the radii of the base. With less there is no room to get round a body or to park it, so more would have to move.
+const LEAST_MARGIN: f64 = 8.0;
+/// A zone with more of the floor than this saves too little to be worth the risk of searching twice.
+const GREATEST_SHARE: f64 = 0.25;
 const FEATURES: usize = 2 * Contexts::COUNT + 4;
 
 /// Chooses the part of a scene to plan in first.
@@ -45,21 +50,30 @@ impl Contexts {
         counts(movable).into_iter().chain(counts(fixed)).chain(sizes).map(|size| size.ln_1p() as f32).collect()
     }
 
-    /// Narrows a new world to the chosen context, and says whether that is less than the whole.
-    pub(crate) fn confine(&self, world: &mut CollisionWorld) -> bool {
+    /// Narrows a new world to the chosen context.
+    pub(crate) fn confine(&self, world: &mut CollisionWorld) {
         let scene = world.scene;
         // The user's own actions may need any place.
         if !scene.kinematics().is_mobile() || !scene.rules.is_empty() {
-            return false;
+            return;
         }
         let context = match self {
             Self::Selected(selector) => selector.select(&Self::features(scene)),
             Self::Fixed(context) => Some(*context),
         };
         let margin = context.and_then(|it| MARGINS.get(it)).filter(|it| it.is_finite());
-        let Some(margin) = margin.map(|margin| margin * scene.rig().range.radius) else { return false };
-        world.arena = Zone::about(scene, &world.goals).0.map(|[low, high]| [low - margin, high + margin]);
-        true
+        let Some(margin) = margin.map(|margin| margin * scene.rig().range.radius) else { return };
+        let margin = margin.max(LEAST_MARGIN * scene.robot().shapes.base_radius());
+        let zone = Zone(Zone::about(scene, &world.goals).0.map(|[low, high]| [low - margin, high + margin]));
+        let share = |axis: usize| {
+            let variable = &scene.kinematics().variables()[axis];
+            let [zone, floor] =
+                [zone.0[axis], [-MAX_MAGNITUDE, MAX_MAGNITUDE]].map(|ends| ends.map(|it| variable.clamp(it)));
+            (zone[1] - zone[0]) / (floor[1] - floor[0])
+        };
+        if share(0) * share(1) <= GREATEST_SHARE {
+            world.arena = zone.0;
+        }
     }
 
     pub(crate) fn fits(&self) -> bool {

@@ -1,62 +1,90 @@
-//! Networks that say which action to try next, and which grasps and placements. They see only relations and lengths as shares
-//! of the robot's range, so one guide serves any robot and any number of bodies.
+//! Networks that say which action to take next, which work to leave out, and which placements to try. They see only relations,
+//! and lengths as shares of the robot's, so one guide serves any robot and any number of bodies.
+
+use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use tampr_learning::networks::{Decision, Graph, Perceptron, QFunction};
+use tampr_actions::sampling::Work;
+use tampr_learning::networks::{Decision, Perceptron, QFunction};
 
-/// What `relations` makes of a state.
-pub(crate) type Relations = Graph<7, 12, 2>;
-/// What `propose` makes of a grasp, and of a placement.
-pub(crate) const GRASP_FEATURES: usize = 12;
+use crate::judge::{self, Features, Judge};
+use crate::relations::{ACTION, EDGE, NODE};
+
+/// What `propose` makes of a placement.
 pub(crate) const PLACE_FEATURES: usize = 12;
+const WORKS: [Work; 6] = [Work::Haste, Work::Forwards, Work::Grasps, Work::WayRound, Work::Pruning, Work::Lookahead];
 
-/// A relational Q-function, and samplers of grasps and placements.
+/// A relational Q-function, judges of what work will pay, and a sampler of placements.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a guide object")]
 pub struct Guide {
-    pub(crate) ranking: Option<QFunction<7, 12, 2>>,
-    /// From 0 to 1: how little a pick with the grasp would cost.
-    pub(crate) grasps: Option<Perceptron>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) q_function: Option<QFunction<NODE, EDGE, ACTION>>,
+    /// By the name of their kind of work.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) judges: BTreeMap<String, Judge>,
     /// From 0 to 1: the chance that the placement is within reach and in nothing's way.
     pub(crate) places: Option<Perceptron>,
+    /// An earlier release's Q-function and sampler of grasps. They stay with their file but are never asked, since they slowed
+    /// as many searches as they sped up.
+    ranking: Option<QFunction<7, 12, 2>>,
+    grasps: Option<Perceptron>,
+}
+
+/// What a [`Guide`] is made of. Each part works without the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GuidePart {
+    /// Chooses among actions.
+    QFunction,
+    /// Says which bodies will have to move anyway, and which other work to leave out or to leave until it is due.
+    Refinement,
+    /// Proposes placements.
+    Placements,
 }
 
 /// What the search for one plan has to teach a [`Guide`].
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(not(feature = "train"), allow(dead_code))]
 pub struct Notes {
-    pub(crate) decisions: Vec<Decision<7, 12, 2>>,
-    pub(crate) grasps: Vec<([f32; GRASP_FEATURES], f32)>,
+    pub(crate) decisions: Vec<Decision<NODE, EDGE, ACTION>>,
+    /// Whether each piece of work paid.
+    pub(crate) outcomes: Vec<(Work, Features, bool)>,
     pub(crate) places: Vec<([f32; PLACE_FEATURES], f32)>,
 }
 
 impl Guide {
     /// One with random weights.
     pub fn random(seed: u64) -> Self {
-        let [grasps, places] = [GRASP_FEATURES, PLACE_FEATURES].map(|features| Some(sampler(features, seed)));
-        Self { ranking: Some(QFunction::new(seed)), grasps, places }
+        let judge = |work: Work| (judge::terms(work).0.to_owned(), Judge::random(seed.wrapping_add(work as u64)));
+        let (q_function, places) = (Some(QFunction::new(seed)), Some(sampler(seed)));
+        Self { q_function, judges: WORKS.map(judge).into(), places, ..Self::default() }
     }
 
-    /// The same with only its Q-function, to measure that part's share.
+    /// The parts that it has.
+    pub fn parts(&self) -> Vec<GuidePart> {
+        let parts = [
+            (GuidePart::QFunction, self.q_function.is_some()),
+            (GuidePart::Refinement, !self.judges.is_empty()),
+            (GuidePart::Placements, self.places.is_some()),
+        ];
+        parts.into_iter().filter_map(|(part, is_there)| is_there.then_some(part)).collect()
+    }
+
+    /// The same with no other parts than these.
     #[must_use]
-    #[doc(hidden)]
-    pub fn ranking_only(self) -> Self {
-        Self { ranking: self.ranking, ..Self::default() }
+    pub fn only(mut self, parts: &[GuidePart]) -> Self {
+        self.q_function.take_if(|_| !parts.contains(&GuidePart::QFunction));
+        self.judges.retain(|_, _| parts.contains(&GuidePart::Refinement));
+        self.places.take_if(|_| !parts.contains(&GuidePart::Placements));
+        self
     }
 
-    /// The same with only its samplers.
-    #[must_use]
-    #[doc(hidden)]
-    pub fn samplers_only(self) -> Self {
-        Self { ranking: None, ..self }
-    }
-
-    /// The key of a sampler that has the wrong size.
+    /// The key of a network that has the wrong size.
     pub(crate) fn misfit(&self) -> Option<&'static str> {
-        let samplers = [("grasps", &self.grasps, GRASP_FEATURES), ("places", &self.places, PLACE_FEATURES)];
-        let misfit = |(key, sampler, features): (_, &Option<Perceptron>, _)| {
-            (sampler.as_ref()?.shape() != [features, 1]).then_some(key)
-        };
-        samplers.into_iter().find_map(misfit)
+        let is_odd = self.places.as_ref().is_some_and(|sampler| sampler.shape() != [PLACE_FEATURES, 1]);
+        is_odd.then_some("places").or((!self.judges.values().all(Judge::fits)).then_some("judges"))
     }
 
     /// Trains each network that the notes have examples for, from random weights if it is new. `on_step` is told the
@@ -70,37 +98,46 @@ impl Guide {
     ) {
         use tampr_learning::networks::Training;
 
+        /// That some work has never paid in fewer tries says little.
+        const LEAST_EXAMPLES: usize = 20;
+
         let decisions: Vec<_> = notes.iter().flat_map(|notes| &notes.decisions).cloned().collect();
         if !decisions.is_empty() {
             let training = Training { seed, steps, on_step: &mut |loss| on_step("Q-function", loss) };
-            self.ranking.get_or_insert_with(|| QFunction::new(seed)).fit(&decisions, training);
+            self.q_function.get_or_insert_with(|| QFunction::new(seed)).fit(&decisions, training);
         }
-        let grasps = notes.iter().flat_map(|notes| &notes.grasps).map(|(features, worth)| (&features[..], *worth));
-        let places = notes.iter().flat_map(|notes| &notes.places).map(|(features, worth)| (&features[..], *worth));
-        let samplers = [("grasps", &mut self.grasps, grasps.unzip()), ("placements", &mut self.places, places.unzip())];
-        for (name, network, examples) in samplers {
-            let (features, worths): (Vec<&[f32]>, Vec<f32>) = examples;
-            if let Some(first) = features.first() {
+        for work in WORKS {
+            let outcomes = notes.iter().flat_map(|notes| &notes.outcomes).filter(|outcome| outcome.0 == work);
+            let (examples, name) = (Vec::from_iter(outcomes.map(|it| (it.1, it.2))), judge::terms(work).0);
+            if examples.len() >= LEAST_EXAMPLES {
                 let training = Training { seed, steps, on_step: &mut |loss| on_step(name, loss) };
-                network.get_or_insert_with(|| sampler(first.len(), seed)).fit(&features.concat(), &worths, training);
+                let judge = Judge::trained(self.judges.remove(name), &examples, training);
+                self.judges.insert(name.to_owned(), judge);
             }
+        }
+        let (features, chances): (Vec<_>, Vec<f32>) = notes.iter().flat_map(|notes| &notes.places).copied().unzip();
+        if !features.is_empty() {
+            let training = Training { seed, steps, on_step: &mut |loss| on_step("placements", loss) };
+            self.places.get_or_insert_with(|| sampler(seed)).fit(features.as_flattened(), &chances, training);
         }
     }
 
     /// Whether it has no network at all.
     pub fn is_empty(&self) -> bool {
-        self.ranking.is_none() && self.grasps.is_none() && self.places.is_none()
+        self.parts().is_empty() && self.ranking.is_none() && self.grasps.is_none()
     }
 }
 
-fn sampler(features: usize, seed: u64) -> Perceptron {
-    Perceptron::new(features, &[16, 16], 1, seed)
+impl fmt::Display for GuidePart {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(match self {
+            Self::QFunction => "Q-function",
+            Self::Refinement => "refinement",
+            Self::Placements => "placements",
+        })
+    }
 }
 
-impl Notes {
-    /// Takes the grasps and placements that another search of the same scene tried.
-    pub fn add_samples(&mut self, other: Self) {
-        self.grasps.extend(other.grasps);
-        self.places.extend(other.places);
-    }
+fn sampler(seed: u64) -> Perceptron {
+    Perceptron::new(PLACE_FEATURES, &[16, 16], 1, seed)
 }

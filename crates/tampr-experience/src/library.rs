@@ -16,7 +16,7 @@ pub struct Experience {
     pub(crate) paths: Library,
     /// Of each [`Kind`].
     pub(crate) stances: [Stances; 2],
-    /// Ranks the tasks, and proposes grasps and placements where the library has none.
+    /// Spares the search some work, and proposes placements where the library has none.
     pub guide: Option<Guide>,
     /// Chooses the part of a scene to plan in first.
     pub contexts: Option<Contexts>,

@@ -37,7 +37,7 @@ mod team;
 mod troubles;
 mod wander;
 
-pub use advisor::Advisor;
+pub use advisor::{Advisor, Choice};
 pub use heuristic::Heuristic;
 pub use improve::Improvement;
 pub use rounds::Progress;

@@ -16,8 +16,6 @@ use tampr_search::Rng;
 pub(crate) struct Move {
     pub(crate) candidate: Arc<Candidate>,
     pub(crate) after: Snapshot,
-    /// The advisor's number for the decision that led to it.
-    pub(crate) decision: Option<usize>,
     /// Whether its body was in the way, and a search has found no way round it.
     pub(crate) is_needed: bool,
     /// Whether it has no steps at all, as when a door is to go where it is already.
@@ -67,7 +65,7 @@ impl Prover<'_> {
     /// The proved steps. They are worked out once, by whoever asks first, and are the same whoever that is.
     pub(crate) fn steps<'m>(&self, taken: &'m Move) -> &'m Result<Vec<Step>, FailureReason> {
         taken.steps.get_or_init(|| {
-            let _span = tracing::trace_span!("proof").entered();
+            let _span = tracing::trace_span!("proof", body = ?taken.candidate.ground.aim.body()).entered();
             let draft = taken.draft.lock().ok().and_then(|mut it| it.take()).ok_or(FailureReason::NoApproach)?;
             let mut checker = Checker::new(&self.scene.robot().shapes, &draft.obstacles, BodySet::new());
             (checker.clearance, checker.arena) = (draft.clearance, draft.arena);

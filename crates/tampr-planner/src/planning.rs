@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rand::RngExt;
-use tampr_actions::sampling::{Context, Hint, LEAVING, Lookahead, Streamlining, TRIES};
+use tampr_actions::sampling::{Context, Hint, LEAVING, Lookahead, Permit, Question, Streamlining, TRIES, Work};
 use tampr_actions::{
     Actions, Aim, Candidate, CollisionWorld, FailureReason, GroundAction, Snapshot, SweptPath, Timing, perform,
 };
@@ -39,8 +39,6 @@ pub(crate) struct Planning<'a> {
     pub(crate) layout: Vec<(Aim, Pose)>,
     /// Choices that are made from outside: which of the pending actions comes next, as a share, and how it is taken.
     pub(crate) hint: Option<(f64, Hint)>,
-    /// In a world that an advisor has narrowed: how many more failures it takes to give that up.
-    pub(crate) patience: Option<usize>,
 }
 
 /// An action to sample.
@@ -84,7 +82,6 @@ impl<'a> Planning<'a> {
             on_move: &|_| {},
             troubles: Troubles::new(scene),
             hint: None,
-            patience: None,
         }
     }
 
@@ -186,11 +183,22 @@ impl<'a> Planning<'a> {
         penalties
     }
 
+    /// Leave to do some work that may not pay. It can be refused only until the search has had setbacks.
+    pub(crate) fn permit(
+        &self,
+        state: &WorldState,
+        (work, aim): (Work, Aim),
+        other: Option<usize>,
+        figures: [f64; 4],
+    ) -> Option<Permit<'a>> {
+        let advisor = self.advisor.filter(|_| self.effort() == 1).map(|advisor| advisor as _);
+        Permit::ask(advisor, &Question { work, world: &self.world, state, aim, other, figures })
+    }
+
     pub(crate) fn record(&mut self, ground: GroundAction, reason: FailureReason) {
         tracing::debug!(aim = ?ground.aim, ?reason, "failure");
-        self.patience = self.patience.map(|failures| failures.saturating_sub(1));
-        // Work that was cut short says nothing about the scene.
-        if !(self.is_halted)() {
+        // Work that was cut short, or kept to a part of the floor, says nothing about the scene.
+        if !self.world.widen() && !(self.is_halted)() {
             self.troubles.record(ground, self.repertoire.prefix(ground), reason);
         }
     }
@@ -203,6 +211,7 @@ impl<'a> Planning<'a> {
         (candidate, solid): (Candidate, &[usize]),
         sampler: &mut Sampler,
     ) -> Result<Candidate, FailureReason> {
+        let _span = tracing::trace_span!("connect", body = ?candidate.ground.aim.body()).entered();
         let is_lazy = self.uses(Heuristic::LazyRoutes)
             && !self.world.has_floor_bodies
             && !self.world.caution.defers_proofs
@@ -242,7 +251,6 @@ impl<'a> Planning<'a> {
                 || state.waiting.last().is_some_and(|wait| wait.is_needed),
             candidate: Arc::new(candidate),
             after,
-            decision: state.decision,
             is_idle: stages.is_empty(),
             draft: Mutex::new(Some(Draft {
                 stages,

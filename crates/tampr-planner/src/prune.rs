@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use tampr_actions::sampling::footprint;
+use tampr_actions::sampling::{Work, footprint};
 use tampr_actions::{Aim, Candidate, Snapshot, SweptPath};
 use tampr_collision::Placed;
 use tampr_scene::Atom;
@@ -97,18 +97,25 @@ impl Planning<'_> {
                     Some(joint) => then.set_joint(scene, joint, now.joints[joint]),
                     None => then.poses[body] = now.poses[body],
                 }
-                candidates[at] = Arc::new(self.find_again(then, &candidates[at..], sampler)?);
+                self.world.show(&then);
+                let is_crossed =
+                    |paths: &mut dyn Iterator<Item = &SweptPath>| f64::from(crosses(&self.world, paths, &placed));
+                let (hindered, aim) = (&candidates[at], candidates[at].ground.aim);
+                let [fetching, delivering] =
+                    [is_crossed(&mut hindered.fetching()), is_crossed(&mut hindered.delivering())];
+                let figures = [fetching, delivering, hindered.needs.len() as f64, (at - 1) as f64];
+                let permit = self.permit(&then, (Work::Pruning, aim), Some(body), figures)?;
+                let found = self.find_again(then, &candidates[at..], sampler);
+                permit.report(found.is_some());
+                candidates[at] = Arc::new(found?);
             }
         }
 
         let mut rest = Vec::new();
         for at in count..moves.len() {
             let before = &moves[at - 1].after;
-            let taken = if now == *before {
-                moves[at].clone()
-            } else {
-                self.redo(now, before, &candidates[at..], &moves[at], sampler)?
-            };
+            let taken =
+                if now == *before { moves[at].clone() } else { self.redo(now, before, &candidates[at..], sampler)? };
             now = taken.after.clone();
             // A door that no longer has to be opened need not be closed either.
             rest.extend((!taken.is_idle).then_some(taken));
@@ -131,7 +138,6 @@ impl Planning<'_> {
         now: Snapshot,
         then: &Snapshot,
         candidates: &[Arc<Candidate>],
-        original: &Move,
         sampler: &mut Sampler,
     ) -> Option<Arc<Move>> {
         let (scene, old) = (self.world.scene, &candidates[0]);
@@ -167,8 +173,7 @@ impl Planning<'_> {
         } else {
             candidate.forget_routes(is_crossed);
         }
-        let mut state = SearchState::new(now);
-        state.decision = original.decision;
+        let state = SearchState::new(now);
         if !candidate.is_complete(scene.kinematics(), state.snapshot.standoff()) {
             let solid = Vec::from_iter(self.world.removable(&state.snapshot).ones());
             candidate = self.connect(&state, (candidate, &solid), sampler).ok()?;

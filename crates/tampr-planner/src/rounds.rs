@@ -57,8 +57,9 @@ impl Planning<'_> {
         let ending = loop {
             let is_goal = state.waiting.is_empty() && self.is_goal(&state.snapshot);
             if self.confirm(&mut state, if is_goal { 0 } else { LAG }) && is_goal {
+                state.moves.iter().for_each(|taken| tracing::trace!(kept = ?taken.candidate.ground.aim.body()));
                 return Outcome { ending: Ending::Solved, moves: state.moves, progress };
-            } else if self.troubles.is_hopeless || self.patience == Some(0) {
+            } else if self.troubles.is_hopeless {
                 break Ending::Hopeless;
             } else if let ControlFlow::Break(reason) = monitor(&progress) {
                 break Ending::Stopped(reason);
@@ -103,6 +104,7 @@ impl Planning<'_> {
     /// Takes back some moves, and goes on with more effort. Their number is drawn on a scale of powers of two, which grows
     /// with each setback until it takes in the whole plan.
     fn go_back(&mut self, state: &mut SearchState, sampler: &mut Sampler) {
+        self.world.widen();
         self.troubles.setbacks += 1;
         let setbacks = self.troubles.setbacks;
         let scale = (setbacks as u32 + 1).min(state.moves.len().next_power_of_two().ilog2());

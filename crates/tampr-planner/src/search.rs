@@ -3,7 +3,6 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use tampr_actions::sampling::TRIES;
 use tampr_actions::{Actions, Timing};
 use tampr_plan::{Plan, Status};
 use tampr_scene::Scene;
@@ -50,40 +49,22 @@ impl Search<'_> {
         let is_halted = &|| halt().is_some();
         let library = self.advisor.and_then(|advisor| advisor.paths());
         with_provers(self.threads.saturating_sub(1), (scene, library, self.timing), is_halted, |on_move| {
-            let planning = || {
-                let mut planning = Planning::new(scene, self.actions, is_halted);
-                (planning.on_move, planning.advisor, planning.troubles.persists) =
-                    (on_move, self.advisor, self.persists);
-                (planning.without, planning.timing) = (self.without, self.timing);
-                planning
-            };
-            let mut first = planning();
-            if let Some(causes) = first.impossibility() {
+            let mut planning = Planning::new(scene, self.actions, is_halted);
+            (planning.on_move, planning.advisor, planning.troubles.persists) = (on_move, self.advisor, self.persists);
+            (planning.without, planning.timing) = (self.without, self.timing);
+            if let Some(causes) = planning.impossibility() {
                 return (Plan::unsolved(scene.joints(), Status::Impossible, causes), Solution::default());
             }
-            if !self.advisor.is_some_and(|advisor| advisor.confine(&mut first.world)) {
-                return self.finish(first, &mut on_progress);
-            }
-            // What fails in a narrowed world says nothing of the scene, so nothing is investigated or carried over. It is
-            // given up for the whole after a few failures, or at the first restart.
-            (first.patience, first.troubles.persists) = (Some(TRIES + 1), true);
-            let tried = self.finish(first, &mut on_progress);
-            if tried.0.status != Status::Stuck {
-                return tried;
-            }
-            let (mut plan, solution) = self.finish(planning(), &mut on_progress);
-            plan.stats.refinements += tried.0.stats.refinements;
-            plan.stats.restarts += 1;
-            (plan, solution)
+            self.advisor.iter().for_each(|advisor| advisor.confine(&mut planning.world));
+            self.finish(planning, &mut on_progress)
         })
     }
 
     fn finish(&self, mut planning: Planning, on_progress: &mut dyn FnMut(&Progress)) -> (Plan, Solution) {
-        let (scene, is_confined) = (planning.world.scene, planning.patience.is_some());
+        let scene = planning.world.scene;
         let Outcome { ending, moves, progress } = planning.search(self.seed, |progress| {
             on_progress(progress);
-            let halt = (self.halt)().or((is_confined && progress.restarts > 0).then_some(Status::Stuck));
-            halt.map_or(ControlFlow::Continue(()), ControlFlow::Break)
+            (self.halt)().map_or(ControlFlow::Continue(()), ControlFlow::Break)
         });
         let steps = planning.steps_of(&moves);
         let mut plan = match ending {
@@ -91,11 +72,7 @@ impl Search<'_> {
             Ending::Solved if moves.iter().any(|taken| planning.prover().steps(taken).is_err()) => {
                 Plan::unsolved(scene.joints(), Status::Stuck, Vec::new())
             }
-            Ending::Solved => {
-                let decisions = Vec::from_iter(moves.iter().map(|taken| (taken.decision, taken.candidate.ground)));
-                self.advisor.iter().for_each(|advisor| advisor.note_plan(&decisions));
-                Plan::new(scene.joints(), steps)
-            }
+            Ending::Solved => Plan::new(scene.joints(), steps),
             Ending::Hopeless | Ending::Stopped(_) => {
                 let status = if let Ending::Stopped(status) = ending { status } else { Status::Stuck };
                 let mut plan = Plan::unsolved(scene.joints(), status, planning.difficulties());

@@ -34,28 +34,13 @@ pub struct SearchState {
     /// The actions to plan around here, such as deliveries that found no room.
     pub(crate) shunned: Vec<GroundAction>,
     pub(crate) strain: Strain,
-    /// The advisor's number for the decision that leads to the next move.
-    pub(crate) decision: Option<usize>,
 }
 
 impl SearchState {
     pub(crate) fn new(snapshot: Snapshot) -> Self {
         let (candidates, moves, confirmed, pruned, batch, skeleton) = Default::default();
-        let (waiting, targets, shunned, strain, decision) = Default::default();
-        Self {
-            snapshot,
-            candidates,
-            moves,
-            confirmed,
-            pruned,
-            batch,
-            skeleton,
-            waiting,
-            targets,
-            shunned,
-            strain,
-            decision,
-        }
+        let (waiting, targets, shunned, strain) = Default::default();
+        Self { snapshot, candidates, moves, confirmed, pruned, batch, skeleton, waiting, targets, shunned, strain }
     }
 
     /// A state in which one candidate is to be found again, and the `rest` are still to come.
@@ -135,7 +120,6 @@ impl SearchState {
     pub(crate) fn take(&mut self, world: &CollisionWorld, taken: Arc<Move>) {
         self.forget(|known| known.ground == taken.candidate.ground);
         self.arrive(world, taken.after.clone());
-        self.decision = None;
         self.moves.push(taken);
     }
 

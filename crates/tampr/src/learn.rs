@@ -1,5 +1,7 @@
 //! Training a [`Guide`] or [`Contexts`] on scenes. This needs the cargo feature `learn`; using what comes of it does not.
 
+mod vetting;
+
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -10,7 +12,9 @@ use tampr_planner::Search;
 
 use crate::{Cancellation, Contexts, Experience, Guide, InputError, NoPlan, Plan, Planner, Scene, Status};
 
-/// Each scene is solved this often. A guide learns its choices from the best plan, and its samples from them all.
+pub use vetting::Verdict;
+
+/// Each scene is solved this often, for a guide to learn from.
 const ATTEMPTS: u64 = 4;
 /// What a plan is worth, before the seconds that it takes to execute and the price of planning.
 const REWARD: f64 = 1000.0;
@@ -97,12 +101,13 @@ impl<'a> Trainer<'a> {
 
     /// Learns from the planner's own plans for these scenes, which may have different robots.
     pub fn guide(&self, scenes: &[&Scene]) -> Result<Guide, InputError> {
-        let notes = self.collect(scenes, |scene| self.study(scene))?;
+        let notes = self.collect(scenes, |scene| self.study(scene))?.into_iter().flatten();
+        let notes = Vec::from_iter(notes);
         let known = self.experience.and_then(|experience| experience.guide.clone());
         let mut guide = known.unwrap_or_default();
         guide.fit(&notes, (self.seed, self.steps), &mut |name, loss| self.stepped(name, loss));
         if guide.is_empty() {
-            return Err(InputError::new("these scenes left no choice of a task, a grasp or a placement to learn from"));
+            return Err(InputError::new("these scenes left no choice to learn from"));
         }
         self.unless_cancelled(guide)
     }
@@ -156,7 +161,7 @@ impl<'a> Trainer<'a> {
             .ok_or_else(|| InputError::new("no scene was solved, so there is nothing to learn from"))
     }
 
-    fn study(&self, scene: &Scene) -> Option<Notes> {
+    fn study(&self, scene: &Scene) -> Option<Vec<Notes>> {
         let attempt = |number: u64| {
             let (began, seed) = (Instant::now(), self.seed.wrapping_add(number));
             let halt =
@@ -172,16 +177,9 @@ impl<'a> Trainer<'a> {
                 without: None,
                 halt: &halt,
             };
-            let plan = search.run(scene, |_| {});
-            (plan.status == Status::Solved).then(|| (plan, advice.into_notes()))
+            (search.run(scene, |_| {}).status == Status::Solved).then(|| advice.into_notes())
         };
-        let mut solved: Vec<(Plan, Notes)> = (0..ATTEMPTS).map_while(attempt).collect();
-        let work = |plan: &Plan| plan.steps.len() + plan.stats.refinements;
-        solved.sort_by(|(a, _), (b, _)| work(a).cmp(&work(b)).then(a.duration().total_cmp(&b.duration())));
-        solved.into_iter().map(|(_, notes)| notes).reduce(|mut best, other| {
-            best.add_samples(other);
-            best
-        })
+        Some(Vec::from_iter((0..ATTEMPTS).map_while(attempt))).filter(|notes| !notes.is_empty())
     }
 
     fn stepped(&self, network: &'static str, loss: f32) -> bool {

@@ -44,7 +44,7 @@ pub use habit::Habit;
 pub use planner::{NoPlan, Planner, Progress};
 pub use scene::{Scene, SceneBuilder};
 pub use tampr_actions::{Segment, Situation};
-pub use tampr_experience::{Contexts, Experience, Guide, Lesson};
+pub use tampr_experience::{Contexts, Experience, Guide, GuidePart, Lesson};
 pub use tampr_motion::{RateLimits, TimedPoint, Trajectory};
 pub use tampr_plan::Changes;
 pub use tampr_plan::{

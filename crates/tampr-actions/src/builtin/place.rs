@@ -15,7 +15,7 @@ use tampr_scene::{Atom, Axis, Formula, Scene, Site};
 use super::pick::{fetch, picking};
 use super::turn::{can_stand, choose_way, sample_backwards, turning_effects, turning_impossibility};
 use super::wording::{after_name, beyond_reach, explain_grasp, kind_of, stroke_hint, validate_release};
-use crate::sampling::{Access, Context};
+use crate::sampling::{Access, Context, Work};
 use crate::{
     Action, Aim, Candidate, CollisionWorld, Destination, Effect, Ending, FailureReason, JointNeed, Motion, Operator,
     SweptPath,
@@ -56,7 +56,13 @@ impl Action for Place {
         let (aim, is_retry) = (context.aim(), context.sampler.is_retry || context.lookahead.hint.is_some());
         let body = aim.body().ok_or(FailureReason::NoGrasp)?;
         let is_turned = choose_way(context, body);
-        let forwards = context.fitting_fingers(body, |context| sample_forwards(context, body, known));
+        let may_go_backwards = is_turned && !context.is_hasty && context.snapshot.held().is_none();
+        let permit = may_go_backwards.then(|| context.permit(Work::Forwards, None, context.delivery_figures()));
+        let forwards = match permit {
+            Some(None) => Err(FailureReason::PlaceOutOfReach),
+            _ => context.fitting_fingers(body, |context| sample_forwards(context, body, known)),
+        };
+        permit.flatten().map(|it| it.report(!matches!(forwards, Err(FailureReason::PlaceOutOfReach))));
         let (also, way) = (context.lookahead.also, context.way);
         let sampled = match forwards {
             Err(FailureReason::PlaceOutOfReach)
@@ -186,14 +192,19 @@ pub(super) fn sample_forwards(
     let aim = context.aim();
     let is_plain = context.lookahead.companions == 0 || context.planned_pose().is_some();
     let is_first = context.takes_proposals() && !context.world.has_floor_bodies;
-    if aim.is_delivery() && is_plain && is_first && !context.is_hasty {
+    if aim.is_delivery()
+        && is_plain
+        && is_first
+        && !context.is_hasty
+        && let Some(permit) = context.permit(Work::Haste, None, context.delivery_figures())
+    {
         context.is_hasty = true;
         let quick = fetch(context, body, known, |context, picks, route| match picks[0].blockers.is_empty() {
             true => deliver(context, body, picks, route),
             false => Err(FailureReason::GraspsObstructed),
         });
         context.is_hasty = false;
-        if quick.as_ref().is_ok_and(|candidate| !candidate.is_blocked()) {
+        if permit.report(quick.as_ref().is_ok_and(|candidate| !candidate.is_blocked())) {
             return quick;
         }
     }

@@ -9,7 +9,7 @@ use tampr_robot::{Config, InverseKinematics};
 use tampr_scene::{Atom, Opening, Rig, Scene, Stroke};
 use tampr_search::{Rng, Sampler};
 
-use super::{Access, Place, Proposal, Sequel, Surface, Trail};
+use super::{Access, Place, Proposal, Question, Sequel, Surface, Trail};
 use crate::{Aim, Candidate, CollisionWorld, Ending, GroundAction, Motion, Phase, Snapshot, SweptPath};
 
 /// The sampling of one ground action in one state.
@@ -104,10 +104,6 @@ pub trait Proposer {
     /// Grasps that may well take a body from a pose.
     fn recall_grasps(&self, context: &Context, body: usize, pose: &Pose) -> Vec<Proposal<'_>>;
 
-    /// May keep only `count` of the screened grasps, of those that promise to cost less than `budget`. It says whether it did.
-    fn select_grasps(&self, context: &mut Context, body: usize, open: &mut Vec<Proposal>, limits: (usize, f64))
-    -> bool;
-
     /// Poses on the `surfaces` to try before any are drawn, the best first.
     fn propose_places(
         &self,
@@ -117,6 +113,15 @@ pub trait Proposer {
         picks: &[Access],
         trail: &Trail,
     ) -> Vec<Place<'_>>;
+
+    /// Is told whether a place that it proposed, and had no precedent for, was within reach.
+    fn note_place(&self, is_reached: bool);
+
+    /// A number by which to hear how some work went, unless that is to be left out.
+    fn allow(&self, question: &Question) -> Option<usize>;
+
+    /// Is told whether the work with this number has paid.
+    fn note_outcome(&self, number: usize, has_paid: bool);
 }
 
 impl Lookahead<'_> {

@@ -7,7 +7,7 @@ use tampr_scene::geometry::{RigidBody, way_up};
 use tampr_scene::{Atom, CARRYING_DEGREES, Rig};
 
 use super::retreat::STRETCHED_COST;
-use super::{Access, Context, EASY, Proposal, grasp};
+use super::{Access, Context, EASY, Proposal, Work, grasp};
 use crate::{Aim, Candidate, Destination, FailureReason};
 
 /// Grasps drawn in each round at the least effort, and how many times as many may be tried to get them.
@@ -17,8 +17,6 @@ const GRASP_TRIES: usize = 12;
 const ROUNDS: usize = 4;
 /// After the first round, a grasp must promise to cost this much less than the best so far.
 const LEAST_GAIN: f64 = 0.1;
-/// A guide keeps this many grasps in a round, and more if many are wanted.
-const GUIDED_GRASPS: usize = 6;
 /// What this many remembered grasps agree on is believed.
 const QUORUM: usize = 4;
 
@@ -68,8 +66,7 @@ impl Context<'_> {
     ) -> Result<Vec<Access>, FailureReason> {
         // The cheapest side of a body on the floor may be behind a wall, so every side is kept for the route to judge.
         let (keeps_all, mut cause) = (self.world.is_on_floor(body), FailureReason::NoGrasp);
-        // A place on another body, or at a named pose, suits so few grasps that none can be spared.
-        let is_guided = !matches!(self.aim().destination(), Some(Destination::Body(_) | Destination::Pose(_)));
+        let mut more = None;
         for round in 0..rounds {
             let is_desperate = round + 1 == ROUNDS && picks.is_empty() && self.sampler.effort >= 3;
             let drawn = self.draw_grasps(body, pose, !is_desperate);
@@ -86,16 +83,8 @@ impl Context<'_> {
             let to_beat = picks.first().filter(|best| round > 0 && !keeps_all && best.cost > 2.0 * LEAST_GAIN);
             let budget = to_beat.map_or(f64::INFINITY, |best| best.cost - LEAST_GAIN);
             open.retain(|proposal| proposal.least < budget);
-            let mut wanted = wanted;
             if keeps_all {
                 open.shuffle(&mut self.sampler.rng);
-            } else if let Some(proposer) = self.proposer.filter(|_| is_guided)
-                && proposer.select_grasps(self, body, &mut open, (GUIDED_GRASPS + wanted / 4, budget))
-            {
-                wanted = (wanted / 2).max(2);
-                if open.is_empty() && budget.is_finite() {
-                    break;
-                }
             }
             for chunk in open.chunks(LANES) {
                 if picks.len() < wanted && !(self.motion.is_halted)() {
@@ -105,7 +94,19 @@ impl Context<'_> {
             if picks.len() >= wanted / 2 && (keeps_all || picks[0].blockers.is_empty()) {
                 break;
             }
+            if round == 0 && rounds > 1 && picks.first().is_none_or(|best| !best.blockers.is_empty()) {
+                let (cost, blocker) =
+                    picks.first().map_or((f64::MAX, None), |it| (it.cost, it.blockers.last().copied()));
+                let shared = picks.iter().filter(|pick| blocker.is_some_and(|it| pick.blockers.contains(&it))).count();
+                let least = open.first().map_or(f64::MAX, |it| it.least);
+                let figures = [cost, least, open.len() as f64 / LANES as f64, (picks.len() - shared) as f64];
+                let Some(permit) = self.permit(Work::Grasps, blocker, figures) else { break };
+                more = Some((permit, cost));
+            }
             picks.truncate(wanted / 2);
+        }
+        if let Some((permit, cost)) = more {
+            permit.report(picks.first().is_some_and(|best| cost - best.cost > EASY));
         }
         if picks.is_empty() { Err(cause) } else { Ok(picks) }
     }

@@ -249,9 +249,12 @@ impl<'a> Context<'a> {
             {
                 cause = FailureReason::PlaceOutOfReach;
                 misses += usize::from(best.is_some());
-                if let Some((cost, pick, place)) =
-                    self.try_pose(body, surface, (&pose, suggested.and_then(|place| place.precedent)), picks, budget)
-                {
+                let precedent = suggested.and_then(|place| place.precedent);
+                let reached = self.try_pose(body, surface, (&pose, precedent), picks, budget);
+                if let Some(proposer) = proposer.filter(|_| suggested.is_some() && precedent.is_none()) {
+                    proposer.note_place(reached.is_some());
+                }
+                if let Some((cost, pick, place)) = reached {
                     let may_be_shut_in = self.aim().is_delivery() && is_contested && self.world.is_on_floor(body);
                     let pocket = if may_be_shut_in && self.is_in_a_pocket(body, &place) { EASY } else { 0.0 };
                     let total = score + preference + picks[0].cost - cost + self.delay(&place.retreat[0]) - pocket;

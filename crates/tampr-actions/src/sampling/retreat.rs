@@ -15,7 +15,7 @@ use super::{Access, Context, Errand, FOLLOWING_ITERATIONS, Proposal, pose_lanes,
 /// This many of a retreat's waypoints, some centimetres of it, are never cut short.
 pub const STRAIGHT_WAYPOINTS: usize = 4;
 /// A retreat's length, as a share of the tool's range. It should be enough to get out of a shelf.
-pub const RETREAT_LENGTH: f64 = 0.45;
+const RETREAT_LENGTH: f64 = 0.45;
 /// The same for a base with no arm, whose range is only its own radius.
 const ARMLESS_RETREAT_LENGTH: f64 = 1.2;
 /// How far a retreat may turn aside, in radians.

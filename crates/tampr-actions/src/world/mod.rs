@@ -20,6 +20,8 @@ pub use snapshot::Snapshot;
 use crate::{Aim, Destination};
 use pile::Pile;
 
+const EVERYWHERE: [[f64; 2]; 2] = [[f64::NEG_INFINITY, f64::INFINITY]; 2];
+
 /// One thread's working copy of a scene's bodies. It [shows](Self::show) one state at a time.
 pub struct CollisionWorld<'a> {
     /// The scene.
@@ -94,7 +96,7 @@ impl<'a> CollisionWorld<'a> {
         let obstacles = Obstacles::new(bodies.chain(subjects.iter().map(|_| Placed::default())).collect());
         let mut world = Self {
             scene,
-            arena: [[f64::NEG_INFINITY, f64::INFINITY]; 2],
+            arena: EVERYWHERE,
             fixed: obstacles.set_of(scene.posed_count()..scene.bodies.len()),
             movable: obstacles.set_of(0..scene.movable_count),
             clearance: scene.clearance_among(&obstacles, 0.0),
@@ -147,6 +149,11 @@ impl<'a> CollisionWorld<'a> {
         let (kinematics, tool) = (self.scene.kinematics(), &self.scene.rig().tool);
         let (tool_centre, tool_radius) = kinematics.levers(tool.frame, tool.offset.translation.vector, 0.0, 0).range();
         ((tool_centre - centre).norm() + tool_radius - radius).max(0.0)
+    }
+
+    /// Lifts the bounds of the arena, and says whether there were any.
+    pub fn widen(&mut self) -> bool {
+        std::mem::replace(&mut self.arena, EVERYWHERE) != EVERYWHERE
     }
 
     /// The bodies that are at rest in a state, and that the robot could get out of its way.
@@ -279,7 +286,7 @@ impl<'a> CollisionWorld<'a> {
     }
 
     /// Whether a body is low enough to stand in a mobile base's way.
-    pub(crate) fn is_on_floor(&self, body: usize) -> bool {
+    pub fn is_on_floor(&self, body: usize) -> bool {
         let robot = &self.scene.robot().shapes;
         robot.kinematics().is_mobile() && self.obstacles.body(body).heights()[0] < robot.base_radius()
     }

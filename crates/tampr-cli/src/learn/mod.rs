@@ -9,7 +9,7 @@ use crate::Outcome;
 pub(crate) enum Command {
     /// Solve many scenes, and keep the paths, grasps and placements that worked, for `--experience`
     Library(library::Arguments),
-    /// Solve many scenes, and train networks that rank tasks and propose grasps and placements, for `--experience`
+    /// Solve many scenes, and train networks that spare the search some of its work, for `--experience`
     Guide(networks::Arguments),
     /// Solve many scenes in each context, and train a choice of the part of a scene to plan in, for `--experience`
     Contexts(networks::ContextArguments),

@@ -54,7 +54,7 @@ pub(crate) fn contexts(ContextArguments { common, price }: &ContextArguments) ->
 impl Arguments {
     fn train(&self, train: impl FnOnce(Trainer, &[&Scene]) -> Result<Experience, InputError>) -> Outcome {
         let (corpus, (scenes, files)) = (&self.corpus, self.corpus.load()?);
-        let (known, [learned, _], [names, _]) =
+        let (known, [learned, held_out], [names, _]) =
             (corpus.known(&scenes, &files)?, corpus.split(&scenes), corpus.split(&files));
         // The output may be the experience that it adds to, but the curve may not.
         check_outputs([&corpus.output].into_iter().chain(&self.curve), scenes.iter().flat_map(Scene::sources))?;
@@ -85,10 +85,12 @@ impl Arguments {
                 bar.inc(1);
             }
         };
-        let trainer = Trainer::new().seed(corpus.search.seed).time_limit(corpus.search.time_limit());
-        let trained = train(trainer.steps(self.steps as usize).experience(&known).on_event(on_event), &learned);
+        let trainer =
+            || Trainer::new().seed(corpus.search.seed).time_limit(corpus.search.time_limit()).experience(&known);
+        let trained = train(trainer().steps(self.steps as usize).on_event(on_event), &learned);
         drop(bar);
         let Ok(trained) = trained.map_err(|error| warn(error.message())) else { return Ok(false) };
+        let (trained, verdicts) = trainer().vet(trained, &held_out);
 
         let experience = known.clone().unwrap_or_default().and(trained);
         save(&corpus.output, &experience.to_json(), &files)?;
@@ -108,6 +110,10 @@ impl Arguments {
             };
             let curves = Vec::from_iter(curves.iter().map(|(name, points)| (*name, share(points))));
             save(file, &plot_curves("Training", ["steps", "loss (% of the first)"], &curves), &files)?;
+        }
+        if !verdicts.is_empty() {
+            let lines = String::from_iter(verdicts.iter().map(|verdict| format!("\n  {verdict}")));
+            say(&format!("Each part was tried on the {} scenes that were held out{lines}", held_out.len()))?;
         }
         say(&corpus.compare(&scenes, [known.as_ref(), Some(&experience)]))?;
         Ok(true)

@@ -32,6 +32,7 @@ fn a_guide_and_contexts_are_learned_and_used_together() {
     folder.run("generate shelf --size 6 --count 5 --output cell", 0);
     let report = folder.run("learn guide cell --steps 40 --time-limit 60 --curve curve.svg --output guide.json", 0);
     assert!(report.contains("from 8 solved scenes of 8") && report.contains("with it: 6 of 6"), "{report}");
+    assert!(report.contains("tried on the 2 scenes that were held out\n  Q-function: "), "{report}");
     assert!(folder.read("curve.svg").contains("Q-function"));
     folder.run("learn contexts cell --steps 40 --time-limit 60 --output contexts.json", 0);
     let scene = "cell/shelf/size6-seed4.toml";
@@ -43,4 +44,14 @@ fn a_guide_and_contexts_are_learned_and_used_together() {
     let mixed = folder.run("learn guide cell/shelf cell/rooms --experience guide.json --output mixed.json", 2);
     assert!(mixed.contains("size2-seed0.toml: this experience belongs to another robot"), "{mixed}");
     assert!(folder.run("learn guide cell --output absent/guide.json", 2).contains("its folder does not exist"));
+}
+
+#[test]
+fn a_q_function_takes_a_users_own_actions_in_a_problem_four_times_as_large() {
+    let folder = Folder::new();
+    folder.run("generate tending --size 2 --count 2 --output small", 0);
+    folder.run("generate tending --size 8 --output large.toml", 0);
+    folder.run("learn guide small --steps 400 --time-limit 60 --output guide.json", 0);
+    let trace = folder.run("plan large.toml --experience guide.json --paths-only --time-limit 60 -v", 0);
+    assert!(trace.contains("the advisor has a skeleton as short steps=40"), "{trace}");
 }

@@ -46,6 +46,19 @@ impl Not for Condition {
     }
 }
 
+impl Condition {
+    fn literal(self, layout: &Layout) -> Literal {
+        Literal::new(self.number as usize + if self.is_disjunction { layout.derived.start } else { 0 }, self.value)
+    }
+}
+
+impl Task {
+    /// Whether a condition of the builder that made this task holds in `state`.
+    pub fn holds(&self, state: &State, condition: Condition) -> bool {
+        state.holds(condition.literal(&self.layout))
+    }
+}
+
 impl TaskBuilder {
     /// Adds an atom that holds at the start or does not, and returns the condition that it is true.
     pub fn atom(&mut self, holds: bool) -> Condition {
@@ -78,9 +91,7 @@ impl TaskBuilder {
         let (basic, first) = (self.initial.len(), Layout::first_derived(self.initial.len()));
         let layout = Layout { basic, derived: first..first + self.disjunctions };
         let literals = |conditions: &[Condition]| {
-            let literal =
-                |it: &Condition| Literal::new(it.number as usize + if it.is_disjunction { first } else { 0 }, it.value);
-            let mut literals: Literals = conditions.iter().map(literal).collect();
+            let mut literals: Literals = conditions.iter().map(|it| it.literal(&layout)).collect();
             literals.sort_unstable();
             literals.dedup();
             literals
@@ -104,6 +115,7 @@ impl TaskBuilder {
             });
         let rules = self.rules.iter().map(|(head, body)| (first + head, literals(body))).collect();
         let (goal, names) = (literals(&Conjunction::from_iter(goal)), (Default::default(), vec![None; layout.atoms()]));
-        Task::new(layout, initial, operators.collect(), rules, goal, names)
+        let operators = operators.collect();
+        Task::new(layout, initial, operators, rules, goal, names)
     }
 }

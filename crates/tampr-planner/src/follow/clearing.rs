@@ -1,7 +1,7 @@
 //! What to do about a body that is in the way: take it to its goal, park it, or go back to where it was put there.
 
-use tampr_actions::sampling::TRIES;
-use tampr_actions::{Aim, Candidate, GroundAction};
+use tampr_actions::sampling::{TRIES, Work};
+use tampr_actions::{Aim, Candidate, GroundAction, SweptPath};
 use tampr_scene::Formula;
 use tampr_search::Sampler;
 
@@ -40,7 +40,7 @@ impl Planning<'_> {
         match &Vec::from_iter(bodies.into_iter().map_while(|body| self.clearing(state, body)))[..] {
             [] => self.fail_last(state),
             actions => {
-                let clearing = self.choose(state, actions, sampler);
+                let clearing = self.choose(state, actions);
                 self.wait_for(state, Wait { is_needed: !solid.is_empty(), ..Wait::new(clearing, true) });
             }
         }
@@ -161,9 +161,28 @@ impl Planning<'_> {
         bodies: &[usize],
         sampler: &mut Sampler,
     ) -> bool {
-        if bodies.is_empty() {
-            return false;
-        }
+        let Some(&body) = bodies.first() else { return false };
+        let is_in = |paths: &mut dyn Iterator<Item = &SweptPath>| {
+            f64::from(paths.filter(|it| it.blockers.contains(&body)).count() > 0)
+        };
+        let is_put_there = state.placing_of(body).is_some().into();
+        let figures = [
+            is_in(&mut blocked.fetching()),
+            is_in(&mut blocked.delivering()),
+            is_put_there,
+            blocked.blockers().count() as f64,
+        ];
+        let permit = self.permit(&state.snapshot, (Work::WayRound, blocked.ground.aim), Some(body), figures);
+        permit.is_some_and(|permit| permit.report(self.sample_round(state, blocked, bodies, sampler)))
+    }
+
+    fn sample_round(
+        &mut self,
+        state: &mut SearchState,
+        blocked: &Candidate,
+        bodies: &[usize],
+        sampler: &mut Sampler,
+    ) -> bool {
         let mut solid = self.world.removable(&state.snapshot);
         solid.remove_range(self.world.scene.movable_count..);
         blocked.blockers().filter(|other| !bodies.contains(other)).for_each(|other| solid.remove(other));

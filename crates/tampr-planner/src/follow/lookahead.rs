@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use tampr_actions::sampling::Work;
 use tampr_actions::{Aim, Candidate, GroundAction};
 use tampr_collision::Placed;
 use tampr_scene::Atom;
@@ -36,10 +37,18 @@ impl Planning<'_> {
         };
         let mut sampled = Vec::new();
         for other in self.worth_heeding(state, aim) {
-            sampled.extend(self.sample_ahead(state, vec![other], sampler));
-            if sampled.last().is_some_and(|other| self.shows_cramping(aim, &end, other)) {
-                return Err(Hindrance::ShutsOut(sampled.swap_remove(sampled.len() - 1)));
+            let is_shared = other.aim.destination() == aim.destination();
+            let flags =
+                [is_shared, other.aim.is_delivery(), self.troubles.heeded.contains(&other), state.targets.is_empty()];
+            let permit =
+                self.permit(&state.snapshot, (Work::Lookahead, aim), other.aim.handled(scene), flags.map(f64::from));
+            let Some(permit) = permit else { continue };
+            let Some(early) = self.sample_ahead(state, vec![other], sampler).pop() else { continue };
+            if self.shows_cramping(aim, &end, &early) {
+                permit.report(true);
+                return Err(Hindrance::ShutsOut(early));
             }
+            sampled.push((early, permit));
         }
         let is_shut_out = |other: &&Arc<Candidate>| {
             other.ground.aim.handled(scene) != aim.handled(scene)
@@ -48,8 +57,10 @@ impl Planning<'_> {
                     false => crosses(&self.world, other.paths(), &end),
                 }
         };
+        let shut_out =
+            sampled.into_iter().filter_map(|(early, permit)| permit.report(is_shut_out(&&early)).then_some(())).count();
         let is_free_to_choose = aim.body().is_some() && state.targets.iter().all(|(planned, _)| *planned != aim);
-        if is_free_to_choose && sampled.iter().any(|other| is_shut_out(&other)) {
+        if is_free_to_choose && shut_out > 0 {
             return Err(Hindrance::Reconsider);
         }
         let can_go_first = |other: &&Arc<Candidate>| {
@@ -89,8 +100,8 @@ impl Planning<'_> {
         Some(self.world.placed(model.body, &state.snapshot.joint_pose(scene, joint, model.stops[stop])))
     }
 
-    /// The actions to come that a move should keep out of the way of: those that have been shut out before, and the next that
-    /// only move the robot. A door has to mind the other doors.
+    /// The unsampled actions that a move should keep out of the way of: those that have been shut out before, and the next
+    /// that only move the robot. A door has to mind the other doors.
     fn worth_heeding(&self, state: &SearchState, aim: Aim) -> Vec<GroundAction> {
         let scene = self.world.scene;
         let is_worth = |ground: &GroundAction| {
@@ -98,7 +109,8 @@ impl Planning<'_> {
             let are_doors = aim.body().is_none() && ground.aim.body().is_none();
             handled != aim.handled(scene) && (handled.is_none() || are_doors || self.troubles.heeded.contains(ground))
         };
-        state.pending().chain(self.foreseeable(state)).filter(is_worth).take(HORIZON).collect()
+        let nearest = state.pending().chain(self.foreseeable(state)).filter(is_worth).take(HORIZON);
+        nearest.filter(|&ground| state.candidate(ground).is_none()).collect()
     }
 
     /// The first actions after the batch that are worth sampling now.

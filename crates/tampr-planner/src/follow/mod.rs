@@ -222,6 +222,7 @@ impl Planning<'_> {
         let Ok(taken) = taken.map_err(|reason| self.fail(state, ground, reason, sampler)) else { return Ok(()) };
         tracing::debug!(at = ?taken.candidate.target.as_ref().map(|it| it.0.translation), "taken");
         (self.on_move)(&taken);
+        self.advisor.iter().for_each(|advisor| advisor.note_move(ground));
         state.take(&self.world, taken);
         // Whatever was wanted only to get this body out of the way is done with too. An action that had to go before another
         // may no longer have to, so that is worked out again.

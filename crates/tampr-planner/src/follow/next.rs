@@ -7,9 +7,9 @@ use tampr_search::Sampler;
 
 use super::lookahead::HORIZON;
 use super::{Stuck, Wait};
-use crate::SearchState;
 use crate::batch::Batch;
 use crate::planning::Planning;
+use crate::{Choice, SearchState};
 
 impl Planning<'_> {
     pub(super) fn choose_next(&mut self, state: &mut SearchState, sampler: &mut Sampler) -> Result<(), Stuck> {
@@ -122,24 +122,22 @@ impl Planning<'_> {
         pending.sort_by(order);
         let first = pending.first()?.0;
         let equals = Vec::from_iter(pending.iter().take_while(|it| it.0 == first).map(|it| it.2));
-        let ground = self.choose(state, &equals, sampler);
+        let ground = self.choose(state, &equals);
         Some(if first == 0 { ground } else { self.first_in_layout(state, ground) })
     }
 
     /// One of some actions that would all do, which are given the likeliest first. An advisor or a hint may prefer another.
-    pub(super) fn choose(
-        &self,
-        state: &mut SearchState,
-        actions: &[GroundAction],
-        sampler: &mut Sampler,
-    ) -> GroundAction {
+    pub(super) fn choose(&self, state: &SearchState, actions: &[GroundAction]) -> GroundAction {
         if let Some((share, _)) = self.hint {
             return actions[((share.powi(2) * actions.len() as f64) as usize).min(actions.len() - 1)];
         }
-        let Some(advisor) = self.advisor else { return actions[0] };
-        let lateness = |rank: usize| rank as f64 / (2 * HORIZON) as f64;
-        let mut options = Vec::from_iter(actions.iter().enumerate().map(|(rank, &ground)| (ground, lateness(rank))));
-        state.decision = advisor.advise(&self.world, state, &mut options, sampler).or(state.decision);
-        options.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(actions[0], |(ground, _)| ground)
+        let advisor = self.advisor.filter(|it| it.heeds_choices() && actions.len() > 1 && self.effort() == 1);
+        let advised = advisor.and_then(|advisor| {
+            let entries: Vec<_> = actions.iter().map(|&ground| self.repertoire.entry(ground)).collect::<Option<_>>()?;
+            let options = entries.iter().map(|entry| (entry.ground, &entry.operator, true)).collect();
+            let (world, holds) = (&self.world, &|atom| state.snapshot.holds(self.world.scene, atom));
+            Some(advisor.first_of(&Choice { world, state: Some(state), holds, options, left: state.work_left() }))
+        });
+        actions[advised.unwrap_or(0)]
     }
 }

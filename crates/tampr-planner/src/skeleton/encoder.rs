@@ -14,7 +14,7 @@ use super::conditions::{Conditions, Requirement};
 
 /// One atom of the task.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Fluent {
+pub(super) enum Fluent {
     Atom(Atom),
     /// That an atom about the robot is known to be false. After a pick the robot may be anywhere, which is no way to
     /// leave a place.
@@ -22,12 +22,14 @@ enum Fluent {
     Moved(usize),
 }
 
+pub(super) type Fluents = IndexMap<Fluent, Condition, FxBuildHasher>;
+
 pub(super) struct Encoder<'a> {
     scene: &'a Scene,
     state: &'a WorldState,
     builder: TaskBuilder,
     /// Only what some condition asks about is an atom of the task.
-    fluents: IndexMap<Fluent, Condition, FxBuildHasher>,
+    fluents: Fluents,
 }
 
 impl<'a> Encoder<'a> {
@@ -35,8 +37,8 @@ impl<'a> Encoder<'a> {
         Self { scene, state, builder: TaskBuilder::default(), fluents: IndexMap::default() }
     }
 
-    /// The task, with one operator for each entry.
-    pub(super) fn encode(mut self, goal: &Formula, entries: &[Rc<Entry>], conditions: &Conditions) -> Task {
+    /// The task, with one operator for each entry, and its atoms.
+    pub(super) fn encode(mut self, goal: &Formula, entries: &[Rc<Entry>], conditions: &Conditions) -> (Task, Fluents) {
         let required = Vec::from_iter(goal.required().filter(|&atom| Aim::Make(atom, true).is_delivery()));
         let mut required_of: FxHashMap<Option<usize>, Vec<Atom>> = FxHashMap::default();
         required.into_iter().for_each(|atom| required_of.entry(atom.subject()).or_default().push(atom));
@@ -89,7 +91,7 @@ impl<'a> Encoder<'a> {
             effects.extend(together.into_iter().flatten().filter_map(|&atom| known(Fluent::Atom(atom))));
             self.builder.operator(precondition, effects, conditional);
         }
-        self.builder.build(goal)
+        (self.builder.build(goal), self.fluents)
     }
 
     /// The atoms that say where each body is, and those that say where the robot is.

@@ -5,17 +5,17 @@ mod choices;
 mod conditions;
 mod encoder;
 mod model;
+mod policy;
 mod repertoire;
 mod sharing;
 
-use std::cell::Cell;
 use std::collections::VecDeque;
 
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tampr_actions::{Aim, GroundAction};
-use tampr_pddl::{Budget, Quest, Relaxation};
+use tampr_pddl::{Relaxation, Task};
 use tampr_scene::Atom;
 use tampr_search::{Rng, Sampler};
 
@@ -28,10 +28,6 @@ use crate::batch::Batch;
 use crate::follow::Stuck;
 use crate::planning::Planning;
 use sharing::Sharing;
-
-/// What may go into finding a skeleton at the least effort. An eighth of that may go into shortening it.
-const WORK: usize = 2_000_000;
-const MAX_BYTES: usize = 256 << 20;
 
 impl Planning<'_> {
     /// Gives a state a new skeleton, and begins its first batch.
@@ -103,16 +99,12 @@ impl Planning<'_> {
         if let Some(steps) = keeps_choices.then(|| model.in_order(&relaxed.operators)).flatten() {
             return Some(self.merged(steps));
         }
-        let work = WORK * self.effort();
-        let quest = Quest { bound: f64::INFINITY, work, improvement: WORK / 8, is_optimal: false };
-        let search = |task: tampr_pddl::Task| {
-            task.search(&quest, &Budget::new(None, MAX_BYTES, self.is_halted), &Cell::new(0)).ok()
-        };
+        let search = |task: &Task| self.steps_for(&model, task, relaxed.operators.len());
         let mut faithful = model.task.clone();
         faithful.operators.retain(|operator| !is_rival(model.meaning(operator.action)));
         let is_narrowed = faithful.operators.len() < model.task.operators.len();
-        let steps = search(faithful).or_else(|| is_narrowed.then(|| search(model.task.clone()))?)?;
-        Some(self.merged(model.with_late_picks(steps.iter().map(|step| step.action).collect())))
+        let steps = search(&faithful).or_else(|| is_narrowed.then(|| search(&model.task))?)?;
+        Some(self.merged(model.with_late_picks(steps)))
     }
 
     /// The model may have no plan though the scene has. It takes it that a move undoes all that held of its body, but two

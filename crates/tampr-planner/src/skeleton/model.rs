@@ -9,7 +9,7 @@ use tampr_pddl::{Relaxation, State, Task};
 use tampr_scene::{Atom, Formula};
 
 use super::conditions::Conditions;
-use super::encoder::Encoder;
+use super::encoder::{Encoder, Fluent, Fluents};
 use super::{Entry, Repertoire};
 use crate::SearchState;
 
@@ -18,6 +18,7 @@ pub(crate) struct Model {
     pub(super) task: Task,
     /// One for each operator.
     entries: Vec<Rc<Entry>>,
+    fluents: Fluents,
 }
 
 /// What a model is for.
@@ -60,7 +61,17 @@ impl Model {
         (0..world.scene.rules.len()).for_each(|rule| add(Aim::Rule(rule)));
 
         let entries: Vec<Rc<Entry>> = entries.into_values().collect();
-        Self { task: Encoder::new(world.scene, &state.snapshot).encode(goal, &entries, &conditions), entries }
+        let (task, fluents) = Encoder::new(world.scene, &state.snapshot).encode(goal, &entries, &conditions);
+        Self { task, entries, fluents }
+    }
+
+    pub(super) fn entry(&self, operator: usize) -> &Entry {
+        &self.entries[operator]
+    }
+
+    /// Whether an atom holds in a state of the task. One that no condition asks about does not.
+    pub(super) fn holds(&self, state: &State, atom: Atom) -> bool {
+        self.fluents.get(&Fluent::Atom(atom)).is_some_and(|&condition| self.task.holds(state, condition))
     }
 
     /// The ground action of an operator.

@@ -32,6 +32,15 @@ pub struct Training<'a> {
 impl Perceptron {
     /// Lowers the mean squared error, starting from the weights that it has. Both lists hold one item after another.
     pub fn fit(&mut self, inputs: &[f32], targets: &[f32], training: Training) {
+        self.lower(squared_error, [inputs, targets], training);
+    }
+
+    /// The same for a network whose outputs are the logarithms of the odds of some outcomes.
+    pub fn fit_odds(&mut self, inputs: &[f32], outcomes: &[bool], training: Training) {
+        self.lower(cross_entropy, [inputs, &Vec::from_iter(outcomes.iter().copied().map(f32::from))], training);
+    }
+
+    fn lower(&mut self, loss: fn(&Traced, &Plain) -> f32, [inputs, targets]: [&[f32]; 2], training: Training) {
         let [width, outputs] = self.shape();
         let count = (inputs.len() / width).min(targets.len() / outputs);
         descend(&mut self.0, [count, ITEMS_PER_BATCH], training, |layers, batch| {
@@ -39,7 +48,7 @@ impl Perceptron {
                 let numbers = batch.iter().flat_map(|item| &numbers[item * width..][..width]).copied();
                 Plain::items(width, &Vec::from_iter(numbers))
             };
-            squared_error(&through(layers, &Traced::given(chosen(inputs, width))), &chosen(targets, outputs))
+            loss(&through(layers, &Traced::given(chosen(inputs, width))), &chosen(targets, outputs))
         });
     }
 }
@@ -65,6 +74,12 @@ fn squared_error(predicted: &Traced, targets: &Plain) -> f32 {
     let (errors, count) = (predicted.value() - targets, targets.len() as f32);
     predicted.pass_back(&errors * (2.0 / count));
     errors.norm_squared() / count
+}
+
+fn cross_entropy(odds: &Traced, outcomes: &Plain) -> f32 {
+    let count = outcomes.len() as f32;
+    odds.pass_back(odds.value().zip_map(outcomes, |odds, outcome| ((1.0 + (-odds).exp()).recip() - outcome) / count));
+    odds.value().zip_map(outcomes, |odds, outcome| odds.max(0.0) - odds * outcome + (-odds.abs()).exp().ln_1p()).mean()
 }
 
 /// Each choice has the places of its actions among the `predicted` values, the place of the one taken, and its true value.
@@ -189,8 +204,10 @@ mod tests {
     fn a_perceptron_has_the_right_gradient() {
         let inputs = [0.5, 1.0, -1.0, 0.2, 0.3, 0.3];
         let targets = Plain::items(2, &[1.0, 0.0, -0.5, 0.4, 0.1, 0.9]);
-        let loss = |layers: &[Layer<Traced>]| squared_error(&through(layers, &Traced::items(2, &inputs)), &targets);
-        assert_matches_finite_differences(&Perceptron::new(2, &[7, 6], 2, 1).0, loss);
+        for loss in [squared_error, cross_entropy] {
+            let loss = |layers: &[Layer<Traced>]| loss(&through(layers, &Traced::items(2, &inputs)), &targets);
+            assert_matches_finite_differences(&Perceptron::new(2, &[7, 6], 2, 1).0, loss);
+        }
     }
 
     #[test]
