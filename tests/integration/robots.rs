@@ -262,3 +262,14 @@ fn a_posture_past_a_soft_limit_is_unreachable() {
     assert_refused(scene(3.5), &["outside its limits"]);
     assert_eq!(files.robot().ignore_soft_limits().prepare().unwrap().limits(), [[-3.0, 3.0]]);
 }
+
+#[test]
+fn the_stages_of_a_telescope_may_be_drawn_into_each_other() {
+    let slide = r#"type="prismatic"><axis xyz="1 0 0"/><limit lower="0" upper="0.18"/>"#;
+    let stage = |width: f64| cuboid([0.2, width, width], [0.1, 0.0, 0.0]);
+    let files = Files::new(&stage(0.06), slide, &stage(0.05));
+    let tip = format!(r#"<link name="tip">{}</link>"#, stage(0.04));
+    files.extend(&format!(r#"{tip}<joint name="k" {slide}<parent link="arm"/><child link="tip"/></joint>"#));
+    let robot = files.robot().start("j", 0.0).start("k", 0.0).prepare().unwrap();
+    assert!(robot.among(&[]).unwrap().contact(&robot.start()).unwrap().is_none());
+}

@@ -108,3 +108,35 @@ fn an_srdf_chooses_the_joints_and_the_start() {
     assert!(table(&folder, &format!("{command} --arm wrist")).contains("start = { \"palm\" = 0.0 }"));
     assert!(folder.run(&format!("robot {command} --arm wirst"), 2).contains("`wrist`"));
 }
+
+#[test]
+fn an_exported_scene_gives_its_own_gripper_back() {
+    let folder = Folder::new();
+    folder.write("bin.obj", include_str!("../../../../scenes/bin.obj"));
+    let bin = "[[fixed]]\nname = 'bin'\nmesh = { file = 'bin.obj' }\nposition = [0.5, 0.3, 0]";
+    folder.write("scene.toml", &format!("goal = '(and)'\nrobot = {{ builtin = 'arm' }}\n{bin}"));
+    folder.run("export scene.toml --format mjcf --output cell.xml", 0);
+    let table = table(&folder, "cell.xml");
+    assert!(table.contains(r#"closing = "+y", opening = 0.09, joint = "left_finger_joint""#), "{table}");
+    // The bin's pieces are given by their vertices alone.
+    folder.write("back.toml", &format!("goal = '(and)'\nmjcf = 'cell.xml'\n{table}"));
+    folder.run("plan back.toml", 0);
+}
+
+#[test]
+fn a_robot_with_wheels_is_told_how_to_drive() {
+    let folder = Folder::new();
+    let wheel = |name: &str| {
+        format!(
+            r#"<link name="{name}"/><joint name="{name}" type="continuous"><parent link="ground"/><child link="{name}"/></joint>"#
+        )
+    };
+    let urdf = r#"<robot name="cart"><link name="ground"/><link name="arm"/>
+        <joint name="lift" type="prismatic"><parent link="ground"/><child link="arm"/><limit upper="1"/></joint>
+        <link name="hand"><collision><geometry><sphere radius="0.05"/></geometry></collision></link>
+        <joint name="reach" type="prismatic"><parent link="arm"/><child link="hand"/><limit upper="1"/></joint></robot>"#;
+    folder.write("still.urdf", urdf);
+    folder.write("wheeled.urdf", &urdf.replace("</robot>", &format!("{}{}</robot>", wheel("left"), wheel("right"))));
+    assert!(folder.run("robot wheeled.urdf", 0).contains("add `base = "));
+    assert!(!folder.run("robot still.urdf", 0).contains("add `base = "));
+}

@@ -92,6 +92,9 @@ fn unlisted(pair: Neighbours) -> Option<Vec<Group>> {
     if neighbour_above(model, b) == Some(a) {
         Some(if groups[0].frame == groups[1].frame { Vec::new() } else { pair.outskirts() })
     } else if !at_least(1.0, touches()) {
+        if pair.are_nested() {
+            return Some(pair.outskirts());
+        }
         (is_inferred && (carries(0) || carries(1)) && at_least(COVER_SHARE, touches())).then(Vec::new)
     } else if carries(0) {
         Some(pair.outskirts())

@@ -44,12 +44,7 @@ pub(super) struct Neighbours<'a> {
 impl Neighbours<'_> {
     /// For each link whose outskirts can touch the other link, a group of them.
     pub(super) fn outskirts(&self) -> Vec<Group> {
-        // A slide's guides overlap most when it is drawn in, which is at the limit that is nearer to zero.
-        let drawn_in = |variable: &Variable| {
-            let [low, high] = variable.span_around(variable.clamp(0.0));
-            if high.abs() < low.abs() { high } else { low }
-        };
-        let drawn_in = [self.kinematics.frames(&self.kinematics.variables().iter().map(drawn_in).collect::<Config>())];
+        let drawn_in = self.drawn_in();
         let slides = self.slides();
         let joint = Pose::from(drawn_in[0][self.groups[1].frame]);
         let pivot = Pivot { point: joint.translation.vector, direction: joint * Vector::z() * f64::from(slides) };
@@ -87,6 +82,32 @@ impl Neighbours<'_> {
             (!outskirts.is_empty()).then(|| self.group(side, &Form::join(outskirts)))
         };
         (0..2).filter_map(of_side).collect()
+    }
+
+    /// Whether the links are stages of a telescope: only slides along one line are between them, and they overlap when
+    /// those are drawn in.
+    pub(super) fn are_nested(&self) -> bool {
+        let (joints, frame) = (self.model.joints(), |link: usize| self.kinematics.link(link).frame);
+        let direction = |link: usize| Pose::from(self.samples[0][frame(link)]) * Vector::z();
+        let mut link = self.links[1];
+        while frame(link) != self.groups[0].frame {
+            let Some(joint) = link.checked_sub(1).map(|it| &joints[it]) else { return false };
+            let is_stage = joint.kind == JointKind::Prismatic && direction(link).dot(&direction(self.links[1])) > 0.999;
+            if frame(joint.parent) != frame(link) && !is_stage {
+                return false;
+            }
+            link = joint.parent;
+        }
+        link != self.links[1] && at_least(1.0, touch(self.kinematics, self.groups, &self.drawn_in(), 0.0))
+    }
+
+    /// A slide's guides overlap most when it is drawn in, which is at the limit that is nearer to zero.
+    fn drawn_in(&self) -> [Sample; 1] {
+        let value = |variable: &Variable| {
+            let [low, high] = variable.span_around(variable.clamp(0.0));
+            if high.abs() < low.abs() { high } else { low }
+        };
+        [self.kinematics.frames(&self.kinematics.variables().iter().map(value).collect::<Config>())]
     }
 
     fn group(&self, side: usize, form: &Form) -> Group {

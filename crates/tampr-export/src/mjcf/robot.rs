@@ -86,7 +86,10 @@ impl Model<'_> {
         if let Some(own) = index.checked_sub(1).filter(|&joint| self.moves(joint)) {
             let (joint, drive) = (&self.linkage.model.joints()[own], &self.linkage.drives[own]);
             let slides = joint.kind == JointKind::Prismatic;
-            body.children.push(servoed(&joint.name, slides, joint.axis, drive.value(&self.state), drive.driver));
+            let element = servoed(&joint.name, slides, joint.axis, drive.value(&self.state), drive.driver);
+            // A joint that follows another is bounded by that one.
+            let is_bounded = drive.leader == own && joint.limits[0].is_finite() && joint.limits[0] < joint.limits[1];
+            body.children.push(if is_bounded { element.numbers("range", joint.limits) } else { element });
         }
         for variable in (0..kinematics.base_joints()).filter(|_| index == 0) {
             let (name, start) = (&kinematics.variables()[variable].name, scene.robot().start()[variable]);

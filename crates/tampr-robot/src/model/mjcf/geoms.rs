@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use mjcf_rs::body::{Body, Geom, GeomType, InertiaSpec};
 use nalgebra::Matrix3;
+use parry3d_f64::transformation::try_convex_hull;
 
 use super::document::Document;
 use super::pose_of;
 use crate::InputError;
 use crate::math::{Pose, Vector, rotation_onto};
-use crate::model::{Figure, Inertia, Link, Mesh, Part, Shape, Visual};
+use crate::model::{Figure, Inertia, Link, MAX_MAGNITUDE, Mesh, Part, Shape, Visual};
 
 /// A plane becomes a slab this thick. One with no size extends this far from its origin.
 const PLANE_THICKNESS: f64 = 0.1;
@@ -99,10 +100,13 @@ impl Document {
             Some(file) => {
                 Mesh::load(&file, Vector::repeat(1.0)).map(|it| (it.vertices().into(), it.triangles().concat()))?
             }
-            None => (
-                asset.inline_vertices.iter().flat_map(|it| it.chunks_exact(3)).map(Vector::from_row_slice).collect(),
-                asset.inline_faces.clone().ok_or("it needs a `file`, or `vertex` and `face`")?,
-            ),
+            None => {
+                let points = asset.inline_vertices.as_ref().ok_or("it needs a `file` or a `vertex`")?.as_chunks().0;
+                match &asset.inline_faces {
+                    Some(faces) => (points.iter().map(|&it| it.into()).collect(), faces.clone()),
+                    None => hull(points)?,
+                }
+            }
         };
         let corner = |index: &u32| {
             let vertex = vertices.get(*index as usize).ok_or("a face has a vertex that does not exist")?;
@@ -111,6 +115,17 @@ impl Document {
         let corners: Vec<Vector> = corners.iter().map(corner).collect::<Result<_, String>>()?;
         Mesh::new(corners.as_chunks().0.iter().copied())
     }
+}
+
+/// The vertices of the convex hull of some points, and the corners of its triangles.
+fn hull(points: &[[f64; 3]]) -> Result<(Vec<Vector>, Vec<u32>), &'static str> {
+    let is_sound = points.len() >= 4 && points.iter().flatten().all(|it| it.abs() <= MAX_MAGNITUDE);
+    let points = Vec::from_iter(points.iter().map(|&point| point.into()));
+    let (vertices, triangles) = is_sound
+        .then(|| try_convex_hull(&points).ok())
+        .flatten()
+        .ok_or("it has no `face`, and its vertices have no convex hull")?;
+    Ok((vertices.iter().map(|it| it.to_array().into()).collect(), triangles.concat()))
 }
 
 /// A mesh that just encloses an ellipsoid with these radii.

@@ -44,6 +44,18 @@ impl Robot {
         for other in hands.iter().filter(|other| other.chain != hand.chain) {
             lines.push(format!("# For another arm, give --arm {}", quote(&other.gripper.link)));
         }
+        let is_wheel = |&joint: &usize| {
+            survey.is_free(joint)
+                && !joints[joint].limits[0].is_finite()
+                && hands
+                    .iter()
+                    .all(|hand| !hand.chain.contains(&joint) && !survey.chains[joint + 1].starts_with(&hand.chain))
+        };
+        if (0..joints.len()).filter(is_wheel).count() >= 2 {
+            lines.push(
+                "# It seems to have wheels. To let it drive, add `base = { x = [-2, 2], y = [-2, 2] }`, and `base_x`, `base_y` and `base_yaw` to `start`.".to_owned(),
+            );
+        }
         lines.push("[robot]".to_owned());
         lines.extend(files.iter().map(|(key, file)| format!("{key} = {}", quote(&file.to_string_lossy()))));
         if !self.model.arguments().is_empty() {
