@@ -67,6 +67,16 @@ fn at_any_time_the_robot_carries_on_without_stopping() {
 }
 
 #[test]
+fn a_push_can_be_taken_up_in_its_last_moment() {
+    let start = Scene::load(repository("scenes/push.toml")).unwrap();
+    let plan = solve(&start, 0);
+    let push = plan.steps.iter().position(|step| step.push.is_some()).unwrap();
+    let end: f64 = plan.steps[..=push].iter().map(|step| step.trajectory.duration()).sum();
+    let rest = replanned(&start.at(&plan, end - 0.005).unwrap());
+    assert_eq!(rest.steps.len(), plan.steps.len() - push);
+}
+
+#[test]
 fn a_moving_arm_brakes_for_a_body_that_has_moved() {
     let start = scene(&edited(CAN, "\"arm\"", "'arm', jerk = { joint1 = 20, joint2 = 20 }"));
     let plan = solve(&start, 0);

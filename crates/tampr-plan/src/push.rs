@@ -14,7 +14,7 @@ const OFF_LINE: f64 = 0.005;
 /// A push is square if this much travel along it leads nearly as much deeper.
 const PROBE: f64 = 0.01;
 const SQUARENESS: f64 = 0.99;
-const SHORTEST: f64 = 1e-4;
+pub(crate) const SHORTEST: f64 = 1e-4;
 
 /// Where a level line through a body's centre of mass, at some height, enters the body, if it does so squarely.
 pub fn square_entry(body: &RigidBody, pose: &Pose, (along, height): (Vector, f64)) -> Option<Vector> {

@@ -4,7 +4,8 @@ use tampr_motion::{Curve, TimedPoint, Trajectory, distance};
 use tampr_robot::InputError;
 use tampr_scene::Scene;
 
-use crate::{Attachment, FreeMotion, GripperState, Plan, Segment, Step, StepReader, WorldState};
+use crate::push::SHORTEST;
+use crate::{Attachment, FreeMotion, GripperState, Plan, Segment, Step, StepKind, StepReader, WorldState};
 
 /// A moment this near to a point of a trajectory, in seconds, is taken to be that point.
 const INSTANT: f64 = 1e-4;
@@ -83,13 +84,18 @@ pub fn scene_at(scene: &Scene, plan: &Plan, mut time: f64) -> Result<(Scene, Vec
     };
     let (reader, mut state) = (reader(scene, plan)?, state_after(scene, plan, count)?);
     let own = Trajectory { points: reader.trajectory(step).map_err(|cause| in_step(count, &cause))? };
-    let pushed = reader.segment(step, &state).map_err(|cause| in_step(count, &cause))?.pushed;
+    let Segment { pushed, gripper, .. } = reader.segment(step, &state).map_err(|cause| in_step(count, &cause))?;
     let time = own.points.iter().map(|point| point.time).find(|it| (it - time).abs() <= INSTANT).unwrap_or(time);
     let now = own.at(time).ok_or_else(|| in_step(count, "it has no trajectory"))?;
     let passed = own.points.iter().take_while(|point| point.time < time).chain([&now]);
     let path = passed.map(|point| point.positions[..].into()).collect();
     state.travel(scene, &Segment { path, pushed, ..Segment::default() });
     *step = rest_of(scene, step, time);
+    // In its last moment a push has too little way left to have a direction, and the robot only comes to rest.
+    let way = own.points.last().map(|end| state.push_to(&scene.rigs[gripper], &end.positions).norm());
+    if pushed.is_some() && way.is_some_and(|way| way < SHORTEST) {
+        (step.action, step.kind, step.push) = ("(stop)".to_owned(), StepKind::Other, None);
+    }
     let mut scene = state.to_scene(scene).with_skins();
     scene.measured.rates = Some([now.velocities, now.accelerations]);
     Ok((scene, rest))
