@@ -246,3 +246,27 @@ fn doors_and_drawers_that_were_measured_askew_still_open() {
         checked(&scene(&noisy), seed);
     }
 }
+
+#[test]
+fn a_tube_in_a_tilted_rack_does_not_sink_through_its_floor() {
+    let text = r#"
+        goal = "(and)"
+        robot = { builtin = "arm" }
+        fixed = [
+          { name = "bench", box = [2, 2, 0.04], position = [0.2, 0, -0.02] },
+          { name = "rack", box = [0.2, 0.1, 0.004], position = [0.5, 0, 0.004], rpy = [0, 0.02, 0] },
+        ]
+        movable = [{ name = "tube", cylinder = { radius = 0.008, length = 0.1 }, position = [0.5, 0, 0.055], rpy = [0.01, 0, 0] }]"#;
+    let height = scene(text).pose("tube").unwrap().translation.z;
+    assert!((height - 0.056).abs() < 5e-4, "{height}");
+}
+
+#[test]
+fn an_adjustment_leaves_out_an_amount_that_rounds_to_zero() {
+    let text = r#"
+        goal = "(and)"
+        robot = { builtin = "arm" }
+        fixed = [{ name = "bench", box = [2, 2, 0.04], position = [0.2, 0, -0.02] }]
+        movable = [{ name = "can", cylinder = { radius = 0.03, length = 0.1 }, position = [0.5, 0, 0.05], rpy = [0.02, 0, 0] }]"#;
+    assert_eq!(scene(text).adjustments()[0].message, "`can` was levelled and set down, by 1.1°");
+}

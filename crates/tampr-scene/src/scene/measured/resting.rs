@@ -98,11 +98,18 @@ impl Settler<'_> {
         let (feet, mut patches) = (std::cell::LazyCell::new(|| shape.feet(pose)), Vec::new());
         let depth = if self.is_idle() { 1.0 } else { 10.0 } * self.tolerance.distance;
         let near = self.obstacles.around(self.obstacles.body(body), settled, depth);
+        // A body that was measured on a tilted floor, such as a rack's, must not sink through to what is under that.
+        let mut floor = f64::MIN;
         for (below, support) in near.map(|below| (below, &scene.bodies[below])) {
             let ledges = support.ledges(&support.pose);
-            for ledge in
-                ledges.iter().filter(|it| it.is_level(&support.pose) && is_near(it.height(&support.pose), Some(below)))
-            {
+            for ledge in ledges.iter().filter(|it| is_near(it.height(&support.pose), Some(below))) {
+                if !ledge.is_level(&support.pose) {
+                    let height = ledge.height(&support.pose);
+                    if ledge.outline(&support.pose).depth(centre) >= 0.0 && height < shape.heights(pose)[1] {
+                        floor = floor.max(height - TIER);
+                    }
+                    continue;
+                }
                 let overlaps = feet.iter().map(|foot| foot.outline(pose).overlap(&ledge.outline(&support.pose)));
                 patches.extend(overlaps.filter(|it| !it.is_empty()).map(|patch| (ledge.height(&support.pose), patch)));
             }
@@ -123,6 +130,7 @@ impl Settler<'_> {
             let (local, height) = (frame.inverse_transform_point(&centre.push(bottom).into()), frame.translation.z);
             (region.covers(local.coords) && is_near(height, region.frame) && highest <= height + TIER).then_some(height)
         }));
+        heights.retain(|&height| height >= floor);
         heights
     }
 

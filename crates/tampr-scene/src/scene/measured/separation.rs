@@ -5,6 +5,8 @@ use std::f64::consts::PI;
 use tampr_collision::{Form, Placed};
 use tampr_robot::math::{Pose, Vector};
 
+use super::settler::LEAST_SHIFT;
+
 /// Each direction is followed in this many steps, since a longer move may run into another wall of the same shape.
 const STEPS: usize = 16;
 const HALVINGS: usize = 10;
@@ -71,5 +73,5 @@ pub(in crate::scene) fn depth_in_words(own: (&Form, &Pose), (other, frame): (&Pl
         }
         _ => format!("{:?}", <[f64; 3]>::from(way).map(|it| (it * 100.0).round() / 100.0 + 0.0)),
     };
-    Some(format!("{:.1} mm along {way}", 1e3 * shift.norm()))
+    Some(format!("{:.1} mm along {way}", 1e3 * shift.norm().max(LEAST_SHIFT)))
 }

@@ -11,6 +11,8 @@ use crate::geometry::{RigidBody, Skin, way_up};
 
 /// A tilt below this, in radians, comes from rounding. URDFs often write a quarter turn as 1.57.
 pub(super) const LEAST_TILT: f64 = 0.001;
+/// A move below this, in metres, would be written as zero.
+pub(super) const LEAST_SHIFT: f64 = 5.1e-5;
 
 /// What is done to a body or a region.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -154,8 +156,10 @@ fn record(name: &str, changes: &[Change], [metres, radians]: [f64; 2], pose: &Po
         Some((last, first @ [_, ..])) => format!("{} and {last}", first.join(", ")),
         _ => verbs.concat(),
     };
-    let turn = if radians < LEAST_TILT { String::new() } else { format!(" and {:.1}°", radians.to_degrees()) };
-    let message = format!("`{name}` was {verbs}, by {:.1} mm{turn}", 1e3 * metres);
+    let shift = (metres >= LEAST_SHIFT).then(|| format!("{:.1} mm", 1e3 * metres));
+    let turn = (radians >= LEAST_TILT).then(|| format!("{:.1}°", radians.to_degrees()));
+    let amount = Some(Vec::from_iter(shift.into_iter().chain(turn)).join(" and ")).filter(|it| !it.is_empty());
+    let message = format!("`{name}` was {verbs}{}", amount.map(|it| format!(", by {it}")).unwrap_or_default());
     let (position, rpy) = (Some(pose.translation.into()), Some(rpy(pose)));
     Adjustment { name: name.to_owned(), message, position, rpy, ..Adjustment::default() }
 }
