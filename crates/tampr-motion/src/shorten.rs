@@ -27,6 +27,11 @@ struct Draft {
 impl MotionPlanner<'_> {
     /// A shorter path with the same ends, every line of which is proved clear of the solid bodies.
     pub fn finish(&mut self, path: &[Config]) -> Option<Path> {
+        self.finish_within(path, REPAIR_ITERATIONS * self.effort)
+    }
+
+    /// The same, with so many `iterations` to search for a way round each line that is not clear.
+    fn finish_within(&mut self, path: &[Config], iterations: usize) -> Option<Path> {
         let _span = tracing::trace_span!("finish").entered();
         let kinematics = self.checker.kinematics();
         let mut path = steered(kinematics, path);
@@ -44,7 +49,7 @@ impl MotionPlanner<'_> {
                 finished.push(path[at].clone());
             } else {
                 let next = (at + 1..path.len()).find(|&next| self.checker.is_clear(&path[next]))?;
-                finished.extend(self.repair(&path[at], &path[next])?.into_iter().skip(1));
+                finished.extend(self.repair(&path[at], &path[next], iterations)?.into_iter().skip(1));
                 at = next;
             }
         }
@@ -63,7 +68,8 @@ impl MotionPlanner<'_> {
         let is_direct = path.len() > 2
             && !self.checker.kinematics().slips(ends[0], ends[1])
             && self.checker.prove(ends[0], ends[1]);
-        if is_direct { Some(ends.map(Config::clone).into()) } else { self.finish(path) }
+        // Such a path leads into a tight place, where a search is slow. Another grasp is quicker to find.
+        if is_direct { Some(ends.map(Config::clone).into()) } else { self.finish_within(path, self.effort) }
     }
 
     /// Drops the waypoints that a clear line seems to pass by. The path's own lines are taken on trust.
@@ -86,7 +92,7 @@ impl MotionPlanner<'_> {
     }
 
     /// A proved path in place of a line that is not clear.
-    fn repair(&mut self, from: &Config, to: &Config) -> Option<Path> {
+    fn repair(&mut self, from: &Config, to: &Config, iterations: usize) -> Option<Path> {
         for nudge in 2..NUDGES + 2 {
             let mut via = interpolate(from, to, self.rng.random_range(0.2..0.8));
             for (value, variable) in via.iter_mut().zip(self.checker.kinematics().variables()) {
@@ -96,8 +102,7 @@ impl MotionPlanner<'_> {
                 return Some(vec![from.clone(), via, to.clone()]);
             }
         }
-        let (detour, _) =
-            self.connect(from, std::slice::from_ref(to), REPAIR_ITERATIONS * self.effort, Rigour::Proved)?;
+        let (detour, _) = self.connect(from, std::slice::from_ref(to), iterations, Rigour::Proved)?;
         Some(self.leap_along(&detour, Rigour::Proved))
     }
 
