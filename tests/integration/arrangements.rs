@@ -220,3 +220,22 @@ fn parts_pass_one_at_a_time_through_a_machine_with_a_lid() {
         assert!(picks(&plan).len() <= 10 && plan.steps.len() <= 36, "{:?}", actions(&plan));
     }
 }
+
+#[test]
+fn a_neighbour_that_is_to_go_on_top_is_reached_round_and_not_parked() {
+    let text = r#"
+        goal = "(and (at a first) (on b a) (on c b))"
+        robot = { builtin = "arm" }
+        fixed = [{ name = "bench", box = [2, 2, 0.04], position = [0.2, 0, -0.02] }]
+        region = [{ name = "foot", size = [0.07, 0.07], position = [0.5, 0.2, 0] }]
+        pose = [{ name = "first", position = [0.5, 0.2, 0.015] }]
+        movable = [
+          { name = "a", cylinder = { radius = 0.03, length = 0.03 }, position = [0.42, -0.2, 0.015], stackable = true },
+          { name = "b", cylinder = { radius = 0.03, length = 0.03 }, position = [0.49, -0.2, 0.015], stackable = true },
+          { name = "c", cylinder = { radius = 0.03, length = 0.03 }, position = [0.56, -0.2, 0.015], stackable = true },
+        ]"#;
+    for seed in 0..4 {
+        let plan = crate::checked(&crate::scene(text), seed);
+        assert_eq!(plan.steps.iter().filter(|step| step.attach.is_some()).count(), 3, "seed {seed}");
+    }
+}

@@ -106,3 +106,40 @@ fn time_that_was_spent_on_loading_counts_against_the_limit() {
     let outcome = tampr::Planner::new().time_limit(hour).time_spent(hour).plan(&scene);
     assert_eq!(outcome.unwrap_err().status(), tampr::Status::TimedOut);
 }
+
+#[test]
+fn a_body_that_cannot_be_picked_up_is_not_blamed_on_its_destination() {
+    let text = r#"
+        goal = "(and (in book mat) (up book +x))"
+        robot = { builtin = "arm" }
+        fixed = [{ name = "bench", box = [2, 2, 0.04], position = [0.2, 0, -0.02] }]
+        region = [{ name = "mat", size = [0.3, 0.3], position = [0.4, 0.4, 0] }]
+        movable = [{ name = "book", box = [0.18, 0.13, 0.04], position = [0.5, 0, 0.02] }]"#;
+    fails(text, Status::Stuck, "every grasp of `book` that was tried, since `bench` is in the way");
+}
+
+#[test]
+fn a_search_that_is_stopped_names_what_the_gripper_kept_hitting() {
+    // The jug could move, so no one look shows that the hand never fits into it.
+    let text = r#"
+        goal = "(in cube inside)"
+        robot = { builtin = "arm" }
+        fixed = [{ name = "bench", box = [2, 2, 0.04], position = [0.2, 0, -0.02] }]
+        region = [{ name = "inside", frame = "jug", size = [0.06, 0.06], position = [0, 0, 0.01] }]
+        movable = [
+          { name = "cube", box = [0.03, 0.03, 0.03], position = [0.5, 0, 0.015] },
+          { name = "jug", position = [0.4, 0.3, 0], parts = [
+            { box = [0.08, 0.08, 0.01], position = [0, 0, 0.005] },
+            { box = [0.01, 0.08, 0.2], position = [0.035, 0, 0.1] }, { box = [0.01, 0.08, 0.2], position = [-0.035, 0, 0.1] },
+            { box = [0.08, 0.01, 0.2], position = [0, 0.035, 0.1] }, { box = [0.08, 0.01, 0.2], position = [0, -0.035, 0.1] },
+          ] },
+        ]"#;
+    let cancellation = Cancellation::new();
+    let mut planner = Planner::new().cancellation(&cancellation).on_progress(|progress| {
+        if progress.restarts > 2 {
+            cancellation.cancel();
+        }
+    });
+    let failure = planner.plan(&scene(text)).unwrap_err();
+    assert!(failure.reason().contains("that the robot can reach, since `jug` is in the way"), "{failure}");
+}

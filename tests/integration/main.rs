@@ -13,6 +13,7 @@ mod failures;
 mod fingers;
 mod fuzz;
 mod generated;
+mod grasps;
 mod guidance;
 mod holding;
 mod kernels;

@@ -132,3 +132,45 @@ fn the_shipped_scenes_end_the_right_way_up() {
     let pallet = scene(&edited(&text("scenes/pallet.toml"), "bin.obj", "../../scenes/bin.obj"));
     assert_eq!(picks(&checked(&pallet, 0)).len(), 6);
 }
+
+#[test]
+fn two_tools_change_pockets_by_way_of_a_spare_one() {
+    let pocket = |name: &str, y: f64| {
+        format!(
+            r#"{{ name = "{name}", position = [0.5, {y}, 0.08], held_by = ["rack"], approach = {{ direction = [0, 0, -1] }} }},"#
+        )
+    };
+    let tool = |name: &str, y: f64| {
+        format!(
+            r#"{{ name = "{name}", cylinder = {{ radius = 0.015, length = 0.12 }}, position = [0.5, {y}, 0.08] }},"#
+        )
+    };
+    let text = format!(
+        r#"goal = "(and (at worn second) (at fresh first))"
+        robot = {{ builtin = "arm" }}
+        fixed = [{{ name = "rack", box = [0.08, 0.5, 0.05], position = [0.5, 0, 0.025] }}]
+        pose = [{}]
+        movable = [{}]"#,
+        [pocket("first", -0.15), pocket("second", 0.0), pocket("spare", 0.15)].concat(),
+        [tool("worn", -0.15), tool("fresh", 0.0)].concat(),
+    );
+    let plan = crate::checked(&scene(&text), 0);
+    assert!(plan.steps.len() == 6 && plan.steps[1].action.ends_with(" spare)"), "{:?}", plan.steps[1].action);
+}
+
+#[test]
+fn a_ball_that_is_taken_from_the_side_is_put_down_from_above() {
+    let text = r#"
+        goal = "(in ball bottom)"
+        robot = { builtin = "arm" }
+        fixed = [
+          { name = "cubby", position = [0.65, 0, 0.4], parts = [{ box = [0.1, 0.3, 0.01], position = [0, 0, -0.005] }, { box = [0.5, 0.6, 0.01], position = [0.05, 0, 0.115] }] },
+          { name = "well", position = [0.1, 0.5, 0.1], parts = [
+            { box = [0.01, 0.2, 0.2], position = [0.1, 0, 0] }, { box = [0.01, 0.2, 0.2], position = [-0.1, 0, 0] },
+            { box = [0.2, 0.01, 0.2], position = [0, 0.1, 0] }, { box = [0.2, 0.01, 0.2], position = [0, -0.1, 0] },
+          ] },
+        ]
+        region = [{ name = "bottom", size = [0.1, 0.1], position = [0.1, 0.5, 0] }]
+        movable = [{ name = "ball", sphere = { radius = 0.03 }, position = [0.62, 0, 0.43] }]"#;
+    assert_eq!(crate::checked(&scene(text), 0).steps.len(), 2);
+}

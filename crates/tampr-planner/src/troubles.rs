@@ -31,6 +31,8 @@ pub(crate) struct Troubles {
     pub(crate) difficulty: Option<Cause>,
     /// How often each action has failed for each reason, and the action that this counts against.
     pub(crate) failures: BTreeMap<(GroundAction, FailureReason), (usize, GroundAction)>,
+    /// What seems to be in the way of an action that has often failed for one reason.
+    pub(crate) obstacles: BTreeMap<(GroundAction, FailureReason), Vec<usize>>,
     pub(crate) ruled_out: Vec<(GroundAction, Cause)>,
     /// The actions that a long look found a way to take.
     pub(crate) cleared: BTreeSet<GroundAction>,

@@ -23,8 +23,8 @@ pub use geometry::{Body, DepthCamera, Joint, Mesh, Part, PointCloud, Region, pos
 pub use json::parse_json;
 pub use output::{stream_atomically, write_atomically};
 pub use robot::{
-    Arm, Axis, CARRYING_DEGREES, CONTACT_PROBE, Fingers, GRASP_GRACE, Grip, Gripper, Identity, LIMIT_GRACE, Opening,
-    PINCH_DEPTH, Passage, PortableRobot, PreparedRobot, Rig, Robot, ToolRange,
+    Arm, Axis, Bundle, CARRYING_DEGREES, CONTACT_DEPTH, CONTACT_PROBE, Fingers, GRASP_GRACE, Grip, Gripper, Identity,
+    LIMIT_GRACE, Opening, PINCH_DEPTH, Passage, Pinch, PortableRobot, PreparedRobot, Rig, Robot, SLIM, ToolRange,
 };
 pub use scene::{Adjustment, Measured, Tolerance};
 pub use scene::{

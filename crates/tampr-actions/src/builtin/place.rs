@@ -259,7 +259,8 @@ fn label(context: &Context, body: usize, destination: Destination, pose: &Pose) 
         let regions = (0..scene.regions.len()).filter(|&region| is_there(&Destination::Region(region)));
         let area = |region: usize| scene.regions[region].size.iter().product::<f64>();
         let region = regions.min_by(|&a, &b| area(a).total_cmp(&area(b))).map(Destination::Region);
-        region.or_else(|| (0..scene.movable_count).map(Destination::Body).find(is_there))
+        let others = (0..scene.movable_count).map(Destination::Body);
+        region.or_else(|| others.chain((0..scene.poses.len()).map(Destination::Pose)).find(is_there))
     };
     let text = match if destination == Destination::Aside { found() } else { Some(destination) } {
         Some(below @ Destination::Body(_)) => format!("(stack {name} {})", name_of(scene, below)),

@@ -62,10 +62,10 @@ pub(super) fn explain_grasp(scene: &Scene, body: usize, reason: FailureReason) -
             )
         }
         FailureReason::NoGrasp if scene.rig().is_parallel() => format!(
-            "no grasp of `{name}` was found: the fingers need two opposite sides, over 8 mm apart and less than their opening, unless the body lists its `grasps`"
+            "no grasp of `{name}` was found: the fingers need two opposite sides, nearly parallel and closer than their opening, unless the body lists its `grasps`"
         ),
         FailureReason::NoGrasp => format!(
-            "no grasp of `{name}` was found: the tool needs a face that it can be square to, 2 cm across on a part 14 mm thick, unless the body lists its `grasps`"
+            "no grasp of `{name}` was found: the tool needs a face that it can be square to, away from the edges, unless the body lists its `grasps`"
         ),
         FailureReason::GraspsObstructed => {
             format!("the gripper hit something at every grasp of `{name}` that was tried")

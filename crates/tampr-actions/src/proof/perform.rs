@@ -4,15 +4,12 @@ use tampr_motion::{Path, append};
 use tampr_plan::{Event, Segment, Step, StepKind, appearing_contact};
 use tampr_robot::Config;
 use tampr_robot::math::{ALL_LANES, first_lanes};
-use tampr_scene::geometry::Grasps;
 use tampr_scene::{Opening, Rig, Scene, Stroke};
 
 use super::stage::{FingerTravel, Stage, Way};
 use crate::sampling::{STRAIGHT_WAYPOINTS, finger_lanes};
 use crate::{Candidate, CollisionWorld, Ending, FailureReason, Motion, Phase, Snapshot, SweptPath};
 
-/// At a grasp both jaws are brought within this of the body. The rules allow a little more.
-const CLOSED_GAP: f64 = 0.0014;
 /// A candidate is about one gripper. With several, each sees the scene as though it were the only one.
 const GRIPPER: usize = 0;
 
@@ -141,14 +138,7 @@ impl Performance<'_> {
             return Err(FailureReason::GraspsObstructed);
         }
         if rig.fingers.is_some() {
-            // A listed grasp is taken on trust, even if the fingers never touch the body.
-            let closed = rig.closed_on(shape, &grasp, stage.fingers);
-            let value = match shape.grasps {
-                Grasps::Listed(_) => closed.unwrap_or(stage.fingers),
-                _ => closed
-                    .filter(|&value| rig.jaws_within(shape, &grasp, value, CLOSED_GAP) == 2)
-                    .ok_or(FailureReason::NoGrasp)?,
-            };
+            let value = rig.gripping_value(shape, &grasp, stage.fingers).ok_or(FailureReason::NoGrasp)?;
             self.move_fingers(value, Some(body), stage);
         }
         self.now.trigger(scene, Event::Attach { gripper: GRIPPER, body });

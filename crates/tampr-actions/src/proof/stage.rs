@@ -9,7 +9,7 @@ use tampr_motion::{FreeStretch, Library, MotionPlanner, Path, Timer, Trajectory}
 use tampr_plan::{FreeMotion, Guide, Step, WorldState};
 use tampr_robot::math::Pose;
 use tampr_robot::{Config, Inertia, Mounting};
-use tampr_scene::geometry::{Geometry, Skin};
+use tampr_scene::geometry::Skin;
 use tampr_scene::{Passage, PreparedRobot, Scene, Stroke};
 use tampr_search::Rng;
 
@@ -184,7 +184,7 @@ impl Stage {
         let mut others = self.solid.clone();
         travel.near.iter().for_each(|&(body, _)| others.remove(body));
         // Fingers stop at their first contact with a convex body, so only one of another shape can be in their way.
-        let is_convex = |body: usize| matches!(&scene.bodies[body].parts[..], [part] if matches!(part.geometry, Geometry::Primitive(_)));
+        let is_convex = |body: usize| scene.bodies[body].is_primitive();
         let is_body_clear = || {
             let near = Obstacles::new(
                 travel.near.iter().map(|(body, pose)| scene.bodies[*body].form(Skin::Guided).at(pose)).collect(),

@@ -33,7 +33,11 @@ impl<'a> Context<'a> {
             self.use_opening(self.rig.full_opening());
             best = sample(self);
             // The fingers' travel is seldom obstructed, so at first it is tested only for the grasp that was chosen.
-            if !self.tests_finger_travel && best.as_ref().is_ok_and(|it| self.is_travel_obstructed(body, it)) {
+            let is_faulty = |it: &Candidate| {
+                self.is_travel_obstructed(body, it)
+                    || it.fetch_count > 0 && !self.closes_evenly(body, &it.grasp, self.opening)
+            };
+            if !self.tests_finger_travel && best.as_ref().is_ok_and(is_faulty) {
                 self.tests_finger_travel = true;
                 best = sample(self);
             }
@@ -58,7 +62,7 @@ impl<'a> Context<'a> {
             (self.widest, self.tests_finger_travel) = (Some(width + gap / 2.0), true);
             let narrow = sample(self);
             best = if blockers(&narrow) < blockers(&best) { narrow } else { best };
-            if blockers(&best) == 0 {
+            if blockers(&best) == 0 || (self.motion.is_halted)() {
                 break;
             }
         }
@@ -69,6 +73,23 @@ impl<'a> Context<'a> {
     /// The width between the fingers when they hold a body with this grasp, if the gripper has fingers that move.
     pub(super) fn width_of(&self, body: usize, grasp: &Pose) -> Option<f64> {
         self.rig.fingers.as_ref().and_then(|_| self.rig.grip(&self.scene.bodies[body], &grasp.inverse()).ok()?)
+    }
+
+    /// Whether both jaws come to rest on a body from an opening, and leave it again. A taper, or another part, may stop one
+    /// of them early.
+    pub(super) fn closes_evenly(&self, body: usize, grasp: &Pose, opening: &Opening) -> bool {
+        let (rig, shape) = (self.rig, &self.scene.bodies[body]);
+        rig.fingers.is_none()
+            || shape.is_primitive()
+            || rig.has_let_go(shape, grasp, opening.value) && rig.gripping_value(shape, grasp, opening.value).is_some()
+    }
+
+    /// How far apart the fingers stop. A tapered body is wider somewhere along them than at the tool point.
+    fn closed_width(&self, body: usize, grasp: &Pose) -> Option<f64> {
+        let (rig, shape, width) = (self.rig, &self.scene.bodies[body], self.width_of(body, grasp)?);
+        let fingers = rig.fingers.as_ref()?;
+        let closed = (!shape.is_primitive()).then(|| rig.gripping_value(shape, grasp, fingers.open())).flatten();
+        Some(closed.map_or(width, |value| fingers.width_at(value).max(width)))
     }
 
     /// The soft bodies that the fingers pass through as they close from `opening` onto a body, with the robot at `config`.
@@ -162,14 +183,17 @@ impl<'a> Context<'a> {
             }
         };
         let mut widths: Vec<f64> = Vec::new();
-        for width in grasps.iter().filter_map(|grasp| self.width_of(body, grasp)) {
+        let wanted = WIDTHS_TRIED * self.sampler.effort.min(TRIES + 1);
+        for width in grasps.iter().filter_map(|grasp| self.closed_width(body, grasp)) {
             let is_narrower = self.rig.opening(width + 2.0 * NARROW_GAPS[1]).value != self.rig.full_opening().value;
             widths.extend(
                 (is_narrower && widths.iter().all(|known| (known - width).abs() > NARROW_GAPS[0] / 2.0))
                     .then_some(width),
             );
+            if widths.len() == wanted {
+                break;
+            }
         }
-        widths.truncate(WIDTHS_TRIED * self.sampler.effort);
         widths.sort_by(f64::total_cmp);
         widths
     }

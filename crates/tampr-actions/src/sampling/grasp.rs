@@ -2,11 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use nalgebra::{Rotation3, UnitQuaternion};
+use nalgebra::{Point3, Rotation3, UnitQuaternion};
 use rand::RngExt;
 use tampr_robot::math::{Pose, Vector};
-use tampr_scene::geometry::{Geometry, Grasps, Mesh, Primitive, RigidBody};
-use tampr_scene::{CONTACT_PROBE, GRASP_GRACE, Grip, PINCH_DEPTH, Rig};
+use tampr_scene::geometry::{Geometry, Grasps, Mesh, Primitive, RigidBody, way_up};
+use tampr_scene::{Axis, Bundle, CONTACT_DEPTH, CONTACT_PROBE, GRASP_GRACE, Grip, PINCH_DEPTH, Part, Pinch, Rig, SLIM};
 use tampr_search::Rng;
 
 use super::heading;
@@ -22,6 +22,14 @@ const FINGER_DEPTH: f64 = 0.4;
 const CONTACT_GAP: [f64; 2] = [0.001, 0.0028];
 const EDGE_SHARE: f64 = 0.2;
 const CONTACT_BORDER: f64 = 0.016;
+/// The share of grasps with the fingertips, if a body is too low for the tool point to go into it from above.
+const TIP_SHARE: f64 = 0.8;
+/// What the fingertips need above a table, in metres.
+const TIP_ROOM: f64 = 0.002;
+/// How far inverse kinematics may leave the tool from a grasp, in metres.
+const PLAY: f64 = 1e-4;
+/// Two sides of a mesh whose normals have this cosine or more are pinched alike. Others are a face and a ridge.
+const TAPER: f64 = 0.866;
 
 /// Where the tool point is, which way it faces, and a direction at right angles to that.
 struct Hold {
@@ -42,23 +50,33 @@ pub(crate) fn draw(rig: &Rig, body: &RigidBody, pose: &Pose, is_advanced: bool, 
         }
         Grasps::FromShape => from_shape(rig, body, pose, is_advanced, rng)?,
     };
-    rig.grip(body, &tool).is_ok().then(|| tool.inverse())
+    // On a part that is only just thick enough, the least error of inverse kinematics would spoil a grasp.
+    let is_marginal = |part: &Part| matches!(part.geometry, Geometry::Primitive(it) if (it.half_thickness() - PINCH_DEPTH).abs() < 2.0 * PLAY);
+    let shifts = (0..6).map(|axis| Pose::from(Axis::unit(axis) * PLAY) * tool);
+    let shifts = shifts.take_while(|_| rig.is_parallel() && body.parts.iter().any(is_marginal));
+    [tool].into_iter().chain(shifts).all(|tool| rig.grip(body, &tool).is_ok()).then(|| tool.inverse())
 }
 
 /// A likely pose of the tool in the body's frame.
 fn from_shape(rig: &Rig, body: &RigidBody, pose: &Pose, is_advanced: bool, rng: &mut Rng) -> Option<Pose> {
     let part = &body.parts[rng.random_range(0..body.parts.len())];
-    let gripper = &rig.gripper;
+    let (gripper, placed) = (&rig.gripper, pose * part.pose);
+    let kind = pinch_kind(rig, body, pose, is_advanced, rng);
     let (hold, tool_side) = match (gripper.grip, &part.geometry) {
         (Grip::Parallel { closing, opening }, Geometry::Primitive(primitive)) => {
-            (pinch(*primitive, opening, rng)?, closing)
+            let hold = pinch(*primitive, opening, kind, rng)?;
+            match Bundle::of(body).filter(|_| rng.random()) {
+                Some(bundle) => (widened(hold, (&bundle, &part.pose), opening)?, closing),
+                None => (hold, closing),
+            }
         }
-        (Grip::Parallel { closing, opening }, Geometry::Mesh(mesh)) => (pinch_mesh(mesh, opening, rng)?, closing),
+        (Grip::Parallel { closing, opening }, Geometry::Mesh(mesh)) => {
+            (pinch_mesh(mesh, way_up(&placed), opening, kind, rng)?, closing)
+        }
         (Grip::Contact, Geometry::Primitive(primitive)) => (touch(*primitive, rng), gripper.approach.yzx()),
         (Grip::Contact, Geometry::Mesh(mesh)) => (touch_mesh(mesh, rng)?, gripper.approach.yzx()),
         (_, Geometry::Cloud(_)) => return None,
     };
-    let placed = pose * part.pose;
     if (placed * hold.approach).z > UPWARD_LIMIT && !rng.random_bool(UPWARD_SHARE) {
         return None;
     }
@@ -66,7 +84,7 @@ fn from_shape(rig: &Rig, body: &RigidBody, pose: &Pose, is_advanced: bool, rng: 
         |approach: Vector, side: Vector| Rotation3::from_basis_unchecked(&[approach, side, approach.cross(&side)]);
     let rotation = basis(hold.approach, hold.side) * basis(gripper.approach, tool_side).inverse();
     let mut tool = placed * Pose::from_parts(hold.point.into(), rotation.into());
-    tool.translation.vector -= tool.rotation * rig.pinch_point(hold.width, is_advanced);
+    tool.translation.vector -= tool.rotation * rig.pinch_point(hold.width, kind);
     // A tool that cannot tilt or rise takes the nearest pose that it can, which may no longer be a grasp.
     if let Some(level) = rig.range.level {
         let pointer = if (level * gripper.approach).z.abs() < 0.9 { gripper.approach } else { tool_side };
@@ -77,7 +95,22 @@ fn from_shape(rig: &Rig, body: &RigidBody, pose: &Pose, is_advanced: bool, rng: 
     Some(pose.inv_mul(&tool))
 }
 
-fn pinch(primitive: Primitive, opening: f64, rng: &mut Rng) -> Option<Hold> {
+/// The fingertips take a body that is too low for more. With a slim one they are also worth a try once others have failed.
+fn pinch_kind(rig: &Rig, body: &RigidBody, pose: &Pose, is_advanced: bool, rng: &mut Rng) -> Pinch {
+    let usual = if is_advanced { Pinch::Advanced } else { Pinch::Usual };
+    let Some(fingers) = rig.fingers.as_ref().filter(|_| body.size().min() < SLIM) else { return usual };
+    let [bottom, top] = body.heights(pose);
+    let is_low = top - bottom < fingers.reach_at(0.0) + PINCH_DEPTH + TIP_ROOM;
+    if (is_low || is_advanced && top - bottom < SLIM) && rng.random_bool(TIP_SHARE) { Pinch::Tips } else { usual }
+}
+
+/// How far past the near surface the point between the fingers goes at most.
+fn finger_depth(opening: f64, kind: Pinch, rng: &mut Rng) -> f64 {
+    let share = rng.random_range(0.4..1.0);
+    if kind == Pinch::Tips { PINCH_DEPTH * (0.85 + share / 2.0) } else { share * FINGER_DEPTH * opening }
+}
+
+fn pinch(primitive: Primitive, opening: f64, kind: Pinch, rng: &mut Rng) -> Option<Hold> {
     let unit = |axis: usize| Vector::ith(axis, 1.0);
     // The closing direction, a direction at right angles to it, and how far the tool point may be from the centre.
     let (closing, zero, room) = match primitive {
@@ -96,11 +129,12 @@ fn pinch(primitive: Primitive, opening: f64, rng: &mut Rng) -> Option<Hold> {
         return None;
     }
     // A flat body leaves the fingers little room above what it lies on.
-    let room = room.map(|half| (half - PINCH_DEPTH * if half < 3.0 * PINCH_DEPTH { 1.03 } else { 1.5 }).max(0.0));
+    let border = |half: f64| PINCH_DEPTH * if half < 3.0 * PINCH_DEPTH || kind == Pinch::Tips { 1.03 } else { 1.5 };
+    let room = room.map(|half| (half - border(half)).max(0.0));
     let approach = turned(zero, closing, angle(rng));
     let mut point = room.map(|half| half * centred(rng));
     // Slide back towards the hand, until the fingers are long enough.
-    let depth = rng.random_range(0.4..1.0) * FINGER_DEPTH * opening;
+    let depth = finger_depth(opening, kind, rng);
     for _ in 0..16 {
         let inside = -primitive.signed_distance(point - approach * depth);
         let further = (point - approach * inside.max(depth / 4.0)).inf(&room).sup(&-room);
@@ -118,6 +152,18 @@ fn pinch(primitive: Primitive, opening: f64, rng: &mut Rng) -> Option<Hold> {
         point -= approach.xy().push(0.0) * rise;
     }
     Some(Hold { point, approach, side: closing * sign(rng), width: 2.0 * primitive.reach(closing) })
+}
+
+/// A hold of one part, which is at `pose` in its body, moved and turned to take in the parts beside that.
+fn widened(hold: Hold, (bundle, pose): (&Bundle, &Pose), opening: f64) -> Option<Hold> {
+    let sides =
+        |point: Vector, closing: Vector| bundle.sides((pose * Point3::from(point)).coords, pose * closing, opening);
+    let along = hold.approach.cross(&hold.side);
+    let middle = |offset: f64| sides(hold.point + along * offset, hold.side).map(|[low, high]| low.midpoint(high));
+    let slope = (middle(PINCH_DEPTH)? - middle(-PINCH_DEPTH)?) / (2.0 * PINCH_DEPTH);
+    let side = (hold.side - along * slope).normalize();
+    let [low, high] = sides(hold.point, side)?;
+    Some(Hold { point: hold.point + side * low.midpoint(high), side, width: high - low, ..hold })
 }
 
 fn touch(primitive: Primitive, rng: &mut Rng) -> Hold {
@@ -139,7 +185,8 @@ fn touch(primitive: Primitive, rng: &mut Rng) -> Hold {
         }
     };
     let depth = primitive.reach(normal);
-    let gap = (1.01 * CONTACT_PROBE - depth).clamp(CONTACT_GAP[0], CONTACT_GAP[1]);
+    let wanted = if depth < CONTACT_DEPTH { 0.0 } else { 1.01 * CONTACT_PROBE - depth };
+    let gap = wanted.clamp(CONTACT_GAP[0], CONTACT_GAP[1]);
     // A load hangs best from the middle of a face, but beside a wall only the far edge may be within reach.
     let spread = if rng.random_bool(EDGE_SHARE) { 4.0 } else { rng.random::<f64>().powi(2) };
     let point = room.map(|half| (half - CONTACT_BORDER).max(0.0) * (spread * centred(rng)).clamp(-1.0, 1.0))
@@ -147,13 +194,29 @@ fn touch(primitive: Primitive, rng: &mut Rng) -> Hold {
     Hold { point, approach: -normal, side: turned(zero, normal, angle(rng)), width: 0.0 }
 }
 
-/// Midway between a point of the surface and the one opposite it.
-fn pinch_mesh(mesh: &Mesh, opening: f64, rng: &mut Rng) -> Option<Hold> {
+/// Midway between a point of the surface and the one opposite it. `up` is in the mesh's frame.
+fn pinch_mesh(mesh: &Mesh, up: Vector, opening: f64, kind: Pinch, rng: &mut Rng) -> Option<Hold> {
     const PAST_THE_SURFACE: f64 = 1e-6;
     let (point, normal) = mesh.point(rng.random())?;
-    let closing = normal * sign(rng);
-    let (width, _) = mesh.surface().cast(point + closing * PAST_THE_SURFACE, closing, opening).unwrap_or_default();
-    Some(Hold { point: point + closing * width / 2.0, approach: across(closing, rng), side: closing, width })
+    let (surface, inward) = (mesh.surface(), normal * sign(rng));
+    let (mut width, facing) = surface.cast(point + inward * PAST_THE_SURFACE, inward, opening).unwrap_or_default();
+    // Fingers that are square to one side of a tapered cup would meet the other side with an edge.
+    let closing = if -facing.dot(&inward) >= TAPER { (inward - facing).normalize() } else { inward };
+    let approach = match (up - closing * up.dot(&closing)).try_normalize(0.1) {
+        Some(zero) => turned(zero, closing, angle(rng)),
+        None => across(closing, rng),
+    };
+    let mut point = point + inward * width / 2.0;
+    // Half of the grasps slide back towards the hand. The others stay, since the mesh may end sooner there.
+    if rng.random() {
+        let sunk = point.dot(&approach) - surface.span(approach)[0];
+        point -= approach * (sunk - finger_depth(opening, kind, rng)).max(0.0);
+    }
+    let side = |way: Vector| Some(opening / 2.0 - surface.cast(point - way * opening / 2.0, way, opening)?.0);
+    if let Some((behind, ahead)) = side(closing).zip(side(-closing)).filter(|(behind, ahead)| behind + ahead >= 0.0) {
+        (point, width) = (point + closing * (ahead - behind) / 2.0, behind + ahead);
+    }
+    Some(Hold { point, approach, side: closing, width })
 }
 
 /// Either side of the surface may be its outside. The gripper's own collisions rule the other out.

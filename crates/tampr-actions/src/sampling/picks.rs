@@ -70,11 +70,11 @@ impl Context<'_> {
         for round in 0..rounds {
             let is_desperate = round + 1 == ROUNDS && picks.is_empty() && self.sampler.effort >= 3;
             let drawn = self.draw_grasps(body, pose, !is_desperate);
-            cause = if drawn.is_empty() || self.sequel.is_none() {
-                cause
-            } else {
-                cause.max(FailureReason::PlaceOutOfReach)
-            };
+            // The sequel is to blame only if the body could be taken at all.
+            if self.sequel.is_some() && !drawn.is_empty() && cause < FailureReason::PlaceOutOfReach {
+                let has_room = drawn.chunks(LANES).any(|chunk| !self.screen_against(body, chunk).is_empty());
+                cause = if has_room { FailureReason::PlaceOutOfReach } else { FailureReason::GraspsObstructed };
+            }
             let drawn = self.suiting_sequel(body, drawn);
             let mut open = self.screen_against(body, &drawn);
             let furthest = if open.is_empty() { FailureReason::GraspsObstructed } else { FailureReason::OutOfReach };

@@ -6,7 +6,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use rand::RngExt;
 use tampr_collision::BodySet;
 use tampr_motion::Path;
-use tampr_robot::math::{LANES, Pose, Vector};
+use tampr_robot::math::{LANES, Pose, Vector, rotation_onto};
 use tampr_scene::Atom;
 
 use super::surface::HIGH_DROP;
@@ -80,6 +80,13 @@ impl<'a> Context<'a> {
             };
             found = if trouble(&stacked) < trouble(&found) { stacked } else { found };
         }
+        // A spare pocket of a rack will do, but a chuck is no place to leave things while there is any other.
+        if destination == Destination::Aside && found.is_err() {
+            let poses =
+                (0..self.scene.poses.len()).filter(|&it| self.scene.fixture_at(&self.scene.poses[it].1).is_some());
+            let fixtures = Vec::from_iter(poses.filter_map(|pose| self.surface(body, Destination::Pose(pose))));
+            found = self.optimise(body, &fixtures, picks).or(found);
+        }
         found
     }
 
@@ -152,10 +159,15 @@ impl<'a> Context<'a> {
         let is_free = |&top: &usize| {
             top < self.scene.movable_count && self.scene.bodies[top].is_stackable && self.snapshot.above(top).is_empty()
         };
+        // A body that waits for this one to go would only be buried.
+        let waits = |top: usize| {
+            let mut own = self.lookahead.reserved.iter().filter(|it| it.ground.aim.body() == Some(top));
+            own.any(|it| it.blockers().any(|blocker| blocker == body))
+        };
         self.world
             .movable
             .ones()
-            .filter(|&top| top != body && !self.lookahead.immovable.contains(&top) && is_free(&top))
+            .filter(|&top| top != body && !waits(top) && !self.lookahead.immovable.contains(&top) && is_free(&top))
             .filter_map(|top| self.surface(body, Destination::Body(top)))
             .collect()
     }
@@ -283,6 +295,8 @@ impl<'a> Context<'a> {
     ) -> Option<(f64, usize, Access)> {
         let affordable = picks.partition_point(|pick| pick.cost < budget);
         let symmetry = surface.symmetry();
+        // A ball that was taken from the side may be put down from above.
+        let may_roll = self.sampler.is_retry && symmetry == 0.0 && self.scene.bodies[body].is_ball();
         let mut proposal = |_| {
             let tag = (self.sampler.rng.random::<f64>().powi(2) * affordable as f64) as usize;
             let (grasp, cost) = (picks[tag].grasp, picks[tag].cost);
@@ -292,14 +306,13 @@ impl<'a> Context<'a> {
                 }
                 step => step * f64::from(self.sampler.rng.random_range(0..4u8)),
             };
-            Proposal {
-                pose: Pose::from_parts(pose.translation, yawed(turn) * pose.rotation),
-                grasp,
-                tag,
-                cost,
-                least: cost,
-                precedent,
+            let mut rotation = yawed(turn) * pose.rotation;
+            if may_roll {
+                let approach = rotation * grasp.inverse_transform_vector(&self.rig.gripper.approach);
+                rotation =
+                    rotation_onto(&approach, &-Vector::z()).powf(self.sampler.rng.random::<f64>().sqrt()) * rotation;
             }
+            Proposal { pose: Pose::from_parts(pose.translation, rotation), grasp, tag, cost, least: cost, precedent }
         };
         let proposals: Vec<Proposal> = (0..2 * LANES).map(&mut proposal).collect();
         let open = self.screen(&proposals);
@@ -330,6 +343,7 @@ impl<'a> Context<'a> {
             }
         }
         self.sampler.effort = effort;
+        grasps.retain(|grasp| self.closes_evenly(body, grasp, self.opening));
         grasps
     }
 

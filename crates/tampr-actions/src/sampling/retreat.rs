@@ -50,6 +50,12 @@ impl Context<'_> {
             Some(body) => Errand::Place(body),
             None => Errand::Reach,
         };
+        if let Errand::Pick(body) = errand
+            && self.tests_finger_travel
+            && !self.closes_evenly(body, &proposal.grasp, self.opening)
+        {
+            return None;
+        }
         let [approach, retreat] = strokes(self.scene, self.snapshot, errand, &proposal.pose);
         let is_shared = !approach.is_shaped() && !retreat.is_shaped();
         let is_placing = matches!(errand, Errand::Place(_));

@@ -1,5 +1,6 @@
 //! A long look at one action that keeps failing.
 
+use std::collections::BTreeSet;
 use std::iter::repeat_n;
 
 use rand::RngExt;
@@ -62,6 +63,34 @@ impl Planning<'_> {
             self.repertoire.actions.of(ground).explain(scene, ground.aim, furthest).blocked_by(scene, &obstacles);
         self.troubles.rule_out(ground, self.immobilised_without(ground), cause);
         self.troubles.is_hopeless = self.dead_end(|_| true).is_some();
+    }
+
+    /// Finds what the gripper keeps hitting at one end of an action, in case the search runs out of time. It leaves the
+    /// search's own random choices alone.
+    pub(crate) fn name_obstacles(&mut self, state: &SearchState, ground: GroundAction, reason: FailureReason) {
+        let end = match reason {
+            FailureReason::GraspsObstructed => 0,
+            FailureReason::PlaceOutOfReach => 1,
+            _ => return,
+        };
+        let is_frequent = self.troubles.failures.get(&(ground, reason)).is_some_and(|(count, _)| *count >= TRIES);
+        // A drawer would have to be out for this to show anything.
+        let is_in_a_drawer = ground.aim.carriers(self.world.scene, &state.snapshot)[end].is_some();
+        if !is_frequent || is_in_a_drawer || self.troubles.obstacles.contains_key(&(ground, reason)) {
+            return;
+        }
+        self.world.show(&state.snapshot);
+        let obstacles = self.with_context(state, Request::due(ground), &mut Sampler::new(0), |actions, context| {
+            let solid = context.motion.checker.solid.clone();
+            context.ignore_what_is_solid();
+            let candidate = actions.sample(context, None).ok()?;
+            let paths = if end == 0 { Vec::from_iter(candidate.fetching()) } else { candidate.delivering().collect() };
+            let blockers = paths.into_iter().flat_map(|path| &path.blockers).copied();
+            Some(Vec::from_iter(BTreeSet::from_iter(blockers.filter(|&body| solid.contains(body)))))
+        });
+        // Another arm is an obstacle too, but no body.
+        let bodies = obstacles.into_iter().flatten().filter(|&body| body < self.world.scene.bodies.len());
+        self.troubles.obstacles.insert((ground, reason), bodies.collect());
     }
 
     /// Whether an aim's candidates depend on the fixed bodies alone, so that one look at it answers for every state.

@@ -122,7 +122,9 @@ impl Planning<'_> {
         let mut failures: Vec<_> = troubles.failures.iter().filter(|_| causes.is_empty()).collect();
         failures.sort_by_key(|(_, (count, _))| std::cmp::Reverse(*count));
         let explain = |ground: GroundAction, reason| {
-            self.repertoire.actions.of(ground).explain(self.world.scene, ground.aim, reason)
+            let (scene, obstacles) = (self.world.scene, troubles.obstacles.get(&(ground, reason)));
+            let cause = self.repertoire.actions.of(ground).explain(scene, ground.aim, reason);
+            cause.blocked_by(scene, obstacles.map_or(&[], Vec::as_slice))
         };
         let sampled = failures.into_iter().map(|(&(ground, reason), _)| explain(ground, reason));
         let known = troubles.ruled_out.iter().filter(|_| !troubles.is_hopeless).map(|(_, cause)| cause.clone());
@@ -136,16 +138,19 @@ impl Planning<'_> {
     }
 }
 
-fn why_unreachable(scene: &Scene, part: &Formula) -> String {
-    let message = part.literals().into_iter().find_map(|literal| match literal {
-        (Atom::On { body, below }, true) if body == below => {
-            Some(format!("`{}` cannot be on itself", scene.bodies[body].name))
-        }
-        (Atom::On { below, .. }, true) if !scene.bodies[below].is_stackable => {
+/// Why an atom can never hold, if the scene alone shows that.
+pub(crate) fn why_never(scene: &Scene, atom: Atom) -> Option<String> {
+    match atom {
+        Atom::On { body, below } if body == below => Some(format!("`{}` cannot be on itself", scene.bodies[body].name)),
+        Atom::On { below, .. } if !scene.bodies[below].is_stackable => {
             Some(format!("`{}` is not `stackable`", scene.bodies[below].name))
         }
         _ => None,
-    });
+    }
+}
+
+pub(crate) fn why_unreachable(scene: &Scene, part: &Formula) -> String {
+    let message = part.literals().into_iter().find_map(|(atom, wanted)| why_never(scene, atom).filter(|_| wanted));
     message.unwrap_or_else(|| match *part == Formula::constant(false) {
         true => {
             "it needs a fact that is false and that no action changes, or a thing of a type that has none".to_owned()

@@ -143,7 +143,11 @@ impl Planning<'_> {
     fn worth_going_round(&self, state: &SearchState, blocked: &Candidate, body: usize) -> Vec<usize> {
         let is_put_there = |other: &usize| state.placing_of(*other).is_some() && blocked.ground.aim.parked().is_none();
         let is_at_grasp = blocked.grasp_retreat().is_some_and(|retreat| retreat.blockers.contains(&body));
-        let is_only = blocked.blockers().all(|other| other == body) && state.batch.pending_for(body).is_none();
+        // A body that is to go on top of this one cannot go first.
+        let is_later =
+            |pending: GroundAction| self.world.supports(pending.aim).any(|it| Some(it) == blocked.ground.aim.body());
+        let is_only =
+            blocked.blockers().all(|other| other == body) && state.batch.pending_for(body).is_none_or(is_later);
         // An arm's route has been searched for already, and a new sample would have none yet to show the body in its way.
         let is_on_route = blocked.fixed_paths().all(|path| !path.blockers.contains(&body));
         match is_put_there(&body) {

@@ -203,6 +203,7 @@ impl Planning<'_> {
 
     fn fail(&mut self, state: &mut SearchState, ground: GroundAction, reason: FailureReason, sampler: &mut Sampler) {
         self.record(ground, reason);
+        self.name_obstacles(state, ground, reason);
         self.investigate(ground, sampler);
         self.world.show(&state.snapshot);
         state.forget(|known| known.ground == ground);

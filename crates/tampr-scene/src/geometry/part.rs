@@ -172,6 +172,23 @@ impl Primitive {
         }
     }
 
+    /// Half of its least width.
+    pub fn half_thickness(self) -> f64 {
+        (0..3).map(|axis| self.reach(Vector::ith(axis, 1.0))).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The same with a margin taken off each side, but no more than half of each length.
+    pub(crate) fn core(self, margin: f64) -> Self {
+        let less = |half: f64| half - margin.min(half / 2.0);
+        match self {
+            Self::Box { half } => Self::Box { half: half.map(less) },
+            Self::Cylinder { radius, half_length } => {
+                Self::Cylinder { radius: less(radius), half_length: less(half_length) }
+            }
+            Self::Capsule { radius, half_length } => Self::Capsule { radius: less(radius), half_length },
+        }
+    }
+
     /// From a point to the surface. It is negative inside.
     pub fn signed_distance(self, point: Vector) -> f64 {
         match self {

@@ -67,7 +67,15 @@ impl Polygon {
 
     /// What two polygons have in common, by Sutherland and Hodgman's clipping.
     pub fn overlap(&self, other: &Self) -> Self {
-        let mut kept = if other.is_empty() { Self::default() } else { self.clone() };
+        // A mesh's face may be many triangles, few of which are near any one of another's.
+        let is_before = |first: &Self, second: &Self, axis: usize| {
+            let end = first.0.iter().map(|corner| corner[axis]).fold(f64::MIN, f64::max);
+            second.0.iter().all(|corner| corner[axis] > end)
+        };
+        if (0..2).any(|axis| is_before(self, other, axis) || is_before(other, self, axis)) || other.is_empty() {
+            return Self::default();
+        }
+        let mut kept = self.clone();
         for [start, end] in other.edges() {
             let side = |point: Point| (end - start).perp(&(point - start));
             let mut clipped = SmallVec::new();

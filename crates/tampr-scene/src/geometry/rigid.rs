@@ -150,6 +150,11 @@ impl RigidBody {
         2.0 * self.ball().1
     }
 
+    /// Whether it is one primitive, and so convex.
+    pub fn is_primitive(&self) -> bool {
+        matches!(&self.parts[..], [part] if matches!(part.geometry, Geometry::Primitive(_)))
+    }
+
     /// Whether another body has the same shapes and the same way up, so that either fits wherever the other does.
     pub fn is_like(&self, other: &Self) -> bool {
         let is_same = |(own, other): (&Part, &Part)| {

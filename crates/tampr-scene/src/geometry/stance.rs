@@ -41,6 +41,18 @@ impl RigidBody {
         Polygon::hull(corners.iter().filter(touches).map(Vector::xy)).depth(self.centre_of_mass(pose).xy()) >= 0.0
     }
 
+    /// Whether it is a plain sphere about its origin, whose way up matters to nothing.
+    pub fn is_ball(&self) -> bool {
+        let is_sphere = |part: &Part| {
+            matches!(part.geometry, Geometry::Primitive(Primitive::Capsule { half_length: 0.0, .. }))
+                && part.pose.translation.vector == Vector::zeros()
+        };
+        matches!(&self.parts[..], [part] if is_sphere(part))
+            && self.turning == Turning::Flat
+            && !(self.is_upright || self.is_container)
+            && self.given_centre.is_none()
+    }
+
     /// The way up to put it down, if it was taken from `pose` and nothing asks for another.
     pub fn resting_way(&self, pose: &Pose) -> Vector {
         let start = way_up(&self.pose);

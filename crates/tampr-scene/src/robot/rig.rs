@@ -8,12 +8,14 @@ use tampr_collision::{AttachedBody, Form, Placed};
 use tampr_robot::math::{Frame, Lanes, Pose, Vector, pose};
 use tampr_robot::{Config, Inertia, InverseKinematics, Kinematics, Mounting, config_lanes};
 
-use super::{Fingers, GRASP_GRACE, Grip, Gripper, Opening, PreparedRobot};
+use super::{Fingers, GRASP_GRACE, Grip, Gripper, Opening, Pinch, PreparedRobot, SLIM};
 use crate::fault::Fault;
 use crate::geometry::{Grasps, RigidBody, Skin, way_up};
 
 /// After a release, neither jaw is within this of the body.
 const RELEASED_GAP: f64 = 5e-4;
+/// At a grasp the planner brings both jaws within this of the body. The rules allow a little more.
+const CLOSED_GAP: f64 = 0.0014;
 /// How far an `upright` body may lean while it is carried.
 pub const CARRYING_DEGREES: f64 = 10.0;
 const RANGE_SAMPLES: usize = 256;
@@ -147,7 +149,17 @@ impl Rig {
     /// The value at which the fingers, closing from `from`, first touch a body whose pose is `grasp` in the tool's frame.
     pub fn closed_on(&self, body: &RigidBody, grasp: &Pose, from: f64) -> Option<f64> {
         let (fingers, width) = (self.fingers.as_ref()?, self.grip(body, &grasp.inverse()).ok().flatten());
-        fingers.first_contact(&body.form(Skin::None).at(grasp), from, width)
+        fingers.first_contact((&body.form(Skin::None).at(grasp), body.is_primitive()), from, width)
+    }
+
+    /// The value that the fingers close to, unless one jaw would stop them while the other is still far from the body. A
+    /// listed grasp is taken on trust, even if the fingers never touch the body.
+    pub fn gripping_value(&self, body: &RigidBody, grasp: &Pose, from: f64) -> Option<f64> {
+        let closed = self.closed_on(body, grasp, from);
+        match body.grasps {
+            Grasps::Listed(_) => closed.or(Some(from)),
+            _ => closed.filter(|&value| self.jaws_within(body, grasp, value, CLOSED_GAP) == 2),
+        }
     }
 
     /// How many of the two jaws, at a value of their joint, are within `gap` of a body whose pose is `grasp` in the tool's frame.
@@ -168,7 +180,11 @@ impl Rig {
         match (&body.grasps, self.gripper.grip) {
             (Grasps::Listed(_), _) => f64::INFINITY,
             (_, Grip::Parallel { opening, .. }) => {
-                GRASP_GRACE + self.pinch_point(0.0, true).norm() + self.pinch_point(opening, false).norm()
+                let furthest =
+                    |pinch: Pinch| self.pinch_point(0.0, pinch).norm() + self.pinch_point(opening, pinch).norm();
+                GRASP_GRACE
+                    + furthest(Pinch::Advanced)
+                    + if body.size().min() < SLIM { furthest(Pinch::Tips) } else { 0.0 }
             }
             (_, Grip::Contact) => GRASP_GRACE,
         }

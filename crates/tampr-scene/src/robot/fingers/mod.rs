@@ -149,7 +149,12 @@ impl Fingers {
 
     /// How far the fingertips advance as they close from fully open to this width.
     pub fn advance_at(&self, width: f64) -> f64 {
-        self.interpolate(width, |gauge| gauge.width, |gauge| gauge.reach) - self.gauges[self.gauges.len() - 1].reach
+        self.reach_at(width) - self.gauges[self.gauges.len() - 1].reach
+    }
+
+    /// How far the fingertips reach past the tool point at this width.
+    pub fn reach_at(&self, width: f64) -> f64 {
+        self.interpolate(width, |gauge| gauge.width, |gauge| gauge.reach)
     }
 
     /// The narrowest of the planner's openings that is at least this wide.
@@ -171,18 +176,20 @@ impl Fingers {
 
     /// The value at which a finger first touches a body as they close from `from`. The body is placed in the tool's frame,
     /// and is likely to be about `width` wide.
-    pub fn first_contact(&self, body: &Placed, from: f64, width: Option<f64>) -> Option<f64> {
+    pub fn first_contact(&self, (body, is_convex): (&Placed, bool), from: f64, width: Option<f64>) -> Option<f64> {
         let touches = |value: f64| self.sides_within(body, value, 0.0, |link| link.side != 0) > 0;
         let closed = self.gauges[0].value;
-        // Flat fingers touch where the width says, so that guess is tried before a search.
+        let values = (0..=2 * GAUGES).map(|step| from + (closed - from) * step as f64 / (2 * GAUGES) as f64);
+        // Flat fingers touch where the width says, unless they meet another part first. That guess is tried before a search.
         if let Some(width) = width {
             let [wider, narrower] = [2.0, -2.0].map(|way| self.value_at(width + way * CONTACT_TOLERANCE));
-            if !touches(wider) && touches(narrower) {
+            let mut before =
+                values.clone().take_while(|value| !is_convex && (value - from).abs() < (wider - from).abs());
+            if !touches(wider) && touches(narrower) && !before.any(touches) {
                 return Some(self.value_at(width));
             }
         }
         // A thin body would be passed right through if only the closed value were tested.
-        let values = (0..=2 * GAUGES).map(|step| from + (closed - from) * step as f64 / (2 * GAUGES) as f64);
         let (mut clear, mut touching) = (from, None);
         for value in values {
             if touches(value) {
