@@ -263,3 +263,52 @@ fn each_move_says_why_it_is_made() {
     let first = plan.steps[0].attach.as_ref().unwrap();
     assert!(reasons[0].starts_with(&format!("`{first}` is in the way of `")), "{reasons:?}");
 }
+
+#[test]
+fn one_arm_holds_a_body_while_another_holds_a_tool_to_it() {
+    let plan = solved(&scene(&team("stamp")), 0);
+    let step = |words: &str| doings(&plan).iter().position(|doing| doing.contains(words)).unwrap();
+    assert!(step("left (hold-at jar") < step("right (hold-to stamp") && step("(label)") < step("(place jar"));
+}
+
+#[test]
+fn two_cups_hold_a_board_where_they_have_room_at_both_ends_of_its_way() {
+    // The far ends suit two hands best, but the rack has a wall at each.
+    let walls = [-1.0, 1.0].map(|side| {
+        format!(r#"{{ name = "wall{side}", box = [0.02, 0.3, 0.06], position = [{}, 0.25, 0.03] }},"#, 0.42 * side)
+    });
+    let cup = r#"payload = 3, gripper = { kind = "contact", link = "tool", position = [0, 0, 0.014], approach = "+z" }, locked = { left_finger_joint = 0.002 }"#;
+    let text = edited(&team("beam"), "fixed = [", &format!("fixed = [{}", walls.concat())).replace("payload = 3", cup);
+    let text = edited(
+        &text,
+        "[0.7, 0.04, 0.05], position = [0, -0.25, 0.025]",
+        "[0.78, 0.1, 0.16], position = [0, -0.25, 0.08]",
+    );
+    let text = edited(&text, "[0.02, 0.3, 0.06]", "[0.02, 0.3, 0.34]");
+    assert!(has(&solved(&scene(&text), 0), "(carry beam)"));
+}
+
+#[test]
+fn mistakes_in_a_team_are_named() {
+    let stamp = team("stamp");
+    let stacked = scene(&edited(&stamp, "(in stamp east)", "(on stamp jar)"));
+    let failure = Planner::new().plan(&stacked).unwrap_err();
+    assert!(
+        failure.status() == Status::Impossible && failure.reason().contains("`jar` is not `stackable`"),
+        "{failure}"
+    );
+    let crowded = edited(&stamp, "[0.5, 0, 0.002], rpy = [0, 0, 3.141593]", "[-0.5, 0.1, 0.002]");
+    let error = Scene::parse(&crowded, ".").unwrap_err().to_string();
+    assert!(error.contains("the robots `") && error.contains("shoulders 100 mm apart"), "{error}");
+}
+
+#[test]
+fn a_pose_may_be_relative_to_a_robot() {
+    let text = edited(
+        &team("stamp"),
+        "position = [0.7, 0.5, 0.06]",
+        r#"position = [-0.2, -0.5, 0.058], relative_to = "right""#,
+    );
+    let position = scene(&text).pose("stamp").unwrap().translation.vector;
+    assert!((position.x - 0.7).hypot(position.y - 0.5) < 1e-5, "{position}");
+}

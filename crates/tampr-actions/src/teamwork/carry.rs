@@ -36,9 +36,15 @@ pub fn carry(mut contexts: [&mut Context; 2], body: usize, shoulders: [Vector; 2
         (contexts[0].scene, contexts[0].snapshot, contexts[0].aim(), [0, 1].map(|it| contexts[it].rig));
     let (shape, now, destination) =
         (&scene.bodies[body], snapshot.poses[body], aim.destination().ok_or(FailureReason::NoRoom)?);
+    let is_sound = |pose: &Pose| {
+        aim.delivered().is_none_or(|atom| snapshot.would_hold(scene, atom, pose))
+            && snapshot.release_fault(scene, body, pose, 0.0).is_none()
+    };
+    let ends = (0..LANES).filter_map(|_| resting_pose(contexts[0], body, destination)).filter(is_sound);
+    let ends = Vec::from_iter(ends.take(TRIES));
     let picks = contexts.each_mut().map(|context| {
         context.use_opening(context.rig.full_opening());
-        reached_grasps(context, body, |_| Some(now))
+        reached_grasps(context, body, &ends, |_| Some(now))
     });
     let grasps = picks.each_ref().map(|picks| Vec::from_iter(picks.iter().map(|it| it.grasp)));
     // Each arm takes the end that is nearer to it, and the centre of mass must be between the two.
@@ -55,10 +61,6 @@ pub fn carry(mut contexts: [&mut Context; 2], body: usize, shoulders: [Vector; 2
 
     let mut furthest = FailureReason::NoRoom;
     for _ in 0..LANES * TRIES * contexts[0].sampler.effort {
-        let is_sound = |pose: &Pose| {
-            aim.delivered().is_none_or(|atom| snapshot.would_hold(scene, atom, pose))
-                && snapshot.release_fault(scene, body, pose, 0.0).is_none()
-        };
         let Some(end) = resting_pose(contexts[0], body, destination).filter(is_sound) else { continue };
         let rng = &mut contexts[0].sampler.rng;
         let pair = pairs[(rng.random::<f64>().powi(2) * pairs.len() as f64) as usize];

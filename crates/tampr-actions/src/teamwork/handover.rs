@@ -34,7 +34,7 @@ pub fn handover(
     let level = if giver.snapshot.is_held(body) { shape.pose } else { now };
     taker.use_opening(rigs[1].full_opening());
     let takes: Vec<Pose> = match taker.aim().destination() {
-        Some(it) => reached_grasps(taker, body, |context| resting_pose(context, body, it))
+        Some(it) => reached_grasps(taker, body, &[], |context| resting_pose(context, body, it))
             .into_iter()
             .map(|it| it.grasp)
             .collect(),
@@ -45,7 +45,7 @@ pub fn handover(
         Some((_, grasp)) => vec![Precedent { pose: now, grasp, config: giver.snapshot.config.clone() }],
         None => {
             giver.use_opening(rigs[0].full_opening());
-            reached_grasps(giver, body, |_| Some(now))
+            reached_grasps(giver, body, &[], |_| Some(now))
         }
     };
     picks.first().ok_or(FailureReason::OutOfReach)?;

@@ -5,6 +5,8 @@ mod carry;
 mod handover;
 mod holding;
 
+use std::collections::BTreeSet;
+
 use rand::RngExt;
 use tampr_collision::{Form, Placed};
 use tampr_plan::StepKind;
@@ -79,10 +81,12 @@ fn back_off(context: &mut Context, body: usize, (pose, grasp): (Pose, Pose), con
     Some(Access { strokes: Default::default(), ..access? })
 }
 
-/// Grasps of a body that the arm reaches, each at the pose that was drawn for it.
+/// Grasps of a body that the arm reaches, each at the pose that was drawn for it. If there are any `ends`, the gripper must
+/// also have room at one of those poses of the body.
 fn reached_grasps(
     context: &mut Context,
     body: usize,
+    ends: &[Pose],
     mut pose: impl FnMut(&mut Context) -> Option<Pose>,
 ) -> Vec<Precedent> {
     let (rig, shape, mut drawn) = (context.rig, &context.scene.bodies[body], Vec::new());
@@ -92,6 +96,12 @@ fn reached_grasps(
             .extend(draw_grasp(rig, shape, &at, false, &mut context.sampler.rng).map(|grasp| Proposal::new(at, grasp)));
     }
     let mut open = context.screen(&drawn);
+    if !ends.is_empty() {
+        let moved =
+            ends.iter().flat_map(|&pose| open.iter().enumerate().map(move |(tag, it)| Proposal { pose, tag, ..*it }));
+        let roomy = BTreeSet::from_iter(context.screen(&Vec::from_iter(moved)).into_iter().map(|it| it.tag));
+        open = roomy.into_iter().map(|tag| open[tag]).collect();
+    }
     // Grasps far from the middle leave the most room for another hand.
     let reach = |it: &Proposal| shape.middle(&it.grasp).norm() / shape.diameter();
     open.iter_mut().for_each(|it| it.cost = -reach(it) - 0.2 * context.sampler.rng.random::<f64>());

@@ -1,16 +1,13 @@
 //! Chooses which arm takes which task on next.
 
 use rand::RngExt;
-use tampr_actions::{Aim, Destination};
+use tampr_actions::Destination;
 use tampr_robot::math::Vector;
-use tampr_scene::{Atom, Formula};
-use tampr_search::Sampler;
+use tampr_scene::Atom;
 
 use super::solo::Job;
-use super::tasks::{Phase, Task, split};
+use super::tasks::{Phase, Task};
 use super::{Failed, LEVELS, Team, Tried};
-use crate::SearchState;
-use crate::planning::Planning;
 
 /// About how long an arm takes to cover its own reach, as a share of the time of a half turn of its slowest joint.
 const CROSSING: f64 = 0.6;
@@ -106,7 +103,7 @@ impl Team<'_> {
     }
 
     /// Does a task by any means, as a part of another.
-    fn somehow(&mut self, task: &Task) -> Tried {
+    pub(super) fn somehow(&mut self, task: &Task) -> Tried {
         let mut arms = Vec::from_iter((0..self.members.len()).filter(|&arm| self.is_able(arm, task)));
         arms.sort_by(|&a, &b| self.stretch(a, task).total_cmp(&self.stretch(b, task)));
         match self.is_done(task) || arms.into_iter().any(|arm| self.alone(arm, task).is_ok()) {
@@ -116,42 +113,6 @@ impl Team<'_> {
             }
             false => Err(Failed),
         }
-    }
-
-    /// Plans a task's skeleton as though one arm could reach everything, and has each of its actions taken by those that can.
-    fn by_skeleton(&mut self, task: &Task) -> Tried {
-        let kept = self.kept_during(task).filter(|kept| kept.phase == Phase::Process).map(|kept| kept.goal.clone());
-        let goal = Formula::junction(true, kept.chain([task.goal.clone()]).collect());
-        let arm = (0..self.members.len()).find(|&arm| self.is_able(arm, task)).unwrap_or_default();
-        self.prepare(arm, false, goal)?;
-        let mut sampler = Sampler::new(self.rng.random());
-        let mut planning = Planning::starting(self.outlook(arm, &[]), self.actions, self.is_halted);
-        let mut state = SearchState::new(planning.initial.clone());
-        planning.replan(&mut state, &mut sampler).map_err(|_| Failed)?;
-        drop(planning);
-        for ground in Vec::from_iter(state.pending().chain(state.skeleton.iter().copied())) {
-            match ground.aim {
-                Aim::Make(atom, value) => {
-                    let literal = if value { Formula::Atom(atom) } else { Formula::Atom(atom).negated() };
-                    split(&literal).iter().try_for_each(|part| self.somehow(part))?;
-                }
-                Aim::Rule(rule) => {
-                    split(&self.scene.rules[rule].precondition).iter().try_for_each(|part| self.somehow(part))?;
-                    let reason = format!("the goal needs {}", task.goal.text(self.scene));
-                    let (count, mut take) = (self.members.len(), |arm: usize| {
-                        self.prepare(arm, false, Formula::default())?;
-                        self.attempt(|team| {
-                            team.act((arm, &reason), (ground.aim, &[]), |actions, context| {
-                                actions.sample(context, None)
-                            })
-                        })
-                    });
-                    (0..count).find_map(|arm| take(arm).ok()).ok_or(Failed)?;
-                }
-                Aim::Park(_) => {}
-            }
-        }
-        self.is_done(task).then_some(()).ok_or(Failed)
     }
 
     /// Those of the open tasks that need not wait for another.
@@ -227,9 +188,12 @@ impl Team<'_> {
         self.duties.iter().all(|duty| duty.arm != arm) && !held.is_some_and(is_wanted) && !self.is_posing(arm)
     }
 
-    /// Whether a part of the goal that holds now is about where an arm is.
+    /// Whether a part of the goal that holds now, or an action that is being prepared, is about where an arm is.
     pub(super) fn is_posing(&self, arm: usize) -> bool {
         let (scene, state) = (self.scene, self.scheduler.state());
+        if state.grippers[arm].attached.is_some_and(|it| self.presented.contains(&it.body)) {
+            return true;
+        }
         let is_own = |atom: Atom| match atom {
             Atom::ToolAt { pose } => {
                 (scene.rigs[arm].tool_pose(&state.config).translation.vector - scene.poses[pose].1.translation.vector)

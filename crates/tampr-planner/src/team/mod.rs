@@ -7,6 +7,7 @@
 //! - `tasks` cuts the goal up, and `dispatch` chooses who does what next.
 //! - `member` is how one arm sees the scene, and `solo` its search.
 //! - `aside` moves an idle arm out of the way, and `helping` has one hold a door or a lid.
+//! - `process` shares out the steps that the user's own actions need.
 //! - `relay` passes a body from arm to arm, and `lifting` has two carry one.
 
 mod aside;
@@ -14,6 +15,7 @@ mod dispatch;
 mod helping;
 mod lifting;
 mod member;
+mod process;
 mod relay;
 mod solo;
 mod tasks;
@@ -69,6 +71,8 @@ struct Team<'a> {
     stances: Vec<Stance>,
     /// What arms are holding out of the way.
     duties: Vec<Duty>,
+    /// The bodies that are held where one of the user's actions needs them, while other arms get ready for that.
+    presented: Vec<usize>,
     /// The places that are planned at each destination, in the order to fill them, each with a body that it suits.
     layouts: BTreeMap<Destination, Vec<(usize, Pose)>>,
     /// The arms that have failed at a task at this level, each with the task's index.
@@ -164,6 +168,7 @@ impl<'a> Team<'a> {
             scheduler: Scheduler::new(scene),
             stances: vec![Stance::default(); scene.arms.len()],
             duties,
+            presented: Vec::new(),
             layouts,
             failed,
             level: 0,

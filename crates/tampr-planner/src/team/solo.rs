@@ -48,6 +48,8 @@ impl Team<'_> {
                 Phase::Placing if self.level == 0 && is_apart && task.phase == Phase::Placing => {
                     immovable.extend(&kept.bodies)
                 }
+                // A step of a process takes its body from where the goal wants that in the end.
+                Phase::Placing if !is_apart && task.bodies.len() == 1 => {}
                 Phase::Posing if kept.bodies.is_empty() => {}
                 _ => parts.push(kept.goal.clone()),
             }

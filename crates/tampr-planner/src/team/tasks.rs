@@ -7,7 +7,7 @@ use tampr_plan::{Cause, CauseKind};
 use tampr_scene::{Atom, Formula, Scene};
 
 use super::Team;
-use crate::failure::contradiction;
+use crate::failure::{contradiction, why_never, why_unreachable};
 
 /// Some conjuncts of the goal.
 #[derive(Clone)]
@@ -117,10 +117,11 @@ impl<'a> Team<'a> {
             contradiction::find(scene).filter(|_| self.tasks.iter().all(|task| task.phase != Phase::Posing))
         {
             return Some(vec![cause]);
-        } else if scene.goal == Formula::constant(false) {
-            let message =
-                "it needs a fact that is false and that no action changes, or a thing of a type that has none";
-            return Some(vec![Cause::new(CauseKind::Unreachable, message.to_owned())]);
+        }
+        let is_false = scene.goal == Formula::constant(false);
+        let never = scene.goal.required().find_map(|atom| why_never(scene, atom));
+        if let Some(message) = never.or_else(|| is_false.then(|| why_unreachable(scene, &scene.goal))) {
+            return Some(vec![Cause::new(CauseKind::Unreachable, message)]);
         }
         let worlds = Vec::from_iter(
             self.members.iter().map(|member| std::cell::LazyCell::new(|| CollisionWorld::new(&member.view))),

@@ -78,6 +78,11 @@ fn check_names(robots: &[Robot]) -> Result<(), Fault> {
 }
 
 impl Robot {
+    /// What a team calls this robot's root link, if the robot has this name.
+    pub(crate) fn root_if_named(&self, name: &str) -> Option<String> {
+        (self.name.as_deref() == Some(name)).then(|| format!("{name}/{}", self.model.links()[0].name))
+    }
+
     /// Narrows a mobile base's bounds to the surroundings of some places, and of its own start.
     fn kept_near(mut self, places: &[Vector]) -> Self {
         if let Stance::Mobile { x, y } = &mut self.stance {

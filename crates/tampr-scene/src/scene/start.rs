@@ -11,6 +11,7 @@ use tampr_robot::math::Pose;
 
 use super::Scene;
 use super::measured::depth_in_words;
+use crate::Arm;
 use crate::fault::Fault;
 use crate::geometry::Skin;
 
@@ -186,8 +187,24 @@ impl Scene {
         Err(Fault::new(message).under("held").under(body).under("movable"))
     }
 
+    /// With several robots: the name of the one that a link belongs to, and one of its arms.
+    fn robot_with(&self, party: Party) -> Option<(&str, &Arm)> {
+        let Party::Link(link) = party else { return None };
+        let (name, _) = self.robot().link_names[link].split_once('/')?;
+        Some((name, self.arms.iter().find(|arm| arm.name.split('/').next() == Some(name))?))
+    }
+
     fn start_collision(&self, parties: [Party; 2], held: Option<usize>) -> Fault {
         let [first, second] = parties.map(|party| self.describe(party, held));
+        if let [Some((own, arm)), Some((other, theirs))] = parties.map(|party| self.robot_with(party))
+            && own != other
+        {
+            let apart = 1e3 * (arm.shoulder_in(&self.start) - theirs.shoulder_in(&self.start)).norm();
+            let message = format!(
+                "the robots `{own}` and `{other}` collide at the start, with their shoulders {apart:.0} mm apart: {first} meets {second}; change the `position` or the `start` of one"
+            );
+            return Fault::new(message).under("position").under(arm.robot.max(theirs.robot)).under("robot");
+        }
         let hint = match parties {
             [_, Party::Body(body)] if self.bodies[body].diameter() > SUSPECT_DIAMETER => {
                 format!("; {second} is {:.0} m across, so perhaps it is in millimetres", self.bodies[body].diameter())

@@ -23,7 +23,7 @@ struct Entry {
 
 impl<S: From<Scene>> SceneBuilder<S> {
     /// Says that the pose of a body, a piece of furniture, a region or a named pose is given in the frame of another of
-    /// those, or of a link of the robot. That counts as it is at the start: the two are not tied together.
+    /// those, of a robot that has a name, or of a link. That counts as it is at the start: the two are not tied together.
     pub fn relative_to(mut self, name: impl Into<String>, other: impl Into<String>) -> Self {
         self.measuring.relations.push((name.into(), other.into()));
         self
@@ -57,7 +57,11 @@ impl<S: From<Scene>> SceneBuilder<S> {
                 let Some(link) = next else { break Pose::identity() };
                 match entries.get_key_value(link) {
                     _ if frames.contains_key(link) => break frames[link],
-                    None => break link_frame(robot.as_deref(), link, names()).map_err(fault)?,
+                    None => {
+                        let root =
+                            [&self.robot].into_iter().chain(&self.more_robots).find_map(|it| it.root_if_named(link));
+                        break link_frame(robot.as_deref(), root.as_deref().unwrap_or(link), names()).map_err(fault)?;
+                    }
                     Some((_, it)) if it.is_held => {
                         return Err(fault(format!("`{link}` is `held`; name a link instead")));
                     }
