@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tampr::{Body, Experience, Lesson, Plan, Planner, Robot, Scene, Step};
+use tampr::{Body, Experience, Lesson, Plan, Planner, Practice, Robot, Scene, Step};
+use tampr_bench::generate::{Family, Recipe};
 
 use crate::{edited, oracle, repository, scene, solve, text};
 
@@ -44,9 +45,13 @@ fn plans_with_experience_differ_and_are_valid() {
 fn learning_gives_one_result_that_survives_its_file() {
     let (json, robot) = (learned(20).to_json(), Robot::arm().prepare().unwrap());
     assert_eq!(json, learned(20).to_json());
-    let [before, after]: [Value; 2] =
-        [&json, &Experience::from_json(&json, &robot).unwrap().to_json()].map(|it| serde_json::from_str(it).unwrap());
-    assert_eq!([&before["paths"], &before["path_ranker"]], [&after["paths"], &after["path_ranker"]]);
+    let [before, after]: [Value; 2] = [&json, &Experience::from_json(&json, &robot).unwrap().to_json()]
+        .map(|it| serde_json::from_str::<Value>(it).unwrap()["arms"][0].clone());
+    assert_eq!(
+        [&before["trajectories"], &before["trajectory_ranker"]],
+        [&after["trajectories"], &after["trajectory_ranker"]]
+    );
+    assert_eq!(before["moves"][19]["configs"], after["moves"][19]["configs"]);
     assert_eq!(before["picks"][19]["config"], after["picks"][19]["config"]);
 }
 
@@ -61,10 +66,11 @@ fn scrambled_experience_spoils_no_plan() {
         }
     }
     let (mut file, count): (Value, _) = (serde_json::from_str(&learned(64).to_json()).unwrap(), &mut 0.0);
-    scramble(&mut file["paths"], count);
-    for kind in ["picks", "releases"] {
-        for stance in file[kind].as_array_mut().unwrap() {
-            ["grasp", "config"].into_iter().for_each(|key| scramble(&mut stance[key], count));
+    let arm = &mut file["arms"][0];
+    scramble(&mut arm["trajectories"], count);
+    for (kind, configs) in [("picks", "config"), ("releases", "config"), ("moves", "configs")] {
+        for stance in arm[kind].as_array_mut().unwrap() {
+            ["grasp", configs].into_iter().for_each(|key| scramble(&mut stance[key], count));
         }
     }
     for name in ["shelf", "tower", "kitchen"] {
@@ -72,6 +78,46 @@ fn scrambled_experience_spoils_no_plan() {
         let experience = Experience::from_json(&file.to_string(), scene.robot()).unwrap();
         scene.check(&solve_with(&experience, &scene, 0)).unwrap();
     }
+}
+
+fn generated(family: &str, size: usize, seed: u64) -> Scene {
+    scene(&Recipe::new(Family::named(family).unwrap(), size, seed).write(".".as_ref()).unwrap().scene)
+}
+
+#[test]
+fn the_quickest_of_many_plans_make_first_plans_quicker() {
+    for (family, size) in [("drawers", 1), ("tending", 1), ("crew", 2)] {
+        let scenes = Vec::from_iter((0..12).map(|seed| generated(family, size, seed)));
+        let (past, unseen) = scenes.split_at(8);
+        let mut experience = Experience::default();
+        for scene in past {
+            let best = (0..6).map(|seed| solve(scene, seed)).min_by(|a, b| a.duration().total_cmp(&b.duration()));
+            experience.add(Lesson::Plan(scene, &best.unwrap())).unwrap();
+        }
+        let experience = Experience::from_json(&experience.to_json(), scenes[0].robot()).unwrap();
+        let mut seconds = [0.0; 2];
+        for (scene, seed) in unseen.iter().flat_map(|scene| (0..3).map(move |seed| (scene, seed))) {
+            let plan = solve_with(&experience, scene, seed);
+            scene.check(&plan).unwrap();
+            seconds = [seconds[0] + solve(scene, seed).duration(), seconds[1] + plan.duration()];
+        }
+        assert!(seconds[1] < seconds[0], "{family}: {seconds:?}");
+    }
+}
+
+#[test]
+fn practice_keeps_to_its_budget_and_to_its_robot() {
+    let mut practice = Practice::new(Experience::default(), 5).unwrap();
+    for seed in 0..12 {
+        let scene = generated("tending", 1, seed);
+        practice.record(&scene, &solve_with(practice.experience(), &scene, 0)).unwrap();
+        practice.improve(Planner::new().seed(1)).unwrap();
+        let experience = practice.experience();
+        assert!((1..=5).contains(&experience.moves()) && experience.paths().max(experience.grasps()) <= 5);
+    }
+    assert!(practice.jobs() < 12);
+    let other = generated("namo", 8, 0);
+    assert!(practice.record(&other, &solve(&other, 0)).unwrap_err().to_string().contains("another robot"));
 }
 
 #[test]
@@ -136,7 +182,7 @@ fn files_that_cannot_be_used_say_why() {
     let other = Robot::from_urdf(repository("tests/scenes/gantry.urdf")).unwrap().prepare().unwrap();
     assert!(complaint(&stored, &other).contains("belongs to another robot"));
     for (from, to, cause) in [
-        (r#""format":1,"#, r#""format":2,"more":0,"#, "has format 2"),
+        (r#""format":1,"#, r#""format":3,"more":0,"#, "has format 3"),
         (r#""paths":[["#, r#""paths":[[0.5,"#, "`paths[0]`"),
         (r#""config":["#, r#""config":[0,"#, "`picks[0]`"),
         (r#""landmarks":[[0"#, r#""landmarks":[[1"#, "not in the same places"),

@@ -1,6 +1,6 @@
 //! Answers the planner's questions from an experience, and takes notes to teach a guide from.
 
-use tampr_actions::sampling::{Access, Context, Place, Proposal, Proposer, Question, Surface, Trail};
+use tampr_actions::sampling::{Access, Context, Place, Proposal, Proposer, Question, Surface, Trail, Transfer};
 use tampr_actions::{CollisionWorld, GroundAction};
 use tampr_motion::Library;
 use tampr_planner::{Advisor, Choice};
@@ -8,11 +8,14 @@ use tampr_robot::math::Pose;
 use tampr_scene::PreparedRobot;
 
 use crate::counsel::Counsel;
+use crate::memory::Memory;
 use crate::{Experience, Notes, recall};
 
 /// The [`Advisor`] of one search.
 pub struct Advice<'a> {
     experience: Option<&'a Experience>,
+    /// The arm whose search it is.
+    arm: usize,
     counsel: Counsel<'a>,
 }
 
@@ -20,7 +23,13 @@ impl<'a> Advice<'a> {
     /// The advice of an experience, unless that belongs to another robot.
     pub fn new(experience: Option<&'a Experience>, robot: &PreparedRobot) -> Self {
         let experience = experience.filter(|it| it.suits(robot));
-        Self { experience, counsel: Counsel::new(experience.and_then(|it| it.guide.as_ref())) }
+        Self { experience, arm: 0, counsel: Counsel::new(experience.and_then(|it| it.guide.as_ref())) }
+    }
+
+    /// The library's advice for one arm of several. A guide knows nothing of what the other arms will do.
+    #[must_use]
+    pub fn for_arm(&self, arm: usize) -> Self {
+        Self { experience: self.experience, arm, counsel: Counsel::new(None) }
     }
 
     /// Sets any guide aside, and notes what the search chooses and how its work turns out.
@@ -34,18 +43,23 @@ impl<'a> Advice<'a> {
         self.counsel.into_notes()
     }
 
-    fn experience(&self, context: &Context) -> Option<&'a Experience> {
-        self.experience.filter(|_| context.takes_proposals())
+    fn memory(&self, context: &Context) -> Option<&'a Memory> {
+        self.experience.filter(|_| context.takes_proposals())?.arms.get(self.arm)
     }
 }
 
 impl Proposer for Advice<'_> {
     fn paths(&self) -> Option<&Library> {
-        self.experience.map(Experience::library)
+        Some(&self.experience?.arms.get(self.arm)?.motions)
     }
 
     fn recall_grasps(&self, context: &Context, body: usize, pose: &Pose) -> Vec<Proposal<'_>> {
-        self.experience(context).map_or(Vec::new(), |experience| recall::grasps(experience, context, body, pose))
+        self.memory(context).map_or(Vec::new(), |memory| recall::grasps(memory, context, body, pose))
+    }
+
+    fn recall_transfers(&self, context: &Context, body: usize, target: Option<&Pose>) -> Vec<&Transfer> {
+        let recalled = self.memory(context).into_iter().flat_map(|it| recall::transfers(it, context, body, target));
+        recalled.map(|(_, transfer)| transfer).collect()
     }
 
     fn propose_places(
@@ -56,7 +70,7 @@ impl Proposer for Advice<'_> {
         picks: &[Access],
         trail: &Trail,
     ) -> Vec<Place<'_>> {
-        let recalled = self.experience(context).map_or(Vec::new(), |it| recall::places(it, context, body, surfaces));
+        let recalled = self.memory(context).map_or(Vec::new(), |it| recall::places(it, context, body, surfaces));
         match recalled.is_empty() {
             true => self.counsel.propose_places(context, body, surfaces, picks, trail),
             false => recalled.into_iter().map(|(_, place)| place).collect(),

@@ -1,13 +1,11 @@
 //! Fits remembered grasps and placements to the action at hand.
 
-use std::f64::consts::FRAC_PI_2;
-
 use tampr_actions::Destination;
-use tampr_actions::sampling::{Access, Context, EASY, Place, Proposal, Surface, heading, yawed};
-use tampr_robot::math::{LANES, Pose, Vector};
-use tampr_scene::geometry::{Grasps, way_up};
+use tampr_actions::sampling::{Access, Context, EASY, Place, Proposal, Surface, Transfer, likeness};
+use tampr_robot::math::{LANES, Pose};
+use tampr_scene::geometry::Grasps;
 
-use crate::Experience;
+use crate::memory::Memory;
 use crate::stance::{Kind, Situation, Stance};
 
 /// How far apart two situations may be, as a share of the tool's range.
@@ -15,52 +13,53 @@ const NEARBY: f64 = 0.2;
 /// How many are recalled.
 const GRASPS: usize = 24;
 const PLACES: usize = 12;
+const TRANSFERS: usize = 32;
 
 /// Grasps that took bodies like this one from near here. Each is tagged with its number.
-pub(crate) fn grasps<'e>(experience: &'e Experience, context: &Context, body: usize, pose: &Pose) -> Vec<Proposal<'e>> {
+pub(crate) fn grasps<'e>(memory: &'e Memory, context: &Context, body: usize, pose: &Pose) -> Vec<Proposal<'e>> {
     let (rig, shape) = (context.rig, &context.scene.bodies[body]);
     let is_free_choice =
         matches!(shape.grasps, Grasps::FromShape) && context.lookahead.grasps.is_empty() && context.onward.is_empty();
     if !is_free_choice || context.world.has_floor_bodies {
         return Vec::new();
     }
-    let top = Surface::new(context.scene, context.snapshot, body, Destination::Body(body));
-    let is_round = top.is_some_and(|it| it.symmetry() == 0.0);
     let fitted = |(tag, Stance { precedent, .. }): (usize, &'e Stance)| {
-        let before = rig.kinematics().mount() * precedent.pose;
-        ((way_up(&before) - way_up(pose)).norm() < 1e-3).then_some(())?;
-        // The tool keeps its heading as nearly as the body's sides allow.
-        let turn = heading(pose.rotation * before.rotation.inverse() * Vector::x());
-        let turn = if is_round { 0.0 } else { turn - (turn / FRAC_PI_2).round() * FRAC_PI_2 };
-        let turned = Pose::from_parts(pose.translation, yawed(turn) * before.rotation);
-        let tool = pose.inv_mul(&(turned * precedent.grasp.inverse()));
-        rig.grip(shape, &tool).ok()?;
-        Some(Proposal { tag, precedent: Some(precedent), ..Proposal::new(*pose, tool.inverse()) })
+        let grasp = precedent.grasp * likeness(shape, pose, &(rig.kinematics().mount() * precedent.pose));
+        rig.grip(shape, &grasp.inverse()).ok()?;
+        Some(Proposal { tag, precedent: Some(precedent), ..Proposal::new(*pose, grasp) })
     };
-    near(experience, context, Kind::Pick, (body, pose), GRASPS).into_iter().filter_map(fitted).collect()
+    near(memory, context, Kind::Pick, (body, pose), GRASPS).into_iter().filter_map(fitted).collect()
 }
 
 /// Where bodies like this one went from near here, if that is on one of the `surfaces`. Each comes with its number.
 pub(crate) fn places<'e>(
-    experience: &'e Experience,
+    memory: &'e Memory,
     context: &Context,
     body: usize,
     surfaces: &[Surface],
 ) -> Vec<(usize, Place<'e>)> {
     let mount = context.scene.kinematics().mount();
-    let fitted = |(number, Stance { precedent, .. }): (usize, &'e Stance)| {
-        let pose = mount * precedent.pose;
-        surfaces.iter().enumerate().find_map(|(index, surface)| {
-            Some((number, Place { surface: index, pose: surface.pose_like(&pose)?, precedent: Some(precedent) }))
-        })
-    };
-    let stances = near(experience, context, Kind::Release, (body, &context.snapshot.poses[body]), PLACES);
+    let fitted =
+        |(number, stance): (usize, &'e Stance)| Some((number, Place::like(mount, &stance.precedent, surfaces)?));
+    let stances = near(memory, context, Kind::Release, (body, &context.snapshot.poses[body]), PLACES);
     stances.into_iter().filter_map(fitted).collect()
 }
 
+/// How bodies like this one were moved from near here, and to near a `target` if there is one. Each comes with its number.
+pub(crate) fn transfers<'e>(
+    memory: &'e Memory,
+    context: &Context,
+    body: usize,
+    target: Option<&Pose>,
+) -> impl Iterator<Item = (usize, &'e Transfer)> + use<'e> {
+    let poses = Vec::from_iter([context.snapshot.poses[body]].into_iter().chain(target.copied()));
+    let radius = NEARBY * context.rig.range.radius * poses.len() as f64;
+    memory.transfers.near((context.scene, body), &poses, (TRANSFERS, radius))
+}
+
 /// The numbers of the remembered grasps that would take a body from where it is.
-pub(crate) fn grasps_that_work(experience: &Experience, context: &mut Context, body: usize) -> Vec<usize> {
-    let open = context.screen_against(body, &grasps(experience, context, body, &context.snapshot.poses[body]));
+pub(crate) fn grasps_that_work(memory: &Memory, context: &mut Context, body: usize) -> Vec<usize> {
+    let open = context.screen_against(body, &grasps(memory, context, body, &context.snapshot.poses[body]));
     open.chunks(LANES)
         .flat_map(|chunk| context.reach(Some(body), chunk, LANES, EASY))
         .map(|(number, _)| number)
@@ -68,10 +67,10 @@ pub(crate) fn grasps_that_work(experience: &Experience, context: &mut Context, b
 }
 
 /// The numbers of the remembered placements at which a body that has this grasp could be let go.
-pub(crate) fn places_that_work(experience: &Experience, context: &mut Context, body: usize, grasp: Pose) -> Vec<usize> {
+pub(crate) fn places_that_work(memory: &Memory, context: &mut Context, body: usize, grasp: Pose) -> Vec<usize> {
     let surfaces = context.surfaces(body, Destination::Aside);
     let pick = [Access::held(context.snapshot.poses[body], grasp, Vec::new())];
-    let mut places = places(experience, context, body, &surfaces);
+    let mut places = places(memory, context, body, &surfaces);
     places.retain(|&(_, Place { surface, pose, precedent })| {
         context.appraise(body, &surfaces[surface], &pose).is_some()
             && context.try_pose(body, &surfaces[surface], (&pose, precedent), &pick, EASY).is_some()
@@ -80,12 +79,15 @@ pub(crate) fn places_that_work(experience: &Experience, context: &mut Context, b
 }
 
 fn near<'e>(
-    experience: &'e Experience,
+    memory: &'e Memory,
     context: &Context,
     kind: Kind,
     (body, pose): (usize, &Pose),
     wanted: usize,
 ) -> Vec<(usize, &'e Stance)> {
     let situation = Situation::new(context.scene, &context.scene.bodies[body], pose);
-    experience.stances[kind as usize].near(&situation, wanted, NEARBY * context.rig.range.radius)
+    let mut near = memory.stances[kind as usize].near(&situation, wanted, NEARBY * context.rig.range.radius);
+    // An arm that shares a torso has fewer joints while that is held still.
+    near.retain(|(_, stance)| stance.precedent.config.len() == context.scene.start.len());
+    near
 }

@@ -7,7 +7,7 @@ use tampr_scene::Scene;
 use tampr_scene::geometry::RigidBody;
 
 /// A difference in size counts this many times as much as one in position.
-const SIZE_WEIGHT: f64 = 4.0;
+pub(crate) const SIZE_WEIGHT: f64 = 4.0;
 /// The most, in metres, that a late place in the order adds to a distance, and the place that adds half of that.
 const HANDICAP: f32 = 0.05;
 const MIDDLING_RANK: usize = 300;
@@ -43,9 +43,13 @@ pub(crate) struct Stances {
 
 impl Situation {
     pub(crate) fn new(scene: &Scene, body: &RigidBody, pose: &Pose) -> Self {
+        Self { position: scene.kinematics().mount().inv_mul(pose).translation.vector, size: Self::size_of(body) }
+    }
+
+    /// A body's size along its own axes.
+    pub(crate) fn size_of(body: &RigidBody) -> Vector {
         let side = |axis: usize| body.span(&Pose::identity(), Vector::ith(axis, 1.0));
-        let size = Vector::from([0, 1, 2].map(side).map(|[low, high]| high - low));
-        Self { position: scene.kinematics().mount().inv_mul(pose).translation.vector, size }
+        Vector::from([0, 1, 2].map(side).map(|[low, high]| high - low))
     }
 
     /// Those later in the order are a little further from every situation.

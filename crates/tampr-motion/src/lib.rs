@@ -24,7 +24,7 @@ pub use tampr_robot::distance;
 use tampr_robot::{Config, Kinematics};
 
 pub use lattice::{Lattice, Stop};
-pub use library::{Example, Index, Library, best_first};
+pub use library::{Example, Index, Library, Shortlist, Trajectories, best_first};
 pub use quicken::FreeStretch;
 pub use route::{Route, Target};
 pub use timing::{BEAT, Curve, Guard, Limits, RateLimits, Spline, TimedPoint, Timer, ToolSpeeds, Trajectory};

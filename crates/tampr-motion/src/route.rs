@@ -57,10 +57,11 @@ impl MotionPlanner<'_> {
         penalty: &dyn Fn(usize) -> f64,
         folded: &Config,
     ) -> Option<Route> {
-        let recalled = match (library.filter(|_| !self.checker.kinematics().is_mobile()), targets) {
-            (Some(library), [target]) => self.recall_route(library, from, &target.config),
-            _ => None,
-        };
+        let recalled =
+            match (library.filter(|it| it.seeds().len() > 0 && !self.checker.kinematics().is_mobile()), targets) {
+                (Some(library), [target]) => self.recall_route(library, from, &target.config),
+                _ => None,
+            };
         let recalled = recalled.map(|path| Route { path, target: 0, crossed: Vec::new() });
         recalled.or_else(|| self.route(from, targets, penalty, folded))
     }

@@ -17,6 +17,7 @@ use crate::scene::Scene;
 
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("DEFAULT_BUDGET", tampr::Experience::DEFAULT_BUDGET)?;
+    module.add_class::<crate::practice::Practice>()?;
     module.add_class::<Experience>()
 }
 
@@ -100,12 +101,18 @@ impl Experience {
         Ok(Self::of(read.map_err(input)?, robot))
     }
 
-    /// Adds one more lesson, in about the time that solving it took. Only `learn` prunes and ranks.
+    /// Adds one more lesson, in less time than solving it took. Only `learn` prunes and ranks.
     fn add(&self, py: Python<'_>, lesson: Lesson) -> PyResult<()> {
         py.detach(|| Arc::make_mut(&mut self.lock()).add(lesson.borrowed())).map_err(input)
     }
 
-    /// How many paths it holds.
+    /// How many whole moves of a body it holds.
+    #[getter]
+    fn moves(&self) -> usize {
+        self.lock().moves()
+    }
+
+    /// How many paths and trajectories it holds.
     #[getter]
     fn paths(&self) -> usize {
         self.lock().paths()
@@ -149,7 +156,10 @@ impl Experience {
         let (paths, grasps, placements) = (self.paths(), self.grasps(), self.placements());
         let guide = if self.has_guide() { ", a guide" } else { "" };
         let contexts = if self.has_contexts() { ", contexts" } else { "" };
-        format!("<tampr.Experience: {paths} paths, {grasps} grasps, {placements} placements{guide}{contexts}>")
+        let moves = self.moves();
+        format!(
+            "<tampr.Experience: {moves} moves, {paths} paths, {grasps} grasps, {placements} placements{guide}{contexts}>"
+        )
     }
 
     fn __reduce__(&self, py: Python<'_>) -> PyResult<Recipe> {
@@ -184,8 +194,13 @@ impl Experience {
         Ok(Self::of(experience, known.map_or_else(first, |known| Ok(known.robot.clone_ref(py)))?))
     }
 
-    fn copy(&self) -> tampr::Experience {
+    pub(crate) fn copy(&self) -> tampr::Experience {
         tampr::Experience::clone(&self.lock())
+    }
+
+    /// Searches that begin from now on get this version.
+    pub(crate) fn replace(&self, experience: tampr::Experience) {
+        *self.lock() = experience.into();
     }
 
     fn of(experience: tampr::Experience, robot: Py<PreparedRobot>) -> Self {

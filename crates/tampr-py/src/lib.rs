@@ -18,6 +18,7 @@ mod operators;
 mod pddl;
 mod physics;
 mod planning;
+mod practice;
 mod scene;
 mod streams;
 mod sweep;

@@ -15,7 +15,7 @@ def scenes():
 def test_it_is_what_the_command_learns_and_uses(scenes, command, tmp_path):
     for index, scene in enumerate(scenes):
         (tmp_path / f"{index}.toml").write_text(scene.text)
-    assert command("learn", "library", ".", "--output", "cell.json").returncode == 0
+    assert command("learn", "library", ".", "--improve", "0", "--output", "cell.json").returncode == 0
     assert tampr.collect_experience(scenes).to_json() == (tmp_path / "cell.json").read_text()
 
     assert command("plan", "0.toml", "--experience", "cell.json", "--output", "plan.json").returncode == 0
@@ -31,6 +31,19 @@ def test_a_planner_sees_what_is_added_later(shelf):
     experience.add(first)
     assert experience.grasps == sum(step.attach is not None for step in first.steps)
     assert planner.plan(shelf) != first
+
+
+def test_practice_fills_the_experience_that_a_planner_has(scenes):
+    experience = tampr.Experience(scenes[0].robot)
+    practice, planner = tampr.Practice(experience, budget=2), tampr.Planner(experience=experience)
+    assert practice.improve(planner) == 0
+    for scene in scenes:
+        practice.record(planner.plan(scene))
+        assert practice.improve(tampr.Planner(improve=0.01)) >= 0
+        assert 1 <= experience.moves <= 2
+    scenes[0].check(planner.plan(scenes[0]))
+    with pytest.raises(ValueError, match="no `scene`"):
+        practice.record(tampr.Plan.from_json(planner.plan(scenes[0]).to_json()))
 
 
 def test_a_path_is_a_lesson():

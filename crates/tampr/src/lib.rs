@@ -33,6 +33,7 @@ pub mod learn;
 pub mod operators;
 pub mod pddl;
 mod planner;
+mod practice;
 pub mod ros;
 mod scene;
 pub mod seeds;
@@ -42,8 +43,11 @@ pub use cancellation::Cancellation;
 #[cfg(feature = "learn")]
 pub use habit::Habit;
 pub use planner::{NoPlan, Planner, Progress};
+pub use practice::Practice;
 pub use scene::{Scene, SceneBuilder};
 pub use tampr_actions::{Segment, Situation};
+#[doc(hidden)]
+pub use tampr_experience::SeedTrials;
 pub use tampr_experience::{Contexts, Experience, Guide, GuidePart, Lesson};
 pub use tampr_motion::{RateLimits, TimedPoint, Trajectory};
 pub use tampr_plan::Changes;

@@ -23,7 +23,7 @@ const MAX_THREADS: usize = 256;
 /// Finds plans. The same scene and seed give the same plan; the clock only decides when to give up.
 #[must_use]
 pub struct Planner<'a> {
-    seed: u64,
+    pub(crate) seed: u64,
     time_limit: Duration,
     time_spent: Duration,
     threads: usize,
@@ -33,7 +33,7 @@ pub struct Planner<'a> {
     experience: Option<&'a Experience>,
     improvement: Duration,
     cost: Box<dyn Fn(&Step) -> f64 + Send + Sync + 'a>,
-    cancellation: Cancellation,
+    pub(crate) cancellation: Cancellation,
     on_progress: Box<dyn FnMut(&Progress) + Send + 'a>,
 }
 
@@ -193,7 +193,9 @@ impl<'a> Planner<'a> {
             }
             .solve(scene, on_progress)
         } else {
-            (Teamwork { seed, persists, actions, halt: &halt }.run(scene, on_progress), Solution::default())
+            let advice = Vec::from_iter((0..scene.arms.len()).map(|arm| advice.for_arm(arm)));
+            let advisors = &Vec::from_iter(advice.iter().filter(|_| self.experience.is_some()).map(|it| it as _));
+            (Teamwork { seed, persists, actions, advisors, halt: &halt }.run(scene, on_progress), Solution::default())
         };
         plan.reason = self.reason(&plan);
         if plan.status == Status::Solved && !self.improvement.is_zero() {
@@ -230,7 +232,7 @@ impl<'a> Planner<'a> {
 
     fn query<T>(&self, workspace: &Workspace, ask: impl FnOnce(Query) -> T) -> T {
         let began = Instant::now();
-        let library = self.experience.filter(|it| it.check(workspace.robot).is_ok()).map(Experience::library);
+        let library = self.experience.filter(|it| it.check(workspace.robot).is_ok()).and_then(Experience::library);
         let is_halted = &|| self.cancellation.is_cancelled() || began.elapsed() >= self.time_left();
         ask(Query { workspace, seed: self.seed, library, is_halted })
     }
@@ -251,7 +253,8 @@ impl<'a> Planner<'a> {
                 return (price, (steps, Vec::new()));
             }
             let halt = &|| is_halted().then_some(Status::TimedOut);
-            let best = Teamwork { seed, persists: false, actions, halt }.improve(scene, plan.clone(), cost);
+            let best =
+                Teamwork { seed, persists: false, actions, advisors: &[], halt }.improve(scene, plan.clone(), cost);
             (best.steps.iter().map(cost).sum(), (best.steps, best.schedule))
         };
         (plan.steps, plan.schedule) = std::thread::scope(|scope| {

@@ -1,14 +1,14 @@
 //! Shortens and proves a free motion, between the straight stretches at its ends.
 
-use tampr_motion::{MotionPlanner, Path};
+use tampr_motion::{Library, MotionPlanner, Path, Trajectory};
 use tampr_plan::FreeMotion;
 use tampr_robot::math::first_lanes;
 use tampr_robot::{Config, config_lanes, interpolate};
 use tampr_scene::{Scene, Stroke};
 
-use super::Stage;
 use super::straight::{align, straightened};
-use crate::sampling::STRAIGHT_WAYPOINTS;
+use super::{Finishing, Stage, Timing};
+use crate::sampling::{STRAIGHT_WAYPOINTS, TRIES};
 
 /// What free motions keep from bodies where there is room, unless the scene says otherwise.
 const DEFAULT_CLEARANCE: f64 = 0.003;
@@ -18,6 +18,58 @@ const SPARE_CLEARANCE: f64 = 5e-4;
 const COVERED: f64 = 0.75;
 
 impl Stage {
+    /// A free motion with its trajectory. A route that turns out slow is sought again, since sampling finds another each time.
+    pub(super) fn quickest(
+        &self,
+        scene: &Scene,
+        motion: &mut MotionPlanner,
+        finishing: Finishing,
+    ) -> Option<(Path, FreeMotion, Trajectory)> {
+        let mut attempt = |library: Option<&Library>| {
+            motion.checker.load.clone_from(&self.load);
+            let recalled = library.and_then(|library| self.recalled(scene, motion, &library.trajectories));
+            let (path, free) = recalled.or_else(|| self.sampled(scene, motion, library))?;
+            let trajectory = self.timed(scene, motion, (&path, free), finishing)?;
+            Some((path, free, trajectory))
+        };
+        let mut best = attempt(finishing.library)?;
+        let expected = self.slowest_direct(scene).filter(|_| finishing.timing == Timing::Flowing);
+        for _ in 1..TRIES {
+            let is_detour = best.1.waypoints[1] > best.1.waypoints[0] + 1;
+            if is_detour && expected.is_some_and(|expected| best.2.duration() > expected) {
+                best = attempt(None).filter(|other| other.2.duration() < best.2.duration()).unwrap_or(best);
+            }
+        }
+        Some(best)
+    }
+
+    /// How long it takes to follow both retreats to their ends and stop at each, with nothing in the way between them. That
+    /// says nothing of a base, which has to drive round walls, nor of a tool that has to move slowly.
+    fn slowest_direct(&self, scene: &Scene) -> Option<f64> {
+        let (robot, last) = (scene.robot(), self.guess.len() - 1);
+        let is_slowed = robot.least_tool_speed().is_finite() || self.strokes.iter().any(|it| it.speed.is_some());
+        (self.lacks_route && !is_slowed && !robot.kinematics().is_mobile()).then_some(())?;
+        let stops = [0, self.straight[0] - 1, last + 1 - self.straight[1], last];
+        let legs = stops.windows(2).map(|leg| robot.timing.duration(&self.guess[leg[0]], &self.guess[leg[1]]));
+        Some(legs.sum::<f64>() / robot.timing.speed)
+    }
+
+    /// The proved path that comes of shortening the guess, with a route if it lacks one.
+    fn sampled(
+        &self,
+        scene: &Scene,
+        motion: &mut MotionPlanner,
+        library: Option<&Library>,
+    ) -> Option<(Path, FreeMotion)> {
+        let mut guess = self.level_route(scene, motion, library)?.into_owned();
+        self.align_ends(scene, motion, &mut guess);
+        motion.checker.arena = [[f64::NEG_INFINITY, f64::INFINITY]; 2];
+        self.finish(scene, motion, &guess, |motion, free| {
+            let free = motion.skip_waypoints(free);
+            motion.finish(&free)
+        })
+    }
+
     /// Makes the tool leave and arrive square, wherever the scene gives no stroke and there is room.
     pub(super) fn align_ends(&self, scene: &Scene, motion: &mut MotionPlanner, guess: &mut [Config]) {
         for (stroke, straight) in self.strokes.iter().zip(self.straight) {
@@ -38,12 +90,13 @@ impl Stage {
         })
     }
 
-    /// Shortens and proves a free motion, with the straight stretches at its ends.
+    /// Proves a free motion, with the straight stretches at its ends. `join` makes a proved path of what lies between those.
     pub(super) fn finish(
         &self,
         scene: &Scene,
         motion: &mut MotionPlanner,
         guess: &[Config],
+        mut join: impl FnMut(&mut MotionPlanner, &[Config]) -> Option<Path>,
     ) -> Option<(Path, FreeMotion)> {
         let end = guess.len() - 1;
         let least = [0, 1].map(|side| {
@@ -59,9 +112,7 @@ impl Stage {
             motion.keeping(clearance, |motion| {
                 let first = departure(motion, [least[0], self.straight[0]], |waypoint| &guess[waypoint])?;
                 let last = end - departure(motion, [least[1], self.straight[1]], |waypoint| &guess[end - waypoint])?;
-                let free = motion.skip_waypoints(&guess[first..=last]);
-                let free = motion.finish(&free)?;
-                Some((clearance, [first, last], free))
+                Some((clearance, [first, last], join(motion, &guess[first..=last])?))
             })
         })?;
         let mut follow = |stretch: &[Config], stroke: Stroke| {

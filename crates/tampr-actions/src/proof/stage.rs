@@ -111,16 +111,14 @@ impl Stage {
             (checker.load, checker.clearance) = (self.load.clone(), motion.checker.clearance.clone());
             checker.arena = motion.checker.arena;
             let motion = &mut MotionPlanner { checker, rng: Rng::from_rng(&mut motion.rng), ..*motion };
-            let (path, free) = if let Way::Exact = self.way {
-                (motion.keep(&self.guess)?, FreeMotion::new([0; 2], scene.clearance.unwrap_or(0.0)))
+            let (path, free, trajectory) = if let Way::Exact = self.way {
+                let (path, free) = (motion.keep(&self.guess)?, FreeMotion::new([0; 2], scene.clearance.unwrap_or(0.0)));
+                let trajectory = self.timed(scene, motion, (&path, free), finishing)?;
+                (path, free, trajectory)
             } else {
-                let mut guess = self.level_route(scene, motion, finishing.library)?.into_owned();
-                self.align_ends(scene, motion, &mut guess);
-                motion.checker.arena = [[f64::NEG_INFINITY, f64::INFINITY]; 2];
-                self.finish(scene, motion, &guess)?
+                self.quickest(scene, motion, finishing)?
             };
             step.free_motion = Some(free);
-            let trajectory = self.timed(scene, motion, (&path, free), finishing)?;
             (path, trajectory)
         };
         (step.path, step.trajectory) = (path.iter().map(|config| robot.outward(config)).collect(), trajectory);
@@ -129,7 +127,7 @@ impl Stage {
 
     /// The trajectory of a proved path. A stroke on which the load is excused is a motion of its own, so that no curve takes
     /// the excuse elsewhere.
-    fn timed(
+    pub(super) fn timed(
         &self,
         scene: &Scene,
         motion: &mut MotionPlanner,

@@ -13,6 +13,7 @@ use tampr_robot::{Config, config_lanes, interpolate};
 use tampr_scene::geometry::Skin;
 
 use super::retreat::JUMP;
+use super::streamline::ONWARD;
 use super::{Access, Context, EASY, FOLLOWING_ITERATIONS, Proposal, TRIES, pose_lanes};
 use crate::{FailureReason, SweptPath};
 
@@ -28,6 +29,8 @@ const BATCHES: usize = 10;
 const REGRASP: f64 = 1.1;
 /// The penalty for each radian or metre that the robot's joints travel.
 const TRAVEL: f64 = 0.01;
+/// The same for each half turn of the arm, on the way to the body and back to its first posture.
+const DETOUR: f64 = 0.04;
 
 /// A way to move a jointed body.
 pub struct GuidedPath {
@@ -40,6 +43,8 @@ pub struct GuidedPath {
     /// The stop where the joint ends, which may be short of the one that was asked for.
     pub stop: usize,
     cost: f64,
+    /// The part of the cost that is only for the time to come and go.
+    detour: f64,
 }
 
 /// Sixteen postures at each value of the joint, as far as any of them came.
@@ -100,12 +105,15 @@ impl<'a> Context<'a> {
         let mechanism = self.mechanism(state, joint);
         let values = self.joint_values(joint, stop);
         let (mut best, mut failure): (Option<GuidedPath>, _) = (None, FailureReason::NoGrasp);
+        let mut recalled = self.quick_handles(body, &mechanism.pose_at(values[values.len() - 1].0));
         for batch in 0..BATCHES * self.sampler.effort {
             let enough = if batch < BATCHES / 3 { EASY } else { REGRASP };
-            if best.as_ref().is_some_and(|best| best.cost < enough && best.stop == stop) || (self.motion.is_halted)() {
+            if best.as_ref().is_some_and(|best| best.cost - best.detour < enough && best.stop == stop)
+                || (self.motion.is_halted)()
+            {
                 break;
             }
-            let drawn = self.handles(joint);
+            let drawn = if recalled.is_empty() { self.handles(joint) } else { std::mem::take(&mut recalled) };
             let mut open = self.screen_against(body, &drawn);
             failure = match () {
                 () if drawn.is_empty() => failure,
@@ -215,16 +223,24 @@ impl<'a> Context<'a> {
             let path: Path =
                 tracks.steps[..=end].iter().map(|(configs, _)| kinematics.config_in(configs, lane)).collect();
             let left = 1.0 - end as f64 / (values.len() - 1) as f64;
+            let robot = |config: &Config| {
+                let mut config = Config::from_slice(&config[..config.len() - 1]);
+                self.scene.kinematics().nearest_turn(&mut config, &self.snapshot.config);
+                config
+            };
+            let coming = self.half_turns(&self.snapshot.config, &robot(&path[0]));
+            let detour = DETOUR * (coming + ONWARD * self.half_turns(&robot(&path[end]), &self.scene.robot().start));
             let cost = self.penalty(blockers.iter().copied())
+                + detour
                 + if left > 0.0 { REGRASP * (1.0 + 2.0 * left) } else { 0.0 }
                 + TRAVEL * tampr_motion::length(&path);
-            Some((cost, grasps[lane % grasps.len()].grasp, path, blockers, (values[end].0, stop)))
+            Some(((cost, detour), grasps[lane % grasps.len()].grasp, path, blockers, (values[end].0, stop)))
         };
         let mut options: Vec<_> = lanes_of(tracks.steps.first()?.1).filter_map(option).collect();
-        options.sort_by(|a, b| a.0.total_cmp(&b.0));
+        options.sort_by(|(a, ..), (b, ..)| a.0.total_cmp(&b.0));
 
         let mut best: Option<GuidedPath> = None;
-        for (cost, grasp, mut path, blockers, (value, stop)) in options {
+        for ((cost, detour), grasp, mut path, blockers, (value, stop)) in options {
             let budget = best.as_ref().map_or(budget, |best| best.cost);
             let robot = |config: &Config| Config::from_slice(&config[..config.len() - 1]);
             if cost >= budget {
@@ -245,7 +261,7 @@ impl<'a> Context<'a> {
                 && let Some(path) = self.refined(mechanism, &grasp, path)
             {
                 let path = SweptPath::new(&mechanism.shapes, Some(mechanism.moving.clone()), path, blockers);
-                best = Some(GuidedPath { access, path, exit, stop, cost });
+                best = Some(GuidedPath { access, path, exit, stop, cost, detour });
             }
         }
         best

@@ -9,7 +9,7 @@ use tampr_robot::{Config, InverseKinematics};
 use tampr_scene::{Atom, Opening, Rig, Scene, Stroke};
 use tampr_search::{Rng, Sampler};
 
-use super::{Access, Place, Proposal, Question, Sequel, Surface, Trail};
+use super::{Access, Place, Proposal, Question, Sequel, Surface, Trail, Transfer};
 use crate::{Aim, Candidate, CollisionWorld, Ending, GroundAction, Motion, Phase, Snapshot, SweptPath};
 
 /// The sampling of one ground action in one state.
@@ -103,6 +103,9 @@ pub trait Proposer {
 
     /// Grasps that may well take a body from a pose.
     fn recall_grasps(&self, context: &Context, body: usize, pose: &Pose) -> Vec<Proposal<'_>>;
+
+    /// How bodies like this one were moved from near where it is and, if a `target` is given, to near that.
+    fn recall_transfers(&self, context: &Context, body: usize, target: Option<&Pose>) -> Vec<&Transfer>;
 
     /// Poses on the `surfaces` to try before any are drawn, the best first.
     fn propose_places(

@@ -233,12 +233,16 @@ impl<'a> Context<'a> {
         let trail = self.reserved_trail();
         let (mut best, mut best_score, mut cause) = (None, f64::NEG_INFINITY, FailureReason::NoRoom);
         let (mut misses, proposer) = (0, self.proposer);
-        let proposed = proposer.map_or(Vec::new(), |it| it.propose_places(self, body, surfaces, picks, &trail));
+        // Where bodies share a destination, the room that is left counts for more than the time.
+        let mut proposed =
+            if is_contested && self.aim().is_delivery() { Vec::new() } else { self.quick_places(body, surfaces) };
+        let quick = proposed.len();
+        proposed.extend(proposer.map_or(Vec::new(), |it| it.propose_places(self, body, surfaces, picks, &trail)));
         let recalled = proposed.iter().filter(|place| place.precedent.is_some()).count();
         let draws = if recalled > TRIES && !self.aim().is_delivery() { TRIES } else { draws };
         for draw in 0..if self.is_hasty { TRIES + 1 } else { (TRIES + 1) * draws.max(DRAWS) } {
             let is_content = best_score > -EASY
-                && (draw >= draws || draw <= proposed.len() - recalled || !is_contested)
+                && (draw >= draws || draw <= quick + proposed.len() - recalled || !is_contested)
                 || best.is_some() && !self.lookahead.is_due && draw >= draws;
             if is_content || misses >= DRAWS / 2 * self.sampler.effort || (self.motion.is_halted)() {
                 break;
@@ -351,7 +355,7 @@ impl<'a> Context<'a> {
     fn facing(&mut self, surface: &Surface, pose: &Pose, precedent: Option<&Precedent>) -> f64 {
         let (rig, rng) = (self.rig, &mut self.sampler.rng);
         if let Some(precedent) = precedent {
-            let tool = rig.kinematics().mount() * precedent.pose * precedent.grasp.inverse();
+            let tool = rig.kinematics().mount() * precedent.tool();
             return heading(tool * rig.gripper.approach) + rng.random_range(-0.3..0.3);
         }
         let spread = if rig.kinematics().is_mobile() { TAU / 2.0 } else { 2.0 * rng.random::<f64>().powi(2) + 0.01 };

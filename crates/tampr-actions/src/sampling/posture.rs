@@ -57,7 +57,7 @@ impl Context<'_> {
     pub(super) fn posture(&self, precedent: &Precedent, tool: &Pose) -> Config {
         let (kinematics, mut config) = (self.scene.kinematics(), precedent.config.clone());
         if kinematics.is_mobile() {
-            let before = precedent.pose * precedent.grasp.inverse();
+            let before = precedent.tool();
             let turn = heading(tool.rotation * before.rotation.inverse() * Vector::x());
             let base = tool.translation.vector
                 + yawed(turn) * (Vector::new(config[0], config[1], 0.0) - before.translation.vector);

@@ -33,6 +33,17 @@ pub struct Precedent {
     pub config: Config,
 }
 
+/// How the robot once moved a body, in a plan that had been made quick.
+#[derive(Clone, Debug)]
+pub struct Transfer {
+    /// As it took hold, and as it let go.
+    pub ends: [Precedent; 2],
+    /// Where it went next, unless the plan ended.
+    pub next: Option<Config>,
+    /// The seconds that obstacles added to its coming, its carrying and its leaving.
+    pub delays: [f64; 3],
+}
+
 /// A pose that is proposed for putting a body down at.
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
@@ -70,6 +81,13 @@ impl Proposal<'_> {
     }
 
     /// The tool's pose in the world.
+    pub fn tool(&self) -> Pose {
+        self.pose * self.grasp.inverse()
+    }
+}
+
+impl Precedent {
+    /// The tool's pose, as seen from the robot's mount.
     pub fn tool(&self) -> Pose {
         self.pose * self.grasp.inverse()
     }

@@ -19,8 +19,10 @@ use crate::{Candidate, Ending, Motion, Phase};
 
 /// Costs are in half turns of a joint. A chain must save this much to have its retreats tested.
 const LEAST_GAIN: f64 = 0.1;
+/// A remembered chain may cost this much more than the search's own, since it is known to pass the obstacles quickly.
+const TRUST: f64 = 0.5;
 /// The weight of the way back to the first posture, and of a lean of the body by a right angle.
-const ONWARD: f64 = 0.7;
+pub(super) const ONWARD: f64 = 0.7;
 const LEANING: f64 = 2.0;
 /// The shares of searches for a posture that begin at the posture before, and at the best so far. The rest begin anywhere.
 const SEED_SHARES: [f64; 2] = [0.7, 0.15];
@@ -43,7 +45,7 @@ pub struct Streamlining<'a> {
 
 /// One way to do it all: the grasp, and the configurations at the pick and at the placement.
 #[derive(Clone)]
-struct Chain {
+pub(super) struct Chain {
     grasp: Pose,
     configs: [Config; 2],
     /// The body's pose when it is let go.
@@ -76,11 +78,14 @@ impl Context<'_> {
         let configs = [from, to].map(|retreat| retreat.path()[0].clone());
         let mut best = self.chain((body, how), candidate.grasp, configs, *target);
         let mut reaches = [from, to].map(|retreat| self.extent(retreat.path()));
-        for _ in 0..how.rounds {
+        self.use_opening(openings[0]);
+        let mut recalled = self.recalled_chains((body, how), &best.target);
+        recalled.retain(|chain| chain.cost < best.cost + TRUST);
+        for _ in 0..how.rounds + usize::from(!recalled.is_empty()) {
             self.use_opening(openings[0]);
-            let mut chains = self.chains_like((body, how), &best);
-            chains.retain(|chain| chain.cost < best.cost - LEAST_GAIN);
-            chains.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+            let is_recalled = !recalled.is_empty();
+            let chains =
+                if is_recalled { std::mem::take(&mut recalled) } else { self.quicker_chains((body, how), &best) };
             let found = chains.into_iter().take(TRIES).find_map(|chain| {
                 let mut access = |end: usize| {
                     let pose = [self.snapshot.poses[body], chain.target][end];
@@ -99,6 +104,10 @@ impl Context<'_> {
             (candidate.grasp, candidate.target) =
                 (chain.grasp, Some((chain.target, self.world.placed(body, &chain.target))));
             best = chain;
+            // What a long search settled on is seldom bettered by this rough measure.
+            if is_recalled {
+                break;
+            }
         }
         self.use_opening(before);
         (self.motion.checker.solid, self.motion.checker.soft, self.widest) = (solid, soft, None);
@@ -112,7 +121,13 @@ impl Context<'_> {
         (to - from).norm()
     }
 
-    fn chain(&self, (body, how): (usize, Streamlining), grasp: Pose, configs: [Config; 2], target: Pose) -> Chain {
+    pub(super) fn chain(
+        &self,
+        (body, how): (usize, Streamlining),
+        grasp: Pose,
+        configs: [Config; 2],
+        target: Pose,
+    ) -> Chain {
         let (start, pose) = (&self.scene.robot().start, self.snapshot.poses[body]);
         let travel = self.half_turns(self.snapshot.standoff(), &configs[0]) + self.half_turns(&configs[0], &configs[1]);
         // If the next move is not known yet, the first posture stands in for it.
@@ -126,6 +141,14 @@ impl Context<'_> {
         let up = tool.inverse_transform_vector(&Vector::z());
         let lean = 1.0 - (self.rig.tool_pose(&tampr_robot::interpolate(&configs[0], &configs[1], 0.5)) * up).z;
         Chain { cost: travel + onward + lever + LEANING * lean, grasp, configs, target }
+    }
+
+    /// Chains that cost less than the `best`, the cheapest first.
+    fn quicker_chains(&mut self, task: (usize, Streamlining), best: &Chain) -> Vec<Chain> {
+        let mut chains = self.chains_like(task, best);
+        chains.retain(|chain| chain.cost < best.cost - LEAST_GAIN);
+        chains.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        chains
     }
 
     /// Up to sixteen chains that touch nothing at either end. Their retreats have not been tested.
@@ -173,7 +196,7 @@ impl Context<'_> {
     }
 
     /// The lanes in which the robot gets its tool to a pose, and touches nothing.
-    fn solve_clear(&mut self, tools: &[Pose; LANES], configs: &mut [Lanes]) -> Mask {
+    pub(super) fn solve_clear(&mut self, tools: &[Pose; LANES], configs: &mut [Lanes]) -> Mask {
         (self.ik.rolls, self.ik.ignores_yaw, self.motion.checker.load) = (false, false, None);
         let solved = self.ik.solve(&pose_lanes(|lane| tools[lane]), configs, LANES - 2, ITERATIONS);
         if solved == 0 { 0 } else { self.motion.checker.contacts(configs, solved).free }
@@ -210,28 +233,40 @@ impl Context<'_> {
         if is_free && (likeness(&flipped) > likeness(&tool)) == rng.random_bool(1.0 - FRESH_SHARE) {
             tool = flipped;
         }
-        let width = rig.grip(shape, &pose.inv_mul(&tool)).ok()?;
-        width
-            .zip(self.widest)
-            .is_none_or(|(width, widest)| width <= widest)
-            .then(|| Proposal::new(pose, tool.inv_mul(&pose)))
+        let grasp = tool.inv_mul(&pose);
+        self.fits_fingers(body, &grasp).then(|| Proposal::new(pose, grasp))
+    }
+
+    /// Whether a grasp holds a body, with the fingers no wider than they may be.
+    pub(super) fn fits_fingers(&self, body: usize, grasp: &Pose) -> bool {
+        let width = self.rig.grip(&self.scene.bodies[body], &grasp.inverse());
+        width.is_ok_and(|width| width.zip(self.widest).is_none_or(|(width, widest)| width <= widest))
+    }
+
+    /// The least turn that a body may be given at its target, or zero if it may have any.
+    pub(super) fn turn_step(&self, body: usize, target: &Pose, may_turn: bool) -> f64 {
+        let is_posed = matches!(self.aim().destination(), Some(crate::Destination::Pose(_)))
+            || self.scene.bodies[body].placements.is_some();
+        if is_posed || !may_turn { 2.0 * PI } else { symmetry(&self.scene.bodies[body], target) }
     }
 
     /// A pose in which the body fills the same space as at `target`, and to which the robot can swing it with little turn
     /// of its wrist from a pick at `tool`.
     fn turned_target(&mut self, body: usize, target: &Pose, grasp: Pose, tool: &Pose) -> Pose {
-        let is_posed = matches!(self.aim().destination(), Some(crate::Destination::Pose(_)))
-            || self.scene.bodies[body].placements.is_some();
-        let step = if is_posed { 2.0 * PI } else { symmetry(&self.scene.bodies[body], target) };
         let (root, placed) = (self.rig.range.root, target * grasp.inverse());
         let swing = heading(placed.translation.vector - root) - heading(tool.translation.vector - root);
         // The wrist may take back a part of the swing.
         let share = self.sampler.rng.random_range(0.3..1.2);
         let wanted = share * tampr_robot::math::wrap_angle(swing)
             - heading(placed.rotation * tool.rotation.inverse() * Vector::x());
-        let turn = if step == 0.0 { wanted } else { step * (wanted / step).round() };
-        Pose::from_parts(target.translation, yawed(turn) * target.rotation)
+        turned(target, wanted, self.turn_step(body, target, true))
     }
+}
+
+/// A pose that is turned about the vertical by the multiple of `step` that is nearest to `wanted`.
+pub(super) fn turned(pose: &Pose, wanted: f64, step: f64) -> Pose {
+    let turn = if step == 0.0 { wanted } else { step * (wanted / step).round() };
+    Pose::from_parts(pose.translation, yawed(turn) * pose.rotation)
 }
 
 /// From a share, a number between -1 and 1 that is most often near 0.

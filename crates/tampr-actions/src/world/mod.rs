@@ -273,7 +273,7 @@ impl<'a> CollisionWorld<'a> {
     }
 
     /// The mass that the robot carries with such a load, and where that is mounted, if it is stated.
-    pub(crate) fn weight(&self, body: usize, grasp: &Pose) -> Option<(Inertia, Mounting)> {
+    pub fn weight(&self, body: usize, grasp: &Pose) -> Option<(Inertia, Mounting)> {
         self.scene.rig().weight((&self.scene.bodies[body], self.laden(body).map_or(0.0, |(.., mass)| *mass)), grasp)
     }
 

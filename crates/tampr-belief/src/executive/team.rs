@@ -173,7 +173,8 @@ impl Executive {
         let halt = || ((self.is_cancelled)() || began.elapsed() >= self.time_limit).then_some(Status::TimedOut);
         let (scene, actions) = (setting.resumed(now), &Actions::default());
         for _ in 0..PLANS {
-            let plan = Teamwork { seed: self.rng.random(), persists: false, actions, halt: &halt }.run(&scene, |_| {});
+            let plan = Teamwork { seed: self.rng.random(), persists: false, actions, advisors: &[], halt: &halt }
+                .run(&scene, |_| {});
             if plan.status != Status::Solved || plan.steps.is_empty() {
                 return Err(plan.causes);
             }

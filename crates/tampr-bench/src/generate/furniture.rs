@@ -15,6 +15,8 @@ const WALL: f64 = 0.1;
 const WALL_HEIGHT: f64 = 1.0;
 /// The thickness of a cabinet's panels.
 pub(super) const PANEL: f64 = 0.02;
+/// The play between a door or a drawer and its cabinet.
+pub(super) const PLAY: f64 = 0.005;
 
 impl Build {
     /// The unit of length of a floor plan.
@@ -87,6 +89,30 @@ impl Draft {
     /// A wall along y, between these two values of it.
     pub(super) fn partition(&mut self, name: String, x: f64, [from, to]: [f64; 2], thickness: f64) {
         self.fixed(name, [thickness, to - from, WALL_HEIGHT], at(x, (from + to) / 2.0), 0.0);
+    }
+
+    /// A drawer that is to end up shut, with a region for its floor. It returns the height of that.
+    pub(super) fn drawer(
+        &mut self,
+        [name, floor]: [String; 2],
+        (front, level): (Place, f64),
+        [depth, width, height]: [f64; 3],
+        travel: f64,
+    ) -> f64 {
+        let board = PANEL / 2.0;
+        let side = |sign: f64| ([depth, board, 0.07], [depth / 2.0, sign * (width - board) / 2.0, board + 0.035]);
+        let parts = [
+            ([depth, width, board], [depth / 2.0, 0.0, board / 2.0]),
+            ([PANEL, width, height], [-PANEL / 2.0, 0.0, height / 2.0]),
+            side(1.0),
+            side(-1.0),
+            ([0.08, 0.02, 0.06], [-PANEL - 0.04, 0.0, height / 2.0 + PLAY]),
+        ];
+        let joint = format!("{{ kind = \"slide\", axis = [-1.0, 0.0, 0.0], range = [0.0, {travel}] }}");
+        self.jointed(name.clone(), &parts, (front, level), &joint);
+        self.goal.push(format!("(closed {name})"));
+        self.region(floor, [depth, width - 2.0 * board], at(depth / 2.0, 0.0), board).frame = Some(name);
+        level + board
     }
 
     /// A table whose top is the region `name`.

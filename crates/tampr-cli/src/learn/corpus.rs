@@ -63,12 +63,17 @@ impl Corpus {
     /// Plans the held-out scenes with the experience from before and with that from after, and compares them in words.
     pub(super) fn compare(&self, scenes: &[Scene], experiences: [Option<&Experience>; 2]) -> String {
         let [_, held_out] = self.split(scenes);
-        let both =
-            |(scene, seed)| experiences.map(|it| self.search.planner().seed(seed).experience(it).plan(scene).ok());
-        let runs = held_out
-            .into_iter()
-            .flat_map(|scene| (0..SEEDS).map(move |seed| (scene, self.search.seed.wrapping_add(seed))));
-        comparison(&Vec::from_iter(runs.map(both)))
+        let runs = held_out.into_iter().flat_map(|scene| {
+            let [without, with] = experiences.map(|experience| self.plans(scene, experience));
+            without.zip(with).map(<[_; 2]>::from)
+        });
+        comparison(&Vec::from_iter(runs))
+    }
+
+    /// The first plan for a held-out scene with each of a few seeds, where there is one.
+    pub(super) fn plans(&self, scene: &Scene, experience: Option<&Experience>) -> impl Iterator<Item = Option<Plan>> {
+        let seeds = (0..SEEDS).map(|seed| self.search.seed.wrapping_add(seed));
+        seeds.map(move |seed| self.search.planner().seed(seed).experience(experience).plan(scene).ok())
     }
 }
 

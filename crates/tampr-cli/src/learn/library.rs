@@ -1,28 +1,40 @@
 use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressIterator};
-use tampr::{Experience, InputError, Lesson, Plan, Scene};
+use tampr::{Experience, InputError, Lesson, Plan, Practice, Scene};
 use tampr_bench::motion::Problems;
+use tampr_bench::report::plot_curves;
 
 use super::corpus::Corpus;
-use crate::options::{check_output, load_robot, save};
+use crate::options::{check_output, check_outputs, duration, load_robot, save};
 use crate::{Outcome, say, warn};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     #[command(flatten)]
     corpus: Corpus,
-    /// Keep up to this many paths, as many grasps and as many placements
+    /// Keep up to this many each of moves, paths, grasps and placements
     #[arg(long, value_name = "N", default_value_t = Experience::DEFAULT_BUDGET as u16)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=Experience::MAX_BUDGET as i64))]
     budget: u16,
+    /// Spend this long on making each scene's plan quicker; with 0, one seed always gives one file
+    #[arg(long, value_name = "SECONDS", value_parser = seconds_or_none, default_value = "0.25", conflicts_with = "urdf")]
+    improve: Duration,
+    /// Draw the held-out scenes' cycle time against the number of scenes that have been learned from
+    #[arg(long, value_name = "SVG", conflicts_with = "urdf")]
+    curve: Option<PathBuf>,
     /// Learn from one file of motion problems for this robot, in place of scenes
     #[arg(long)]
     urdf: Option<PathBuf>,
     /// Its pairs of links that are never checked
     #[arg(long, requires = "urdf")]
     srdf: Option<PathBuf>,
+}
+
+fn seconds_or_none(text: &str) -> Result<Duration, &'static str> {
+    if text.parse() == Ok(0.0) { Ok(Duration::ZERO) } else { duration(text).map_err(|_| "expected 0 or more seconds") }
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
@@ -41,22 +53,59 @@ impl Arguments {
             return Err(format!("{}: its robot is not that of {}", files[odd].display(), files[0].display()).into());
         }
         let known = corpus.known(&scenes, &files)?;
-        let solve = |(scene, file): (_, &PathBuf)| {
-            let skip = |failure| warn(&format!("{}: left out, since {failure}", file.display()));
-            Some((scene, corpus.search.planner().plan(scene).map_err(skip).ok()?))
-        };
-        let ([learned, _], [names, _]) = (corpus.split(&scenes), corpus.split(&files));
-        let learned = learned.into_iter().zip(names).progress().with_finish(ProgressFinish::AndClear);
-        let solved: Vec<(&Scene, Plan)> = learned.filter_map(solve).collect();
+        check_outputs([&corpus.output].into_iter().chain(&self.curve), scenes.iter().flat_map(Scene::sources))?;
+        self.curve.iter().try_for_each(|curve| check_output(curve, &corpus.experiences.files))?;
+        let ([learned, held_out], [names, _]) = (corpus.split(&scenes), corpus.split(&files));
+        if self.curve.is_some() && held_out.is_empty() {
+            return Err("--curve needs at least five scenes, so that one is held out".into());
+        }
+        let (mut practice, mut solved) = (Practice::new(Experience::default(), self.budget.into())?, Vec::new());
+        let mut cycles = Vec::new();
+        for (scene, file) in learned.into_iter().zip(names).progress().with_finish(ProgressFinish::AndClear) {
+            if solved.is_empty() || solved.len().is_power_of_two() {
+                cycles.extend(self.cycle_time(&held_out, practice.experience(), solved.len()));
+            }
+            let outcome = corpus.search.planner().experience(practice.experience()).plan(scene);
+            match outcome {
+                Ok(plan) => solved.push((scene, self.practise(&mut practice, scene, plan)?)),
+                Err(failure) => warn(&format!("{}: left out, since {failure}", file.display())),
+            }
+        }
         if solved.iter().all(|(_, plan)| plan.steps.is_empty()) {
             warn("No scene was solved by moving, so there is nothing to learn from.");
             return Ok(false);
         }
-        let library = self.learn(&Vec::from_iter(solved.iter().map(|(scene, plan)| Lesson::Plan(scene, plan))))?;
+        let library = match self.improve.is_zero() {
+            true => self.learn(&Vec::from_iter(solved.iter().map(|(scene, plan)| Lesson::Plan(scene, plan))))?,
+            false => choosing(|| practice.review(&|| false)).map(|()| practice.experience().clone())?,
+        };
+        cycles.extend(self.cycle_time(&held_out, &library, solved.len()));
         let experience = known.clone().unwrap_or_default().and(library);
         self.keep(&experience, solved.len(), &files)?;
+        if let Some(file) = &self.curve {
+            let axes = ["jobs done", "mean cycle time (s)"];
+            save(file, &plot_curves("First plans on held-out scenes", axes, &[("cycle time", cycles)]), &files)?;
+        }
         say(&corpus.compare(&scenes, [known.as_ref(), Some(&experience)]))?;
         Ok(true)
+    }
+
+    /// Makes a job's plan quicker on every core, and has the next jobs gain from that.
+    fn practise(&self, practice: &mut Practice, scene: &Scene, plan: Plan) -> Result<Plan, InputError> {
+        if !self.improve.is_zero() {
+            let threads = std::thread::available_parallelism().map_or(1, usize::from);
+            practice.record(scene, &plan)?;
+            practice.improve(self.corpus.search.planner().threads(threads).improve(self.improve))?;
+        }
+        Ok(plan)
+    }
+
+    /// A point of the curve, if one is wanted: the mean duration of the first plans for some scenes after so many `jobs`.
+    fn cycle_time(&self, scenes: &[&Scene], experience: &Experience, jobs: usize) -> Option<[f64; 2]> {
+        self.curve.as_ref()?;
+        let plans = scenes.iter().flat_map(|scene| self.corpus.plans(scene, Some(experience)).flatten());
+        let durations = Vec::from_iter(plans.map(|plan| plan.duration()));
+        (!durations.is_empty()).then(|| [jobs as f64, durations.iter().sum::<f64>() / durations.len() as f64])
     }
 
     fn on_motions(&self, file: &Path, urdf: &Path) -> Outcome {
@@ -82,10 +131,7 @@ impl Arguments {
     }
 
     fn learn(&self, lessons: &[Lesson]) -> Result<Experience, InputError> {
-        let spinner =
-            ProgressBar::new_spinner().with_message("Choosing what to keep").with_finish(ProgressFinish::AndClear);
-        spinner.enable_steady_tick(std::time::Duration::from_millis(100));
-        Experience::learn(lessons, self.budget.into(), &|| false)
+        choosing(|| Experience::learn(lessons, self.budget.into(), &|| false))
     }
 
     fn keep<'a>(
@@ -96,9 +142,16 @@ impl Arguments {
     ) -> Result<(), Box<dyn Error>> {
         save(&self.corpus.output, &experience.to_json(), inputs)?;
         let (paths, grasps, placements) = (experience.paths(), experience.grasps(), experience.placements());
-        let file = self.corpus.output.display();
+        let (file, moves) = (self.corpus.output.display(), experience.moves());
         Ok(say(&format!(
-            "{file}: {paths} paths, {grasps} grasps and {placements} placements, from {solved} solved problems"
+            "{file}: {moves} moves, {paths} paths, {grasps} grasps and {placements} placements, from {solved} solved problems"
         ))?)
     }
+}
+
+fn choosing<T>(work: impl FnOnce() -> T) -> T {
+    let spinner =
+        ProgressBar::new_spinner().with_message("Choosing what to keep").with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    work()
 }

@@ -7,7 +7,7 @@ use crate::Outcome;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Solve many scenes, and keep the paths, grasps and placements that worked, for `--experience`
+    /// Solve many scenes, and make their plans quick, and keep their moves and trajectories, for `--experience`
     Library(library::Arguments),
     /// Solve many scenes, and train networks that spare the search some of its work, for `--experience`
     Guide(networks::Arguments),

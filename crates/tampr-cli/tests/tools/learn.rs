@@ -4,7 +4,7 @@ use crate::Folder;
 fn a_library_is_learned_measured_and_used() {
     let folder = Folder::new();
     folder.run("generate shelf --size 6 --count 10 --output cell", 0);
-    let report = folder.run("learn library cell --budget 8 --time-limit 60 --output cell.json", 0);
+    let report = folder.run("learn library cell --budget 8 --improve 0 --time-limit 60 --output cell.json", 0);
     assert!(
         report.contains("8 grasps and 8 placements, from 8 solved") && report.contains("with it: 6 of 6"),
         "{report}"
@@ -23,6 +23,17 @@ fn a_library_is_learned_measured_and_used() {
     );
     assert!(folder.run("learn library cell namo.toml --output both.json", 2).contains("namo.toml: its robot is not"));
     assert!(folder.run("plan namo.toml --experience plan.json", 2).contains("not an experience file"));
+}
+
+#[test]
+fn a_team_practises_and_its_cycle_time_is_drawn() {
+    let folder = Folder::new();
+    folder.run("generate crew --size 2 --count 5 --output cell", 0);
+    let report = folder.run("learn library cell --improve 0.01 --time-limit 60 --curve curve.svg -o cell.json", 0);
+    assert!(report.contains("from 4 solved") && report.contains("with it: 3 of 3"), "{report}");
+    assert!(folder.read("curve.svg").contains("jobs done"));
+    assert!(folder.run("learn library cell --improve=-1 -o cell.json", 2).contains("0 or more seconds"));
+    assert!(folder.run("learn library cell --curve cell.json -o cell.json", 2).contains("two outputs"));
 }
 
 #[test]

@@ -39,7 +39,8 @@ pub struct Example {
 }
 
 impl Example {
-    fn planner<'a>(&'a self, robot: &'a Robot, seed: u64, is_halted: &'a dyn Fn() -> bool) -> MotionPlanner<'a> {
+    /// A planner for its robot, among its bodies.
+    pub fn planner<'a>(&'a self, robot: &'a Robot, seed: u64, is_halted: &'a dyn Fn() -> bool) -> MotionPlanner<'a> {
         let mut checker = Checker::new(robot, &self.obstacles, self.solid.clone());
         (checker.clearance, checker.load) = (self.clearance.clone(), self.load.clone());
         MotionPlanner { checker, rng: Xoshiro256PlusPlus::seed_from_u64(seed), effort: 1, is_halted }

@@ -7,6 +7,7 @@ mod learn;
 mod polish;
 mod prune;
 mod seed;
+mod trajectories;
 
 use smallvec::SmallVec;
 use tampr_collision::{Pressure, Robot};
@@ -17,6 +18,7 @@ use tampr_robot::math::{LANES, Lanes, Vector};
 pub use index::Index;
 pub use learn::Example;
 pub use prune::best_first;
+pub use trajectories::{Shortlist, Trajectories};
 
 use crate::{MotionPlanner, Path, Rigour, length};
 use seed::{Ends, Seed};
@@ -52,6 +54,8 @@ pub struct Library {
     seeds: Vec<Seed>,
     ranker: Option<Ranker>,
     index: Index,
+    /// Seeds that make a motion quick to follow, where the others make it quick to find.
+    pub trajectories: Trajectories,
 }
 
 /// A seed that has been fitted to a problem.

@@ -16,6 +16,18 @@ pub struct RateLimits {
     pub acceleration: f64,
 }
 
+impl RateLimits {
+    /// The least time for the joint to move by this much, from rest to rest.
+    pub(crate) fn duration(&self, change: f64) -> f64 {
+        let (change, ramp) = (change.abs(), self.velocity / self.acceleration);
+        if change > self.velocity * ramp {
+            change / self.velocity + ramp
+        } else {
+            2.0 * (change / self.acceleration).sqrt()
+        }
+    }
+}
+
 /// The limits on every joint of a robot.
 #[derive(Clone, Debug)]
 pub struct Limits {
@@ -58,15 +70,8 @@ impl Limits {
 
     /// The least time from rest in one configuration to rest in another, with jerk left aside.
     pub fn duration(&self, from: &[f64], to: &[f64]) -> f64 {
-        let durations = self.rates.iter().zip(from.iter().zip(to)).map(|(limits, (from, to))| {
-            let (change, ramp) = ((to - from).abs(), limits.velocity / limits.acceleration);
-            if change > limits.velocity * ramp {
-                change / limits.velocity + ramp
-            } else {
-                2.0 * (change / limits.acceleration).sqrt()
-            }
-        });
-        durations.fold(0.0, f64::max)
+        let changes = from.iter().zip(to).map(|(from, to)| to - from);
+        self.rates.iter().zip(changes).map(|(limits, change)| limits.duration(change)).fold(0.0, f64::max)
     }
 
     /// The time that a line takes at full speed, which is that of its slowest joint.

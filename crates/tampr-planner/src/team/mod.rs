@@ -30,7 +30,7 @@ use tampr_robot::math::Pose;
 use tampr_scene::Scene;
 use tampr_search::Rng;
 
-use crate::Progress;
+use crate::{Advisor, Progress};
 
 use helping::Duty;
 use member::{Member, Stance};
@@ -40,6 +40,8 @@ use tasks::Task;
 const LEVELS: usize = 3;
 /// A first plan in which an arm waits is planned again, as often as fits into this many tasks, and the quickest is kept.
 const SPARE_TASKS: usize = 16;
+/// An arm that moves for this share of a plan's time has hardly waited.
+const BUSY: f64 = 0.97;
 /// The most that such a pass shakes the order of the tasks, in the time that an arm takes to cover its reach.
 const SHAKE: f64 = 0.5;
 
@@ -51,6 +53,8 @@ pub struct Teamwork<'a> {
     pub persists: bool,
     /// What the arms can do.
     pub actions: &'a Actions,
+    /// What each arm is to try first, if anything is known.
+    pub advisors: &'a [&'a dyn Advisor],
     /// How the search is to end, once it has to.
     pub halt: &'a dyn Fn() -> Option<Status>,
 }
@@ -64,6 +68,7 @@ type Tried<T = ()> = Result<T, Failed>;
 struct Team<'a> {
     scene: &'a Scene,
     actions: &'a Actions,
+    advisors: &'a [&'a dyn Advisor],
     is_halted: &'a dyn Fn() -> bool,
     tasks: &'a [Task],
     members: Vec<Member>,
@@ -115,7 +120,11 @@ impl Teamwork<'_> {
         let mut plan = loop {
             let left = team.work(&mut marks, &mut on_progress);
             if left == 0 {
-                let waits = team.scheduler.steps().iter().any(|step| !step.waits.is_empty());
+                // Experience leaves another pass nothing to gain but the time that is lost in waiting.
+                let waits = match self.advisors.iter().any(|advisor| advisor.paths().is_some()) {
+                    true => team.busiest() < BUSY * team.scheduler.duration(),
+                    false => team.scheduler.steps().iter().any(|step| !step.waits.is_empty()),
+                };
                 let passes =
                     if waits { (SPARE_TASKS / tasks.len().max(1)).min(TRIES + 1).saturating_sub(1) } else { 0 };
                 let first = Draft {
@@ -162,6 +171,7 @@ impl<'a> Team<'a> {
         Self {
             scene,
             actions: search.actions,
+            advisors: search.advisors,
             is_halted,
             tasks,
             members: scene.arms.iter().map(|arm| Member::new(scene, arm)).collect(),
@@ -228,6 +238,15 @@ impl<'a> Team<'a> {
         self.restore(marks[marks.len() - 1].clone());
         self.failed.clear();
         self.layouts.clear();
+    }
+
+    /// The longest that any one arm moves for.
+    fn busiest(&self) -> f64 {
+        let mut seconds = vec![0.0; self.members.len()];
+        for own in self.scheduler.steps() {
+            seconds[own.step.arm(self.scene).unwrap_or_default()] += own.step.trajectory.duration();
+        }
+        seconds.into_iter().fold(0.0, f64::max)
     }
 
     fn mark(&self) -> Mark {

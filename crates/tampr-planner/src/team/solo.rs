@@ -69,6 +69,7 @@ impl Team<'_> {
         self.prepare(job.arm, job.leads, job.goal.clone())?;
         let (seed, patience) = (self.rng.random(), self.level * (1 + self.setbacks));
         let mut planning = Planning::starting(self.outlook(job.arm, absent), self.actions, self.is_halted);
+        planning.advisor = self.advisors.get(job.arm).copied().filter(|_| self.level + self.setbacks == 0);
         planning.troubles.immovable.extend(&job.immovable);
         // A long look at a failure only pays when there is nothing else to try.
         (planning.troubles.persists, planning.layout) = (self.level + 1 < LEVELS, job.layout.clone());

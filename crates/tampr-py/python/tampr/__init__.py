@@ -25,7 +25,7 @@ from tampr._description import (
 )
 from tampr._errors import Error, InputError, NoPath, NoPlan, Violation
 from tampr._native import __version__
-from tampr._native.experience import Experience
+from tampr._native.experience import Experience, Practice
 from tampr._native.generate import builtin_urdf, families, generate
 from tampr._native.motion import PreparedRobot, Workspace
 from tampr._native.planning import Cancellation, Plan, Planner, Replay, Step, Trajectory
@@ -71,6 +71,7 @@ __all__ = [
     "Plan",
     "Planner",
     "PointCloud",
+    "Practice",
     "PreparedRobot",
     "Progress",
     "Region",

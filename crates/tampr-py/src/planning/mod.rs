@@ -164,6 +164,34 @@ impl Planner {
         on_progress: Option<Py<PyAny>>,
         keeps: bool,
     ) -> PyResult<Plan> {
+        let in_scene = |inner| Plan { inner, scene: Some(scene.clone().unbind()) };
+        self.attempt(scene, cancellation, on_progress, keeps)?.map(in_scene).map_err(|failure| {
+            exception("NoPlan", &failure, |instance| {
+                instance.setattr("status", failure.status().to_string())?;
+                instance.setattr("report", in_scene(failure.report().clone()))
+            })
+        })
+    }
+
+    /// The same settings for a turn at a past job, with the experience so far.
+    pub(crate) fn for_turn(&self, py: Python<'_>, turn: u64, experience: &Py<Experience>) -> Self {
+        Self {
+            seed: self.seed.wrapping_add(turn),
+            cost: self.cost.as_ref().map(|cost| cost.clone_ref(py)),
+            experience: Some(experience.clone_ref(py)),
+            actions: self.actions.iter().map(|(name, sampler)| (name.clone(), sampler.clone_ref(py))).collect(),
+            ..*self
+        }
+    }
+
+    /// Like `solve`, but finding no plan is no exception.
+    pub(crate) fn attempt(
+        &self,
+        scene: &Bound<Scene>,
+        cancellation: Option<&Cancellation>,
+        on_progress: Option<Py<PyAny>>,
+        keeps: bool,
+    ) -> PyResult<Result<tampr::Plan, tampr::NoPlan>> {
         let problem = &scene.get().inner;
         let experience = self.experience_of(problem.robot())?;
         let (raised, known) = (&scene.get().raised, &problem.rule_names);
@@ -191,14 +219,7 @@ impl Planner {
             }
             if keeps { planner.replan(problem) } else { planner.plan(problem) }
         });
-        let outcome = raised.take().and(outcome)?;
-        let in_scene = |inner| Plan { inner, scene: Some(scene.clone().unbind()) };
-        outcome.map(in_scene).map_err(|failure| {
-            exception("NoPlan", &failure, |instance| {
-                instance.setattr("status", failure.status().to_string())?;
-                instance.setattr("report", in_scene(failure.report().clone()))
-            })
-        })
+        raised.take().and(outcome)
     }
 
     fn query<T: Send>(

@@ -6,7 +6,7 @@ use rand::RngExt;
 
 use super::{Build, Draft, Family, Kind, MOBILE_MANIPULATOR, Rng};
 use crate::generate::draft::{Place, at, nth_color, turned};
-use crate::generate::furniture::{PANEL, any_heading};
+use crate::generate::furniture::{PANEL, PLAY, any_heading};
 
 pub(super) const FAMILY: Family = Family {
     name: "cabinets",
@@ -21,8 +21,6 @@ pub(super) const FAMILY: Family = Family {
 
 const DEPTH: f64 = 0.4;
 const WIDTH: f64 = 0.5;
-/// The play between a door or a drawer and its cabinet.
-const PLAY: f64 = 0.005;
 
 fn lay_out(size: usize, build: &Build, rng: &mut Rng) -> Draft {
     let (count, pitch) = (size.div_ceil(2).max(2), WIDTH + 3.0 * build.radius);
@@ -75,21 +73,8 @@ fn add_cupboard(draft: &mut Draft, name: &str, front: Place, level: f64) -> f64 
 
 /// It returns the height of the drawer's floor.
 fn add_drawer(draft: &mut Draft, name: &str, front: Place, level: f64) -> f64 {
-    let (height, [depth, width], board) = (0.18, [DEPTH - 2.0 * PLAY, WIDTH - 2.0 * PLAY], PANEL / 2.0);
+    let height = 0.18;
     add_carcass(draft, name, front, [level, height]);
-    let side = |sign: f64| ([depth, board, 0.07], [depth / 2.0, sign * (width - board) / 2.0, board + 0.035]);
-    let parts = [
-        ([depth, width, board], [depth / 2.0, 0.0, board / 2.0]),
-        ([PANEL, width, height - 2.0 * PLAY], [-PANEL / 2.0, 0.0, height / 2.0 - PLAY]),
-        side(1.0),
-        side(-1.0),
-        ([0.08, 0.02, 0.06], [-PANEL - 0.04, 0.0, height / 2.0]),
-    ];
-    let (drawer, joint) =
-        (format!("{name}-drawer"), "{ kind = \"slide\", axis = [-1.0, 0.0, 0.0], range = [0.0, 0.35] }");
-    draft.jointed(drawer.clone(), &parts, (front, level + PLAY), joint);
-    let floor = draft.region(format!("{name}-floor"), [depth, width - 2.0 * board], at(depth / 2.0, 0.0), board);
-    floor.frame = Some(drawer.clone());
-    draft.goal.push(format!("(closed {drawer})"));
-    level + PLAY + board
+    let size = [DEPTH, WIDTH, height].map(|length| length - 2.0 * PLAY);
+    draft.drawer([format!("{name}-drawer"), format!("{name}-floor")], (front, level + PLAY), size, 0.35)
 }

@@ -6,6 +6,7 @@ mod buttons;
 mod cabinets;
 mod crew;
 mod cupboard;
+mod drawers;
 mod jigsaw;
 mod lanes;
 mod mobile;
@@ -42,7 +43,7 @@ gripper = { kind = 'contact', link = 'tool', position = [0.0, 0.0, 0.014], appro
 locked = { left_finger_joint = 0.002 }";
 
 /// Every family.
-pub static FAMILIES: [Family; 24] = [
+pub static FAMILIES: [Family; 25] = [
     namo::FAMILY,
     rooms::FAMILY,
     namo_swap::FAMILY,
@@ -58,6 +59,7 @@ pub static FAMILIES: [Family; 24] = [
     lanes::FAMILY,
     jigsaw::FAMILY,
     cabinets::FAMILY,
+    drawers::FAMILY,
     turning::FAMILY,
     piles::FAMILY,
     pushing::FAMILY,
