@@ -3,10 +3,12 @@
 use std::error::Error;
 use std::path::PathBuf;
 
+use tampr::learn::{Trainer, Verdict};
 use tampr::{Experience, InputError, Plan, Scene};
 use tampr_bench::harness::SceneFile;
 
 use crate::options::{Experiences, Search, check_output};
+use crate::say;
 
 /// One in this many problems is held out.
 const FOLDS: u8 = 5;
@@ -50,6 +52,10 @@ impl Corpus {
         Ok(known)
     }
 
+    pub(super) fn trainer<'a>(&self, known: Option<&'a Experience>) -> Trainer<'a> {
+        Trainer::new().seed(self.search.seed).time_limit(self.search.time_limit()).experience(known)
+    }
+
     pub(super) fn holds_out(&self, number: usize, count: usize) -> bool {
         count >= FOLDS.into() && number % usize::from(FOLDS) + 1 == usize::from(self.fold)
     }
@@ -75,6 +81,15 @@ impl Corpus {
         let seeds = (0..SEEDS).map(|seed| self.search.seed.wrapping_add(seed));
         seeds.map(move |seed| self.search.planner().seed(seed).experience(experience).plan(scene).ok())
     }
+}
+
+/// Says which parts were kept, and which were left out.
+pub(super) fn announce(verdicts: &[Verdict], held_out: usize) -> Result<(), Box<dyn Error>> {
+    if !verdicts.is_empty() {
+        let lines = String::from_iter(verdicts.iter().map(|verdict| format!("\n  {verdict}")));
+        say(&format!("Each part was tried on the {held_out} scenes that were held out{lines}"))?;
+    }
+    Ok(())
 }
 
 /// Each run is a plan without experience and one with it.

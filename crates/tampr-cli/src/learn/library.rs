@@ -7,7 +7,7 @@ use tampr::{Experience, InputError, Lesson, Plan, Practice, Scene};
 use tampr_bench::motion::Problems;
 use tampr_bench::report::plot_curves;
 
-use super::corpus::Corpus;
+use super::corpus::{Corpus, announce};
 use crate::options::{check_output, check_outputs, duration, load_robot, save};
 use crate::{Outcome, say, warn};
 
@@ -80,12 +80,14 @@ impl Arguments {
             false => choosing(|| practice.review(&|| false)).map(|()| practice.experience().clone())?,
         };
         cycles.extend(self.cycle_time(&held_out, &library, solved.len()));
+        let (library, verdicts) = corpus.trainer(known.as_ref()).vet(library, &held_out);
         let experience = known.clone().unwrap_or_default().and(library);
         self.keep(&experience, solved.len(), &files)?;
         if let Some(file) = &self.curve {
             let axes = ["jobs done", "mean cycle time (s)"];
             save(file, &plot_curves("First plans on held-out scenes", axes, &[("cycle time", cycles)]), &files)?;
         }
+        announce(&verdicts, held_out.len())?;
         say(&corpus.compare(&scenes, [known.as_ref(), Some(&experience)]))?;
         Ok(true)
     }

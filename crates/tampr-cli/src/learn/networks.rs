@@ -9,7 +9,7 @@ use tampr::learn::{Event, Trainer};
 use tampr::{Experience, InputError, Scene};
 use tampr_bench::report::plot_curves;
 
-use super::corpus::Corpus;
+use super::corpus::{Corpus, announce};
 use crate::options::{check_outputs, save};
 use crate::{Outcome, say, warn};
 
@@ -85,8 +85,7 @@ impl Arguments {
                 bar.inc(1);
             }
         };
-        let trainer =
-            || Trainer::new().seed(corpus.search.seed).time_limit(corpus.search.time_limit()).experience(&known);
+        let trainer = || corpus.trainer(known.as_ref());
         let trained = train(trainer().steps(self.steps as usize).on_event(on_event), &learned);
         drop(bar);
         let Ok(trained) = trained.map_err(|error| warn(error.message())) else { return Ok(false) };
@@ -111,10 +110,7 @@ impl Arguments {
             let curves = Vec::from_iter(curves.iter().map(|(name, points)| (*name, share(points))));
             save(file, &plot_curves("Training", ["steps", "loss (% of the first)"], &curves), &files)?;
         }
-        if !verdicts.is_empty() {
-            let lines = String::from_iter(verdicts.iter().map(|verdict| format!("\n  {verdict}")));
-            say(&format!("Each part was tried on the {} scenes that were held out{lines}", held_out.len()))?;
-        }
+        announce(&verdicts, held_out.len())?;
         say(&corpus.compare(&scenes, [known.as_ref(), Some(&experience)]))?;
         Ok(true)
     }

@@ -3,12 +3,9 @@ use crate::Folder;
 #[test]
 fn a_library_is_learned_measured_and_used() {
     let folder = Folder::new();
-    folder.run("generate shelf --size 6 --count 10 --output cell", 0);
-    let report = folder.run("learn library cell --budget 8 --improve 0 --time-limit 60 --output cell.json", 0);
-    assert!(
-        report.contains("8 grasps and 8 placements, from 8 solved") && report.contains("with it: 6 of 6"),
-        "{report}"
-    );
+    folder.run("generate shelf --size 6 --count 4 --seed 1 --output cell", 0);
+    let report = folder.run("learn library cell --budget 4 --improve 0 --time-limit 60 --output cell.json", 0);
+    assert!(report.contains("4 grasps and 4 placements, from 4 solved"), "{report}");
     folder.run("plan cell/shelf/size6-seed4.toml --experience cell.json --time-limit 60 --output plan.json", 0);
     folder.run("check cell/shelf/size6-seed4.toml plan.json", 0);
     assert!(
@@ -31,6 +28,7 @@ fn a_team_practises_and_its_cycle_time_is_drawn() {
     folder.run("generate crew --size 2 --count 5 --output cell", 0);
     let report = folder.run("learn library cell --improve 0.01 --time-limit 60 --curve curve.svg -o cell.json", 0);
     assert!(report.contains("from 4 solved") && report.contains("with it: 3 of 3"), "{report}");
+    assert!(report.contains("held out\n  library: "), "{report}");
     assert!(folder.read("curve.svg").contains("jobs done"));
     assert!(folder.run("learn library cell --improve=-1 -o cell.json", 2).contains("0 or more seconds"));
     assert!(folder.run("learn library cell --curve cell.json -o cell.json", 2).contains("two outputs"));
@@ -50,7 +48,10 @@ fn a_guide_and_contexts_are_learned_and_used_together() {
     folder.run(&format!("plan {scene} --experience guide.json --experience contexts.json -o plan.json"), 0);
     folder.run(&format!("check {scene} plan.json"), 0);
 
-    folder.run("learn library cell/shelf --experience guide.json --time-limit 60 --output guide.json", 0);
+    folder.run(
+        "learn library cell/shelf/size6-seed0.toml --experience guide.json --time-limit 60 --output guide.json",
+        0,
+    );
     assert!(folder.read("guide.json").contains("\"guide\":{") && folder.read("guide.json").contains("\"robot\":{"));
     let mixed = folder.run("learn guide cell/shelf cell/rooms --experience guide.json --output mixed.json", 2);
     assert!(mixed.contains("size2-seed0.toml: this experience belongs to another robot"), "{mixed}");

@@ -14,7 +14,7 @@ const TOLERANCE: f64 = 0.02;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Verdict {
-    /// The name of a [`GuidePart`](crate::GuidePart), or `contexts`.
+    /// The name of a [`GuidePart`](crate::GuidePart), or `library` or `contexts`.
     pub part: String,
     /// Whether it stays.
     pub is_kept: bool,
@@ -27,8 +27,9 @@ pub struct Verdict {
 }
 
 impl Trainer<'_> {
-    /// Adds the contexts of `learned` and the parts of its guide one at a time, and leaves out each that solves fewer of the
-    /// `held_out` scenes, or makes planning or the plans slower. That is timed, so two runs may differ.
+    /// Adds the library of `learned`, its contexts and the parts of its guide one at a time. It leaves out each that solves
+    /// fewer of the `held_out` scenes, makes the plans slower, or makes planning slower for no quicker plans. That is timed,
+    /// so two runs may differ.
     pub fn vet(&self, mut learned: Experience, held_out: &[&Scene]) -> (Experience, Vec<Verdict>) {
         if held_out.is_empty() {
             return (learned, Vec::new());
@@ -38,6 +39,14 @@ impl Trainer<'_> {
             verdicts.push(self.compare(part, pair, held_out));
             verdicts[verdicts.len() - 1].is_kept
         };
+        if learned.has_library() {
+            let mut with = kept.clone().and(learned.clone());
+            (with.guide, with.contexts) = (kept.guide.clone(), kept.contexts.clone());
+            match admits("library".to_owned(), [&kept, &with]) {
+                true => kept = with,
+                false => learned = learned.without_library(),
+            }
+        }
         if let Some(contexts) = learned.contexts.take() {
             kept.contexts = None;
             let with = kept.clone().and(contexts.clone().into());
@@ -84,8 +93,9 @@ impl Verdict {
             let ratios = runs.iter().filter_map(|&[without, with]| Some(with?[figure] / without?[figure]));
             mean_and_error(&Vec::from_iter(ratios.map(f64::ln).filter(|it| it.is_finite())))
         });
-        let is_kept = solved[1] > solved[0]
-            || solved[1] == solved[0] && changes.iter().all(|[mean, error]| mean - error <= TOLERANCE);
+        let is_quicker = changes[1][0] + changes[1][1] < -TOLERANCE;
+        let is_no_worse = changes.iter().all(|[mean, error]| mean - error <= TOLERANCE);
+        let is_kept = solved[1] > solved[0] || solved[1] == solved[0] && (is_quicker || is_no_worse);
         Self { part, is_kept, solved, time: changes[0][0].exp(), duration: changes[1][0].exp() }
     }
 }
@@ -119,6 +129,7 @@ mod tests {
         assert!(on([Some([0.7, 9.0]), Some([1.6, 9.0])]).is_kept);
         assert!(!on([Some([1.1, 9.0]); 2]).is_kept);
         assert!(!on([Some([0.5, 10.0]); 2]).is_kept);
+        assert!(on([Some([1.1, 8.0]); 2]).is_kept);
         assert_eq!(
             on([Some([0.5, 9.0]), None]).to_string(),
             "it: left out; planning takes 0.50 times as long with it, and the plans 1.00 times; it solves 1 of the runs in place of 2"
