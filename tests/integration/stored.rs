@@ -27,6 +27,10 @@ fn assert_whole(name: &str, written: &str) {
             (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
                 old.iter().zip(new).for_each(|(old, new)| compare(old, new, place));
             }
+            // A rotation is stored in single precision, and read into another form.
+            (Value::Number(_), Value::Number(_)) if place.ends_with("grasp") || place.contains(".pose") => {
+                assert!((old.as_f64().unwrap() - new.as_f64().unwrap()).abs() < 1e-6, "{place}: {old} to {new}");
+            }
             _ => assert_eq!(old, new, "{place}"),
         }
     }
@@ -62,12 +66,19 @@ fn stored_failures_keep_their_causes() {
 }
 
 #[test]
-fn a_stored_guide_and_stored_contexts_still_plan() {
+fn stored_experiences_are_whole_and_still_plan() {
     let scene = Scene::load(repository("tests/stored/scene-1.toml")).unwrap();
-    let experience = Experience::load(repository("tests/stored/networks-1.json"), scene.robot()).unwrap();
-    assert_whole("networks-1.json", &experience.to_json());
-    assert!(experience.guide.is_some() && experience.contexts.is_some());
-    scene.check(&Planner::new().experience(&experience).plan(&scene).unwrap()).unwrap();
+    for name in ["experience-1.json", "networks-1.json", "experience-2.json"] {
+        let experience = Experience::from_json(&stored(name), scene.robot()).unwrap();
+        let mut written: Value = serde_json::from_str(&experience.to_json()).unwrap();
+        if name.ends_with("-1.json") {
+            // Format 1 had its one arm's stances at the top.
+            written["format"] = 1.into();
+            ["picks", "releases"].into_iter().for_each(|key| written[key] = written["arms"][0][key].clone());
+        }
+        assert_whole(name, &written.to_string());
+        scene.check(&Planner::new().experience(&experience).plan(&scene).unwrap()).unwrap();
+    }
 }
 
 #[test]
