@@ -1,4 +1,4 @@
-//! Times the motion planner on a file of problems. `docs/formats.md` describes the file.
+//! Times the motion planner on a file of problems. `docs/reference/formats.md` describes the file.
 
 use std::fmt;
 use std::path::Path;

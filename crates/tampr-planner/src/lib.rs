@@ -1,7 +1,7 @@
 //! Task and motion search over any [actions](tampr_actions::Action).
 //!
 //! The classical planner gives a *skeleton*: the actions that the goal needs, with geometry left out. The search follows
-//! it. Where an action's candidate finds something in its way, that is moved first. `docs/architecture.md` tells this in
+//! it. Where an action's candidate finds something in its way, that is moved first. `docs/how-it-works/search.md` tells this in
 //! full.
 //!
 //! - `skeleton` plans the skeleton, `batch` is the part of it that is being worked on, and `layout` shares out room.

@@ -1,4 +1,4 @@
-//! What counts as a grasp. `docs/formats.md` states the same rules in words.
+//! What counts as a grasp. `docs/reference/validity.md` states the same rules in words.
 
 use tampr_collision::Placed;
 use tampr_robot::math::{Pose, Vector};
