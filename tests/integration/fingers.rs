@@ -52,6 +52,18 @@ fn they_open_only_partly_where_nothing_else_fits() {
 }
 
 #[test]
+fn binary_ones_never_open_partly() {
+    let gripper =
+        r#"{ kind = "parallel", link = "tool", approach = "+z", closing = "+y", opening = 0.09, binary = true }"#;
+    let binary = |text: &str| edited(text, r#""arm" }"#, &format!(r#""arm", gripper = {gripper} }}"#));
+    assert_eq!(fingers(&checked(&binary(CUBE), 0))[1], OPEN);
+    let cramped = scene(&binary(&walled(0.04)));
+    assert!(tampr::Planner::new().plan(&cramped).is_err());
+    let violation = cramped.check(&checked(&walled(0.04), 0)).unwrap_err();
+    assert!(violation.message.contains("`binary`"), "{violation}");
+}
+
+#[test]
 fn a_plan_that_closes_them_through_a_wall_is_invalid_whether_or_not_it_says_so() {
     // With the fingers open they straddle the walls, which stand between them and the cube.
     let top_down = edited(

@@ -20,7 +20,7 @@ pub use exact::audit;
 pub use fast::Pressure;
 pub use obstacles::{BodySet, Obstacles};
 pub use robot::{AttachedBody, Robot};
-pub use solid::{Form, Placed, Surface, box_around, hull_triangles};
+pub use solid::{Form, Placed, Surface, box_around, enclosing_hull, hull_triangles};
 pub use sweep::Sweep;
 
 /// One side of a collision.

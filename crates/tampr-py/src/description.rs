@@ -10,6 +10,7 @@ use tampr_scene::PortableRobot;
 
 use crate::convert::Rigid;
 use crate::error::{argument, input, unknown};
+use crate::motion::PreparedRobot;
 use crate::scene::measured::{is_turned, measuring, placement};
 use crate::scene::{Mesh, PointCloud, Raised};
 
@@ -74,14 +75,19 @@ pub(crate) fn scene(contents: &Object, raised: &Raised) -> PyResult<SceneBuilder
 
 pub(crate) fn robot(description: &Object) -> PyResult<Robot> {
     kind(description, &["Robot"])?;
-    let mut robot =
-        match (field::<Option<PathBuf>>(description, "urdf")?, field::<Option<String>>(description, "builtin")?) {
-            (Some(urdf), None) => {
-                Robot::from_xacro(urdf, field::<BTreeMap<String, String>>(description, "arguments")?).map_err(input)?
-            }
-            (None, Some(name)) => built_in(&name)?.robot,
-            _ => return Err(argument("a robot needs either `urdf` or `builtin`")),
-        };
+    let like = field::<Option<PyRef<PreparedRobot>>>(description, "like")?.map(|it| it.described.clone());
+    let mut robot = match (
+        field::<Option<PathBuf>>(description, "urdf")?,
+        field::<Option<String>>(description, "builtin")?,
+        like,
+    ) {
+        (None, None, Some(like)) => like.ok_or_else(|| argument("`like` must come from `Robot.prepare`"))?,
+        (Some(urdf), None, None) => {
+            Robot::from_xacro(urdf, field::<BTreeMap<String, String>>(description, "arguments")?).map_err(input)?
+        }
+        (None, Some(name), None) => built_in(&name)?.robot,
+        _ => return Err(argument("a robot needs either `urdf` or `builtin`, or else `like`")),
+    };
     robot =
         field::<Option<PathBuf>>(description, "srdf")?.into_iter().try_fold(robot, Robot::with_srdf).map_err(input)?;
     if let Some(file) = field::<Option<PathBuf>>(description, "joint_limits")? {
@@ -93,6 +99,10 @@ pub(crate) fn robot(description: &Object) -> PyResult<Robot> {
     for link in field::<Vec<String>>(description, "ignore_visuals")? {
         robot = robot.ignore_visuals(&link).map_err(input)?;
     }
+    robot = field::<Option<f64>>(description, "hull_margin")?
+        .into_iter()
+        .try_fold(robot, Robot::with_hulls)
+        .map_err(input)?;
     robot = field::<Option<String>>(description, "name")?.into_iter().fold(robot, Robot::named);
     let named =
         field::<BTreeMap<String, Object>>(description, "grippers")?.into_iter().map(|(name, it)| (Some(name), it));
@@ -164,6 +174,7 @@ fn gripper(description: &Object) -> PyResult<Gripper> {
     let (link, approach) = (field::<String>(description, "link")?, axis("approach")?);
     let gripper = if is_parallel {
         let gripper = Gripper::parallel(link, approach, axis("closing")?, field(description, "opening")?);
+        let gripper = if field(description, "binary")? { gripper.binary() } else { gripper };
         field::<Option<String>>(description, "joint")?.into_iter().fold(gripper, Gripper::joint)
     } else {
         Gripper::contact(link, approach)
@@ -210,8 +221,9 @@ fn shaped(description: &Object) -> PyResult<Body> {
     let parts = shapes.iter().map(part).collect::<PyResult<Vec<_>>>()?;
     let [position, rpy] = placement(description)?;
     let mut body = Body::new(field::<String>(description, "name")?, parts).at(position).rotated(rpy);
-    let setters = [Body::stackable, Body::upright, Body::held, Body::turnable, Body::pushable, Body::tool];
-    for (key, set) in ["stackable", "upright", "held", "turnable", "pushable", "tool"].into_iter().zip(setters) {
+    let setters = [Body::stackable, Body::upright, Body::held, Body::turnable, Body::pushable, Body::tool, Body::mount];
+    for (key, set) in ["stackable", "upright", "held", "turnable", "pushable", "tool", "mount"].into_iter().zip(setters)
+    {
         if field(description, key)? {
             body = set(body);
         }

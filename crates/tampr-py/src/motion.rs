@@ -23,6 +23,8 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 #[pyclass(module = "tampr", frozen)]
 pub(crate) struct PreparedRobot {
     pub(crate) inner: tampr::PreparedRobot,
+    /// What it was prepared from, with the fitted shapes, unless it came from a scene.
+    pub(crate) described: Option<tampr::Robot>,
     recipe: Recipe,
 }
 
@@ -32,7 +34,8 @@ impl PreparedRobot {
     #[classmethod]
     fn new(cls: &Bound<PyType>, robot: &Bound<PyAny>) -> PyResult<Self> {
         let described = description::robot(robot)?;
-        Ok(Self { inner: cls.py().detach(|| described.prepare()).map_err(input)?, recipe: recipe(cls, (robot,))? })
+        let inner = cls.py().detach(|| described.prepare()).map_err(input)?;
+        Ok(Self { described: Some(described.fitted_as(&inner)), inner, recipe: recipe(cls, (robot,))? })
     }
 
     /// The planned joints: a mobile base's, and then the URDF's from the root outward.
@@ -117,7 +120,7 @@ impl PreparedRobot {
 impl PreparedRobot {
     pub(crate) fn of_scene(scene: &Bound<Scene>) -> PyResult<Self> {
         let recipe = recipe(&class(scene.py(), "builtins", "getattr")?, (scene, "robot"))?;
-        Ok(Self { inner: scene.get().inner.robot().clone(), recipe })
+        Ok(Self { inner: scene.get().inner.robot().clone(), described: None, recipe })
     }
 
     fn solve<'py>(

@@ -84,6 +84,14 @@ pub(super) fn fetch(
     if !context.world.has_floor_bodies {
         return finish(context, &picks, None);
     }
+    // An arm has many grasps, of which few may suit the destination. So that chooses first, and stands if the way is clear.
+    if scene.kinematics().has_arm() && context.aim().is_delivery() {
+        match finish(context, &picks, None).map(|candidate| with_clear_route(context, candidate)) {
+            Ok(Some(candidate)) => return Ok(candidate),
+            Ok(None) | Err(FailureReason::NoCarry) => {}
+            Err(reason) => return Err(reason),
+        }
+    }
     // Among bodies on the floor, the route decides which side a body can be taken from.
     let mut outcome = Err(FailureReason::NoApproach);
     for _ in 0..TRIES {
@@ -96,6 +104,15 @@ pub(super) fn fetch(
         }
     }
     outcome
+}
+
+/// The same candidate with the route to its pick, if nothing is in the way of the fetching.
+fn with_clear_route(context: &mut Context, mut candidate: Candidate) -> Option<Candidate> {
+    let way_in = candidate.phases[0].way_in().filter(|_| candidate.fetching().all(|it| it.blockers.is_empty()))?;
+    let target = [Target { config: way_in.path().last()?.clone(), penalty: 0.0 }];
+    let (route, _) = context.route(context.snapshot.standoff(), &target, None).filter(|it| it.0.blockers.is_empty())?;
+    candidate.phases[0].motion = Motion::Free(Some(route));
+    Some(candidate)
 }
 
 /// A candidate whose one phase so far picks a body up.

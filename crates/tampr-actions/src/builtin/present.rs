@@ -42,9 +42,13 @@ impl Action for Present {
         if let Some(held) = context.held_access() {
             return bring(context, &[held], None);
         }
-        // A body is held best near its middle, and by its end only if it would not reach otherwise.
+        // A body is held best near its middle, and by its end only if it would not reach otherwise. One that may have to
+        // touch several things is held by its end at once, since the grasp that does for the first must do for all.
+        let is_touch =
+            |literal: &&(Atom, bool)| matches!(literal, (Atom::Touches { body: own, .. }, true) if *own == body);
         let sequels = match atom {
             Atom::HeldAt { pose, .. } => vec![Some(Sequel::Pose(context.scene.poses[pose].1))],
+            _ if context.world.literals.iter().filter(is_touch).nth(1).is_some() => vec![Some(Sequel::Extension), None],
             _ => vec![None, Some(Sequel::Extension)],
         };
         let mut sampled = Err(FailureReason::PlaceOutOfReach);
@@ -115,7 +119,8 @@ fn bring(context: &mut Context, picks: &[Access], route: Option<SweptPath>) -> R
             Some(Proposal { tag, cost: picks[tag].cost + 0.05 * stretch.min(2.0), ..proposal })
         }));
         let open = context.screen(&proposals);
-        context.presenting = Some(stroke);
+        let passes = matches!(atom, Atom::Touches { .. }) && stroke.direction.is_some_and(|it| context.passes_over(it));
+        context.presenting = Some(if passes { Stroke::new() } else { stroke });
         let reached = context.reach(Some(body), open.chunks(LANES).next()?, 2, f64::INFINITY);
         reached.into_iter().min_by(|a, b| (picks[a.0].cost + a.1.cost).total_cmp(&(picks[b.0].cost + b.1.cost)))
     });

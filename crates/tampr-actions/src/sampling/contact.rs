@@ -1,7 +1,10 @@
 //! Poses in which a held body, or the bare gripper, all but touches another body.
 
+use std::f64::consts::PI;
+
 use rand::RngExt;
 use tampr_collision::Placed;
+use tampr_plan::TOUCH_GAP;
 use tampr_robot::math::{ALL_LANES, LANES, Pose, Vector, pose_lanes, rotation_onto};
 use tampr_scene::geometry::{Geometry, RigidBody};
 use tampr_search::Rng;
@@ -73,14 +76,25 @@ impl Context<'_> {
         let outward = (spot - root.translation.vector).xy().push(0.0).try_normalize(1e-9).unwrap_or(-side);
         let noise = Vector::from_fn(|_, _| rng.random_range(-1.0..1.0)) * rng.random::<f64>().powi(2);
         let aim = outward * rng.random::<f64>() - side * rng.random_range(0.1..1.0) + noise / 2.0;
-        let swing = yawed(heading(aim) - heading(pointer));
+        let passes = self.passes_over(side);
+        let swing =
+            yawed(if passes { self.sampler.rng.random_range(-PI..PI) } else { heading(aim) - heading(pointer) });
         let is_level = self.rig.range.level.is_some() || shape.is_upright;
         let turn = if is_level { swing } else { rotation_onto(&(swing * pointer), &aim) * swing };
         let rotation = turn * pick.pose.rotation;
         let mut pose = Pose::from_parts((spot - rotation * tip).into(), rotation);
         pose.translation.z = self.rig.range.height.map_or(pose.translation.z, |_| pick.pose.translation.z);
-        let pose = self.backed_off((body, pose), side, &self.world.placed(other, &at))?;
-        Some(Proposal::new(pose, pick.grasp))
+        let other = self.world.placed(other, &at);
+        let pose = match passes {
+            true => self.world.placed(body, &pose).is_within(&other, TOUCH_GAP).then_some(pose),
+            false => self.backed_off((body, pose), side, &other),
+        };
+        Some(Proposal::new(pose?, pick.grasp))
+    }
+
+    /// Whether a robot can touch a `side` only by passing over or under it, since it cannot lift. Any heading then does.
+    pub fn passes_over(&self, side: Vector) -> bool {
+        self.rig.range.height.is_some() && side.z.abs() > 0.9
     }
 }
 

@@ -56,6 +56,9 @@ impl<'a> Context<'a> {
         mut best: Sampled,
         sample: &mut impl FnMut(&mut Self) -> Sampled,
     ) -> Sampled {
+        if self.rig.gripper.is_binary {
+            return best;
+        }
         for width in self.widths(body) {
             let gap = (NARROW_GAPS[0] / self.sampler.effort as f64).max(NARROW_GAPS[1]);
             self.use_opening(self.rig.opening(width + 2.0 * gap));

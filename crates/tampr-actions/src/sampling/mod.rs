@@ -35,7 +35,7 @@ pub use context::{Context, Hint, Lookahead, Proposer};
 pub(crate) use fingers::finger_lanes;
 pub use grasp::SQUARE_SHARE;
 pub(crate) use grasp::draw as draw_grasp;
-pub use packing::{Packing, footprint, pack};
+pub use packing::{Packing, footprint, pack, roomy_footprint};
 pub use placement::{Delivery, pose_at};
 pub use proposal::{Access, Place, Precedent, Proposal, Transfer};
 pub(crate) use pushes::Pusher;

@@ -141,7 +141,8 @@ impl Context<'_> {
         let (shape, mut pose, before) = (&self.scene.bodies[body], self.snapshot.poses[body], self.opening);
         let widths = legs.iter().map(|leg| shape.span(&pose, Vector::z().cross(&leg.normalize())));
         let narrowest = widths.map(|[low, high]| high - low).fold(f64::MAX, f64::min);
-        self.use_opening(self.rig.opening(if pusher.is_some() { f64::MAX } else { SPREAD * narrowest }));
+        let is_open = pusher.is_some() || self.rig.gripper.is_binary;
+        self.use_opening(self.rig.opening(if is_open { f64::MAX } else { SPREAD * narrowest }));
         self.presenting = pusher.map(|_| Stroke::new());
         let mut phases = Vec::with_capacity(2 * legs.len());
         let pushed = legs.iter().try_for_each(|&leg| {

@@ -14,6 +14,8 @@ use super::{Context, Proposal, grasp};
 const AWKWARD: f64 = 0.05;
 /// It costs this many times as much to hold a tool at its centre of mass, if that is to reach far.
 const SHORT_REACH: f64 = 4.0;
+/// That reach is measured from this far behind the tool point, as a share of the tool's length.
+const WRIST: f64 = 0.15;
 /// A tool that points upward by more than this sine leaves the arm no room over a surface.
 const UPWARD: f64 = 0.1;
 /// A grasp is tried over a slab of its own this far above the scene, in metres.
@@ -50,8 +52,11 @@ impl Context<'_> {
         for Proposal { pose, grasp, cost, .. } in &mut drawn {
             let rise = |way: Vector| grasp.inverse_transform_vector(&approach).dot(&way);
             let share = match sequel {
-                // The working end of a hook or a rake is the heavier one.
-                Sequel::Extension => SHORT_REACH * (1.0 - shape.centre_of_mass(grasp).norm() / shape.diameter()),
+                // The working end of a hook or a rake is the heavier one. In line with the hand it reaches furthest.
+                Sequel::Extension => {
+                    let from_wrist = shape.centre_of_mass(grasp) + approach * WRIST * shape.diameter();
+                    SHORT_REACH * (1.0 - from_wrist.norm() / shape.diameter()).max(0.0)
+                }
                 _ => 1.0 + rise(way).max(rise(way_up(pose))),
             };
             *cost = AWKWARD * (share + 0.2 * self.sampler.rng.random::<f64>());

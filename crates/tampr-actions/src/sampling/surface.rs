@@ -9,7 +9,7 @@ use tampr_robot::math::{Pose, Vector};
 use tampr_scene::Scene;
 use tampr_scene::geometry::{Geometry, Primitive, RigidBody, Turning, way_up};
 
-use super::packing::Rectangle;
+use super::packing::{Rectangle, staircase};
 use crate::Destination;
 
 /// A body is let go this far above its support, so that rounding never presses it in.
@@ -149,20 +149,21 @@ impl<'a> Surface<'a> {
         [Vector::x(), Vector::y()].map(|axis| self.body.span(&turned, axis))
     }
 
-    /// The same for each of its parts, if it has a few that are all primitives. They show its notches.
+    /// The same for each of its parts, if it has only a few. They show its notches, and the slanting sides of a mesh.
     pub(super) fn outline(&self, yaw: f64) -> SmallVec<[Rectangle; 2]> {
         let turned = yawed(yaw) * self.square;
         let parts = self.body.parts.iter().map(|part| {
-            let (Geometry::Primitive(primitive), pose) = (&part.geometry, turned * part.pose) else { return None };
-            Some([0, 1].map(|axis| {
-                let reach = primitive.reach(pose.inverse_transform_vector(&Vector::ith(axis, 1.0)));
-                [pose.translation.vector[axis] - reach, pose.translation.vector[axis] + reach]
-            }))
+            let pose = turned * part.pose;
+            match &part.geometry {
+                Geometry::Primitive(primitive) => vec![[0, 1].map(|axis| {
+                    let reach = primitive.reach(pose.inverse_transform_vector(&Vector::ith(axis, 1.0)));
+                    [pose.translation.vector[axis] - reach, pose.translation.vector[axis] + reach]
+                })],
+                Geometry::Mesh(mesh) => staircase(&mesh.silhouette(&pose)),
+                Geometry::Cloud(_) => vec![self.footprint(yaw)],
+            }
         });
-        parts
-            .collect::<Option<_>>()
-            .filter(|_| self.body.parts.len() <= 6)
-            .unwrap_or_else(|| [self.footprint(yaw)].into_iter().collect())
+        if self.body.parts.len() <= 6 { parts.flatten().collect() } else { [self.footprint(yaw)].into_iter().collect() }
     }
 
     /// How far to keep the body from other things. A pocket that it nearly fills may well have walls.

@@ -18,7 +18,7 @@ use tampr_robot::math::{Constant, Frame, Vec3, Vector};
 pub(crate) use balls::Ball;
 pub(crate) use form::Bounds;
 pub use form::{Form, Placed};
-pub use hull::hull_triangles;
+pub use hull::{enclosing_hull, hull_triangles};
 use interior::Interior;
 pub use surface::Surface;
 pub use tree::box_around;

@@ -40,6 +40,11 @@ impl Rules<'_> {
         let Some(fingers) = &scene.rigs[gripper].fingers else {
             return Err(Violation::new(ViolationKind::Malformed, "it has `fingers`, but no joint moves the gripper's"));
         };
+        let is_partial = self.step.attach.is_none() && (value - fingers.open()).abs() > LIMIT_GRACE;
+        if scene.rigs[gripper].gripper.is_binary && is_partial && !is_implied {
+            let cause = format!("it opens the fingers only to {value}, but the gripper is `binary`");
+            return Err(Violation::new(ViolationKind::Grasp, cause));
+        }
         if !(fingers.limits[0] - LIMIT_GRACE..=fingers.limits[1] + LIMIT_GRACE).contains(&value) {
             let cause = format!("it has `{}` at {value}, outside its limits", fingers.joint);
             return Err(Violation::new(ViolationKind::JointLimit, cause));

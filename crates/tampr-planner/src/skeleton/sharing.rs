@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rand::seq::SliceRandom;
 use tampr_actions::GroundAction;
-use tampr_actions::sampling::footprint;
+use tampr_actions::sampling::{footprint, roomy_footprint};
 use tampr_search::Rng;
 
 use crate::SearchState;
@@ -48,6 +48,8 @@ impl Planning<'_> {
             self.choices.alternatives(*ground).any(is_open)
         };
         let (optional, bound): (Vec<GroundAction>, Vec<GroundAction>) = state.pending().partition(is_optional);
+        // Bodies are spread out at first, so that the fingers need not reach between them.
+        let footprint = if sharing.tries == 0 { roomy_footprint } else { footprint };
         for destination in BTreeSet::from_iter(optional.iter().filter_map(|ground| ground.aim.destination())) {
             let share = |ground: &GroundAction| {
                 let body = ground.aim.body().filter(|_| ground.aim.destination() == Some(destination))?;

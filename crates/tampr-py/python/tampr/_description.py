@@ -140,6 +140,7 @@ class Body(_Relative):
     turnable: bool = False
     pushable: bool = False
     tool: bool = False
+    mount: bool = False
     tags: Sequence[str] = ()
     only_while: str | None = None
     grasps: Sequence[Rows] | None = None
@@ -218,7 +219,8 @@ class ParallelGripper(_Posed):
     """Two fingers that point along `approach` and close along `closing`, from `opening` apart.
 
     `position` and `rpy` move the tool's frame away from that of `link`. `parts` are shapes that the URDF lacks, in the
-    frame of `link`. `joint` moves the fingers, and is found from the URDF if it is not given.
+    frame of `link`. `joint` moves the fingers, and is found from the URDF if it is not given. `binary` fingers can
+    only close and open fully.
     """
 
     link: str
@@ -229,6 +231,7 @@ class ParallelGripper(_Posed):
     rpy: Numbers = ZERO
     parts: Sequence[Part] = ()
     joint: str | None = None
+    binary: bool = False
 
 
 @dataclass(frozen=True)
@@ -249,12 +252,15 @@ class Robot(_Posed):
     It is mounted at `position` and `rpy`, or has a mobile `base` with the bounds `[[x, x], [y, y]]`. The joints in
     `start` are planned, and those in `locked` are held still. The other keywords are those of a scene file's `[robot]`.
     Each of several robots has a `name`, and a robot with several arms has `grippers` by their names.
+
+    A robot that is `like` a prepared one starts from its description, and reads and fits nothing again.
     """
 
     urdf: File | None = None
     srdf: File | None = None
     _: KW_ONLY
     builtin: Literal["arm", "mobile-base", "mobile-manipulator"] | None = None
+    like: PreparedRobot | None = None
     arguments: Mapping[str, str] = field(default_factory=dict)
     gripper: ParallelGripper | ContactGripper | None = None
     grippers: Mapping[str, ParallelGripper | ContactGripper] = field(default_factory=dict)
@@ -271,6 +277,7 @@ class Robot(_Posed):
     limits: Mapping[str, Numbers] = field(default_factory=dict)
     joint_limits: File | None = None
     ignore_visuals: Sequence[str] = ()
+    hull_margin: float | None = None
     ignore_efforts: bool = False
     speed: float | None = None
     tool_speed: float | None = None

@@ -38,6 +38,16 @@ impl Mesh {
         Ok(Self { inner, recipe: recipe(&cls.getattr("load")?, (std::path::absolute(file)?, scale))? })
     }
 
+    /// The convex hull of an array of shape (points, 3), grown by `margin` along each axis.
+    #[classmethod]
+    #[pyo3(signature = (points, margin = 0.0))]
+    fn hull(cls: &Bound<PyType>, points: &Bound<PyAny>, margin: f64) -> PyResult<Self> {
+        let array = copied("points", points, &[3])?;
+        let points = array.as_slice()?.as_chunks().0.iter().copied();
+        let inner = cls.py().detach(|| tampr::Mesh::hull(points, margin)).map_err(input)?;
+        Ok(Self { inner, recipe: recipe(&cls.getattr("hull")?, (array.as_any(), margin))? })
+    }
+
     fn __reduce__(&self) -> &Recipe {
         &self.recipe
     }

@@ -105,6 +105,11 @@ impl Model {
         parts.push(part);
     }
 
+    /// Each collision shape, with the name of its link.
+    pub fn shapes_mut(&mut self) -> impl Iterator<Item = (&str, &mut Shape)> {
+        self.links.iter_mut().flat_map(|Link { name, parts, .. }| parts.iter_mut().map(|it| (&**name, &mut it.shape)))
+    }
+
     /// Stops checking a link by its `<visual>` tags.
     pub fn ignore_visuals(&mut self, link: usize) {
         let link = &mut self.links[link];

@@ -81,6 +81,12 @@ impl Body {
         self
     }
 
+    /// Lets the robot's links that never move overlap this fixed body, as they do if the robot is set into it.
+    pub fn mount(mut self) -> Self {
+        self.rigid.is_mount = true;
+        self
+    }
+
     /// Lets this movable body be put down on any side on which it is stable.
     pub fn turnable(mut self) -> Self {
         self.rigid.turning = Turning::Free;

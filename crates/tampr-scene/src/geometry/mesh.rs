@@ -1,11 +1,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use tampr_collision::{Form, Surface};
-use tampr_robot::math::Vector;
+use tampr_collision::{Form, Surface, enclosing_hull};
+use tampr_robot::math::{Pose, Vector};
 use tampr_robot::{InputError, Shape};
 
-use super::Skin;
+use super::{Polygon, Skin};
+use crate::fault::{Fault, check_numbers};
 
 /// A triangle mesh for a body. Clones share it, and all that has been worked out about it.
 #[derive(Clone, Debug)]
@@ -40,6 +41,14 @@ impl Mesh {
     /// A mesh of these triangles. Corners that are equal are joined.
     pub fn new(triangles: impl IntoIterator<Item = [[f64; 3]; 3]>) -> Result<Self, InputError> {
         Self::of(tampr_robot::Mesh::new(triangles.into_iter().map(|corners| corners.map(Vector::from))), false)
+    }
+
+    /// The convex hull of some points, grown by `margin` along each axis.
+    pub fn hull(points: impl IntoIterator<Item = [f64; 3]>, margin: f64) -> Result<Self, InputError> {
+        let points = Vec::from_iter(points.into_iter().map(Vector::from));
+        check_margin(margin)?;
+        points.iter().try_for_each(|point| check_numbers("points", point.as_slice()))?;
+        Self::of(hull(&points, margin), false)
     }
 
     fn of(mesh: Result<tampr_robot::Mesh, String>, is_unit_assumed: bool) -> Result<Self, InputError> {
@@ -79,6 +88,12 @@ impl Mesh {
         self.0.mesh.vertices()
     }
 
+    /// The convex outline that it has from above, at a pose.
+    #[doc(hidden)]
+    pub fn silhouette(&self, pose: &Pose) -> Polygon {
+        Polygon::hull(self.vertices().iter().map(|&vertex| pose.transform_point(&vertex.into()).coords.xy()))
+    }
+
     pub(super) fn triangles(&self) -> &[[u32; 3]] {
         self.0.mesh.triangles()
     }
@@ -110,4 +125,16 @@ impl Mesh {
             corners(mesh.triangles().get(areas.partition_point(|&sum| sum < choice * areas[areas.len() - 1]))?);
         Some((a.lerp(&b.lerp(&c, across), along.sqrt()), (b - a).cross(&(c - a)).try_normalize(1e-18)?))
     }
+}
+
+pub(crate) fn check_margin(margin: f64) -> Result<(), Fault> {
+    match (0.0..=1.0).contains(&margin) {
+        true => Ok(()),
+        false => Err(Fault::new(format!("the margin of a hull must be from 0 to 1 m, but is {margin}"))),
+    }
+}
+
+/// The error is the cause.
+pub(crate) fn hull(points: &[Vector], margin: f64) -> Result<tampr_robot::Mesh, String> {
+    tampr_robot::Mesh::new(enclosing_hull(points, margin).ok_or("no hull with any volume was found around its points")?)
 }

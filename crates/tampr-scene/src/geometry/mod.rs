@@ -23,6 +23,7 @@ pub use depth::DepthCamera;
 pub use faces::Face;
 pub use joint::{BodyJoint, Joint};
 pub use mesh::Mesh;
+pub(crate) use mesh::{check_margin, hull};
 pub use part::{Geometry, Part, Primitive};
 pub use polygon::{Point, Polygon};
 pub use pose::{pose_matrix, pose_wxyz, pose_xyzw};

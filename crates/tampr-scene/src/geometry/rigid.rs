@@ -28,6 +28,8 @@ pub struct RigidBody {
     pub pose: Pose,
     /// Whether other bodies may be put on it.
     pub is_stackable: bool,
+    /// Whether the robot is set into it, so that the links which never move may overlap it.
+    pub is_mount: bool,
     /// Whether it must stay upright while it is carried.
     pub is_upright: bool,
     /// Which ways up it may be put down.
@@ -99,6 +101,7 @@ impl RigidBody {
             parts,
             pose: Pose::identity(),
             is_stackable: false,
+            is_mount: false,
             is_upright: false,
             turning: Turning::Never,
             is_pushable: false,

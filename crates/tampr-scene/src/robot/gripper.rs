@@ -11,6 +11,8 @@ pub struct Gripper {
     pub(crate) rpy: [f64; 3],
     pub(crate) joint: Option<String>,
     #[doc(hidden)]
+    pub is_binary: bool,
+    #[doc(hidden)]
     pub approach: Vector,
     #[doc(hidden)]
     pub grip: Grip,
@@ -78,6 +80,7 @@ impl Gripper {
             position: [0.0; 3],
             rpy: [0.0; 3],
             joint: None,
+            is_binary: false,
             approach: approach.direction(),
             grip: Grip::Contact,
         }
@@ -93,6 +96,11 @@ impl Gripper {
         Self { joint: Some(joint.into()), ..self }
     }
 
+    /// Says that the fingers take only two commands, as pneumatic ones do: to close, and to open fully.
+    pub fn binary(self) -> Self {
+        Self { is_binary: true, ..self }
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Fault> {
         check_numbers("position", &self.position)?;
         check_numbers("rpy", &self.rpy)?;
@@ -104,6 +112,7 @@ impl Gripper {
             Grip::Contact if self.joint.is_some() => {
                 Err(Fault::new("only a parallel gripper has a `joint`").under("joint"))
             }
+            Grip::Contact if self.is_binary => Err(Fault::new("only a parallel gripper is `binary`").under("binary")),
             Grip::Contact => Ok(()),
         }
     }

@@ -19,7 +19,7 @@ mod units;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use tampr_robot::{BASE_JOINTS, InputError, JointKind, MAX_MAGNITUDE, Model, UrdfOptions};
+use tampr_robot::{BASE_JOINTS, InputError, JointKind, MAX_MAGNITUDE, Model, Shape, UrdfOptions};
 
 pub use arms::Arm;
 pub use fingers::{Fingers, Opening};
@@ -36,6 +36,7 @@ pub use timing::Passage;
 pub(crate) use timing::too_heavy;
 
 use crate::fault::{Fault, unknown};
+use crate::geometry::{check_margin, hull};
 use crate::{Body, Part};
 
 pub(crate) const UNBOUNDED: [f64; 2] = [-MAX_MAGNITUDE, MAX_MAGNITUDE];
@@ -143,7 +144,34 @@ impl Robot {
     pub fn ignore_visuals(mut self, link: &str) -> Result<Self, InputError> {
         self.model.ignore_visuals(self.link_named(link)?);
         self.ignored_visuals.push(link.to_owned());
+        self.known_forms.clear();
         Ok(self)
+    }
+
+    /// Checks each of its meshes by its convex hull, grown by `margin` along each axis, as simulators do.
+    pub fn with_hulls(mut self, margin: f64) -> Result<Self, InputError> {
+        check_margin(margin)?;
+        for (link, shape) in self.model.shapes_mut() {
+            if let Shape::Mesh(mesh) = shape {
+                let unusable = |why| InputError::new(format!("a mesh of `{link}` is unusable: {why}"));
+                *mesh = hull(mesh.vertices(), margin).map_err(unusable)?.standing_for(mesh).into();
+            }
+        }
+        self.known_forms.clear();
+        Ok(self)
+    }
+
+    /// Takes over the shapes that were fitted when this very robot was `prepared`. Scenes are then quicker to build from
+    /// its clones, whatever their start.
+    #[doc(hidden)]
+    pub fn fitted_as(self, prepared: &PreparedRobot) -> Self {
+        Self { known_forms: prepared.shapes.forms()[..self.model.links().len()].to_vec(), ..self }
+    }
+
+    /// Fits its shapes now, so that the scenes which are built from its clones need not each do so.
+    pub fn fitted(self) -> Result<Self, InputError> {
+        let prepared = self.prepare()?;
+        Ok(self.fitted_as(&prepared))
     }
 
     /// The files that it was read from: its URDF, its SRDF, its joint limits and its meshes.
@@ -160,6 +188,7 @@ impl Robot {
             body.validate()?;
             self.model.add_part(index, part.solid().ok_or_else(|| InputError::new("a link cannot have a cloud"))?);
             self.links_with_parts.insert(index);
+            self.known_forms.clear();
         }
         Ok(self)
     }

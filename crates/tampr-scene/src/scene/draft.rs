@@ -30,7 +30,7 @@ impl Scene {
     pub fn overlaps(&self) -> Vec<([Party; 2], Vector)> {
         let (shapes, start, bodies) = (self.start_shapes(), &self.start[..], self.obstacles_at_start(Skin::Format));
         let (mut others, mut pairs) = (self.resting_at_start(&bodies), Vec::new());
-        while let Some(parties) = audit::rigid(&shapes, (&bodies, &others)).or_else(|| {
+        while let Some(parties) = self.rigid_collision(&bodies, &others).or_else(|| {
             audit::motion(&shapes, None, (&bodies, &others), &Clearance::default(), [start; 2]).map(|it| it.parties)
         }) {
             pairs.push(parties);

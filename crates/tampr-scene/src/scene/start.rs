@@ -103,6 +103,12 @@ impl Scene {
         resting
     }
 
+    /// A collision that no planned joint can change, other than with a body that the robot is set into.
+    pub(super) fn rigid_collision(&self, obstacles: &Obstacles, among: &BodySet) -> Option<[Party; 2]> {
+        let others = obstacles.set_of(among.ones().filter(|&body| !self.bodies[body].is_mount));
+        audit::rigid(&self.start_shapes(), (obstacles, &others))
+    }
+
     /// The skin that each body needs for planning, or the collision that no skin excuses. `exact` has the true shapes.
     pub(super) fn start_skins(&self, exact: &Obstacles) -> Result<Vec<Skin>, Fault> {
         let is_resumed = !self.measured.grippers.is_empty();
@@ -113,7 +119,7 @@ impl Scene {
             let within =
                 |bodies, clearance: &_| audit::motion(&shapes, load.as_ref(), (bodies, &others), clearance, [start; 2]);
             let collision = || within(&lenient, &Clearance::default()).map(|it| it.parties);
-            if let Some(parties) = audit::rigid(&shapes, (&lenient, &others)).or_else(collision) {
+            if let Some(parties) = self.rigid_collision(&lenient, &others).or_else(collision) {
                 return Err(self.start_collision(parties, held));
             }
             // A job that is resumed may be in the middle of an approach.
@@ -210,7 +216,8 @@ impl Scene {
                 format!("; {second} is {:.0} m across, so perhaps it is in millimetres", self.bodies[body].diameter())
             }
             [Party::Link(link), Party::Body(_)] if self.kinematics().link(link).frame == 0 => {
-                "; if the robot stands on it, raise the robot's `position` until they part".to_owned()
+                "; if the robot stands on it, raise the robot's `position` until they part, or make that a `mount`"
+                    .to_owned()
             }
             [Party::Body(other), Party::Body(body)] if self.joint_of(body).is_some() => {
                 format!("; if they are made to overlap, add `may_touch = [\"{}\"]`", self.bodies[other].name)

@@ -62,7 +62,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
 
     fn validate_movable(&self, body: &Body, is_first_held: bool) -> Result<(), Fault> {
         self.robot.check_units(body, false)?;
-        only("fixed", [("cloud", body.rigid.has_cloud()), ("while", body.condition.is_some())])?;
+        only("fixed", fixed_keys(body))?;
         only("jointed", jointed_keys(body))?;
         if body.is_held && !is_first_held {
             return Err(Fault::new("another body is `held` already").under("held"));
@@ -72,7 +72,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
 
     fn validate_jointed(&self, index: usize, body: &Body, joint: &Joint) -> Result<(), Fault> {
         self.robot.check_units(body, false)?;
-        only("fixed", [("cloud", body.rigid.has_cloud()), ("while", body.condition.is_some())])?;
+        only("fixed", fixed_keys(body))?;
         only(
             "movable",
             [("held", body.is_held), ("upright", body.rigid.is_upright), ("stackable", body.rigid.is_stackable)],
@@ -136,6 +136,10 @@ impl Scene {
 fn only<const N: usize>(kind: &str, keys: [(&str, bool); N]) -> Result<(), Fault> {
     let given = keys.into_iter().find(|(_, is_given)| *is_given);
     given.map_or(Ok(()), |(key, _)| Err(Fault::new(format!("only a {kind} body may have `{key}`")).under(key)))
+}
+
+fn fixed_keys(body: &Body) -> [(&'static str, bool); 3] {
+    [("cloud", body.rigid.has_cloud()), ("while", body.condition.is_some()), ("mount", body.rigid.is_mount)]
 }
 
 fn jointed_keys(body: &Body) -> [(&'static str, bool); 2] {

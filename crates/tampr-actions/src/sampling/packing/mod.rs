@@ -14,7 +14,7 @@ use tampr_collision::Form;
 use tampr_plan::WorldState;
 use tampr_robot::Shape;
 use tampr_robot::math::{Pose, Vector};
-use tampr_scene::geometry::Turning;
+use tampr_scene::geometry::{Polygon, Turning};
 use tampr_scene::{Grip, Scene};
 use tampr_search::Sampler;
 
@@ -123,6 +123,15 @@ pub fn footprint(scene: &Scene, state: &WorldState, body: usize, destination: De
         .map_or(0.0, |surface| (area(&surface.footprint(0.0)) / (4.0 * surface.half[0] * surface.half[1])).min(1.0))
 }
 
+/// The same with room all round it for the gripper's fingers, if it has any.
+pub fn roomy_footprint(scene: &Scene, state: &WorldState, body: usize, destination: Destination) -> f64 {
+    let opening = if let Grip::Parallel { opening, .. } = scene.rig().gripper.grip { opening } else { 0.0 };
+    Surface::new(scene, state, body, destination).map_or(0.0, |surface| {
+        let [x, y] = surface.footprint(0.0).map(|[low, high]| high - low + opening);
+        (x * y / (4.0 * surface.half[0] * surface.half[1])).min(1.0)
+    })
+}
+
 fn is_same_size(one: &Outline, other: &Outline) -> bool {
     (area(&bounds(&one[0])) - area(&bounds(&other[0]))).abs() < 1e-9
 }
@@ -134,6 +143,24 @@ fn outline(surface: &Surface) -> Outline {
         _ => 4,
     };
     (0..turns).map(|quarters| surface.outline(FRAC_PI_2 * f64::from(quarters))).collect()
+}
+
+/// Rectangles that cover a convex outline: one if it nearly fills that, and else a few strips across its longer side.
+pub(super) fn staircase(outline: &Polygon) -> Vec<Rectangle> {
+    const STRIPS: usize = 4;
+    const FULL: f64 = 0.7;
+    let around = |polygon: &Polygon| bounds(&Vec::from_iter(polygon.corners().iter().map(|at| [[at.x; 2], [at.y; 2]])));
+    let whole = around(outline);
+    if outline.area() >= FULL * area(&whole) {
+        return vec![whole];
+    }
+    let axis = usize::from(whole[1][1] - whole[1][0] > whole[0][1] - whole[0][0]);
+    let strip = |index: usize| {
+        let ([low, high], mut strip) = (whole[axis], whole);
+        strip[axis] = [index, index + 1].map(|end| low + (high - low) * end as f64 / STRIPS as f64);
+        around(&outline.overlap(&Polygon::hull(strip[0].into_iter().flat_map(|x| strip[1].map(|y| [x, y].into())))))
+    };
+    (0..STRIPS).map(strip).collect()
 }
 
 /// The bodies that take up some of a surface, each with its rectangle, and whether anything stands close around it.

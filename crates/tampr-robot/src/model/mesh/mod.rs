@@ -85,6 +85,12 @@ impl Mesh {
         Self { vertices, triangles: self.triangles.clone(), sources: self.sources.clone() }
     }
 
+    /// The same mesh, as one that was read from the files of `other`.
+    #[must_use]
+    pub fn standing_for(self, other: &Self) -> Self {
+        Self { sources: other.sources.clone(), ..self }
+    }
+
     /// The corners.
     pub fn vertices(&self) -> &[Vector] {
         &self.vertices

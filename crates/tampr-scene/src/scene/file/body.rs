@@ -65,6 +65,9 @@ shaped_table!(BodyTable, "a table for a body", {
     /// Whether it may be put down on any side on which it is stable.
     #[serde(default)]
     turnable: bool,
+    /// For a fixed body: whether the robot's links that never move may overlap it.
+    #[serde(default)]
+    mount: bool,
     /// Whether it may be pushed.
     #[serde(default)]
     pushable: bool,
@@ -305,7 +308,7 @@ impl BodyTable {
         (body.parent, body.may_touch) = (self.parent.clone(), self.may_touch.clone());
         let rigid = &mut body.rigid;
         (rigid.is_stackable, rigid.is_upright, rigid.color) = (self.stackable, self.upright, self.color);
-        (rigid.is_pushable, rigid.is_tool) = (self.pushable, self.tool);
+        (rigid.is_pushable, rigid.is_tool, rigid.is_mount) = (self.pushable, self.tool, self.mount);
         rigid.turning = if self.turnable { Turning::Free } else { Turning::Never };
         (rigid.given_mass, rigid.given_centre) = (self.mass, self.centre_of_mass.map(Into::into));
         Ok(self

@@ -32,6 +32,8 @@ posed_table! {
         /// Links with no `<collision>` to leave unchecked, instead of checking them by their `<visual>`.
         #[serde(default)]
         ignore_visuals: Vec<String>,
+        /// Checks each mesh by its convex hull, grown by this many metres, as simulators do.
+        hull_margin: Option<f64>,
         /// Makes the robot a mobile base on the plane z = 0.
         base: Option<BaseTable>,
         /// Its gripper, or several that each have a `name`.
@@ -119,6 +121,9 @@ posed_table! {
         opening: Option<f64>,
         /// The joint that moves the fingers. Without it, that is found from the URDF.
         joint: Option<String>,
+        /// Whether the fingers can only close and open fully.
+        #[serde(default)]
+        binary: bool,
         /// Shapes that the URDF lacks, such as a suction cup's, each with a pose in the frame of `link`.
         #[serde(default)]
         parts: Vec<PartTable>,
@@ -165,6 +170,9 @@ impl RobotTable {
         for (index, link) in self.ignore_visuals.iter().enumerate() {
             robot =
                 robot.ignore_visuals(link).map_err(|error| in_entry("ignore_visuals", &index.to_string(), error))?;
+        }
+        if let Some(margin) = self.hull_margin {
+            robot = robot.with_hulls(margin).map_err(|error| fault("hull_margin", error.message().to_owned()))?;
         }
         if let Some(file) = &self.joint_limits {
             robot = robot.with_joint_limits(files.find("joint_limits", file).map_err(locate)?)?;
@@ -220,6 +228,7 @@ impl GripperTable {
                 return Err(Fault::new("a parallel gripper needs `closing` and `opening`"));
             }
         };
+        let gripper = if self.binary { gripper.binary() } else { gripper };
         Ok(self.joint.into_iter().fold(gripper.offset(position, rpy), Gripper::joint))
     }
 }

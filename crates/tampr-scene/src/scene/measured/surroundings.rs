@@ -81,7 +81,7 @@ impl Settler<'_> {
     /// Eases a body out of the links that never move, since those cannot back out.
     pub(super) fn clear_base(&mut self, body: usize) {
         let (shape, robot) = (&self.scene.bodies[body], &self.scene.robot().shapes);
-        let is_in = |placed: &Placed| robot.is_base_within(placed, 0.0);
+        let is_in = |placed: &Placed| !shape.is_mount && robot.is_base_within(placed, 0.0);
         if !is_in(self.obstacles.body(body)) || !self.is_free(body) || !is_in(&shape.form(Skin::Format).at(&shape.pose))
         {
             return;
