@@ -10,7 +10,7 @@ use tampr_actions::sampling::{Access, Context, Place, Question, Surface, Trail, 
 use tampr_learning::networks::Decision;
 use tampr_planner::Choice;
 
-use crate::judge::{self, Features};
+use crate::judge::{self, Features, WORKS};
 use crate::relations::{self, Relations};
 use crate::{Guide, Notes, propose};
 
@@ -34,7 +34,7 @@ pub(crate) struct Counsel<'a> {
 #[derive(Default)]
 struct Record {
     notes: Notes,
-    work: [Trust; Work::Lookahead as usize + 1],
+    work: [Trust; WORKS.len()],
     order: Trust,
     /// How many proposed places were out of reach, and how many were not.
     places: [usize; 2],

@@ -8,12 +8,11 @@ use serde::{Deserialize, Serialize};
 use tampr_actions::sampling::Work;
 use tampr_learning::networks::{Decision, Perceptron, QFunction};
 
-use crate::judge::{self, Features, Judge};
+use crate::judge::{self, Features, Judge, WORKS};
 use crate::relations::{ACTION, EDGE, NODE};
 
 /// What `propose` makes of a placement.
 pub(crate) const PLACE_FEATURES: usize = 12;
-const WORKS: [Work; 6] = [Work::Haste, Work::Forwards, Work::Grasps, Work::WayRound, Work::Pruning, Work::Lookahead];
 
 /// A relational Q-function, judges of what work will pay, and a sampler of placements.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

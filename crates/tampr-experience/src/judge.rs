@@ -11,6 +11,9 @@ const FEATURES: usize = 2 * BODY + 14;
 /// A feature may be this far beyond those of the examples. Each lies between 0 and 1.
 const STRANGENESS: f32 = 0.3;
 
+pub(crate) const WORKS: [Work; 6] =
+    [Work::Haste, Work::Forwards, Work::Grasps, Work::WayRound, Work::Pruning, Work::Lookahead];
+
 /// The name of each kind of work in a file, and the chance of paying that it must have to be done.
 pub(crate) fn terms(work: Work) -> (&'static str, f32) {
     match work {
@@ -19,7 +22,7 @@ pub(crate) fn terms(work: Work) -> (&'static str, f32) {
         Work::Forwards => ("forwards", 0.15),
         // To leave these out in error costs a move.
         Work::Lookahead => ("lookahead", 0.05),
-        Work::Grasps => ("grasps", 0.05),
+        Work::Grasps => ("grasps", 0.02),
         Work::WayRound => ("way_round", 0.05),
         Work::Pruning => ("pruning", 0.05),
     }
@@ -54,7 +57,9 @@ impl Judge {
     }
 
     pub(crate) fn fits(&self) -> bool {
-        self.ranges.len() == FEATURES && self.network.shape() == [FEATURES, 1]
+        self.ranges.len() == FEATURES
+            && self.ranges.as_flattened().iter().all(|end| end.is_finite())
+            && self.network.shape() == [FEATURES, 1]
     }
 
     /// Learns from examples, and goes on from the weights of a `known` one.
