@@ -7,7 +7,7 @@ use tampr::learn::Trainer;
 use tampr::{Experience, Plan, Planner, Scene, Status};
 use tampr_bench::Baseline;
 use tampr_bench::generate::{Family, Recipe};
-use tampr_benches::sized;
+use tampr_benches::{Stopwatch, sized};
 
 use crate::imitation::Imitator;
 use crate::{Outcome, Score, nearest, report};
@@ -44,6 +44,8 @@ pub(crate) fn compare(kind: Kind, size: usize, has_baselines: bool) -> Outcome {
     let plan = |task: &Task, experience: &Experience| {
         Planner::new().time_limit(TIME_LIMIT).experience(experience).plan(&task.scene).ok()
     };
+    // The first search in a scene also prepares its shapes, which would count against the first method.
+    test.iter().for_each(|task| _ = plan(task, &Experience::default()));
     let methods = [("CAMP", contexts.into()), ("pure planning", Experience::default())];
     methods.iter().try_for_each(|(method, experience)| judge(method, &test, |task| plan(task, experience)))?;
     if !has_baselines {
@@ -71,8 +73,8 @@ pub(crate) fn compare(kind: Kind, size: usize, has_baselines: bool) -> Outcome {
 
 fn judge(method: &str, tasks: &[Task], plan: impl Fn(&Task) -> Option<Plan>) -> Outcome {
     let score = |task: &Task| {
-        let (began, plan) = (Instant::now(), plan(task));
-        let seconds = began.elapsed().as_secs_f64();
+        let (mut watch, plan) = (Stopwatch::default(), plan(task));
+        let seconds = watch.lap();
         let mut plan = plan.filter(|plan| plan.status == Status::Solved && task.scene.check(plan).is_ok());
         plan.iter_mut().for_each(|plan| plan.stats.seconds = 0.0);
         Score { is_success: plan.is_some(), reward: plan.map_or(0.0, |plan| Trainer::new().objective(&plan)), seconds }

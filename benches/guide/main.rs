@@ -7,7 +7,6 @@
 //! `--scenes=N` sets the scenes of each family, and `--family=NAME` picks families. A scene file as an argument is measured in
 //! place of the families by `waste` and `harm`, and experience files in place of those of `harm`.
 
-mod stopwatch;
 mod waste;
 
 use std::error::Error;
@@ -18,9 +17,7 @@ use std::time::Duration;
 use tampr::learn::Trainer;
 use tampr::{Contexts, Experience, Guide, Planner, Robot, Scene};
 use tampr_bench::generate::{FAMILIES, Family, Recipe};
-use tampr_benches::sized;
-
-use stopwatch::Stopwatch;
+use tampr_benches::{Stopwatch, sized};
 
 /// Each family of `speed`, with the size to train on and the size to test on.
 const SIZES: [(&str, [usize; 2]); 9] = [

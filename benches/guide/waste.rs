@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::sync::{Arc, Mutex};
 
+use tampr_benches::Stopwatch;
 use tracing::field::Field;
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Event, Metadata, Subscriber};
-
-use crate::stopwatch::Stopwatch;
 
 /// The spans that try one way to take an action.
 const ATTEMPTS: [&str; 3] = ["sample", "connect", "proof"];

@@ -27,33 +27,30 @@ impl Planning<'_> {
     /// A plan of some of a model's operators, as their indices there. One of no more than `relaxed` steps is short enough.
     pub(super) fn steps_for(&self, model: &Model, task: &Task, relaxed: usize) -> Option<Vec<usize>> {
         let advisor = self.advisor.filter(|advisor| advisor.heeds_choices() && self.effort() == 1);
-        let quick = self.classical(task, [GLANCES[0], 0]).and_then(|(steps, _)| match steps.len() <= relaxed {
+        let quick = self.classical(task, [GLANCES[0], 0]).and_then(|steps| match steps.len() <= relaxed {
             true => Some(steps),
-            false => self.second_opinion(advisor?, model, task),
+            false => self.second_opinion(advisor?, model, task, steps.len()),
         });
-        let steps = quick.or_else(|| Some(self.classical(task, [WORK * self.effort(), SHORTENING])?.0))?;
+        let steps = quick.or_else(|| self.classical(task, [WORK * self.effort(), SHORTENING]))?;
         advisor.filter(|it| it.is_studying()).iter().for_each(|&advisor| self.teach(advisor, model, task, &steps));
         Some(steps)
     }
 
     /// A plan that is only briefly shortened, if an advisor finds one that is as short by itself.
-    fn second_opinion(&self, advisor: &dyn Advisor, model: &Model, task: &Task) -> Option<Vec<usize>> {
-        let (steps, work) = self.classical(task, GLANCES)?;
-        if work < GLANCES[1] {
-            return Some(steps);
-        }
-        let most = Some(steps.len()).filter(|most| most * self.world.literals.len() < MAX_ADVICE)?;
+    fn second_opinion(&self, advisor: &dyn Advisor, model: &Model, task: &Task, most: usize) -> Option<Vec<usize>> {
+        let most = Some(most).filter(|most| most * self.world.literals.len() < MAX_ADVICE)?;
         let own = self.walk(model, task, most, |choice| advisor.next_step(choice))?;
+        let steps = self.classical(task, GLANCES).filter(|steps| steps.len() >= own.len())?;
         tracing::debug!(steps = own.len(), "the advisor has a skeleton as short");
         // The model knows no geometry, so plans of one length may still differ much. The usual one is kept in a tie.
-        Some(if own.len() < most { own } else { steps })
+        Some(if own.len() < steps.len() { own } else { steps })
     }
 
-    /// The classical planner's steps, and the work that they took.
-    fn classical(&self, task: &Task, [work, improvement]: [usize; 2]) -> Option<(Vec<usize>, usize)> {
-        let (quest, spent) = (Quest { bound: f64::INFINITY, work, improvement, is_optimal: false }, Cell::new(0));
-        let steps = task.clone().search(&quest, &Budget::new(None, MAX_BYTES, self.is_halted), &spent).ok()?;
-        Some((steps.iter().map(|step| step.action).collect(), spent.get()))
+    /// The classical planner's steps.
+    fn classical(&self, task: &Task, [work, improvement]: [usize; 2]) -> Option<Vec<usize>> {
+        let quest = Quest { bound: f64::INFINITY, work, improvement, is_optimal: false };
+        let steps = task.clone().search(&quest, &Budget::new(None, MAX_BYTES, self.is_halted), &Cell::new(0)).ok()?;
+        Some(steps.iter().map(|step| step.action).collect())
     }
 
     /// Shows an advisor a plan, and plans from states beside it. One that has seen only the first is lost once it strays.
@@ -74,7 +71,7 @@ impl Planning<'_> {
                 astray.initial = next.unwrap_or_else(|| task.initial.clone());
             }
             match self.classical(&astray, GLANCES) {
-                Some((steps, _)) if !steps.is_empty() => show(&astray, &steps),
+                Some(steps) if !steps.is_empty() => show(&astray, &steps),
                 _ => astray.initial = task.initial.clone(),
             }
         }

@@ -4,7 +4,7 @@ use std::time::Instant;
 const BRIEF: f64 = 2e-4;
 
 /// Times this thread. On Linux it leaves out the time spent waiting for a core, so that a busy machine matters less.
-pub(crate) struct Stopwatch {
+pub struct Stopwatch {
     since: Instant,
     waited: f64,
 }
@@ -17,7 +17,7 @@ impl Default for Stopwatch {
 
 impl Stopwatch {
     /// The seconds since it was made, or since the last lap.
-    pub(crate) fn lap(&mut self) -> f64 {
+    pub fn lap(&mut self) -> f64 {
         let (seconds, before) = (self.since.elapsed().as_secs_f64(), self.waited);
         self.waited = if seconds < BRIEF { before } else { waited() };
         self.since = Instant::now();
