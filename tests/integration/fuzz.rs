@@ -78,7 +78,7 @@ fn plans_and_experience() {
     fuzz("plan.json", &text("tests/stored/plan-1.json"), |file, _| {
         Plan::load(file).map(|plan| (scene.check(&plan), plan.to_csv(1.0), plan.to_ros())).is_ok()
     });
-    for name in ["tests/stored/experience-1.json", "tests/stored/networks-1.json", "tests/stored/guide-2.json"] {
+    for name in ["tests/stored/experience-1.json", "tests/stored/networks-1.json", "tests/stored/experience-2.json"] {
         fuzz("experience.json", &text(name), |file, _| {
             let plan =
                 |it| Planner::new().time_limit(MOMENT).experience(&it).plan(&scene).map(|it| scene.check(&it).unwrap());

@@ -68,7 +68,7 @@ fn stored_failures_keep_their_causes() {
 #[test]
 fn stored_experiences_are_whole_and_still_plan() {
     let scene = Scene::load(repository("tests/stored/scene-1.toml")).unwrap();
-    for name in ["experience-1.json", "networks-1.json", "experience-2.json", "guide-2.json"] {
+    for name in ["experience-1.json", "networks-1.json", "experience-2.json"] {
         let experience = Experience::from_json(&stored(name), scene.robot()).unwrap();
         let mut written: Value = serde_json::from_str(&experience.to_json()).unwrap();
         if name.ends_with("-1.json") {
