@@ -159,7 +159,7 @@ fn two_tools_change_pockets_by_way_of_a_spare_one() {
 }
 
 #[test]
-fn a_ball_that_is_taken_from_the_side_is_put_down_from_above() {
+fn a_turnable_ball_that_is_taken_from_the_side_is_put_down_from_above() {
     let text = r#"
         goal = "(in ball bottom)"
         robot = { builtin = "arm" }
@@ -171,6 +171,6 @@ fn a_ball_that_is_taken_from_the_side_is_put_down_from_above() {
           ] },
         ]
         region = [{ name = "bottom", size = [0.1, 0.1], position = [0.1, 0.5, 0] }]
-        movable = [{ name = "ball", sphere = { radius = 0.03 }, position = [0.62, 0, 0.43] }]"#;
+        movable = [{ name = "ball", sphere = { radius = 0.03 }, position = [0.62, 0, 0.43], turnable = true }]"#;
     assert_eq!(crate::checked(&scene(text), 0).steps.len(), 2);
 }

@@ -3,13 +3,15 @@
 use tampr_actions::Destination;
 use tampr_actions::sampling::{Access, Context, EASY, Place, Proposal, Surface, Transfer, likeness};
 use tampr_robot::math::{LANES, Pose};
-use tampr_scene::geometry::Grasps;
+use tampr_scene::geometry::{Grasps, way_up};
 
 use crate::memory::Memory;
 use crate::stance::{Kind, Situation, Stance};
 
 /// How far apart two situations may be, as a share of the tool's range.
 const NEARBY: f64 = 0.2;
+/// How far a grasp may tilt as it is fitted, in radians.
+const TILT: f64 = 0.2;
 /// How many are recalled.
 const GRASPS: usize = 24;
 const PLACES: usize = 12;
@@ -24,7 +26,11 @@ pub(crate) fn grasps<'e>(memory: &'e Memory, context: &Context, body: usize, pos
         return Vec::new();
     }
     let fitted = |(tag, Stance { precedent, .. }): (usize, &'e Stance)| {
-        let grasp = precedent.grasp * likeness(shape, pose, &(rig.kinematics().mount() * precedent.pose));
+        let before = rig.kinematics().mount() * precedent.pose;
+        let grasp = precedent.grasp * likeness(shape, pose, &before);
+        // What took a standing body says nothing of one that lies.
+        (way_up(&(pose * grasp.inverse())).angle(&way_up(&(before * precedent.grasp.inverse()))) < TILT)
+            .then_some(())?;
         rig.grip(shape, &grasp.inverse()).ok()?;
         Some(Proposal { tag, precedent: Some(precedent), ..Proposal::new(*pose, grasp) })
     };

@@ -10,7 +10,7 @@ use tampr_scene::geometry::RigidBody;
 use crate::stance::{SIZE_WEIGHT, Situation};
 
 /// Turning a body's axis by a radian counts as much as moving it this far, in metres.
-const AXIS_WEIGHT: f64 = 0.15;
+const AXIS_WEIGHT: f64 = 0.3;
 
 /// A transfer, and what decides whether it is worth trying.
 #[derive(Clone, Debug)]

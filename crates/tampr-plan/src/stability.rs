@@ -37,7 +37,6 @@ fn way_fault(body: &RigidBody, pose: &Pose, is_fixed: bool) -> Option<&'static s
     let is_at = |way: &Vector| way_up(pose).angle(way) <= UPRIGHT_DEGREES.to_radians();
     match body.turning {
         _ if is_at(&flat) || is_at(&start) && (is_fixed || start.angle(&flat) <= ROCKING_DEGREES.to_radians()) => None,
-        _ if body.is_ball() => None,
         Turning::Free if is_fixed || body.is_stable(pose) => None,
         Turning::Free => Some("is not on a side that it can stand on"),
         _ if is_at(&start) => Some("is still tilted, and would fall over"),

@@ -188,9 +188,11 @@ def test_a_recording_is_of_ros_s_own_messages(root, tmp_path):
 
     frames = {it.child_frame_id for it in topics["/tf"][0].transforms}
     assert {marker.header.frame_id for marker in topics["/scene"][0].markers} <= {"world", *frames}
-    grasps = []
+    grasps, poses = [], {it.child_frame_id: matrix(it.transform) for it in topics["/tf"][0].transforms}
+    poses["world"] = np.eye(4)
+    assert len(topics["/tf"][1].transforms) == sum(not name.startswith("body/") for name in frames)
     for joints, message in zip(topics["/joint_states"], topics["/tf"][1:], strict=True):
-        poses = {"world": np.eye(4)}
+        poses = dict(poses)
         for it in message.transforms:
             poses[it.child_frame_id] = poses[it.header.frame_id] @ matrix(it.transform)
         assert np.allclose(poses["tool"], plan.scene.robot.link_pose("tool", joints.position[: len(plan.joints)]))

@@ -41,7 +41,7 @@ impl Stage {
         motion: &mut MotionPlanner,
         known: &Trajectories,
     ) -> Option<(Path, FreeMotion)> {
-        (self.lacks_route && !known.seeds().is_empty()).then_some(())?;
+        (self.lacks_route && known.has_like([&self.guess[0], &self.guess[self.guess.len() - 1]])).then_some(())?;
         let (levels, mut guess, mut known) = (self.levels(scene), self.guess.clone(), Some(known));
         motion.checker.load = levels.last().or(self.load.as_ref()).cloned();
         self.align_ends(scene, motion, &mut guess);

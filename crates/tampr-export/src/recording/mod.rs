@@ -85,10 +85,10 @@ impl<'a> Recording<'a> {
         let mut staged = self.staging.as_ref().map(|staging| (staging, WorldState::start(staging.scene)));
         if let Some((staging, state)) = &staged {
             staging.show(&mut file, state, Time::default())?;
-            staging.place(&mut file, state, Time::default(), staging.scene.bodies.len())?;
+            staging.place(&mut file, state, Time::default(), 0..staging.scene.bodies.len())?;
         }
 
-        let mut clock = 0.0;
+        let (mut clock, mut recorded) = (0.0, staged.as_ref().map_or(Vec::new(), |(_, state)| state.poses.clone()));
         for (index, step) in self.plan.steps.iter().enumerate() {
             file.add(Topic::Step, Time::from_seconds(clock), &format!("{}. {}", index + 1, step.action))?;
             let (duration, mut moving) = (step.trajectory.duration(), staged.clone());
@@ -114,7 +114,10 @@ impl<'a> Recording<'a> {
                         shown.clone_from(state);
                     }
                     staging.add_unplanned(&mut joints, shown);
-                    staging.place(&mut file, shown, stamp, staging.scene.posed_count())?;
+                    // To repeat the bodies that stand still would make a long job's file grow with its square.
+                    let moved = (0..recorded.len()).filter(|&body| recorded[body] != shown.poses[body]);
+                    staging.place(&mut file, shown, stamp, moved)?;
+                    recorded.clone_from(&shown.poses);
                 }
                 if !joints.name.is_empty() {
                     file.add(Topic::Joints, stamp, &joints)?;
@@ -141,13 +144,13 @@ impl<'a> Staging<'a> {
         file.add(Topic::Markers, stamp, &markers::of_scene(self.scene, &self.linkage, state, stamp))
     }
 
-    /// Records where the links are, and the first so many bodies.
+    /// Records where the links are, and some bodies.
     fn place(
         &self,
         file: &mut File<impl Write>,
         state: &WorldState,
         stamp: Time,
-        bodies: usize,
+        bodies: impl Iterator<Item = usize>,
     ) -> mcap::McapResult<()> {
         let (links, joints) = (self.linkage.model.links(), self.linkage.model.joints());
         let transform = |frame_id: String, child_frame_id: String, pose: Pose| TransformStamped {
@@ -159,7 +162,7 @@ impl<'a> Staging<'a> {
             let parent = index.checked_sub(1).map_or(WORLD.to_owned(), |it| link_frame(&links[joints[it].parent].name));
             transform(parent, link_frame(&link.name), self.linkage.pose(index, state))
         });
-        let bodies = (0..bodies).map(|body| {
+        let bodies = bodies.map(|body| {
             let pose = in_world(self.scene, &state.pose_of(self.scene, body));
             transform(WORLD.to_owned(), body_frame(self.scene, body), pose)
         });

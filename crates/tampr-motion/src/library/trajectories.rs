@@ -54,6 +54,11 @@ impl Trajectories {
         &self.seeds
     }
 
+    /// Whether any seed has ends like these.
+    pub fn has_like(&self, ends: [&Config; 2]) -> bool {
+        !self.index.nearest(&key(ends), 1, RADIUS, |_| true).is_empty()
+    }
+
     /// The nearest seeds of those that are allowed. Their features take a microsecond each, and a trial takes hundreds.
     pub fn shortlist(&self, limits: &Limits, ends: [&Config; 2], is_allowed: impl Fn(usize) -> bool) -> Shortlist {
         let fits = |seed: usize| self.seeds[seed][0].len() == ends[0].len() && is_allowed(seed);

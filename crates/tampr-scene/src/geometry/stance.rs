@@ -41,14 +41,14 @@ impl RigidBody {
         Polygon::hull(corners.iter().filter(touches).map(Vector::xy)).depth(self.centre_of_mass(pose).xy()) >= 0.0
     }
 
-    /// Whether it is a plain sphere about its origin, whose way up matters to nothing.
+    /// Whether it is a turnable sphere about its origin, which stands as well any way up.
     pub fn is_ball(&self) -> bool {
         let is_sphere = |part: &Part| {
             matches!(part.geometry, Geometry::Primitive(Primitive::Capsule { half_length: 0.0, .. }))
                 && part.pose.translation.vector == Vector::zeros()
         };
         matches!(&self.parts[..], [part] if is_sphere(part))
-            && self.turning == Turning::Flat
+            && self.turning == Turning::Free
             && !(self.is_upright || self.is_container)
             && self.given_centre.is_none()
     }
