@@ -28,9 +28,6 @@ struct Uncertainty;
 #[doc = include_str!("../docs/learning/hedging.md")]
 struct Hedging;
 
-#[doc = include_str!("../docs/learning/guidance.md")]
-struct Guidance;
-
 #[doc = include_str!("../docs/running/trajectories.md")]
 struct Trajectories;
 

@@ -1,4 +1,4 @@
-//! The measurements of docs/learning/guidance.md. An argument picks a part:
+//! The measurements of docs/learning/experience.md. An argument picks a part:
 //!
 //! - `waste` says where the unguided search spends its time.
 //! - `speed` trains a guide on small scenes of a family, and times it and its parts on scenes four times as large.
