@@ -167,6 +167,10 @@ fn the_optimiser_bends_a_line_round_a_ball_but_not_through_a_wall() {
     step.path = workspace.bend(&[&start, &goal], 20).unwrap().unwrap();
     oracle::replay(&ball, &Plan::new(robot.joints(), vec![step]), 0.0);
 
+    let mut winding = start.clone();
+    winding[6] += 3.0;
+    assert_eq!(workspace.bend(&[&[&start, &winding].repeat(100)[..], &[&goal]].concat(), 20), Ok(None));
+
     let wall = [Body::cuboid("wall", [2.0, 0.01, 4.0]).at([1.15, 0.0, 0.0])];
     assert_eq!(robot.among(&wall).unwrap().bend(&[&start, &goal], 3), Ok(None));
 }

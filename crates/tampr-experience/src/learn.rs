@@ -20,7 +20,8 @@ impl Experience {
         Self::default().with_lessons(lessons, budget, is_halted)
     }
 
-    /// The same, with what is here already among the candidates. Its guide and its contexts stay.
+    /// The same, with what is here already among the candidates. Its guide and its contexts stay, and so do its paths
+    /// for single motions, as far as new ones leave room.
     pub fn with_lessons(&self, lessons: &[Lesson], budget: usize, is_halted: IsHalted) -> Result<Self, InputError> {
         let robot = lessons.first().ok_or_else(|| InputError::new("there is no solved problem to learn from"))?.robot();
         Self::check_budget(budget)?;
@@ -41,9 +42,14 @@ impl Experience {
         let examples = lessons.iter().enumerate().filter_map(|(number, lesson)| lesson.example(number).transpose());
         let mut examples = examples.collect::<Result<Vec<_>, _>>()?;
         thin(&mut examples, SURPLUS * budget);
-        let paths = match self.library().filter(|_| examples.is_empty()) {
-            Some(known) => known.clone(),
-            None => Library::learn(&robot.shapes, &examples, budget, is_halted),
+        let paths = match self.library() {
+            Some(known) if examples.is_empty() => known.clone(),
+            known => {
+                let mut paths = Library::learn(&robot.shapes, &examples, budget, is_halted);
+                let older = known.into_iter().flat_map(Library::seeds).take(budget.saturating_sub(paths.seeds().len()));
+                older.for_each(|path| paths.push(&robot.shapes, path.clone()));
+                paths
+            }
         };
         let learned = std::mem::replace(&mut experience.arms[0].motions, paths);
         experience.arms[0].motions.trajectories = learned.trajectories;

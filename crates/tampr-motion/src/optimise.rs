@@ -14,6 +14,8 @@ use crate::{MotionPlanner, Path, Rigour, length};
 
 /// A seed that is pressed by this many margins is given up on.
 const HOPELESS: f64 = 10.0;
+/// So is one that is this many times as long as the line between its ends, with a unit to spare.
+const LONGEST_DETOUR: f64 = 100.0;
 /// How far from things a blocked line is pushed, as a share of the robot's reach.
 const MARGIN: f64 = 0.01;
 /// The share of that margin at the ends of a path, and the distance in joint space over which it widens by a whole one.
@@ -51,6 +53,10 @@ impl MotionPlanner<'_> {
         let last = path.len().checked_sub(1).ok_or_else(Path::new)?;
         for waypoint in path.iter_mut().take(last).skip(1) {
             waypoint.iter_mut().zip(kinematics.variables()).for_each(|(value, joint)| *value = joint.clamp(*value));
+        }
+        // A joint without limits has none to clamp a damaged seed to, and a line of a million turns would take hours to prove.
+        if length(&path) > LONGEST_DETOUR * (1.0 + crate::distance(&path[0], &path[last])) {
+            return Err(Path::new());
         }
         let margin = MARGIN * self.scale();
         let (mut pressure, mut lines) = (Pressure::default(), vec![Line::default(); last]);

@@ -194,13 +194,23 @@ impl Experience {
         Ok(Self::of(experience, known.map_or_else(first, |known| Ok(known.robot.clone_ref(py)))?))
     }
 
-    pub(crate) fn copy(&self) -> tampr::Experience {
+    fn copy(&self) -> tampr::Experience {
         tampr::Experience::clone(&self.lock())
     }
 
-    /// Searches that begin from now on get this version.
-    pub(crate) fn replace(&self, experience: tampr::Experience) {
-        *self.lock() = experience.into();
+    /// The present version. Any later change makes another.
+    pub(crate) fn version(&self) -> Arc<tampr::Experience> {
+        self.lock().clone()
+    }
+
+    /// Follows a version with a newer one, unless something was added meanwhile. It returns the version that counts as seen.
+    pub(crate) fn succeed(&self, old: &Arc<tampr::Experience>, new: tampr::Experience) -> Arc<tampr::Experience> {
+        let mut current = self.lock();
+        if !Arc::ptr_eq(&current, old) {
+            return old.clone();
+        }
+        *current = new.into();
+        current.clone()
     }
 
     fn of(experience: tampr::Experience, robot: Py<PreparedRobot>) -> Self {

@@ -1,7 +1,7 @@
 //! A work cell that gets quicker by going over its past jobs.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pyo3::prelude::*;
 
@@ -25,6 +25,8 @@ struct Desk {
     practice: tampr::Practice,
     /// The scene of each of its jobs, with the samplers that belong to that.
     scenes: VecDeque<Py<Scene>>,
+    /// The version of the shared experience that it goes on from.
+    seen: Arc<tampr::Experience>,
 }
 
 #[pymethods]
@@ -32,8 +34,13 @@ impl Practice {
     #[new]
     #[pyo3(signature = (experience, budget = tampr::Experience::DEFAULT_BUDGET))]
     fn new(experience: Py<Experience>, budget: usize) -> PyResult<Self> {
-        let practice = tampr::Practice::new(experience.get().copy(), budget).map_err(input)?;
-        Ok(Self { experience, inbox: Mutex::default(), desk: Some(Desk { practice, scenes: VecDeque::new() }).into() })
+        let seen = experience.get().version();
+        let practice = tampr::Practice::new((*seen).clone(), budget).map_err(input)?;
+        Ok(Self {
+            experience,
+            inbox: Mutex::default(),
+            desk: Some(Desk { practice, scenes: VecDeque::new(), seen }).into(),
+        })
     }
 
     /// Notes a job for later, which takes no planning. The plan must know its scene.
@@ -60,10 +67,15 @@ impl Practice {
     fn take_turn(
         &self,
         py: Python<'_>,
-        Desk { practice, scenes }: &mut Desk,
+        Desk { practice, scenes, seen }: &mut Desk,
         planner: &Planner,
         cancellation: Option<&Cancellation>,
     ) -> PyResult<f64> {
+        let shared = self.experience.get().version();
+        if !Arc::ptr_eq(&shared, seen) {
+            practice.adopt((*shared).clone());
+            *seen = shared;
+        }
         let recorded = std::mem::take(&mut *lock(&self.inbox));
         for (scene, plan) in recorded {
             practice.record(&scene.get().inner, &plan.get().inner).map_err(input)?;
@@ -75,7 +87,7 @@ impl Practice {
         let plan = planner.attempt(scenes[job].bind(py), cancellation, None, false)?.ok();
         let is_cancelled = || cancellation.is_some_and(|it| it.0.is_cancelled());
         let saved = on_every_core(py, |watch| practice.offer(job, plan, &|| watch.is_interrupted() || is_cancelled()));
-        self.experience.get().replace(practice.experience().clone());
+        *seen = self.experience.get().succeed(seen, practice.experience().clone());
         saved?.map_err(input)
     }
 }

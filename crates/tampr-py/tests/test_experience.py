@@ -46,6 +46,16 @@ def test_practice_fills_the_experience_that_a_planner_has(scenes):
         practice.record(tampr.Plan.from_json(planner.plan(scenes[0]).to_json()))
 
 
+def test_practice_keeps_what_is_added_from_outside(scenes):
+    experience = tampr.Experience(scenes[0].robot)
+    practice = tampr.Practice(experience)
+    experience.add(tampr.Planner().plan(scenes[0]))
+    added = experience.moves
+    practice.record(tampr.Planner().plan(scenes[1]))
+    practice.improve(tampr.Planner())
+    assert experience.moves > added > 0
+
+
 def test_a_path_is_a_lesson():
     robot = tampr.Robot(builtin="arm").prepare()
     workspace = robot.among([tampr.Body("wall", tampr.Box([0.4, 0.02, 0.5]), [0.6, -0.2, 0.25])])

@@ -24,7 +24,8 @@ pub use json::parse_json;
 pub use output::{stream_atomically, write_atomically};
 pub use robot::{
     Arm, Axis, Bundle, CARRYING_DEGREES, CONTACT_DEPTH, CONTACT_PROBE, Fingers, GRASP_GRACE, Grip, Gripper, Identity,
-    LIMIT_GRACE, Opening, PINCH_DEPTH, Passage, Pinch, PortableRobot, PreparedRobot, Rig, Robot, SLIM, ToolRange,
+    LIMIT_GRACE, Opening, PINCH_DEPTH, Passage, Pinch, PortableRobot, PreparedRobot, Rig, Robot, SLIM, SURE_DEPTH,
+    ToolRange,
 };
 pub use scene::{Adjustment, Measured, Tolerance};
 pub use scene::{

@@ -25,7 +25,7 @@ const FULL_REVIEWS: usize = 4;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Practice {
-    /// What was known before the first job.
+    /// What was known before the first of the jobs.
     known: Experience,
     experience: Experience,
     budget: usize,
@@ -34,6 +34,8 @@ pub struct Practice {
     /// How many plans the experience was last chosen from, and how many have been added to it since.
     reviewed: usize,
     added: usize,
+    /// Whether jobs have gone since then, so that only the experience still has what they taught.
+    has_forgotten: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -49,7 +51,15 @@ impl Practice {
     /// Goes on from what is `known`, and keeps up to `budget` of each kind of candidate for an arm.
     pub fn new(known: Experience, budget: usize) -> Result<Self, InputError> {
         Experience::check_budget(budget)?;
-        Ok(Self { experience: known.clone(), known, budget, jobs: VecDeque::new(), reviewed: 0, added: 0 })
+        Ok(Self {
+            experience: known.clone(),
+            known,
+            budget,
+            jobs: VecDeque::new(),
+            reviewed: 0,
+            added: 0,
+            has_forgotten: false,
+        })
     }
 
     /// What to plan the next job with.
@@ -71,6 +81,7 @@ impl Practice {
         let mut steps: usize = self.jobs.iter().map(|job| job.plan.steps.len().max(1)).sum();
         while steps > STEPS_PER_CANDIDATE * self.budget && self.jobs.len() > 1 {
             steps -= self.jobs.pop_front().map_or(0, |job| job.plan.steps.len().max(1));
+            self.has_forgotten = true;
         }
         Ok(())
     }
@@ -88,6 +99,9 @@ impl Practice {
     /// Chooses the contents of the experience anew from all jobs, and ranks them, on every core. [`improve`](Self::improve)
     /// does so whenever the plans have doubled, or the budget is full. If it is halted, the experience stays as it was.
     pub fn review(&mut self, is_halted: &(dyn Fn() -> bool + Sync)) -> Result<(), InputError> {
+        if std::mem::take(&mut self.has_forgotten) {
+            self.known.clone_from(&self.experience);
+        }
         let practised = self.jobs.iter().filter(|job| job.turns > 0);
         let lessons = Vec::from_iter(practised.map(|job| Lesson::Plan(&job.scene, &job.plan)));
         if !lessons.is_empty() {
@@ -97,6 +111,12 @@ impl Practice {
             }
         }
         Ok(())
+    }
+
+    /// Goes on from an experience that has been added to from outside.
+    #[doc(hidden)]
+    pub fn adopt(&mut self, experience: Experience) {
+        (self.known, self.experience) = (experience.clone(), experience);
     }
 
     /// Refuses a plan that cannot be one for a scene.
@@ -121,6 +141,10 @@ impl Practice {
         is_halted: &(dyn Fn() -> bool + Sync),
     ) -> Result<f64, InputError> {
         let Some(Job { scene, plan: best, turns }) = self.jobs.get_mut(job) else { return Ok(0.0) };
+        // A plan that is wrong for its scene could never be bettered.
+        if *turns == 0 && scene.check(best).is_err() {
+            *best = Plan::new(scene.joints(), Vec::new());
+        }
         let before = best.duration();
         // A plan without trajectories only seems to take no time.
         let is_better = |plan: &Plan| plan.duration() > 0.0 && (before == 0.0 || plan.duration() < before);

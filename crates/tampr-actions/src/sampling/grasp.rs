@@ -6,7 +6,9 @@ use nalgebra::{Point3, Rotation3, UnitQuaternion};
 use rand::RngExt;
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::geometry::{Geometry, Grasps, Mesh, Primitive, RigidBody, way_up};
-use tampr_scene::{Axis, Bundle, CONTACT_DEPTH, CONTACT_PROBE, GRASP_GRACE, Grip, PINCH_DEPTH, Part, Pinch, Rig, SLIM};
+use tampr_scene::{
+    Axis, Bundle, CONTACT_DEPTH, CONTACT_PROBE, GRASP_GRACE, Grip, PINCH_DEPTH, Part, Pinch, Rig, SLIM, SURE_DEPTH,
+};
 use tampr_search::Rng;
 
 use super::heading;
@@ -98,7 +100,7 @@ fn from_shape(rig: &Rig, body: &RigidBody, pose: &Pose, is_advanced: bool, rng: 
 /// The fingertips take a body that is too low for more. With a slim one they are also worth a try once others have failed.
 fn pinch_kind(rig: &Rig, body: &RigidBody, pose: &Pose, is_advanced: bool, rng: &mut Rng) -> Pinch {
     let usual = if is_advanced { Pinch::Advanced } else { Pinch::Usual };
-    let Some(fingers) = rig.fingers.as_ref().filter(|_| body.size().min() < SLIM) else { return usual };
+    let Some(fingers) = rig.fingers.as_ref().filter(|_| body.is_slim()) else { return usual };
     let [bottom, top] = body.heights(pose);
     let is_low = top - bottom < fingers.reach_at(0.0) + PINCH_DEPTH + TIP_ROOM;
     if (is_low || is_advanced && top - bottom < SLIM) && rng.random_bool(TIP_SHARE) { Pinch::Tips } else { usual }
@@ -129,7 +131,8 @@ fn pinch(primitive: Primitive, opening: f64, kind: Pinch, rng: &mut Rng) -> Opti
         return None;
     }
     // A flat body leaves the fingers little room above what it lies on.
-    let border = |half: f64| PINCH_DEPTH * if half < 3.0 * PINCH_DEPTH || kind == Pinch::Tips { 1.03 } else { 1.5 };
+    let border =
+        |half: f64| PINCH_DEPTH * if half < 3.0 * PINCH_DEPTH || kind == Pinch::Tips { SURE_DEPTH } else { 1.5 };
     let room = room.map(|half| (half - border(half)).max(0.0));
     let approach = turned(zero, closing, angle(rng));
     let mut point = room.map(|half| half * centred(rng));
@@ -148,7 +151,7 @@ fn pinch(primitive: Primitive, opening: f64, kind: Pinch, rng: &mut Rng) -> Opti
         && radius < 3.0 * PINCH_DEPTH
         && closing.z == 0.0
     {
-        let rise = (radius - 1.03 * PINCH_DEPTH).clamp(0.0, 0.95 * GRASP_GRACE);
+        let rise = (radius - SURE_DEPTH * PINCH_DEPTH).clamp(0.0, 0.95 * GRASP_GRACE);
         point -= approach.xy().push(0.0) * rise;
     }
     Some(Hold { point, approach, side: closing * sign(rng), width: 2.0 * primitive.reach(closing) })

@@ -56,6 +56,20 @@ impl Corpus {
         Trainer::new().seed(self.search.seed).time_limit(self.search.time_limit()).experience(known)
     }
 
+    /// An experience that has had every part left out must not replace an earlier one. If it would, this says so.
+    pub(super) fn is_worth_writing(
+        &self,
+        experience: &Experience,
+        verdicts: &[Verdict],
+    ) -> Result<bool, Box<dyn Error>> {
+        let is_empty = !experience.has_library() && experience.guide.is_none() && experience.contexts.is_none();
+        let is_spared = is_empty && !verdicts.is_empty() && self.output.exists();
+        if is_spared {
+            say(&format!("{}: left as it was, since nothing that was learned helps", self.output.display()))?;
+        }
+        Ok(!is_spared)
+    }
+
     pub(super) fn holds_out(&self, number: usize, count: usize) -> bool {
         count >= FOLDS.into() && number % usize::from(FOLDS) + 1 == usize::from(self.fold)
     }

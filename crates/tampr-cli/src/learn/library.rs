@@ -22,7 +22,7 @@ pub(crate) struct Arguments {
     /// Spend this long on making each scene's plan quicker; with 0, one seed always gives one file
     #[arg(long, value_name = "SECONDS", value_parser = seconds_or_none, default_value = "0.25", conflicts_with = "urdf")]
     improve: Duration,
-    /// Draw the held-out scenes' cycle time against the number of scenes that have been learned from
+    /// Draw the held-out scenes' cycle time against the number of jobs done, where each scene is a job
     #[arg(long, value_name = "SVG", conflicts_with = "urdf")]
     curve: Option<PathBuf>,
     /// Learn from one file of motion problems for this robot, in place of scenes
@@ -58,8 +58,12 @@ impl Arguments {
         let ([learned, held_out], [names, _]) = (corpus.split(&scenes), corpus.split(&files));
         if self.curve.is_some() && held_out.is_empty() {
             return Err("--curve needs at least five scenes, so that one is held out".into());
+        } else if self.curve.is_some() && self.improve.is_zero() {
+            return Err("--curve needs an --improve above 0, without which all scenes are learned from at once".into());
         }
-        let (mut practice, mut solved) = (Practice::new(Experience::default(), self.budget.into())?, Vec::new());
+        let mut start = known.clone().unwrap_or_default();
+        (start.guide, start.contexts) = (None, None);
+        let (mut practice, mut solved) = (Practice::new(start.clone(), self.budget.into())?, Vec::new());
         let mut cycles = Vec::new();
         for (scene, file) in learned.into_iter().zip(names).progress().with_finish(ProgressFinish::AndClear) {
             if solved.is_empty() || solved.len().is_power_of_two() {
@@ -76,13 +80,17 @@ impl Arguments {
             return Ok(false);
         }
         let library = match self.improve.is_zero() {
-            true => self.learn(&Vec::from_iter(solved.iter().map(|(scene, plan)| Lesson::Plan(scene, plan))))?,
+            true => {
+                self.learn(&start, &Vec::from_iter(solved.iter().map(|(scene, plan)| Lesson::Plan(scene, plan))))?
+            }
             false => choosing(|| practice.review(&|| false)).map(|()| practice.experience().clone())?,
         };
         cycles.extend(self.cycle_time(&held_out, &library, solved.len()));
         let (library, verdicts) = corpus.trainer(known.as_ref()).vet(library, &held_out);
         let experience = known.clone().unwrap_or_default().and(library);
-        self.keep(&experience, solved.len(), &files)?;
+        if corpus.is_worth_writing(&experience, &verdicts)? {
+            self.keep(&experience, solved.len(), &files)?;
+        }
         if let Some(file) = &self.curve {
             let axes = ["jobs done", "mean cycle time (s)"];
             save(file, &plot_curves("First plans on held-out scenes", axes, &[("cycle time", cycles)]), &files)?;
@@ -119,8 +127,7 @@ impl Arguments {
         let [learned, held_out] =
             [false, true].map(|it| problems.select(|number| self.corpus.holds_out(number, problems.count()) == it));
         let known = self.corpus.experiences.load(&robot)?;
-        let study =
-            |lessons: &[Lesson]| Ok((known.clone().unwrap_or_default().and(self.learn(lessons)?), lessons.len()));
+        let study = |lessons: &[Lesson]| Ok((self.learn(&known.clone().unwrap_or_default(), lessons)?, lessons.len()));
         let (experience, solved) = learned.teach(&robot, &self.corpus.search.planner(), study).map_err(in_file)?;
         self.keep(&experience, solved, &inputs)?;
         for (label, experience) in
@@ -132,8 +139,8 @@ impl Arguments {
         Ok(true)
     }
 
-    fn learn(&self, lessons: &[Lesson]) -> Result<Experience, InputError> {
-        choosing(|| Experience::learn(lessons, self.budget.into(), &|| false))
+    fn learn(&self, known: &Experience, lessons: &[Lesson]) -> Result<Experience, InputError> {
+        choosing(|| known.with_lessons(lessons, self.budget.into(), &|| false))
     }
 
     fn keep<'a>(

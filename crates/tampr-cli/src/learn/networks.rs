@@ -92,6 +92,9 @@ impl Arguments {
         let (trained, verdicts) = trainer().vet(trained, &held_out);
 
         let experience = known.clone().unwrap_or_default().and(trained);
+        if !corpus.is_worth_writing(&experience, &verdicts)? {
+            return announce(&verdicts, held_out.len()).map(|()| true);
+        }
         save(&corpus.output, &experience.to_json(), &files)?;
         let curves = Vec::from_iter(losses.into_inner()?.into_iter().map(|(name, losses)| (name, curve(&losses))));
         let lines =

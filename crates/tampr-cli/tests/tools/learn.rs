@@ -6,6 +6,10 @@ fn a_library_is_learned_measured_and_used() {
     folder.run("generate shelf --size 6 --count 4 --seed 1 --output cell", 0);
     let report = folder.run("learn library cell --budget 4 --improve 0 --time-limit 60 --output cell.json", 0);
     assert!(report.contains("4 grasps and 4 placements, from 4 solved"), "{report}");
+    let more =
+        folder.run("learn library cell/shelf/size6-seed1.toml --improve 0 --experience cell.json -o cell.json", 0);
+    let grasps = more.split(" grasps").next().and_then(|it| it.rsplit(' ').next()?.parse::<usize>().ok());
+    assert!(grasps > Some(4), "{more}");
     folder.run("plan cell/shelf/size6-seed4.toml --experience cell.json --time-limit 60 --output plan.json", 0);
     folder.run("check cell/shelf/size6-seed4.toml plan.json", 0);
     assert!(

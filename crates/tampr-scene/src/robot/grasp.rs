@@ -23,6 +23,15 @@ const FIXED_JAW_GAP: f64 = 0.001;
 /// A body that is thinner than this overall may be held with the fingertips. When it lies flat, there may be no room for
 /// the tool point to go into it.
 pub const SLIM: f64 = 0.025;
+/// A sampled grasp goes this many times as deep as the rules ask, so that rounding cannot spoil it.
+pub const SURE_DEPTH: f64 = 1.03;
+
+impl RigidBody {
+    /// Whether it may be held with the fingertips.
+    pub fn is_slim(&self) -> bool {
+        self.size().min() < SLIM
+    }
+}
 /// How far the fingertips reach past the point that counts in such a grasp.
 const TIP_OVERLAP: f64 = 0.001;
 /// A contact tool's probe needs a part with this half-thickness, given the gap that the tool may leave.
@@ -45,7 +54,7 @@ pub struct Bundle(Placed);
 impl Bundle {
     /// That of a body, if it is such a one.
     pub fn of(body: &RigidBody) -> Option<Self> {
-        (body.parts.len() > 1 && body.size().min() < SLIM).then(|| Self(body.form(Skin::None).at(&Pose::identity())))
+        (body.parts.len() > 1 && body.is_slim()).then(|| Self(body.form(Skin::None).at(&Pose::identity())))
     }
 
     /// Where two fingers that close on a point meet it, each along `closing` from there.
@@ -132,7 +141,7 @@ impl Rig {
                 .find_map(about)
         };
         let at_tips = || {
-            let is_slim = self.fingers.is_some() && body.size().min() < SLIM;
+            let is_slim = self.fingers.is_some() && body.is_slim();
             let guesses = [0.0, opening / 2.0, opening].into_iter().take_while(|_| is_slim);
             let tips = guesses.map(|width| tool * Pose::from(self.pinch_point(width, Pinch::Tips)));
             let widths = tips.flat_map(|tip| {
@@ -159,7 +168,7 @@ fn chords(body: &RigidBody, tool: Pose, closing: Vector, opening: f64) -> impl I
 
 /// Whether none of a body's primitives has a point this deep inside it. The rules then ask for less depth.
 fn is_thin(body: &RigidBody, depth: f64) -> bool {
-    primitives(body).all(|(primitive, _)| primitive.half_thickness() < 1.03 * depth)
+    primitives(body).all(|(primitive, _)| primitive.half_thickness() < SURE_DEPTH * depth)
 }
 
 fn primitives(body: &RigidBody) -> impl Iterator<Item = (Primitive, &Pose)> {

@@ -23,7 +23,7 @@ use tampr_robot::{BASE_JOINTS, InputError, JointKind, MAX_MAGNITUDE, Model, Shap
 
 pub use arms::Arm;
 pub use fingers::{Fingers, Opening};
-pub use grasp::{Bundle, CONTACT_DEPTH, CONTACT_PROBE, GRASP_GRACE, PINCH_DEPTH, Pinch, SLIM};
+pub use grasp::{Bundle, CONTACT_DEPTH, CONTACT_PROBE, GRASP_GRACE, PINCH_DEPTH, Pinch, SLIM, SURE_DEPTH};
 pub use gripper::{Axis, Grip, Gripper};
 pub use identity::Identity;
 pub use joints::LIMIT_GRACE;

@@ -8,7 +8,7 @@ use tampr_collision::{AttachedBody, Form, Placed};
 use tampr_robot::math::{Frame, Lanes, Pose, Vector, pose};
 use tampr_robot::{Config, Inertia, InverseKinematics, Kinematics, Mounting, config_lanes};
 
-use super::{Fingers, GRASP_GRACE, Grip, Gripper, Opening, Pinch, PreparedRobot, SLIM};
+use super::{Fingers, GRASP_GRACE, Grip, Gripper, Opening, Pinch, PreparedRobot};
 use crate::fault::Fault;
 use crate::geometry::{Grasps, RigidBody, Skin, way_up};
 
@@ -182,9 +182,7 @@ impl Rig {
             (_, Grip::Parallel { opening, .. }) => {
                 let furthest =
                     |pinch: Pinch| self.pinch_point(0.0, pinch).norm() + self.pinch_point(opening, pinch).norm();
-                GRASP_GRACE
-                    + furthest(Pinch::Advanced)
-                    + if body.size().min() < SLIM { furthest(Pinch::Tips) } else { 0.0 }
+                GRASP_GRACE + furthest(Pinch::Advanced) + if body.is_slim() { furthest(Pinch::Tips) } else { 0.0 }
             }
             (_, Grip::Contact) => GRASP_GRACE,
         }

@@ -9,6 +9,8 @@ use crate::{Experience, Plan, Planner, Scene};
 const SEEDS: u64 = 3;
 /// A part loses if it adds this share to the time or to the plans' duration, and a standard error on top.
 const TOLERANCE: f64 = 0.02;
+/// It also loses if it adds this share to the duration, however unsure that figure is.
+const SLOWEST: f64 = 0.05;
 
 /// How one part of an experience fared.
 #[derive(Clone, Debug)]
@@ -94,7 +96,7 @@ impl Verdict {
             mean_and_error(&Vec::from_iter(ratios.map(f64::ln).filter(|it| it.is_finite())))
         });
         let is_quicker = changes[1][0] + changes[1][1] < -TOLERANCE;
-        let is_no_worse = changes.iter().all(|[mean, error]| mean - error <= TOLERANCE);
+        let is_no_worse = changes.iter().all(|[mean, error]| mean - error <= TOLERANCE) && changes[1][0] <= SLOWEST;
         let is_kept = solved[1] > solved[0] || solved[1] == solved[0] && (is_quicker || is_no_worse);
         Self { part, is_kept, solved, time: changes[0][0].exp(), duration: changes[1][0].exp() }
     }
@@ -130,6 +132,7 @@ mod tests {
         assert!(!on([Some([1.1, 9.0]); 2]).is_kept);
         assert!(!on([Some([0.5, 10.0]); 2]).is_kept);
         assert!(on([Some([1.1, 8.0]); 2]).is_kept);
+        assert!(!on([Some([1.0, 7.0]), Some([1.0, 14.0])]).is_kept);
         assert_eq!(
             on([Some([0.5, 9.0]), None]).to_string(),
             "it: left out; planning takes 0.50 times as long with it, and the plans 1.00 times; it solves 1 of the runs in place of 2"
