@@ -54,8 +54,9 @@ def middle(it: Features, height: float) -> list[float]:
 
 
 def prism(name: str, it: Features, bottom: float, top: float) -> Body:
+    """A wall whose doorway runs past the room's edge has a negative height."""
     return Body(
-        name, Box([it["width"], it["height"], top - bottom]), middle(it, (bottom + top) / 2), [0, 0, it["theta"]]
+        name, Box([it["width"], abs(it["height"]), top - bottom]), middle(it, (bottom + top) / 2), [0, 0, it["theta"]]
     )
 
 

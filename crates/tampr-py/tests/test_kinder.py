@@ -42,7 +42,7 @@ def solved(scene, seed=0):
 def test_a_block_ends_just_above_its_surface_once_that_is_cleared(example):
     state = room(
         target_surface=rectangle(1.2, 0, 0.18, 0.1, z_order=101),
-        table=rectangle(0, 0, 2, 0.1),
+        table=rectangle(0, 0.1, 2, -0.1),
         target_block=rectangle(0.3, 0.101, 0.15, 0.1, static=0),
         obstruction0=rectangle(1.25, 0.101, 0.1, 0.15, static=0),
     )
