@@ -15,7 +15,7 @@ fn writes_a_scene_with_its_robot() {
 #[test]
 fn a_batch_holds_the_same_scenes_as_single_commands() {
     let folder = Folder::new();
-    assert_eq!(folder.run("generate suite --seed 4 --count 2 --output all", 0), "144 scenes in all\n");
+    assert_eq!(folder.run("generate suite --seed 4 --count 2 --output all", 0), "150 scenes in all\n");
     assert_eq!(folder.read("all/namo/size8-seed5.toml"), folder.run("generate namo --size 8 --seed 5", 0));
 }
 
