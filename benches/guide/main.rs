@@ -62,7 +62,8 @@ fn main() -> Outcome {
     if waste {
         for_each_kind(2, &report_waste)?;
     }
-    for (family, [small, large]) in SIZES.into_iter().filter(|(family, _)| speed && is_wanted(family)) {
+    let families = SIZES.into_iter().filter(|(family, _)| speed && is_wanted(family));
+    for (family, [small, large]) in families.take(sized(SIZES.len(), 1)) {
         let guide = trained(&[(family, small)])?;
         let held_out = problems(family, small, 1000..1000 + sized(6, 1))?;
         let (vetted, _) = trainer().vet(guide.clone().into(), &scenes(&held_out));
@@ -112,7 +113,7 @@ fn trainer() -> Trainer<'static> {
 
 /// A guide from scenes of these families and sizes.
 fn trained(families: &[(&str, usize)]) -> Outcome<Guide> {
-    let each = families.iter().map(|&(family, size)| problems(family, size, 0..sized(20, 1)));
+    let each = families.iter().map(|&(family, size)| problems(family, size, 0..sized(20, 3)));
     Ok(trainer().guide(&scenes(&Vec::from_iter(each.collect::<Outcome<Vec<_>>>()?.into_iter().flatten())))?)
 }
 
