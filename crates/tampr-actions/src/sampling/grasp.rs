@@ -102,7 +102,8 @@ fn pinch_kind(rig: &Rig, body: &RigidBody, pose: &Pose, is_advanced: bool, rng: 
     let usual = if is_advanced { Pinch::Advanced } else { Pinch::Usual };
     let Some(fingers) = rig.fingers.as_ref().filter(|_| body.is_slim()) else { return usual };
     let [bottom, top] = body.heights(pose);
-    let is_low = top - bottom < fingers.reach_at(0.0) + PINCH_DEPTH + TIP_ROOM;
+    // Long fingers can still get the tool point into a thicker body by leaning, which holds better.
+    let is_low = top - bottom < (fingers.reach_at(0.0) + PINCH_DEPTH + TIP_ROOM).min(4.0 * PINCH_DEPTH);
     if (is_low || is_advanced && top - bottom < SLIM) && rng.random_bool(TIP_SHARE) { Pinch::Tips } else { usual }
 }
 
