@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import mujoco
@@ -15,8 +14,6 @@ from world import Array
 FLOOR, SLAB = 6.0, 0.1
 # How far inside a site a body's origin is asked to be, for the servos' errors.
 INSET = 0.006
-# A body is dropped from this far above a rim, within a square of this side.
-DROP, MOUTH = 0.025, 0.045
 CORNERS = np.array(list(np.ndindex(2, 2, 2))) * 2 - 1
 
 
@@ -44,6 +41,9 @@ class Geoms:
     def is_in(self, name: str, site: int) -> bool:
         local = (self.data.body(name).xpos - self.data.site_xpos[site]) @ self.data.site_xmat[site].reshape(3, 3)
         return bool(np.all(np.abs(local) <= self.model.site_size[site]))
+
+    def top_of(self, site: int) -> float:
+        return float(self.data.site_xpos[site, 2] + self.model.site_size[site, 2])
 
     def points(self, geom: int) -> Array:
         """In the world: a mesh's vertices, or the corners of the box around another shape."""
@@ -104,13 +104,6 @@ def beneath(point: Array, boxes: Array) -> Array:
     """The highest of some boxes that is under a point."""
     is_under = (boxes[:, 0, :2] <= point[:2]) & (point[:2] <= boxes[:, 1, :2]) & (boxes[:, 1, 2:] <= point[2])
     return np.array(max(boxes[is_under.all(axis=1)], key=lambda box: box[1, 2]))
-
-
-def over_the_rim(region: Region, boxes: Array) -> Region:
-    """The middle of a region, raised above whatever stands around it."""
-    middle, reach = np.array(region.position)[:2], np.max(region.size)
-    is_near = ((boxes[:, 0, :2] - reach <= middle) & (middle <= boxes[:, 1, :2] + reach)).all(axis=1)
-    return replace(region, size=np.minimum(region.size, MOUTH), position=[*middle, boxes[is_near, 1, 2].max() + DROP])
 
 
 def allowed_size(outline: Array, half: Array) -> Array:

@@ -62,7 +62,9 @@ def solve(world: World, seed: int, time_limit: float) -> Result:
             stated = time.thread_time()
             result.stating += stated - began
             try:
-                moves = search(tampr.Planner(seed=attempt, time_limit=time_limit, paths_only=True, persist=True))
+                moves = search(
+                    tampr.Planner(seed=attempt, time_limit=time_limit, paths_only=world.paths_only, persist=True)
+                )
             finally:
                 result.planning += time.thread_time() - stated
             result.plans += 1

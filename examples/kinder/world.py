@@ -45,6 +45,7 @@ class World(ABC):
     families: ClassVar[Collection[str]]
     # How many plans an episode may take.
     attempts = 1
+    paths_only = True
 
     def __init__(self, env: Any, family: str) -> None:
         self.env, self.family, self.actions = env, family, 0
@@ -89,7 +90,12 @@ def searching(scene: tampr.Scene, joints: list[str] | None = None) -> Search:
     columns = [scene.joints.index(joint) for joint in joints or scene.joints]
 
     def search(planner: tampr.Planner) -> list[Move]:
-        steps = planner.plan(scene).steps
+        try:
+            steps = planner.plan(scene).steps
+        except tampr.NoPlan as failure:
+            # Going as far as the search came may loosen what it was stuck on.
+            if not (failure.report and (steps := failure.report.partial)):
+                raise
         return [Move(it.path[:, columns], it.action, it.attach, it.release, it.fingers, it.gripper) for it in steps]
 
     return search

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tampr::{Body, Experience, Lesson, Plan, Planner, Practice, Robot, Scene, Step};
-use tampr_bench::generate::{Family, Recipe};
 
 use crate::{edited, oracle, repository, scene, solve, text};
 
@@ -81,7 +80,7 @@ fn scrambled_experience_spoils_no_plan() {
 }
 
 fn generated(family: &str, size: usize, seed: u64) -> Scene {
-    scene(&Recipe::new(Family::named(family).unwrap(), size, seed).write(".".as_ref()).unwrap().scene)
+    scene(&crate::generated(family, size, seed))
 }
 
 #[test]

@@ -340,3 +340,51 @@ fn relief_is_the_slope_of_the_pressure() {
     // The distance has creases, where no slope is right.
     assert!(pressed > 100 && agreeing * 100 > pressed * 97, "{agreeing} of {pressed}");
 }
+
+/// A block on a slide stands 0.3 mm from a plate on another, which go a metre together. One also drifts towards the other.
+#[test]
+fn solids_that_move_together_are_still_seen_to_drift_into_each_other() {
+    let urdf = r#"<robot name="slide"><link name="rail"/>
+        <link name="block"><collision><geometry><box size="0.02 0.02 0.02"/></geometry></collision></link>
+        <joint name="along" type="prismatic"><parent link="rail"/><child link="block"/><axis xyz="1 0 0"/>
+        <limit lower="0" upper="2"/></joint></robot>"#;
+    let model = Model::parse_urdf(urdf, ".".as_ref()).unwrap();
+    let robot = Robot::new(&model, Kinematics::new(&model, Base::Fixed(Pose::identity()), &[0], &[0.0]));
+    let (both, mounting) = robot.with_axis(&Pose::translation(0.0203, 0.0, 0.0), Vector::x(), true, [0.0, 2.0]);
+    let obstacles = Obstacles::new(Vec::new());
+    let mut checker = Checker::new(&both, &obstacles, obstacles.set_of([]));
+    checker.load = Some(both.load(&Form::new(&Shape::Box([0.02; 3]), 0.0), &mounting));
+    // In short lines, each proof finds the gap that an earlier one has measured.
+    for lines in [1, 50] {
+        for (drift, is_clear) in [(0.0, true), (2.9e-4, true), (3.1e-4, false), (-1e-3, true)] {
+            let at = |line: u32| [1.0, 1.0 - drift].map(|end| end * f64::from(line) / f64::from(lines));
+            assert_eq!((0..lines).all(|line| checker.prove(&at(line), &at(line + 1))), is_clear, "{drift} in {lines}");
+        }
+    }
+}
+
+#[test]
+fn a_ray_meets_a_primitive_where_parry_says() {
+    use parry3d_f64::query::Ray;
+    use tampr_scene::geometry::Primitive;
+    let (mut random, mut hits) = (Random(Xoshiro256PlusPlus::seed_from_u64(0)), 0);
+    for case in 0..600 {
+        let half @ [radius, half_length, _] = random.triple(0.002, 0.03);
+        let length = 2.0 * half_length;
+        let (primitive, shape) = [
+            (Primitive::Box { half: half.into() }, Shape::Box(half.map(|it| 2.0 * it))),
+            (Primitive::Cylinder { radius, half_length }, Shape::Cylinder { radius, length }),
+            (Primitive::Capsule { radius, half_length }, Shape::Capsule { radius, length }),
+        ][case % 3]
+            .clone();
+        let origin = Vector::from(random.triple(-1.0, 1.0)).normalize() * 0.1;
+        let direction = (Vector::from(random.triple(-0.02, 0.02)) - origin).normalize();
+        let (pose, stock) = &oracle::stock_parts(&[Part { shape, pose: Pose::identity() }])[0];
+        let [from, along] = [origin, direction].map(|it| parry3d_f64::math::Vector::new(it.x, it.y, it.z));
+        match (primitive.cast(origin, direction, 0.2), stock.cast_ray(pose, &Ray::new(from, along), 0.2, true)) {
+            (Some(own), Some(theirs)) if (own - theirs).abs() < 1e-5 => hits += 1,
+            (own, theirs) => assert_eq!(own, theirs, "{primitive:?} from {origin} along {direction}"),
+        }
+    }
+    assert!(hits > 200);
+}

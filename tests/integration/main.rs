@@ -4,6 +4,7 @@ mod actions;
 mod arrangements;
 mod awkward;
 mod bad_input;
+mod bins;
 mod checking;
 mod containers;
 mod doors;

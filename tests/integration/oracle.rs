@@ -68,6 +68,8 @@ struct World<'a> {
     /// The bodies that regions move with, and those that a load may touch since they are fixtures.
     frames: Vec<&'a str>,
     holders: Vec<&'a str>,
+    /// The greatest `drop` of any region.
+    longest_fall: f64,
 }
 
 struct Body<'a> {
@@ -118,7 +120,8 @@ impl<'a> World<'a> {
         };
         let frames = keys("region", "frame").filter_map(Value::as_str).collect();
         let holders = keys("pose", "held_by").filter_map(Value::as_array).flatten().filter_map(Value::as_str).collect();
-        Self { robot, values, bodies, held: None, riders: Vec::new(), frames, holders }
+        let longest_fall = keys("region", "drop").map(number).fold(0.0, f64::max);
+        Self { robot, values, bodies, held: None, riders: Vec::new(), frames, holders, longest_fall }
     }
 
     fn finger_joint(&self) -> String {
@@ -203,12 +206,13 @@ impl<'a> World<'a> {
                 .enumerate()
                 .any(|(index, other)| !moved.contains(&index) && body.would_touch(drop, other))
         };
-        if settles && body.is_movable && lands(0.005) {
+        let mut depths = (1..=((self.longest_fall / 0.005) as u32).max(1)).map(|step| 0.005 * f64::from(step));
+        if let Some(depth) = depths.find(|&depth| settles && body.is_movable && lands(depth)) {
             let halve = |[free, touching]: [f64; 2], _| {
                 let middle = (free + touching) / 2.0;
                 if lands(middle) { [free, middle] } else { [middle, touching] }
             };
-            let [drop, _] = (0..20).fold([0.0, 0.005], halve);
+            let [drop, _] = (0..20).fold([depth - 0.005, depth], halve);
             moved.into_iter().for_each(|body| self.bodies[body].pose.translation.z -= drop);
         }
     }

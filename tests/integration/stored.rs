@@ -159,3 +159,16 @@ fn a_stored_habit_puts_the_tall_can_at_the_back() {
         assert!(plan.steps.iter().any(|step| step.action == action), "no {action}");
     }
 }
+
+#[test]
+fn an_experience_that_lacks_a_part_is_refused_and_not_read_in_part() {
+    let robot = Robot::arm().prepare().unwrap();
+    for (name, key) in
+        [("experience-1.json", "picks"), ("experience-1.json", "releases"), ("experience-2.json", "arms")]
+    {
+        let mut file: Value = serde_json::from_str(&stored(name)).unwrap();
+        file.as_object_mut().unwrap().remove(key).unwrap();
+        let error = Experience::from_json(&file.to_string(), &robot).unwrap_err();
+        assert!(error.to_string().contains(&format!("`{key}`")), "{error}");
+    }
+}

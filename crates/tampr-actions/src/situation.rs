@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rand::RngExt;
 use tampr_plan::WorldState;
 use tampr_robot::math::Pose;
-use tampr_scene::{PreparedRobot, Scene};
+use tampr_scene::{Pinch, PreparedRobot, Scene};
 use tampr_search::Rng;
 
 use crate::sampling::draw_grasp;
@@ -100,7 +100,7 @@ impl Situation<'_> {
         let (scene, body) = (self.scene, self.body(name)?);
         let pose = self.draw.state.pose_of(scene, body);
         let mut draws = (0..GRASP_DRAWS)
-            .filter_map(|_| draw_grasp(scene.rig(), &scene.bodies[body], &pose, false, &mut self.draw.rng));
+            .filter_map(|_| draw_grasp(scene.rig(), &scene.bodies[body], &pose, Pinch::Usual, &mut self.draw.rng));
         let grasp = draws.next()?;
         Some(self.outward(pose * grasp.inverse()))
     }

@@ -33,7 +33,7 @@ pub enum Event {
     /// A gripper takes hold of a body. A movable one then moves with the tool, and a jointed one as near as it can.
     Attach { gripper: usize, body: usize },
     /// A gripper lets go. Unless another gripper has the body, it rests on what is under it, and if it `settles` it first
-    /// drops onto that.
+    /// drops onto that. Over a bin, it always falls in.
     Release { gripper: usize, settles: bool },
     /// One of the scene's own actions changes the user's facts.
     Rule(usize),
@@ -133,6 +133,11 @@ impl WorldState {
     }
 
     fn set_down(&mut self, scene: &Scene, body: usize, settles: bool) {
+        if let Some((bin, landed)) = self.fall(scene, body, &self.poses[body]) {
+            self.move_body(scene, body, landed);
+            self.supports.extend(self.piled_under(scene, body, &landed, bin).into_iter().map(|below| [body, below]));
+            return;
+        }
         let resting = self.resting(scene, body, &self.poses[body]);
         // A robot that cannot lift leaves a body at the height where it took it, and must find it there again.
         if let Some(height) =

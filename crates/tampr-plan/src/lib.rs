@@ -9,6 +9,7 @@
 //! Nothing here knows of any action. A step is a motion and some [`Event`]s, and its `action` is a label.
 
 mod apply;
+mod bins;
 mod changes;
 mod check;
 mod closure;
@@ -25,6 +26,7 @@ mod state;
 mod support;
 
 pub use apply::{Event, Segment};
+pub use bins::{BIN_BOTTOM, bins_around};
 pub use changes::Changes;
 pub use check::{
     Contact, ContactTime, Label, LabelRule, PlanChecker, Violation, ViolationKind, appearing_contact, check,

@@ -7,7 +7,7 @@ use tampr_scene::Scene;
 use tampr_scene::geometry::{LEVEL, Point, Polygon, RigidBody, Skin, Turning, way_up};
 
 use crate::support::{contact_patches, feet, hull_of, resting};
-use crate::{RESTING_GAP, Resting, UPRIGHT_DEGREES, WorldState};
+use crate::{RESTING_GAP, Resting, UPRIGHT_DEGREES, WorldState, bins_around};
 
 /// A body may rock by this much as it comes to rest, as a hammer does onto its handle.
 const ROCKING_DEGREES: f64 = 10.0;
@@ -66,6 +66,13 @@ impl WorldState {
     /// Why a body may not be released at `pose`, in words that follow its name. Each centre of mass must lie `margin`
     /// inside what supports it, where the body's own feet leave room for that.
     pub fn release_fault(&self, scene: &Scene, body: usize, pose: &Pose, margin: f64) -> Option<String> {
+        if let Some(bin) = bins_around(scene, body, pose).next() {
+            return match self.fall(scene, body, pose) {
+                None => Some(format!("would not fall into `{}`", scene.regions[bin].name)),
+                _ if self.contents(scene, body).is_empty() => None,
+                _ => Some("would spill what is in it, if it were dropped".to_owned()),
+            };
+        }
         let (shape, found) = (&scene.bodies[body], self.resting(scene, body, pose));
         let is_fixed = scene.fixture_at(pose).is_some();
         if let Some(cause) = way_fault(shape, pose, is_fixed) {

@@ -215,6 +215,9 @@ impl WorldState {
     pub fn would_hold(&self, scene: &Scene, atom: Atom, pose: &Pose) -> bool {
         let bodies = &scene.bodies;
         match atom {
+            Atom::In { body, region } if scene.regions[region].drop.is_some() => {
+                self.landing(scene, body, pose, region).is_some()
+            }
             Atom::In { body, region } => {
                 is_in(&bodies[body], pose, scene.regions[region].size, &self.region_pose(scene, region))
             }

@@ -39,11 +39,15 @@ pub struct Resting {
 /// Whether a body at `pose` rests on a region of this size at `frame`, with its whole footprint inside.
 pub fn is_in(body: &RigidBody, pose: &Pose, size: [f64; 2], frame: &Pose) -> bool {
     let local = frame.inv_mul(pose);
-    let fits = |axis: usize| {
-        body.span(&local, Vector::ith(axis, 1.0)).iter().all(|end| end.abs() <= size[axis] / 2.0 + REGION_GRACE)
-    };
     // A region on a hinged lid is level only while the lid is.
-    RESTING_GAP.contains(&body.heights(&local)[0]) && fits(0) && fits(1) && way_up(frame).z >= LEVEL
+    RESTING_GAP.contains(&body.heights(&local)[0]) && is_over(body, &local, size) && way_up(frame).z >= LEVEL
+}
+
+/// Whether the whole footprint of a body is inside a region of this size, in whose frame it is at `local`.
+pub(crate) fn is_over(body: &RigidBody, local: &Pose, size: [f64; 2]) -> bool {
+    (0..2).all(|axis| {
+        body.span(local, Vector::ith(axis, 1.0)).iter().all(|end| end.abs() <= size[axis] / 2.0 + REGION_GRACE)
+    })
 }
 
 /// Whether a body rests on the top of another, with its centre of mass over the patch where they meet.

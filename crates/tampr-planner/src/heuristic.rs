@@ -7,6 +7,8 @@ pub enum Heuristic {
     Backjumping,
     /// Taking a body that is in the way straight to its goal.
     Hoisting,
+    /// Looking for any body that is free, where several are in the way of each other's grasps.
+    Peeling,
     /// Planning together the poses of bodies that share a surface.
     Layout,
     /// Solving scarce room as a discrete puzzle.

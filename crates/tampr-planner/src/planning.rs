@@ -217,18 +217,23 @@ impl<'a> Planning<'a> {
             && !self.world.caution.defers_proofs
             && self.troubles.wary_for == 0
             && !sampler.is_retry;
-        let is_timed =
-            self.timing == Timing::Flowing && !self.world.caution.defers_proofs && self.uses(Heuristic::Streamlining);
+        // On a retry, a streamlined move may be what has failed its proof.
+        let is_streamlined = self.timing == Timing::Flowing
+            && !self.world.caution.defers_proofs
+            && self.uses(Heuristic::Streamlining)
+            && !sampler.is_retry;
         self.with_context(state, Request { solid, ..Request::due(candidate.ground) }, sampler, |actions, context| {
             // Since it was sampled, a neighbour may have been put down where only the moving fingers pass.
             if candidate.ground.aim.body().is_some_and(|body| context.is_travel_obstructed(body, &candidate)) {
                 return Err(FailureReason::GraspsObstructed);
             }
             context.defers_routes |= is_lazy;
-            let is_open = !candidate.is_blocked() && candidate.routes().all(SweptPath::is_deferred);
-            let rounds = if is_open && !context.sampler.is_retry && is_timed { STREAMLINING_ROUNDS } else { 0 };
-            let candidate = context.streamline(candidate, Streamlining { rounds, next: None, may_turn: true });
-            actions.connect(context, candidate)
+            if !is_streamlined || candidate.is_blocked() {
+                return actions.connect(context, candidate);
+            }
+            let how = Streamlining { rounds: STREAMLINING_ROUNDS, next: None, may_turn: true };
+            let quicker = context.streamline(&candidate, how).and_then(|it| actions.connect(context, it).ok());
+            quicker.filter(|it| !it.is_blocked()).map_or_else(|| actions.connect(context, candidate), Ok)
         })
     }
 

@@ -57,7 +57,7 @@ impl Planning<'_> {
                 context.harden();
                 context.defers_routes = !context.world.has_floor_bodies;
                 candidate.can_start_from(context.scene.kinematics(), context.snapshot.standoff()).then_some(())?;
-                let candidate = context.streamline(candidate, streamlining);
+                let candidate = context.streamline(&candidate, streamlining).unwrap_or(candidate);
                 context.connect(candidate).ok()
             })?;
             new.push(self.carry_out(&state, candidate, sampler).ok()?);

@@ -75,7 +75,7 @@ impl Planning<'_> {
             let takes_its_place = |candidate: &Candidate| {
                 let (aim, is_there) = (candidate.ground.aim, |(_, end): &(_, Placed)| end.is_within(&placed, 0.0));
                 let share =
-                    aim.body().zip(aim.destination()).map(|(other, there)| footprint(scene, &now, other, there));
+                    aim.body().zip(aim.destination()).map(|(other, there)| footprint(scene, &now, (other, 0.0), there));
                 candidate.target.as_ref().is_some_and(is_there) && share.is_some_and(|share| share > 0.25)
             };
             let is_needed = |at: usize| {

@@ -296,6 +296,7 @@ fn region(description: &Object) -> PyResult<Region> {
     let region =
         Region::new(field::<String>(description, "name")?, field(description, "size")?).at(position).rotated(rpy);
     let region = field::<Option<String>>(description, "frame")?.into_iter().fold(region, Region::frame);
+    let region = field::<Option<f64>>(description, "drop")?.into_iter().fold(region, Region::drop_height);
     Ok(field::<Vec<String>>(description, "tags")?.into_iter().fold(region, Region::tag))
 }
 

@@ -90,3 +90,17 @@ def test_an_action_moves_as_its_sampler_says_and_pickles():
 def test_a_mistake_is_named(actions, error, words):
     with pytest.raises(error, match=words):
         tampr.Planner(actions=actions).plan(table("(done)", domain=DOMAIN))
+
+
+def test_a_bin_takes_more_bodies_than_its_floor_has_room_for():
+    scene = Scene(
+        Robot(builtin="arm"),
+        "(forall (?cube - body) (in ?cube bin))",
+        fixed=[Body("bench", Box([2, 2, 0.04]), [0.2, 0, -0.02])],
+        movable=[Body(f"cube{it}", Box([0.04] * 3), [0.4 + 0.15 * it, -0.1, 0.02]) for it in range(2)],
+        regions=[Region("bin", [0.06, 0.06], [0.5, 0.2, 0], drop=0.1)],
+    )
+    plan = tampr.Planner().plan(pickle.loads(pickle.dumps(scene)))
+    scene.check(plan)
+    after = scene.after(plan, len(plan.steps))
+    assert sorted(after.pose(f"cube{it}")[2, 3] for it in range(2)) == pytest.approx([0.02, 0.06], abs=1e-3)

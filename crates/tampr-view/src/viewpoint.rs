@@ -10,6 +10,8 @@ use crate::replay::Replay;
 /// In radians, the best first. From any lower, a room is seen from behind its wall.
 const FLOOR_ELEVATIONS: [f64; 3] = [1.15, 1.4, 0.85];
 const BENCH_ELEVATIONS: [f64; 3] = [0.5, 0.38, 0.26];
+/// What is no higher than this, in metres, is the floor that a base drives on.
+const FLOOR_TOP: f64 = 0.005;
 /// The lines of sight that are tested from each direction.
 const MOST_SIGHTS: usize = 48;
 
@@ -60,11 +62,14 @@ impl Viewpoint {
         subject.extend(replay.findings.iter().filter_map(|finding| Some(finding.mark?.0)).chain(also.iter().copied()));
         let ground = fixed.iter().flat_map(Block::corners).chain(subject.clone()).fold(f64::MAX, |z, it| z.min(it.z));
 
-        // A bench, or a wall across the room, would leave an arm's work too small to see.
+        // A bench, a wide floor or a wall across the room would leave an arm's work too small to see.
         let (centre, radius) = ball_around(&subject);
         let shows_all = is_mobile || scene.posed_count() == 0;
-        let belongs =
-            |block: &&Block| shows_all || block.corners().iter().all(|corner| (corner - centre).norm() < 1.3 * radius);
+        let is_floor = |block: &Block| is_mobile && block.corners().iter().all(|corner| corner.z < FLOOR_TOP);
+        let belongs = |block: &&Block| {
+            shows_all && !is_floor(block)
+                || block.corners().iter().all(|corner| (corner - centre).norm() < 1.3 * radius)
+        };
         subject.extend(fixed.iter().filter(belongs).flat_map(Block::corners));
 
         // A floor plan stays square to the picture.

@@ -3,6 +3,7 @@
 
 use std::f64::consts::{PI, TAU};
 
+use rand::RngExt;
 use smallvec::SmallVec;
 use tampr_motion::Target;
 use tampr_plan::{
@@ -15,7 +16,7 @@ use tampr_scene::{Atom, Axis, Formula, Scene, Site};
 use super::pick::{fetch, picking};
 use super::turn::{can_stand, choose_way, sample_backwards, turning_effects, turning_impossibility};
 use super::wording::{after_name, beyond_reach, explain_grasp, kind_of, stroke_hint, validate_release};
-use crate::sampling::{Access, Context, Work};
+use crate::sampling::{Access, Context, Sequel, Work};
 use crate::{
     Action, Aim, Candidate, CollisionWorld, Destination, Effect, Ending, FailureReason, JointNeed, Motion, Operator,
     SweptPath,
@@ -56,6 +57,11 @@ impl Action for Place {
         let (aim, is_retry) = (context.aim(), context.sampler.is_retry || context.lookahead.hint.is_some());
         let body = aim.body().ok_or(FailureReason::NoGrasp)?;
         let is_turned = choose_way(context, body);
+        // If the first grasps have failed, the steepest are the likeliest to fit between walls.
+        let (shape, sampler) = (&context.scene.bodies[body], &mut *context.sampler);
+        if !is_turned && sampler.is_retry && shape.turning != Turning::Never && sampler.rng.random() {
+            context.sequel = Some(Sequel::Way(shape.resting_way(&context.snapshot.poses[body])));
+        }
         let may_go_backwards = is_turned && !context.is_hasty && context.snapshot.held().is_none();
         let permit = may_go_backwards.then(|| context.permit(Work::Forwards, None, context.delivery_figures()));
         let forwards = match permit {
@@ -112,9 +118,10 @@ impl Action for Place {
         };
         let message = match (reason, destination) {
             (FailureReason::NoRoom | FailureReason::PlaceOutOfReach, Destination::Aside)
-                if scene.regions.is_empty() =>
+                if Destination::parking_regions(scene).next().is_none() =>
             {
-                format!("`{name}` has to be put down, but the scene has no region to put it in")
+                let but = if scene.regions.is_empty() { "" } else { " but bins" };
+                format!("`{name}` has to be put down, but the scene has no region to put it in{but}")
             }
             (FailureReason::NoRoom, _) if tips_over(&scene.bodies[body], &scene.bodies[body].pose) => {
                 format!(
@@ -160,10 +167,12 @@ impl Action for Place {
             Destination::Region(region) => {
                 let region = &scene.regions[region];
                 let slab = region.frame.is_none().then(|| region.slab(&region.local, 0.0));
-                (shape.turning != Turning::Free)
+                (shape.turning != Turning::Free && region.drop.is_none())
                     .then(|| too_small(shape, region))
                     .flatten()
-                    .or_else(|| beyond(rig.distance_beyond_reach(&slab?) - shape.diameter()))
+                    .or_else(|| {
+                        beyond(rig.distance_beyond_reach(&slab?) - shape.diameter() - region.drop.unwrap_or(0.0))
+                    })
             }
             Destination::Pose(pose) => {
                 let at = &scene.poses[pose].1;
@@ -190,7 +199,8 @@ pub(super) fn sample_forwards(
     }
     // Most deliveries are easy: any of a few grasps will do, and any place. That is tried before a real search.
     let aim = context.aim();
-    let is_plain = context.lookahead.companions == 0 || context.planned_pose().is_some();
+    let is_dropped = aim.destination().and_then(|it| it.bin(context.scene)).is_some();
+    let is_plain = context.lookahead.companions == 0 && !is_dropped || context.planned_pose().is_some();
     let is_first = context.takes_proposals() && !context.world.has_floor_bodies;
     if aim.is_delivery()
         && is_plain

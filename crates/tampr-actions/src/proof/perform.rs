@@ -130,7 +130,9 @@ impl Performance<'_> {
         let grasp = rig.tool_pose(&self.now.config).inv_mul(&self.now.poses[body]);
         stage.step.width = rig.grip(shape, &grasp.inverse()).map_err(|_| FailureReason::NoGrasp)?;
         stage.step.attach = Some(shape.name.clone());
-        if body < scene.movable_count && self.now.burden(scene, body).is_some() {
+        if self.now.dropped_into(scene, body).is_some() {
+            return Err(FailureReason::NoGrasp);
+        } else if body < scene.movable_count && self.now.burden(scene, body).is_some() {
             return Err(FailureReason::GraspsObstructed);
         } else if body < scene.movable_count && self.now.toppled_by_lifting(scene, body).is_some() {
             return Err(FailureReason::Counterweight);

@@ -1,6 +1,7 @@
 //! Scores a pose to put a body down at, by what it leaves possible for the rest of the plan.
 
 use tampr_collision::Placed;
+use tampr_plan::bins_around;
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::Atom;
 
@@ -40,7 +41,9 @@ impl<'a> Context<'a> {
         let entry = if is_mobile { self.snapshot.poses[body].translation.vector } else { rig.range.root };
         let distance = |to: Vector| (to - entry).xy().norm();
         let is_shared = f64::from(self.lookahead.companions > 0);
-        if self.aim().is_delivery() {
+        if let Some(bin) = surface.destination.bin(self.scene) {
+            return -self.heaping(body, (surface, bin), pose);
+        } else if self.aim().is_delivery() {
             return is_shared * DEPTH * surface.depth(entry, position);
         }
         let remote = REMOTE * rig.range.radius;
@@ -169,6 +172,8 @@ impl<'a> Context<'a> {
         // A surface sets a body down the way up that it may have, unless that is asked for or given from outside.
         let is_plain = self.way.is_none() && scene.bodies[body].placements.is_none();
         atom.iter().chain(self.lookahead.also).all(|&atom| self.snapshot.would_hold(scene, atom, pose))
-            && (is_floored && is_plain || self.snapshot.release_fault(scene, body, pose, GAP).is_none())
+            && bins_around(scene, body, pose).next().is_some() == destination.bin(scene).is_some()
+            && (is_floored && is_plain && destination.bin(scene).is_none()
+                || self.snapshot.release_fault(scene, body, pose, GAP).is_none())
     }
 }

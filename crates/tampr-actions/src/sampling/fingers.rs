@@ -3,10 +3,11 @@
 //! They open fully wherever that fits. A narrower opening is sampled only when the full one hits something that is not
 //! worth moving, and each phase goes back to the full one if there turns out to be room when it is due.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use tampr_robot::config_lanes;
 use tampr_robot::math::{ALL_LANES, LANES, Lanes, Pose, first_lanes};
-use tampr_scene::Opening;
+use tampr_scene::{Opening, Pinch};
 
 use super::picks::GRASPS;
 use super::{Context, TRIES, grasp};
@@ -23,8 +24,9 @@ impl<'a> Context<'a> {
     /// Runs `sample`, which finds a candidate that handles `body`, with the fingers as wide open as will fit.
     pub fn fitting_fingers(&mut self, body: usize, mut sample: impl FnMut(&mut Self) -> Sampled) -> Sampled {
         let before = self.use_opening(self.rig.full_opening());
-        // Narrow fingers leave the most room for the bodies to come. They still open fully if they can, once it is time.
-        let starts_narrow = self.lookahead.is_cramped && self.aim().is_delivery();
+        // Narrow fingers leave the most room for the bodies to come, and reach deepest into a bin. They still open fully if
+        // they can, once it is time.
+        let starts_narrow = self.lookahead.is_cramped && self.aim().is_delivery() || self.bin().is_some();
         let mut best = Err(FailureReason::NoGrasp);
         if starts_narrow {
             best = self.sample_narrow(body, best, &mut sample);
@@ -87,11 +89,12 @@ impl<'a> Context<'a> {
             || rig.has_let_go(shape, grasp, opening.value) && rig.gripping_value(shape, grasp, opening.value).is_some()
     }
 
-    /// How far apart the fingers stop. A tapered body is wider somewhere along them than at the tool point.
+    /// How far apart the fingers stop. A tapered body is wider somewhere along them than at the tool point, and the pads of a
+    /// linkage may not stay quite parallel.
     fn closed_width(&self, body: usize, grasp: &Pose) -> Option<f64> {
         let (rig, shape, width) = (self.rig, &self.scene.bodies[body], self.width_of(body, grasp)?);
         let fingers = rig.fingers.as_ref()?;
-        let closed = (!shape.is_primitive()).then(|| rig.gripping_value(shape, grasp, fingers.open())).flatten();
+        let closed = rig.gripping_value(shape, grasp, fingers.open());
         Some(closed.map_or(width, |value| fingers.width_at(value).max(width)))
     }
 
@@ -123,10 +126,12 @@ impl<'a> Context<'a> {
             let placed = self.world.placed(body, &(self.rig.tool_pose(&path[0]) * grasp));
             let (configs, lanes) =
                 (config_lanes(|lane| path[lane.min(path.len() - 1)].clone()), first_lanes(path.len()));
+            let pile = self.pile(body).filter(|_| phase.ending == Ending::Release);
             let before = self.use_opening(full);
             self.motion.checker.load = None;
             let contacts = self.motion.checker.contacts(&configs, lanes);
             let fits = contacts.free & self.motion.checker.links_clear_of(&placed) == lanes
+                && pile.is_none_or(|pile| self.motion.checker.links_clear_of(&pile) & lanes == lanes)
                 && contacts.touched.is_empty()
                 && self.finger_blockers((body, &grasp), &path[0], full).is_some_and(|blockers| blockers.is_empty())
                 && (phase.ending == Ending::Release || self.is_untouched(self.snapshot.standoff()));
@@ -163,8 +168,9 @@ impl<'a> Context<'a> {
             _ if self.is_hasty || self.rig.fingers.is_none() => return false,
             Ok(candidate) if is_insistent => candidate,
             Err(FailureReason::GraspsObstructed) => return true,
-            Err(FailureReason::PlaceOutOfReach) if self.rig.is_far_wider_than(&self.scene.bodies[body]) => return true,
-            Err(FailureReason::OutOfReach | FailureReason::PlaceOutOfReach) => return is_insistent,
+            Err(FailureReason::OutOfReach | FailureReason::PlaceOutOfReach) => {
+                return is_insistent || self.rig.is_far_wider_than(&self.scene.bodies[body]);
+            }
             _ => return false,
         };
         let retreats = candidate.phases.iter().filter(|phase| phase.grips()).filter_map(|phase| phase.retreat.as_ref());
@@ -179,12 +185,16 @@ impl<'a> Context<'a> {
     /// The widths of the held grasp, or else of a few of a body's grasps, that leave the fingers room to be narrower.
     fn widths(&mut self, body: usize) -> Vec<f64> {
         let (shape, pose) = (&self.scene.bodies[body], &self.snapshot.poses[body]);
-        let grasps: Vec<Pose> = match self.snapshot.held() {
+        let mut grasps: Vec<Pose> = match self.snapshot.held() {
             Some((_, grasp)) => vec![grasp],
-            None => {
-                (0..GRASPS).filter_map(|_| grasp::draw(self.rig, shape, pose, false, &mut self.sampler.rng)).collect()
-            }
+            None => (0..GRASPS)
+                .filter_map(|_| grasp::draw(self.rig, shape, pose, Pinch::Usual, &mut self.sampler.rng))
+                .collect(),
         };
+        // Grasps of a primitive that are equally wide stop the fingers at the same place.
+        let mut seen = FxHashSet::default();
+        let micrometres = |grasp: &Pose| self.width_of(body, grasp).map(|width| (1e6 * width).round() as i64);
+        grasps.retain(|grasp| !shape.is_primitive() || seen.insert(micrometres(grasp)));
         let mut widths: Vec<f64> = Vec::new();
         let wanted = WIDTHS_TRIED * self.sampler.effort.min(TRIES + 1);
         for width in grasps.iter().filter_map(|grasp| self.closed_width(body, grasp)) {

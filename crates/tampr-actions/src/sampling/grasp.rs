@@ -7,7 +7,7 @@ use rand::RngExt;
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::geometry::{Geometry, Grasps, Mesh, Primitive, RigidBody, way_up};
 use tampr_scene::{
-    Axis, Bundle, CONTACT_DEPTH, CONTACT_PROBE, GRASP_GRACE, Grip, PINCH_DEPTH, Part, Pinch, Rig, SLIM, SURE_DEPTH,
+    Axis, Bundle, CONTACT_DEPTH, CONTACT_PROBE, GRASP_GRACE, Grip, PINCH_DEPTH, Part, Pinch, Rig, SURE_DEPTH,
 };
 use tampr_search::Rng;
 
@@ -42,15 +42,15 @@ struct Hold {
     width: f64,
 }
 
-/// Tries to draw a valid grasp of `body` at `pose`, as the body's pose in the tool's frame. If fingertips advance as
-/// they close, the body may be held further out, where they end up, or else at the tool point.
-pub(crate) fn draw(rig: &Rig, body: &RigidBody, pose: &Pose, is_advanced: bool, rng: &mut Rng) -> Option<Pose> {
+/// Tries to draw a valid grasp of `body` at `pose`, as the body's pose in the tool's frame. The body is held no
+/// further out along the fingers than `furthest`, unless it is too low for anything but the fingertips.
+pub(crate) fn draw(rig: &Rig, body: &RigidBody, pose: &Pose, furthest: Pinch, rng: &mut Rng) -> Option<Pose> {
     let tool = match &body.grasps {
         Grasps::Listed(grasps) => return Some(grasps[rng.random_range(0..grasps.len())].inverse()),
         Grasps::Sampled(sampler) => {
             sampler(rng.random()).filter(|tool| tool.to_matrix().iter().all(|entry| entry.is_finite()))?
         }
-        Grasps::FromShape => from_shape(rig, body, pose, is_advanced, rng)?,
+        Grasps::FromShape => from_shape(rig, body, pose, furthest, rng)?,
     };
     // On a part that is only just thick enough, the least error of inverse kinematics would spoil a grasp.
     let is_marginal = |part: &Part| matches!(part.geometry, Geometry::Primitive(it) if (it.half_thickness() - PINCH_DEPTH).abs() < 2.0 * PLAY);
@@ -60,10 +60,10 @@ pub(crate) fn draw(rig: &Rig, body: &RigidBody, pose: &Pose, is_advanced: bool, 
 }
 
 /// A likely pose of the tool in the body's frame.
-fn from_shape(rig: &Rig, body: &RigidBody, pose: &Pose, is_advanced: bool, rng: &mut Rng) -> Option<Pose> {
+fn from_shape(rig: &Rig, body: &RigidBody, pose: &Pose, furthest: Pinch, rng: &mut Rng) -> Option<Pose> {
     let part = &body.parts[rng.random_range(0..body.parts.len())];
     let (gripper, placed) = (&rig.gripper, pose * part.pose);
-    let kind = pinch_kind(rig, body, pose, is_advanced, rng);
+    let kind = pinch_kind(rig, body, pose, furthest, rng);
     let (hold, tool_side) = match (gripper.grip, &part.geometry) {
         (Grip::Parallel { closing, opening }, Geometry::Primitive(primitive)) => {
             let hold = pinch(*primitive, opening, kind, rng)?;
@@ -97,14 +97,14 @@ fn from_shape(rig: &Rig, body: &RigidBody, pose: &Pose, is_advanced: bool, rng: 
     Some(pose.inv_mul(&tool))
 }
 
-/// The fingertips take a body that is too low for more. With a slim one they are also worth a try once others have failed.
-fn pinch_kind(rig: &Rig, body: &RigidBody, pose: &Pose, is_advanced: bool, rng: &mut Rng) -> Pinch {
-    let usual = if is_advanced { Pinch::Advanced } else { Pinch::Usual };
+/// Where along the fingers to hold a body. The fingertips are only for a slim one.
+fn pinch_kind(rig: &Rig, body: &RigidBody, pose: &Pose, furthest: Pinch, rng: &mut Rng) -> Pinch {
+    let usual = furthest.min(Pinch::Advanced);
     let Some(fingers) = rig.fingers.as_ref().filter(|_| body.is_slim()) else { return usual };
     let [bottom, top] = body.heights(pose);
     // Long fingers can still get the tool point into a thicker body by leaning, which holds better.
     let is_low = top - bottom < (fingers.reach_at(0.0) + PINCH_DEPTH + TIP_ROOM).min(4.0 * PINCH_DEPTH);
-    if (is_low || is_advanced && top - bottom < SLIM) && rng.random_bool(TIP_SHARE) { Pinch::Tips } else { usual }
+    if (is_low || furthest == Pinch::Tips) && rng.random_bool(TIP_SHARE) { Pinch::Tips } else { usual }
 }
 
 /// How far past the near surface the point between the fingers goes at most.

@@ -4,10 +4,10 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use tampr_robot::math::{LANES, Pose};
 use tampr_scene::geometry::{RigidBody, way_up};
-use tampr_scene::{Atom, CARRYING_DEGREES, Rig};
+use tampr_scene::{Atom, CARRYING_DEGREES, Pinch, Rig};
 
 use super::retreat::STRETCHED_COST;
-use super::{Access, Context, EASY, Proposal, Work, grasp};
+use super::{Access, Context, EASY, Proposal, TRIES, Work, grasp};
 use crate::{Aim, Candidate, Destination, FailureReason};
 
 /// Grasps drawn in each round at the least effort, and how many times as many may be tried to get them.
@@ -77,6 +77,7 @@ impl Context<'_> {
             }
             let drawn = self.suiting_sequel(body, drawn);
             let mut open = self.screen_against(body, &drawn);
+            open.truncate(GRASPS * self.sampler.effort);
             let furthest = if open.is_empty() { FailureReason::GraspsObstructed } else { FailureReason::OutOfReach };
             cause = if drawn.is_empty() { cause } else { cause.max(furthest) };
 
@@ -131,13 +132,14 @@ impl Context<'_> {
             way_up(&(station * grasp)).angle(&way_up(pose)) < 0.8 * CARRYING_DEGREES.to_radians()
         };
         // Fingertips that advance as they close may need the body further out than the tool point. Other checkers ask for
-        // it at the tool point, so that is tried first.
+        // it at the tool point, so that is tried first. The fingertips hold worst, so they come last.
+        let furthest = if self.sampler.effort >= TRIES { Pinch::Tips } else { Pinch::Advanced };
         let (rig, widest, may_advance) = (self.rig, self.widest, self.tests_finger_travel);
-        let fits = |grasp: &Pose| fits_within(rig, &scene.bodies[body], grasp, widest);
+        let fits = |grasp: &Pose| widest.is_none() || holds_within(rig, &scene.bodies[body], grasp, widest);
         let grasps = (0..GRASP_TRIES * count)
             .filter_map(|_| {
-                let is_advanced = may_advance && self.sampler.rng.random();
-                grasp::draw(rig, &scene.bodies[body], pose, is_advanced, &mut self.sampler.rng)
+                let furthest = if may_advance && self.sampler.rng.random() { furthest } else { Pinch::Usual };
+                grasp::draw(rig, &scene.bodies[body], pose, furthest, &mut self.sampler.rng)
             })
             .filter(|grasp| stations.is_empty() || stations.iter().any(|station| suits(grasp, station)));
         self.lookahead
@@ -159,12 +161,19 @@ impl Context<'_> {
             .any(|chunk| !self.reach(Some(body), chunk, 1, f64::INFINITY).is_empty())
     }
 
+    /// Whether a grasp that is known to hold the body is narrow enough for the fingers' opening.
     fn fits_between_fingers(&self, body: usize, grasp: &Pose) -> bool {
-        fits_within(self.rig, &self.scene.bodies[body], grasp, self.widest)
+        self.widest.is_none() || self.holds(body, grasp)
+    }
+
+    /// Whether a grasp holds a body, with the fingers no wider than they may be.
+    pub(super) fn holds(&self, body: usize, grasp: &Pose) -> bool {
+        holds_within(self.rig, &self.scene.bodies[body], grasp, self.widest)
     }
 }
 
-/// Whether a grasp is no wider than `widest`, if there is such a limit.
-fn fits_within(rig: &Rig, body: &RigidBody, grasp: &Pose, widest: Option<f64>) -> bool {
-    widest.is_none_or(|widest| rig.grip(body, &grasp.inverse()).is_ok_and(|width| width.is_some_and(|it| it <= widest)))
+/// Whether a grasp holds a body, and is no wider than `widest` if there is such a limit.
+fn holds_within(rig: &Rig, body: &RigidBody, grasp: &Pose, widest: Option<f64>) -> bool {
+    let is_narrow = |width: Option<f64>| widest.is_none_or(|widest| width.is_some_and(|it| it <= widest));
+    rig.grip(body, &grasp.inverse()).is_ok_and(is_narrow)
 }

@@ -107,6 +107,7 @@ impl<'a> Context<'a> {
     /// Like [`pose_at`], but a body's own sampler has the say in a region.
     fn draw_pose(&self, body: usize, surfaces: &[Surface], point: [f64; 4], how: [bool; 2]) -> (usize, Option<Pose>) {
         let (index, pose) = pose_at(surfaces, point, how);
+        let pose = if self.bin().is_some() { pose.and_then(|it| self.over_the_bottom(body, &it)) } else { pose };
         let (Some(sampler), Destination::Region(region)) =
             (&self.scene.bodies[body].placements, surfaces[index].destination)
         else {
@@ -121,7 +122,7 @@ impl<'a> Context<'a> {
     pub fn surfaces(&self, body: usize, destination: Destination) -> Vec<Surface<'a>> {
         let mut destinations = vec![destination];
         if destination == Destination::Aside {
-            destinations.extend((0..self.scene.regions.len()).map(Destination::Region));
+            destinations.extend(Destination::parking_regions(self.scene));
         }
         // Where the goal wants a body in several regions, only their overlap will do.
         let other_region = |atom| match atom {
@@ -228,7 +229,8 @@ impl<'a> Context<'a> {
         let mut voo =
             self.sampler.voo([half[0] * (surfaces.len() - 1) as f64, half[0], half[1], half[0].min(half[1]) / 4.0]);
         let hint = self.lookahead.hint.map(|hint| hint.place);
-        let is_contested = if self.aim().is_delivery() { self.lookahead.companions > 0 } else { hint.is_none() };
+        let is_shared = self.lookahead.companions > 0 || self.bin().is_some();
+        let is_contested = if self.aim().is_delivery() { is_shared } else { hint.is_none() };
         let draws = DRAWS * (1 + self.lookahead.companions.min(2)) * self.sampler.effort;
         let trail = self.reserved_trail();
         let (mut best, mut best_score, mut cause) = (None, f64::NEG_INFINITY, FailureReason::NoRoom);
@@ -299,8 +301,9 @@ impl<'a> Context<'a> {
     ) -> Option<(f64, usize, Access)> {
         let affordable = picks.partition_point(|pick| pick.cost < budget);
         let symmetry = surface.symmetry();
-        // A ball that was taken from the side may be put down from above.
-        let may_roll = self.sampler.is_retry && symmetry == 0.0 && self.scene.bodies[body].is_ball();
+        // A ball that was taken from the side may be put down from above, and so may anything that is dropped.
+        let (shape, is_dropped) = (&self.scene.bodies[body], self.bin().is_some());
+        let may_roll = self.sampler.is_retry && (symmetry == 0.0 && shape.is_ball() || is_dropped && !shape.is_upright);
         let mut proposal = |_| {
             let tag = (self.sampler.rng.random::<f64>().powi(2) * affordable as f64) as usize;
             let (grasp, cost) = (picks[tag].grasp, picks[tag].cost);
@@ -316,12 +319,21 @@ impl<'a> Context<'a> {
                 rotation =
                     rotation_onto(&approach, &-Vector::z()).powf(self.sampler.rng.random::<f64>().sqrt()) * rotation;
             }
-            Proposal { pose: Pose::from_parts(pose.translation, rotation), grasp, tag, cost, least: cost, precedent }
+            let mut turned = Pose::from_parts(pose.translation, rotation);
+            if is_dropped {
+                turned.translation.z += shape.heights(pose)[0] - shape.heights(&turned)[0];
+            }
+            Proposal { pose: turned, grasp, tag, cost, least: cost, precedent }
         };
-        let proposals: Vec<Proposal> = (0..2 * LANES).map(&mut proposal).collect();
+        let mut proposals: Vec<Proposal> = (0..2 * LANES).map(&mut proposal).collect();
+        if is_dropped {
+            let pile = self.pile(body);
+            proposals = proposals.into_iter().filter_map(|it| self.raised(body, it, pile.as_ref())).collect();
+        }
         let open = self.screen(&proposals);
         let mut reached =
             self.reach(Some(body), open.chunks(LANES).next()?, if self.stays_close() { 3 } else { 1 }, budget);
+        reached.retain_mut(|(_, place)| !is_dropped || self.can_fall(body, place, pose));
         reached.retain(|(_, place)| self.onward.is_empty() || self.leads_onward(body, &place.pose));
         reached
             .into_iter()
@@ -337,7 +349,10 @@ impl<'a> Context<'a> {
             for _ in 0..DRAWS / TRIES * effort {
                 let rng = &mut self.sampler.rng;
                 let pose = surface.pose_across(rng.random(), FRAC_PI_2 * f64::from(rng.random_range(0..4u8)), false);
-                if let Some(pose) = pose.filter(|pose| {
+                // Over a bin, the gripper has the more room the higher it is.
+                let drop = destination.bin(self.scene).and_then(|bin| self.scene.regions[bin].drop);
+                let rise = drop.map_or(0.0, |drop| (drop - surface.drop).max(0.0) * rng.random::<f64>());
+                if let Some(pose) = pose.map(|pose| Pose::translation(0.0, 0.0, rise) * pose).filter(|pose| {
                     grasps.len() < 4 * LANES
                         && !(self.motion.is_halted)()
                         && self.appraise(body, &surface, pose).is_some()

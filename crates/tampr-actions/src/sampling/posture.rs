@@ -7,7 +7,7 @@ use std::f64::consts::PI;
 use nalgebra::UnitQuaternion;
 use rand::RngExt;
 use tampr_robot::Config;
-use tampr_robot::math::{Pose, Vector};
+use tampr_robot::math::{Pose, Vector, wrap_angle};
 
 use super::{Context, Precedent, heading, yawed};
 
@@ -28,16 +28,27 @@ impl Context<'_> {
 
     /// What decides between postures that cost the same. Those near the first one tend to be the easiest to get to.
     pub(super) fn awkwardness(&self, config: &[f64]) -> f64 {
-        let [last, first] = [&self.anchor, &self.scene.robot().start].map(|from| self.half_turns(from, config));
+        let (last, first) = (self.half_turns(&self.anchor, config), self.half_turns_from_start(config));
         if self.stays_close() { self.delay(config) } else { COST_PER_HALF_TURN * (last + first / 2.0) }
     }
 
-    /// How far the arm's joints move between two configurations, in half turns of the slowest one.
+    /// How far the joints move between two configurations, in half turns of the arm's slowest one. A base with no arm has
+    /// its routes to judge that.
     pub(super) fn half_turns(&self, from: &[f64], to: &[f64]) -> f64 {
-        let base = self.scene.kinematics().base_joints();
-        let rates = &self.scene.robot().rate_limits()[base..];
-        let slowest = rates.iter().map(|it| it.velocity).fold(f64::MAX, f64::min);
-        let changes = rates.iter().zip(from[base..].iter().zip(&to[base..]));
+        let kinematics = self.scene.kinematics();
+        self.half_turns_after(if kinematics.has_arm() { 0 } else { kinematics.base_joints() }, from, to)
+    }
+
+    /// The same from the arm's first posture, wherever the base is.
+    pub(super) fn half_turns_from_start(&self, config: &[f64]) -> f64 {
+        self.half_turns_after(self.scene.kinematics().base_joints(), &self.scene.robot().start, config)
+    }
+
+    fn half_turns_after(&self, skipped: usize, from: &[f64], to: &[f64]) -> f64 {
+        let rates = self.scene.robot().rate_limits();
+        let slowest =
+            rates[self.scene.kinematics().base_joints()..].iter().map(|it| it.velocity).fold(f64::MAX, f64::min);
+        let changes = rates.iter().zip(from.iter().zip(to)).skip(skipped);
         let shares = changes.map(|(rates, (from, to))| (to - from).abs() * slowest / rates.velocity / PI);
         let (most, squares) = shares.fold((0.0f64, 0.0), |(most, sum), it| (most.max(it), sum + it * it));
         // The slowest joint decides the time, but one that moves needlessly is likelier to need a detour.
@@ -67,9 +78,31 @@ impl Context<'_> {
         config
     }
 
+    /// The same configuration, with a mobile base driven straight towards a pose of the tool until that is within reach.
+    pub(super) fn driven_up(&mut self, from: &Config, tool: &Pose) -> Config {
+        let (kinematics, mut config) = (self.scene.kinematics(), from.clone());
+        if kinematics.is_mobile() {
+            let way = (tool.translation.vector - Vector::new(from[0], from[1], 0.0)).xy();
+            let excess = way.norm() - self.rig.range.radius * self.sampler.rng.random_range(0.6..1.0);
+            if excess > 0.0 {
+                for (axis, variable) in kinematics.variables()[..2].iter().enumerate() {
+                    config[axis] = variable.clamp(from[axis] + way[axis] * excess / way.norm());
+                }
+                config[2] += wrap_angle(heading(way.push(0.0)) - from[2]) * self.sampler.rng.random::<f64>().sqrt();
+            }
+        }
+        config
+    }
+
     /// A configuration for inverse kinematics to start from.
     pub(super) fn seed(&mut self, tool: &Pose) -> Config {
         let effort = self.sampler.effort;
+        if self.scene.kinematics().is_mobile()
+            && self.scene.kinematics().has_arm()
+            && self.sampler.rng.random_bool(ANCHORED_SHARE)
+        {
+            return self.driven_up(&self.anchor.clone(), tool);
+        }
         let (stays_close, rig, rng) = (self.stays_close(), self.rig, &mut self.sampler.rng);
         let kinematics = rig.kinematics();
         let is_anchored = stays_close || !kinematics.is_mobile() && rng.random_bool(ANCHORED_SHARE);

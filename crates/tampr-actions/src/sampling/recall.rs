@@ -88,7 +88,7 @@ impl<'a> Context<'a> {
             // Where the body cannot be turned to suit the grasp, the grasp has to suit it.
             let (now, then) = if step > PI { (target, place) } else { (&pose, pick) };
             let grasp = then.grasp * likeness(shape, now, &(kinematics.mount() * then.pose));
-            self.fits_fingers(body, &grasp).then_some(())?;
+            self.holds(body, &grasp).then_some(())?;
             let turn = (kinematics.mount() * place.tool()).rotation * (target * grasp.inverse()).rotation.inverse();
             Some((transfer, grasp, turned(target, heading(turn * Vector::x()), step)))
         };

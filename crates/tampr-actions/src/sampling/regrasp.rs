@@ -5,6 +5,7 @@ use rand::seq::SliceRandom;
 use tampr_collision::Form;
 use tampr_robot::Shape;
 use tampr_robot::math::{LANES, Pose, Vector};
+use tampr_scene::Pinch;
 use tampr_scene::geometry::{RigidBody, Turning, way_up};
 
 use super::picks::GRASPS;
@@ -33,7 +34,7 @@ pub enum Sequel {
 }
 
 impl Context<'_> {
-    /// The best of the proposals for the sequel, if there is one.
+    /// The proposals that suit the sequel, if there is one. The better one suits it, the less it costs.
     pub(super) fn suiting_sequel<'c>(&mut self, body: usize, mut drawn: Vec<Proposal<'c>>) -> Vec<Proposal<'c>> {
         let (shape, approach) = (&self.scene.bodies[body], self.rig.gripper.approach);
         let Some(sequel) = self.sequel else { return drawn };
@@ -61,8 +62,6 @@ impl Context<'_> {
             };
             *cost = AWKWARD * (share + 0.2 * self.sampler.rng.random::<f64>());
         }
-        drawn.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-        drawn.truncate(GRASPS * self.sampler.effort);
         drawn
     }
 
@@ -78,7 +77,8 @@ impl Context<'_> {
         open.shuffle(&mut self.sampler.rng);
         open.insert(0, own);
         let draws = open.iter().flat_map(|way| [RigidBody::turned(&pose, way); GRASPS]);
-        let pool = Vec::from_iter(draws.filter_map(|at| grasp::draw(rig, shape, &at, false, &mut self.sampler.rng)));
+        let pool =
+            Vec::from_iter(draws.filter_map(|at| grasp::draw(rig, shape, &at, Pinch::Usual, &mut self.sampler.rng)));
         let suiting = |context: &mut Self, way: &Vector, grasps: &[Pose]| {
             Vec::from_iter(context.clear_of_ground(body, way, grasps).into_iter().map(|index| grasps[index]))
         };

@@ -163,9 +163,12 @@ impl Context<'_> {
         let smooth =
             retreat.windows(2).position(|line| distance(&line[0], &line[1]) > JUMP).map_or(solved, |jump| jump + 1);
         let placed = body.map(|body| self.world.placed(body, &proposal.pose)).unwrap_or_default();
+        let pile = body.filter(|&body| proposal.pose != self.snapshot.poses[body]).and_then(|body| self.pile(body));
         let test = |motion: &mut MotionPlanner| {
             let contacts = motion.checker.contacts(&configs, first_lanes(smooth));
-            (contacts.free & motion.checker.links_clear_of(&placed), contacts.touched)
+            let free =
+                pile.iter().chain([&placed]).fold(contacts.free, |free, it| free & motion.checker.links_clear_of(it));
+            (free, contacts.touched)
         };
         let (free, mut touched) = test(&mut self.motion);
         let mut count = free.trailing_ones() as usize;

@@ -10,8 +10,8 @@ use nalgebra::{Unit, UnitQuaternion};
 use rand::RngExt;
 use tampr_robot::math::{LANES, Lanes, Mask, Pose, Vector, lanes_of};
 use tampr_robot::{Config, config_lanes};
-use tampr_scene::Grip;
 use tampr_scene::geometry::Grasps;
+use tampr_scene::{Grip, Pinch};
 
 use super::surface::symmetry;
 use super::{Context, EASY, Proposal, TRIES, grasp, heading, pose_lanes, yawed};
@@ -54,18 +54,17 @@ pub(super) struct Chain {
 }
 
 impl Context<'_> {
-    /// The same candidate, with quicker ways to pick its body up and put it down if any are found. Nothing is in the way
+    /// The same candidate, with quicker ways to pick its body up and put it down, if any are found. Nothing is in the way
     /// of those.
-    pub fn streamline(&mut self, mut candidate: Candidate, how: Streamlining) -> Candidate {
+    pub fn streamline(&mut self, candidate: &Candidate, how: Streamlining) -> Option<Candidate> {
         let _span = tracing::trace_span!("streamline").entered();
-        let ([pick, place], Some((target, _))) = (&candidate.phases[..], &candidate.target) else { return candidate };
+        let ([pick, place], Some((target, _))) = (&candidate.phases[..], &candidate.target) else { return None };
         let (Ending::Attach(body), Some(from), Some(to)) = (pick.ending, &pick.retreat, &place.retreat) else {
-            return candidate;
+            return None;
         };
-        let is_free =
-            !self.rig.range.is_stiff && self.rig.range.height.is_none() && !self.scene.kinematics().is_mobile();
+        let is_free = !self.rig.range.is_stiff && self.rig.range.height.is_none();
         if how.rounds == 0 || !is_free || !candidate.onward.is_empty() {
-            return candidate;
+            return None;
         }
         let (checker, openings) =
             (&self.motion.checker, [pick, place].map(|it| self.rig.opening_around(it.opening.value)));
@@ -79,6 +78,7 @@ impl Context<'_> {
         let mut best = self.chain((body, how), candidate.grasp, configs, *target);
         let mut reaches = [from, to].map(|retreat| self.extent(retreat.path()));
         self.use_opening(openings[0]);
+        let mut quicker = None;
         let mut recalled = self.recalled_chains((body, how), &best.target);
         recalled.retain(|chain| chain.cost < best.cost + TRUST);
         for _ in 0..how.rounds + usize::from(!recalled.is_empty()) {
@@ -98,6 +98,7 @@ impl Context<'_> {
                 Some(([access(0)?, access(1)?], chain))
             });
             let Some((accesses, chain)) = found else { continue };
+            let candidate = quicker.get_or_insert_with(|| candidate.clone());
             for (end, (phase, extent)) in accesses.into_iter().enumerate() {
                 (candidate.phases[end], reaches[end]) = (phase, reaches[end].min(extent));
             }
@@ -112,7 +113,7 @@ impl Context<'_> {
         self.use_opening(before);
         (self.motion.checker.solid, self.motion.checker.soft, self.widest) = (solid, soft, None);
         self.tests_finger_travel = tested_travel;
-        candidate
+        quicker
     }
 
     /// How far the tool gets along a retreat.
@@ -128,12 +129,13 @@ impl Context<'_> {
         configs: [Config; 2],
         target: Pose,
     ) -> Chain {
-        let (start, pose) = (&self.scene.robot().start, self.snapshot.poses[body]);
+        let pose = self.snapshot.poses[body];
         let travel = self.half_turns(self.snapshot.standoff(), &configs[0]) + self.half_turns(&configs[0], &configs[1]);
         // If the next move is not known yet, the first posture stands in for it.
-        let onward = how
-            .next
-            .map_or_else(|| ONWARD * self.half_turns(&configs[1], start), |next| self.half_turns(&configs[1], next));
+        let onward = how.next.map_or_else(
+            || ONWARD * self.half_turns_from_start(&configs[1]),
+            |next| self.half_turns(&configs[1], next),
+        );
         // A body that is held beside its centre of mass tends to twist out of the grip.
         let (shape, tool) = (&self.scene.bodies[body], pose * grasp.inverse());
         let lever = (shape.centre_of_mass(&pose) - tool.translation.vector).xy().norm() / shape.size().max();
@@ -160,7 +162,7 @@ impl Context<'_> {
         let grasps: [Pose; LANES] = std::array::from_fn(|lane| grasps[lane % grasps.len()]);
         let seeds =
             |context: &mut Self, tool: &Pose, near: &Config, end: usize| match context.sampler.rng.random::<f64>() {
-                draw if draw < SEED_SHARES[0] => near.clone(),
+                draw if draw < SEED_SHARES[0] => context.driven_up(near, tool),
                 draw if draw < SEED_SHARES[0] + SEED_SHARES[1] => {
                     how.next.filter(|_| end == 1).unwrap_or(&best.configs[end]).clone()
                 }
@@ -209,7 +211,7 @@ impl Context<'_> {
         let is_free = matches!(shape.grasps, Grasps::FromShape);
         let mut tool = pose * grasp.inverse();
         if !is_free || rng.random_bool(FRESH_SHARE) {
-            tool = pose * grasp::draw(rig, shape, &pose, false, rng)?.inverse();
+            tool = pose * grasp::draw(rig, shape, &pose, Pinch::Usual, rng)?.inverse();
         } else {
             let step = symmetry(shape, &pose);
             let turn = if step == 0.0 {
@@ -234,13 +236,7 @@ impl Context<'_> {
             tool = flipped;
         }
         let grasp = tool.inv_mul(&pose);
-        self.fits_fingers(body, &grasp).then(|| Proposal::new(pose, grasp))
-    }
-
-    /// Whether a grasp holds a body, with the fingers no wider than they may be.
-    pub(super) fn fits_fingers(&self, body: usize, grasp: &Pose) -> bool {
-        let width = self.rig.grip(&self.scene.bodies[body], &grasp.inverse());
-        width.is_ok_and(|width| width.zip(self.widest).is_none_or(|(width, widest)| width <= widest))
+        self.holds(body, &grasp).then(|| Proposal::new(pose, grasp))
     }
 
     /// The least turn that a body may be given at its target, or zero if it may have any.
@@ -255,6 +251,7 @@ impl Context<'_> {
     fn turned_target(&mut self, body: usize, target: &Pose, grasp: Pose, tool: &Pose) -> Pose {
         let (root, placed) = (self.rig.range.root, target * grasp.inverse());
         let swing = heading(placed.translation.vector - root) - heading(tool.translation.vector - root);
+        let swing = if self.scene.kinematics().is_mobile() { 0.0 } else { swing };
         // The wrist may take back a part of the swing.
         let share = self.sampler.rng.random_range(0.3..1.2);
         let wanted = share * tampr_robot::math::wrap_angle(swing)

@@ -75,6 +75,7 @@ impl<'a> Surface<'a> {
             }
             Destination::Aside => return None,
         };
+        let pile = destination.bin(scene).map_or(0.0, |bin| state.pile_height(scene, bin, body));
         let (range, now, body) = (&scene.rig().range, &state.poses[body], &scene.bodies[body]);
         let named = if let Destination::Pose(pose) = destination { Some(&scene.poses[pose].1) } else { None };
         let is_fixture = named.is_some_and(|pose| scene.fixture_at(pose).is_some());
@@ -92,7 +93,7 @@ impl<'a> Surface<'a> {
             body,
             square: squared(body, &upright),
             height: range.height.map(|_| body.pose.translation.z),
-            drop: if is_fixture { 0.0 } else { DROP },
+            drop: if is_fixture { 0.0 } else { pile + DROP },
             window: (!scene.kinematics().is_mobile()).then_some(window),
         })
     }

@@ -6,6 +6,7 @@ use nalgebra::UnitQuaternion;
 use rand::RngExt;
 use tampr_plan::StepKind;
 use tampr_robot::math::{LANES, Pose, Vector};
+use tampr_scene::Pinch;
 
 use super::{DRAWS, are_apart, axis, postures, reached_grasps, resting_pose, roomy_pairs};
 use crate::builtin::picking;
@@ -38,7 +39,9 @@ pub fn handover(
             .into_iter()
             .map(|it| it.grasp)
             .collect(),
-        None => (0..DRAWS).filter_map(|_| draw_grasp(rigs[1], shape, &level, false, &mut taker.sampler.rng)).collect(),
+        None => (0..DRAWS)
+            .filter_map(|_| draw_grasp(rigs[1], shape, &level, Pinch::Usual, &mut taker.sampler.rng))
+            .collect(),
     };
     takes.first().ok_or(FailureReason::PlaceOutOfReach)?;
     let picks = match giver.snapshot.held() {

@@ -12,7 +12,7 @@ use tampr_collision::{Form, Placed};
 use tampr_plan::StepKind;
 use tampr_robot::Config;
 use tampr_robot::math::{LANES, Pose, Vector, lanes_of};
-use tampr_scene::{Rig, Stroke};
+use tampr_scene::{Pinch, Rig, Stroke};
 
 pub use carry::{Carry, carry, prove_carry};
 pub use handover::{Handover, handover};
@@ -92,8 +92,9 @@ fn reached_grasps(
     let (rig, shape, mut drawn) = (context.rig, &context.scene.bodies[body], Vec::new());
     for _ in 0..DRAWS * context.sampler.effort {
         let Some(at) = pose(context) else { continue };
-        drawn
-            .extend(draw_grasp(rig, shape, &at, false, &mut context.sampler.rng).map(|grasp| Proposal::new(at, grasp)));
+        drawn.extend(
+            draw_grasp(rig, shape, &at, Pinch::Usual, &mut context.sampler.rng).map(|grasp| Proposal::new(at, grasp)),
+        );
     }
     let mut open = context.screen(&drawn);
     if !ends.is_empty() {

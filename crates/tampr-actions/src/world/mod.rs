@@ -57,6 +57,8 @@ pub struct CollisionWorld<'a> {
     /// the stated mass of its contents.
     laden: Vec<(usize, [Form; 2], f64)>,
     shown: Vec<Pose>,
+    /// Those of the shown bodies that have been let go in a bin.
+    dropped: BodySet,
     ghosts_shown: Vec<Option<Pose>>,
 }
 
@@ -70,6 +72,7 @@ impl<'a> CollisionWorld<'a> {
     /// bodies have `other` shapes than the scene gives them.
     pub fn at(scene: &'a Scene, state: &WorldState, other: &[(usize, Placed)]) -> Self {
         let mut world = Self::with_poses(scene, state.poses.clone(), other);
+        world.dropped.extend((0..scene.movable_count).filter(|&body| state.dropped_into(scene, body).is_some()));
         world.show(state);
         world
     }
@@ -99,6 +102,7 @@ impl<'a> CollisionWorld<'a> {
             arena: EVERYWHERE,
             fixed: obstacles.set_of(scene.posed_count()..scene.bodies.len()),
             movable: obstacles.set_of(0..scene.movable_count),
+            dropped: obstacles.set_of([]),
             clearance: scene.clearance_among(&obstacles, 0.0),
             obstacles,
             goal,
@@ -169,6 +173,11 @@ impl<'a> CollisionWorld<'a> {
         bodies
     }
 
+    /// The bodies that have been let go in a bin, in the state that is shown. They are never moved again.
+    pub fn dropped(&self) -> impl Iterator<Item = usize> {
+        self.dropped.ones()
+    }
+
     /// Every body that a proof must heed in a state.
     pub fn resting(&self, state: &WorldState) -> BodySet {
         &self.fixed | &self.removable(state)
@@ -228,6 +237,7 @@ impl<'a> CollisionWorld<'a> {
             if shown != pose {
                 *shown = *pose;
                 self.obstacles.replace(body, self.forms[body].at(pose));
+                self.dropped.set(body, state.dropped_into(self.scene, body).is_some());
             }
         }
         let scene = self.scene;
@@ -285,9 +295,18 @@ impl<'a> CollisionWorld<'a> {
         self.carried_forms[body].get_or_init(|| self.scene.bodies[body].form(self.scene.skins[body].max(Skin::Load)))
     }
 
-    /// Whether a body is low enough to stand in a mobile base's way.
+    /// Whether a body could stand in a mobile base's way: it is low, and not on a table or a shelf that keeps the base away.
     pub fn is_on_floor(&self, body: usize) -> bool {
-        let robot = &self.scene.robot().shapes;
-        robot.kinematics().is_mobile() && self.obstacles.body(body).heights()[0] < robot.base_radius()
+        let (robot, placed) = (&self.scene.robot().shapes, self.obstacles.body(body));
+        let is_on_furniture = || {
+            let (middle, sill) = (self.scene.bodies[body].middle(&self.shown[body]), robot.base_radius() / 4.0);
+            let mut near = self.obstacles.around(placed, &self.fixed, middle.z - sill);
+            let is_under =
+                |other: usize| self.obstacles.body(other).meets_segment([middle, middle.xy().push(sill)], 0.0);
+            placed.heights()[0] > sill && near.any(is_under)
+        };
+        robot.kinematics().is_mobile()
+            && placed.heights()[0] < robot.base_radius()
+            && !(self.scene.kinematics().has_arm() && is_on_furniture())
     }
 }

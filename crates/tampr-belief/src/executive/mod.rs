@@ -141,8 +141,9 @@ impl Executive {
             )));
         }
         let (bodies, pose) = (&scene.bodies, scene.exemptions.first().map(|it| &scene.poses[it.pose].0));
-        if let Some(name) = pose.or(bodies.iter().find(|it| it.is_container || it.is_tool).map(|it| &it.name)) {
-            let cause = "an executive cannot act with fixtures, pouring, containers or tools that push";
+        let place = pose.or(scene.regions.iter().find(|it| it.drop.is_some()).map(|it| &it.name));
+        if let Some(name) = place.or(bodies.iter().find(|it| it.is_container || it.is_tool).map(|it| &it.name)) {
+            let cause = "an executive cannot act with fixtures, pouring, bins, containers or tools that push";
             return Err(InputError::new(format!("{cause}, and the scene has `{name}`")));
         }
         let searches = !scene.uncertainty.hidden.is_empty() && !scene.joints.is_empty();

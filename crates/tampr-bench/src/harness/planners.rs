@@ -64,6 +64,11 @@ pub static PLANNERS: &[Variant] = &[
         plan: |scene, setup| without(Heuristic::Hoisting, scene, setup),
     },
     Variant {
+        name: "no-peeling",
+        summary: "The default without looking for a free body in a heap",
+        plan: |scene, setup| without(Heuristic::Peeling, scene, setup),
+    },
+    Variant {
         name: "no-layout",
         summary: "The default without planning together the poses on one surface",
         plan: |scene, setup| without(Heuristic::Layout, scene, setup),

@@ -9,6 +9,7 @@ use tampr_robot::{Config, Course, Kinematics, Pace, distance};
 
 pub use glide::Glide;
 
+use crate::exact::Gaps;
 use crate::fast::{Batch, Pressure, Scan, Stop, Surroundings, Suspect};
 use crate::robot::{Movers, Strides};
 use crate::{AttachedBody, BodySet, Obstacles, Placed, Robot};
@@ -43,6 +44,7 @@ pub struct Checker<'a> {
     batch: Batch,
     configs: Vec<Lanes>,
     strides: [Strides; 2],
+    gaps: Gaps,
 }
 
 /// A distance to keep from bodies. It does not apply between a robot's own links. The default is none.
@@ -82,9 +84,9 @@ impl<'a> Checker<'a> {
     pub fn new(robot: &'a Robot, obstacles: &'a Obstacles, solid: BodySet) -> Self {
         let batch = Batch::new(Movers { robot, load: None });
         let configs = vec![Lanes::default(); robot.kinematics().variables().len()];
-        let (soft, clearance, strides) = Default::default();
+        let (soft, clearance, strides, gaps) = Default::default();
         let arena = [[f64::NEG_INFINITY, f64::INFINITY]; 2];
-        Self { solid, soft, clearance, load: None, arena, robot, obstacles, batch, configs, strides }
+        Self { solid, soft, clearance, load: None, arena, robot, obstacles, batch, configs, strides, gaps }
     }
 
     /// The robot.

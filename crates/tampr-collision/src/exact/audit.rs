@@ -3,7 +3,7 @@
 use tampr_robot::math::Vector;
 use tampr_robot::{Course, distance};
 
-use super::Encounter;
+use super::{Encounter, Gaps};
 use crate::robot::{Movers, Pair};
 use crate::{AttachedBody, BodySet, Clearance, Collision, Obstacles, Party, Robot};
 
@@ -53,7 +53,8 @@ fn within(
     let ends = [0, 1].map(|end| robot.kinematics().frames(&configs[end]));
     let pace = course.pace(span);
     let collision = |encounter: Encounter, parties| {
-        let fraction = encounter.contact(robot.kinematics(), course, span, [&ends[0], &ends[1]])?;
+        let fraction =
+            encounter.contact(robot.kinematics(), course, span, [&ends[0], &ends[1]], &mut Gaps::default())?;
         Some(Collision { parties, fraction })
     };
     let with_bodies =
@@ -100,7 +101,9 @@ pub fn between(robot: &Robot, [first, second]: [&AttachedBody; 2], course: &impl
     let (pair, groups) = first.paired(second, kinematics)?;
     let ends = [0.0, 1.0].map(|share| kinematics.frames(&course.at(share)));
     let mut encounters = pair.encounters(groups);
-    encounters.find_map(|(encounter, _)| encounter.contact(kinematics, course, [0.0, 1.0], [&ends[0], &ends[1]]))
+    encounters.find_map(|(encounter, _)| {
+        encounter.contact(kinematics, course, [0.0, 1.0], [&ends[0], &ends[1]], &mut Gaps::default())
+    })
 }
 
 /// A collision that no planned joint can change: of a link that never moves, or between links that move as one.

@@ -6,6 +6,7 @@
 pub mod audit;
 mod cell;
 mod corners;
+mod gaps;
 mod motion;
 mod nudge;
 
@@ -16,6 +17,7 @@ use tampr_robot::math::{Frame, Vec3};
 
 use cell::Cell;
 pub(crate) use corners::Corners;
+pub(crate) use gaps::Gaps;
 pub(crate) use motion::Encounter;
 use nudge::Pressed;
 
@@ -49,13 +51,13 @@ fn touch<'a>(moving: &'a Solid, poses: &[Frame<f64>], still: &'a Solid, distance
     let spread = poses.iter().map(|pose| to_parry(pose.origin - poses[0].origin).length()).fold(0.0, f64::max);
     // A nudge may have stretched the moving solid by the give.
     let radii = moving.radius.exact + still.radius.exact + moving.give + still.give;
-    let cells = [moving, still].map(Cell::root);
+    let (cells, axis) = ([moving, still].map(Cell::root), &mut None);
     if to_parry(poses[0].origin).length() > spread + radii + distance
-        || !hulls_are_within(&cells[0], poses, &cells[1], distance)
+        || !hulls_are_within(&cells[0], poses, &cells[1], distance, axis)
     {
         return None;
     }
-    touching_contents(&cells[0], poses, &cells[1], distance).map(Touch::Cells).or_else(|| {
+    touching_contents(&cells[0], poses, &cells[1], distance, axis).map(Touch::Cells).or_else(|| {
         let is_inside = has_part_inside(moving, &poses[0], still) || has_part_inside(still, &undone(&poses[0]), moving);
         is_inside.then_some(Touch::Inside)
     })
@@ -86,9 +88,11 @@ fn touching_contents<'a>(
     poses: &[Frame<f64>],
     still: &Cell<'a>,
     distance: f64,
+    axis: &mut Option<Vector>,
 ) -> Option<[Cell<'a>; 2]> {
-    let meet = |moving: &Cell<'a>, still: &Cell<'a>| {
-        hulls_are_within(moving, poses, still, distance).then(|| touching_contents(moving, poses, still, distance))?
+    let mut meet = |moving: &Cell<'a>, still: &Cell<'a>| {
+        let is_near = hulls_are_within(moving, poses, still, distance, axis);
+        is_near.then(|| touching_contents(moving, poses, still, distance, axis))?
     };
     match (moving.size(), still.size()) {
         (None, None) => Some([*moving, *still]),
@@ -97,7 +101,14 @@ fn touching_contents<'a>(
     }
 }
 
-fn hulls_are_within(moving: &Cell, poses: &[Frame<f64>], still: &Cell, distance: f64) -> bool {
+/// `last_axis` is what separated the last two cells. It often separates their neighbours too.
+fn hulls_are_within(
+    moving: &Cell,
+    poses: &[Frame<f64>],
+    still: &Cell,
+    distance: f64,
+    last_axis: &mut Option<Vector>,
+) -> bool {
     let distance = distance + moving.rounding + still.rounding;
     let swept = Swept { cell: moving, poses };
     let support = |direction| CsoPoint::from_shapes(&Pose::IDENTITY, &swept, still, direction);
@@ -105,6 +116,9 @@ fn hulls_are_within(moving: &Cell, poses: &[Frame<f64>], still: &Cell, distance:
         let scale = extremes.orig1.abs().element_sum() + extremes.orig2.abs().element_sum();
         -axis.dot(extremes.point) > distance * axis.length() + ROUNDING * (1.0 + scale)
     };
+    if last_axis.is_some_and(|axis| separates(axis, support(axis))) {
+        return false;
+    }
     let towards =
         (still.centre() - to_parry(poses[0].apply(from_parry(moving.centre())))).try_normalize().unwrap_or(Vector::X);
     let first = support(towards);
@@ -116,7 +130,7 @@ fn hulls_are_within(moving: &Cell, poses: &[Frame<f64>], still: &Cell, distance:
     // GJK stops at the first direction that clears the distance, so ask for enough to clear the rounding too.
     let sought = distance + 1e3 * ROUNDING * (1.0 + first.orig1.length() + first.orig2.length());
     match gjk::closest_points(&Pose::IDENTITY, &swept, still, sought, false, &mut simplex) {
-        GJKResult::NoIntersection(axis) => !separates(axis, support(axis)),
+        GJKResult::NoIntersection(axis) => !separates(*last_axis.insert(axis), support(axis)),
         _ => true,
     }
 }

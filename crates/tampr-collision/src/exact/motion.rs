@@ -8,7 +8,7 @@
 use tampr_robot::math::Frame;
 use tampr_robot::{Course, Kinematics, Levers, Travel};
 
-use super::{Pressed, is_within, touches};
+use super::{Gaps, Pressed, is_within, touches};
 use crate::solid::Piece;
 
 /// Pieces that cannot be told apart over a path this short, in metres, count as touching.
@@ -43,10 +43,12 @@ impl Encounter<'_> {
         course: &impl Course,
         span: [f64; 2],
         frames_at: [&[Frame<f64>]; 2],
+        gaps: &mut Gaps,
     ) -> Option<f64> {
         let pose_at = |fraction| self.relative_among(&kinematics.frames(&course.at(fraction)));
         let travel = self.levers.travel(&course.pace(span));
-        let mut fraction = self.bisect(&pose_at, travel, span, frames_at.map(|frames| self.relative_among(frames)))?;
+        let ends = frames_at.map(|frames| self.relative_among(frames));
+        let mut fraction = self.bisect(&pose_at, travel, span, ends, gaps)?;
         let [moving, still] = self.pieces.map(|piece| &*piece.solid);
         let give = moving.give + still.give;
         if give == 0.0 {
@@ -61,7 +63,7 @@ impl Encounter<'_> {
         let pressed = Pressed { moving, still, distance: self.clearance, place };
         let is_parted = pressed.can_be_parted(pose_at(fraction), &ends, |nudge| {
             let nudged_at = |fraction| nudge.of(&pose_at(fraction), 1.0);
-            fraction = self.bisect(&nudged_at, travel, [0.0, 1.0], ends.map(|end| nudge.of(&end, 1.0)))?;
+            fraction = self.bisect(&nudged_at, travel, [0.0, 1.0], ends.map(|end| nudge.of(&end, 1.0)), gaps)?;
             Some(pose_at(fraction))
         });
         (!is_parted).then_some(fraction)
@@ -73,17 +75,22 @@ impl Encounter<'_> {
         travel: Travel,
         [start, end]: [f64; 2],
         poses: [Frame<f64>; 2],
+        gaps: &mut Gaps,
     ) -> Option<f64> {
         let (share, middle) = (end - start, (start + end) / 2.0);
-        if !self.sweeps_within(&poses, travel.bulge * share * share) {
+        let (bulge, length) = (travel.bulge * share * share, travel.length * share);
+        // With a known gap, it is quicker to halve the part until its bulge fits than to test the shapes.
+        let solids = self.pieces.map(|piece| &piece.solid);
+        let gap = (self.clearance == 0.0).then(|| gaps.between(solids, &poses, length)).flatten();
+        if gap.map_or_else(|| !self.sweeps_within(&poses, bulge), |gap| bulge < gap) {
             return None;
         }
         let halfway = pose_at(middle);
-        if travel.length * share < RESOLUTION || share < f64::EPSILON || self.sweeps_within(&[halfway], 0.0) {
+        if length < RESOLUTION || share < f64::EPSILON || gap.is_none() && self.sweeps_within(&[halfway], 0.0) {
             return Some(middle);
         }
-        self.bisect(pose_at, travel, [start, middle], [poses[0], halfway])
-            .or_else(|| self.bisect(pose_at, travel, [middle, end], [halfway, poses[1]]))
+        self.bisect(pose_at, travel, [start, middle], [poses[0], halfway], gaps)
+            .or_else(|| self.bisect(pose_at, travel, [middle, end], [halfway, poses[1]], gaps))
     }
 
     fn sweeps_within(&self, poses: &[Frame<f64>], distance: f64) -> bool {

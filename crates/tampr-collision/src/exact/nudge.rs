@@ -61,7 +61,7 @@ impl Pressed<'_> {
         let mut jammed: Option<[Cell; 2]> = None;
         self.nudges().any(|nudge| {
             let pose = [nudge.of(&contact, 1.0)];
-            if jammed.is_some_and(|[own, theirs]| hulls_are_within(&own, &pose, &theirs, self.distance)) {
+            if jammed.is_some_and(|[own, theirs]| hulls_are_within(&own, &pose, &theirs, self.distance, &mut None)) {
                 return false;
             }
             match touch(self.moving, &pose, self.still, self.distance) {

@@ -141,7 +141,14 @@ impl Neighbours<'_> {
         let ends: [Vec<Frame<f64>>; 2] = line.each_ref().map(|config| self.kinematics.frames(config));
         let mut encounters = pair.encounters(groups);
         encounters.any(|(it, _)| {
-            it.contact(self.kinematics, &[&line[0][..], &line[1]], [0.0, 1.0], [&ends[0], &ends[1]]).is_some()
+            it.contact(
+                self.kinematics,
+                &[&line[0][..], &line[1]],
+                [0.0, 1.0],
+                [&ends[0], &ends[1]],
+                &mut Default::default(),
+            )
+            .is_some()
         })
     }
 }

@@ -34,8 +34,7 @@ struct ExperienceFile {
     /// The values of each path's waypoints, in one list.
     paths: Vec<Vec<f32>>,
     path_ranker: Option<Ranker>,
-    #[serde(default)]
-    arms: Vec<MemoryObject>,
+    arms: Option<Vec<MemoryObject>>,
     #[serde(skip_serializing)]
     picks: Option<Vec<StanceObject>>,
     #[serde(skip_serializing)]
@@ -65,14 +64,19 @@ impl Experience {
             ))),
             _ => Err(InputError::new(format!("this is not {WHAT}: its `kind` is not `{KIND}`"))),
         };
-        let mut file: ExperienceFile = parse_json(text, WHAT).or_else(|error| {
+        let file: ExperienceFile = parse_json(text, WHAT).or_else(|error| {
             parse_json(text, WHAT).map_or(Ok(()), |Heading { kind, format }| check(&kind, format)).and(Err(error))
         })?;
         check(&file.kind, file.format)?;
 
         let damaged = |place: String| InputError::new(format!("this experience is damaged: {place}"));
-        if let (Some(picks), Some(releases)) = (file.picks, file.releases) {
-            file.arms.insert(0, MemoryObject::of_stances(picks, releases));
+        let arms = match (file.arms, file.picks, file.releases) {
+            (Some(arms), None, None) => arms,
+            (None, Some(picks), Some(releases)) => vec![MemoryObject::of_stances(picks, releases)],
+            _ => return Err(damaged("it must have either `arms`, or both `picks` and `releases`".to_owned())),
+        };
+        if arms.is_empty() && !(file.paths.is_empty() && file.path_ranker.is_none()) {
+            return Err(damaged("it has `paths` or a `path_ranker`, but `arms` is empty".to_owned()));
         }
         let mut paths = Library::ranked_by(file.path_ranker)
             .ok_or_else(|| damaged("`path_ranker` has the wrong size".to_owned()))?;
@@ -80,7 +84,7 @@ impl Experience {
             return Err(damaged(format!("`guide.{key}` has the wrong size")));
         } else if file.contexts.as_ref().is_some_and(|contexts| !contexts.fits()) {
             return Err(damaged("`contexts` has the wrong size".to_owned()));
-        } else if file.robot.is_none() && !(file.paths.is_empty() && file.arms.iter().all(MemoryObject::is_empty)) {
+        } else if file.robot.is_none() && !(file.paths.is_empty() && arms.iter().all(MemoryObject::is_empty)) {
             return Err(damaged("it has a library, but no `robot`".to_owned()));
         }
         let mut experience = Self { robot: file.robot, guide: file.guide, contexts: file.contexts, ..Self::default() };
@@ -93,7 +97,7 @@ impl Experience {
                 path.ok_or_else(|| damaged(format!("`paths[{number}]` is not a path of {joints} joints")))?,
             );
         }
-        for (arm, object) in file.arms.into_iter().enumerate() {
+        for (arm, object) in arms.into_iter().enumerate() {
             let place = |place| damaged(if arm == 0 { place } else { format!("in `arms[{arm}]`, {place}") });
             experience.arms.push(object.memory(std::mem::take(&mut paths), joints).map_err(place)?);
         }
@@ -109,7 +113,7 @@ impl Experience {
             robot: self.robot.clone(),
             paths: library.iter().flat_map(|it| it.seeds()).map(|path| narrowed(path.iter().flatten())).collect(),
             path_ranker: library.and_then(Library::ranker).cloned(),
-            arms: self.arms.iter().map(MemoryObject::from).collect(),
+            arms: Some(self.arms.iter().map(MemoryObject::from).collect()),
             picks: None,
             releases: None,
             guide: self.guide.clone(),

@@ -81,7 +81,10 @@ impl Rules<'_> {
             return fault(ViolationKind::Grasp, format!("cannot be picked up while `{}` is held", name_of(held)));
         }
         if body < scene.movable_count && !state.is_held(body) {
-            if let Some(above) = state.burden(scene, body) {
+            if let Some(bin) = state.dropped_into(scene, body) {
+                let bin = &scene.regions[bin].name;
+                return fault(ViolationKind::Grasp, format!("cannot be picked up, since it was dropped into `{bin}`"));
+            } else if let Some(above) = state.burden(scene, body) {
                 return fault(
                     ViolationKind::Support,
                     format!("cannot be picked up while `{}` rests on it", name_of(above)),

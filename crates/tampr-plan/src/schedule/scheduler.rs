@@ -10,7 +10,7 @@ use tampr_scene::{Atom, Scene};
 
 use super::space::Space;
 use super::{ScheduledStep, Wait, on_the_beat, widened};
-use crate::{Event, Plan, Segment, Step, StepReader, WorldState};
+use crate::{Event, Plan, Segment, Step, StepReader, WorldState, bins_around};
 
 /// So many of an arm's latest steps are compared section by section. An older one is waited for whole if it is at all near,
 /// which keeps the work for a step from growing with the plan.
@@ -43,6 +43,8 @@ struct Record {
     space: Option<Space>,
     /// The bodies whose state its ending depends on or changes, besides those that it touches.
     stakes: Vec<usize>,
+    /// The bin that it takes a body from or drops one into. No corridor holds a fall, so arms take turns there.
+    bin: Option<usize>,
     /// How far each arm is known to have come by its end.
     awaited: Vec<Progress>,
 }
@@ -109,7 +111,10 @@ impl<'a> Scheduler<'a> {
         let space = (!is_alone).then(|| Space::new(scene, arm, [&before, &self.state], (&trajectory, &columns)));
         let last = self.records.iter().rfind(|it| it.arm == arm);
         let awaited = last.map_or(vec![(0, 0); scene.arms.len()], |last| last.awaited.clone());
-        let mut record = Record { arm, space, stakes: self.stakes(&before, &segment), awaited };
+        let handled = [&before, &self.state].map(|state| state.grippers[arm].attached.map(|it| it.body));
+        let handled = handled[0].xor(handled[1]).filter(|&body| body < scene.movable_count);
+        let bin = handled.and_then(|body| bins_around(scene, body, &self.state.poses[body]).next());
+        let mut record = Record { arm, space, stakes: self.stakes(&before, &segment), bin, awaited };
         for other in (0..scene.arms.len()).filter(|&other| other != arm) {
             self.add_waits(&mut record, other, &mut own.waits);
         }
@@ -184,6 +189,7 @@ impl<'a> Scheduler<'a> {
                 let (record, first) = (&self.records[step], if step == known.0 { known.1 } else { 0 });
                 let whole = record.space.as_ref().map_or(1, |space| space.times.len());
                 let done = match own.space.as_ref().zip(record.space.as_ref()).filter(|_| age < RECENT) {
+                    Some(_) if own.shares_bin(record) => whole,
                     Some(_) if section + 1 == times.len() && own.shares_stakes(record) => whole,
                     Some((mine, space)) => mine.corridor.last_met(section, &space.corridor, first)? + 1,
                     None => whole,
@@ -207,8 +213,14 @@ impl Record {
         self.stakes.iter().any(|stake| other.stakes.contains(stake))
     }
 
+    fn shares_bin(&self, other: &Self) -> bool {
+        self.bin.is_some() && self.bin == other.bin
+    }
+
     fn may_depend_on(&self, other: &Self) -> bool {
         let spaces = self.space.as_ref().zip(other.space.as_ref());
-        spaces.is_none_or(|(own, theirs)| own.corridor.may_meet(&theirs.corridor)) || self.shares_stakes(other)
+        spaces.is_none_or(|(own, theirs)| own.corridor.may_meet(&theirs.corridor))
+            || self.shares_stakes(other)
+            || self.shares_bin(other)
     }
 }

@@ -50,7 +50,8 @@ pub(crate) fn find(scene: &Scene) -> Option<Cause> {
         let message = format!("`{}` would have to be above itself", scene.bodies[cycle.node_id()].name);
         Cause::new(CauseKind::Contradiction, message).about_body(scene, cycle.node_id())
     });
-    denied.or(cycle).or_else(|| (0..scene.regions.len()).find_map(|region| overfull(scene, &atoms, region)))
+    let mut flat = (0..scene.regions.len()).filter(|&region| scene.regions[region].drop.is_none());
+    denied.or(cycle).or_else(|| flat.find_map(|region| overfull(scene, &atoms, region)))
 }
 
 /// Whether the bodies that must all stand in a region cover more than its area.

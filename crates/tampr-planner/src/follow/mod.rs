@@ -3,6 +3,7 @@
 //!
 //! - `next` chooses the action of the skeleton to work on.
 //! - `clearing` and `joints` choose what to do about a body or a door that is in the way.
+//! - `peeling` looks for a free body, where all seem to be in each other's way.
 //! - `lookahead` finds the actions that a move would shut out.
 //! - `arrangement` samples an action with the joints wherever it needs them.
 
@@ -11,6 +12,7 @@ mod clearing;
 mod joints;
 mod lookahead;
 mod next;
+mod peeling;
 mod strain;
 
 use std::sync::Arc;
@@ -186,6 +188,7 @@ impl Planning<'_> {
         state.waiting[top].is_fetchable = ground.aim.is_delivery() && !matches!(hindrance, Hindrance::Body(_, true));
         match hindrance {
             Hindrance::Body(body, _) if scene.is_fixed(body) => self.replan(state, sampler)?,
+            Hindrance::Body(body, true) if self.peel_instead(state, body, sampler) => {}
             Hindrance::Body(body, _) => self.clear(state, body, sampler)?,
             Hindrance::Action(earlier) => self.wait_for(state, Wait::new(earlier, false)),
             Hindrance::ShutsOut(other) => self.give_way(state, &other, sampler),

@@ -16,6 +16,8 @@ pub(crate) struct Strain {
     /// The pieces of work since the last move.
     idling: usize,
     has_puzzled: bool,
+    /// Whether a free body has been looked for since the last move.
+    has_looked: bool,
 }
 
 impl Strain {
@@ -36,7 +38,7 @@ impl Strain {
     }
 
     pub(super) fn note_move(&mut self, body: Option<usize>) {
-        self.idling = 0;
+        (self.idling, self.has_looked) = (0, false);
         body.into_iter().for_each(|body| *self.moves.entry(body).or_default() += 1);
     }
 
@@ -74,6 +76,11 @@ impl Strain {
     pub(crate) fn may_replan(&mut self, effort: usize) -> bool {
         self.skeletons += 1;
         self.skeletons <= TRIES * TRIES * effort
+    }
+
+    /// Notes that a free body is looked for, and says whether that is the first time since the last move.
+    pub(super) fn note_peeling(&mut self) -> bool {
+        !std::mem::replace(&mut self.has_looked, true)
     }
 
     pub(crate) fn may_puzzle(&self) -> bool {

@@ -113,7 +113,7 @@ impl Planning<'_> {
         widest_first.sort_by(|a, b| width(b).total_cmp(&width(a)));
         let narrowest = bodies.iter().map(|&body| scene.bodies[body].size().xy().min()).fold(f64::MAX, f64::min);
         let mut grids = Vec::new();
-        for region in (0..scene.regions.len()).map(Destination::Region) {
+        for region in Destination::parking_regions(scene) {
             let fitting = widest_first.iter().find_map(|&piece| {
                 let surface = Surface::new(scene, snapshot, bodies[piece], region)?;
                 let yaw = [0.0, std::f64::consts::FRAC_PI_2]

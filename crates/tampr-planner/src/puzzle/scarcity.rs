@@ -40,7 +40,7 @@ impl Planning<'_> {
     fn capacities(&self, state: &SearchState, body: usize) -> impl Iterator<Item = usize> {
         let scene = self.world.scene;
         let shares =
-            (0..scene.regions.len()).map(move |it| footprint(scene, &state.snapshot, body, Destination::Region(it)));
+            Destination::parking_regions(scene).map(move |it| footprint(scene, &state.snapshot, (body, 0.0), it));
         shares.filter(|&share| share > 0.0).map(|share| (1.0 / share) as usize)
     }
 }

@@ -102,7 +102,9 @@ impl Conditions {
         };
         let visits = presences(&world.literals, true, |body, region| (region, body));
         let has_turns = |visitors: &&[(usize, usize)]| {
-            visitors.len() > 1 && visitors.iter().any(|&(region, body)| !required.contains(&Atom::In { body, region }))
+            visitors.len() > 1
+                && scene.regions[visitors[0].0].drop.is_none()
+                && visitors.iter().any(|&(region, body)| !required.contains(&Atom::In { body, region }))
         };
         for visitors in visits.chunk_by(|a, b| a.0 == b.0).filter(has_turns) {
             let region = visitors[0].0;

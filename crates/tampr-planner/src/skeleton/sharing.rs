@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use rand::seq::SliceRandom;
 use tampr_actions::GroundAction;
-use tampr_actions::sampling::{footprint, roomy_footprint};
+use tampr_actions::sampling::footprint;
+use tampr_scene::Grip;
 use tampr_search::Rng;
 
 use crate::SearchState;
@@ -49,11 +50,14 @@ impl Planning<'_> {
         };
         let (optional, bound): (Vec<GroundAction>, Vec<GroundAction>) = state.pending().partition(is_optional);
         // Bodies are spread out at first, so that the fingers need not reach between them.
-        let footprint = if sharing.tries == 0 { roomy_footprint } else { footprint };
+        let margin = match scene.rig().gripper.grip {
+            Grip::Parallel { opening, .. } if sharing.tries == 0 => opening,
+            _ => 0.0,
+        };
         for destination in BTreeSet::from_iter(optional.iter().filter_map(|ground| ground.aim.destination())) {
             let share = |ground: &GroundAction| {
                 let body = ground.aim.body().filter(|_| ground.aim.destination() == Some(destination))?;
-                Some(footprint(scene, &state.snapshot, body, destination))
+                Some(footprint(scene, &state.snapshot, (body, margin), destination))
             };
             let mut filled: f64 = bound.iter().copied().chain(state.batch.settled()).filter_map(|it| share(&it)).sum();
             // With the largest first, what is left over is small, and fits best elsewhere.

@@ -89,7 +89,7 @@ impl Team<'_> {
         self.prepare(giver, false, Formula::default())?;
         let points = Vec::from_iter((0..TRIES * LANES).map(|_| self.rng.random()));
         let (world, snapshot) = self.outlook(giver, &[]);
-        let regions = (0..self.scene.regions.len()).map(Destination::Region);
+        let regions = Destination::parking_regions(self.scene);
         let surfaces = Vec::from_iter(regions.filter_map(|it| Surface::new(world.scene, &snapshot, body, it)));
         let mut others = world.resting(&snapshot);
         others.remove(body);

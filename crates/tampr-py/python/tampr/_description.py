@@ -190,7 +190,8 @@ class Region(_Relative):
     """A named, horizontal rectangle where bodies may be put down. Its height is that of the surface.
 
     With a `frame`, its pose is in the frame of that body or furniture. If the z axis is not up there, `rpy`
-    takes the place of `yaw` to make it level.
+    takes the place of `yaw` to make it level. With a `drop`, it is the floor of a bin: bodies may be let go up to
+    that height above it, and pile up in it.
     """
 
     name: str
@@ -200,6 +201,7 @@ class Region(_Relative):
     _: KW_ONLY
     frame: str | None = None
     rpy: Numbers | None = None
+    drop: float | None = None
     tags: Sequence[str] = ()
 
 

@@ -211,6 +211,7 @@ impl<T: From<f64>> From<Vector> for Vec3<T> {
 }
 
 impl From<Vec3<f64>> for Vector {
+    #[inline]
     fn from(vector: Vec3<f64>) -> Self {
         Self::new(vector.x, vector.y, vector.z)
     }

@@ -205,4 +205,22 @@ impl Primitive {
             }
         }
     }
+
+    /// How far a ray goes along a unit direction before it meets the primitive, if it does within `range`.
+    pub fn cast(self, origin: Vector, direction: Vector, range: f64) -> Option<f64> {
+        const SURFACE: f64 = 1e-8;
+        const MOST_STEPS: usize = 48;
+        // The distance to a convex shape is convex along a line, so a step along its last secant never passes the surface.
+        let (mut length, mut distance, mut slope) = (0.0, self.signed_distance(origin), 1.0);
+        for _ in 0..MOST_STEPS {
+            if distance <= SURFACE {
+                break;
+            }
+            let step = distance / slope;
+            length = Some(length + step).filter(|&length| slope > 0.0 && length <= range)?;
+            let next = self.signed_distance(origin + direction * length);
+            (slope, distance) = ((distance - next) / step, next);
+        }
+        Some(length)
+    }
 }

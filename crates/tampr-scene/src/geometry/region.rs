@@ -15,6 +15,7 @@ pub struct Region {
     pub(crate) tags: Vec<String>,
     pub(crate) color: Option<[f64; 3]>,
     pub(crate) frame: Option<String>,
+    pub(crate) drop: Option<f64>,
 }
 
 /// A region as the planner's model holds it.
@@ -28,6 +29,8 @@ pub struct SupportRegion {
     pub frame: Option<usize>,
     /// The pose of its centre, in that body's frame or else in the world.
     pub local: Pose,
+    /// If it is a bin: how far above it a body may be let go.
+    pub drop: Option<f64>,
     /// What lies under it.
     pub floor: Floor,
     /// The red, green and blue to show it in.
@@ -59,7 +62,8 @@ impl SupportRegion {
 impl Region {
     /// A region with these full side lengths, at the origin.
     pub fn new(name: impl Into<String>, size: [f64; 2]) -> Self {
-        Self { name: name.into(), size, position: [0.0; 3], rpy: [0.0; 3], tags: Vec::new(), color: None, frame: None }
+        let (position, rpy, tags, color, frame, drop) = Default::default();
+        Self { name: name.into(), size, position, rpy, tags, color, frame, drop }
     }
 
     /// Sets its centre. Its height is that of the surface that bodies stand on.
@@ -88,6 +92,12 @@ impl Region {
         Self { frame: Some(body.into()), ..self }
     }
 
+    /// Makes it the floor of a bin. Bodies may then be let go up to this height above it, and pile up in it. What is let
+    /// go there is never picked up again.
+    pub fn drop_height(self, metres: f64) -> Self {
+        Self { drop: Some(metres), ..self }
+    }
+
     /// Gives it a type, as [`Body::tag`](super::Body::tag) does.
     pub fn tag(mut self, tag: impl Into<String>) -> Self {
         self.tags.push(tag.into());
@@ -100,6 +110,11 @@ impl Region {
 
     pub(crate) fn validate(&self) -> Result<(), Fault> {
         check_sizes("size", &self.size)?;
+        check_sizes("drop", self.drop.as_slice())?;
+        if self.drop.is_some() && self.frame.is_some() {
+            let cause = "a region with a `drop` cannot have a `frame`, since a loose pile cannot be moved safely";
+            return Err(Fault::new(cause).under("drop"));
+        }
         check_numbers("position", &self.position)?;
         check_numbers("rpy", &self.rpy)
     }

@@ -1,10 +1,9 @@
 //! What counts as a grasp. `docs/reference/validity.md` states the same rules in words.
 
-use tampr_collision::Placed;
 use tampr_robot::math::{Pose, Vector};
 
 use super::{Grip, Rig};
-use crate::geometry::{Geometry, Grasps, Primitive, RigidBody, Skin, is_near};
+use crate::geometry::{Geometry, Grasps, Primitive, RigidBody, is_near};
 
 /// How far the tool point may be from where it should be.
 pub const GRASP_GRACE: f64 = 0.003;
@@ -25,20 +24,13 @@ const FIXED_JAW_GAP: f64 = 0.001;
 pub const SLIM: f64 = 0.025;
 /// A sampled grasp goes this many times as deep as the rules ask, so that rounding cannot spoil it.
 pub const SURE_DEPTH: f64 = 1.03;
-
-impl RigidBody {
-    /// Whether it may be held with the fingertips.
-    pub fn is_slim(&self) -> bool {
-        self.size().min() < SLIM
-    }
-}
 /// How far the fingertips reach past the point that counts in such a grasp.
 const TIP_OVERLAP: f64 = 0.001;
 /// A contact tool's probe needs a part with this half-thickness, given the gap that the tool may leave.
 pub const CONTACT_DEPTH: f64 = 0.0073;
 
-/// Where along the fingers a body is held.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Where along the fingers a body is held, from the firmest hold to the weakest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Pinch {
     /// At the tool point.
     Usual,
@@ -48,19 +40,35 @@ pub enum Pinch {
     Tips,
 }
 
-/// The outside of a slim body of several parts. Fingers may close across more than one of those, as on a pair of pliers.
-pub struct Bundle(Placed);
+impl RigidBody {
+    /// Whether it may be held with the fingertips.
+    pub fn is_slim(&self) -> bool {
+        self.size().min() < SLIM
+    }
+}
 
-impl Bundle {
+/// The outside of a slim body of several parts. Fingers may close across more than one of those, as on a pair of pliers.
+pub struct Bundle<'a>(&'a RigidBody);
+
+impl<'a> Bundle<'a> {
     /// That of a body, if it is such a one.
-    pub fn of(body: &RigidBody) -> Option<Self> {
-        (body.parts.len() > 1 && body.is_slim()).then(|| Self(body.form(Skin::None).at(&Pose::identity())))
+    pub fn of(body: &'a RigidBody) -> Option<Self> {
+        (body.parts.len() > 1 && body.is_slim()).then_some(Self(body))
     }
 
     /// Where two fingers that close on a point meet it, each along `closing` from there.
     pub fn sides(&self, point: Vector, closing: Vector, opening: f64) -> Option<[f64; 2]> {
-        let side = |way: Vector| Some(opening / 2.0 - self.0.cast(point + way * opening / 2.0, -way, opening)?);
+        let side = |way: Vector| Some(opening / 2.0 - self.cast(point + way * opening / 2.0, -way, opening)?);
         Some([-side(-closing)?, side(closing)?])
+    }
+
+    /// How far a ray goes before it meets any part, if it does within `range`.
+    fn cast(&self, origin: Vector, direction: Vector, range: f64) -> Option<f64> {
+        let on_primitives = primitives(self.0).filter_map(|(primitive, pose)| {
+            let origin = pose.inverse_transform_point(&origin.into()).coords;
+            primitive.cast(origin, pose.inverse_transform_vector(&direction), range)
+        });
+        on_primitives.chain(self.0.cast(origin, direction, range).map(|(distance, _)| distance)).reduce(f64::min)
     }
 
     /// The width between the fingers, if they are centred on it, and its sides go on all round with little slope.
@@ -109,7 +117,7 @@ impl Rig {
 
     /// The width between the fingers, if they are centred on two opposite sides of the body.
     fn pinch(&self, body: &RigidBody, tool: &Pose, closing: Vector, opening: f64) -> Result<f64, &'static str> {
-        let bundle = std::cell::LazyCell::new(|| Bundle::of(body));
+        let bundle = Bundle::of(body);
         let about = |point: Vector| {
             let tool = tool * Pose::from(point);
             let widths = body.parts.iter().filter_map(|part| {

@@ -306,6 +306,7 @@ impl<S: From<Scene>> SceneBuilder<S> {
             size: region.size,
             frame,
             local,
+            drop: region.drop,
             floor: Default::default(),
             color: region.color,
         }

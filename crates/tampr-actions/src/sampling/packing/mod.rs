@@ -117,17 +117,11 @@ pub fn pack(
     Some(targets)
 }
 
-/// The share of a surface that a body's rectangle takes up. A named pose has room for one.
-pub fn footprint(scene: &Scene, state: &WorldState, body: usize, destination: Destination) -> f64 {
-    Surface::new(scene, state, body, destination)
-        .map_or(0.0, |surface| (area(&surface.footprint(0.0)) / (4.0 * surface.half[0] * surface.half[1])).min(1.0))
-}
-
-/// The same with room all round it for the gripper's fingers, if it has any.
-pub fn roomy_footprint(scene: &Scene, state: &WorldState, body: usize, destination: Destination) -> f64 {
-    let opening = if let Grip::Parallel { opening, .. } = scene.rig().gripper.grip { opening } else { 0.0 };
-    Surface::new(scene, state, body, destination).map_or(0.0, |surface| {
-        let [x, y] = surface.footprint(0.0).map(|[low, high]| high - low + opening);
+/// The share of a surface that a body's rectangle takes up, if each side is `margin` longer. A named pose has room for one
+/// body, and a bin for any number.
+pub fn footprint(scene: &Scene, state: &WorldState, (body, margin): (usize, f64), destination: Destination) -> f64 {
+    Surface::new(scene, state, body, destination).filter(|_| destination.bin(scene).is_none()).map_or(0.0, |surface| {
+        let [x, y] = surface.footprint(0.0).map(|[low, high]| high - low + margin);
         (x * y / (4.0 * surface.half[0] * surface.half[1])).min(1.0)
     })
 }

@@ -36,6 +36,8 @@ posed_table! {
         relative_to: Option<String>,
         #[serde(deserialize_with = "exactly")]
         size: [f64; 2],
+        /// Makes it the floor of a bin: bodies may be let go up to this height above it, and pile up in it.
+        drop: Option<f64>,
         #[serde(default)]
         tags: Vec<String>,
         /// Red, green and blue, each from 0 to 1.
@@ -54,9 +56,9 @@ pub(super) fn add_places(
     for (index, table) in regions.into_iter().enumerate() {
         let [position, rpy] =
             table.pose_keys().resolve().map_err(|it| it.about(&table.name).under(index).under("region"))?;
-        let RegionTable { name, size, tags, color, frame, relative_to, .. } = table;
+        let RegionTable { name, size, tags, color, frame, drop, relative_to, .. } = table;
         builder = relative_to.into_iter().fold(builder, |builder, other| builder.relative_to(&name, other));
-        builder = builder.region(Region { name, size, position, rpy, tags, color, frame });
+        builder = builder.region(Region { name, size, position, rpy, tags, color, frame, drop });
     }
     for (index, table) in poses.into_iter().enumerate() {
         let [position, rpy] =
