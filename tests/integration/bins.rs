@@ -1,6 +1,6 @@
 //! Bins, which bodies are dropped into, and the heaps that they are taken from.
 
-use tampr::{Planner, Scene};
+use tampr::{Changes, Planner, Scene};
 
 use crate::planning::picks;
 use crate::{checked, edited, oracle, scene, text};
@@ -57,20 +57,66 @@ fn a_body_is_let_go_as_low_as_the_hand_can_get() {
 #[test]
 fn the_checker_knows_how_high_a_body_may_be_dropped_from() {
     let plan = checked(&scene(TUBE), 0);
-    for other in ["drop = 0.1", "tags = []"] {
+    for (other, cause) in [("drop = 0.1", "more than its `drop`"), ("tags = []", "rests neither in a region")] {
         let fault = scene(&edited(TUBE, "drop = 0.3", other)).check(&plan).unwrap_err();
-        assert!(fault.message.contains("rests neither in a region"), "{fault}");
+        assert!(fault.message.contains(cause), "{fault}");
     }
 }
 
 #[test]
-fn what_was_dropped_is_not_picked_up_again() {
-    let domain = "domain = '''(define (domain d) (:predicates (seen))
-        (:action look :precondition (in a top) :effect (seen)))'''";
-    let text = edited(&with_goal("(and (seen) (holding a))"), "[0.4, 0, 0.015]", "[0.3, 0.1, 0.015]") + "\n" + domain;
+fn what_was_dropped_is_not_picked_up_again_until_it_is_measured() {
+    // The plan sets the cube down on a floor that is higher than the one that it is then run on.
+    let open = edited(&with_goal("(in a tube)"), "[0.5, 0.3, 0], drop", "[0.5, 0.15, 0.015], drop");
+    let plan = checked(&scene(&open), 0);
+    let again = edited(&edited(&open, "0.15, 0.015], drop", "0.15, 0], drop"), "(in a tube)", "(holding a)");
+    let after = scene(&again).after(&plan, plan.steps.len()).unwrap();
+    assert!(Planner::new().plan(&after).unwrap_err().to_string().contains("dropped into a bin"));
+    let measured = after.changed(&Changes::new().pose("a", after.pose("a").unwrap())).unwrap();
+    assert_eq!(picks(&checked(&measured, 0)), ["a"]);
+}
+
+#[test]
+fn a_pile_stays_below_the_rim() {
+    let plan = checked(&scene(TUBE), 0);
+    let shallow = scene(&edited(TUBE, "position = [0.5, 0.3, 0.1]", "position = [0.5, 0.3, -0.04]"));
+    assert!(shallow.check(&plan).unwrap_err().message.contains("below its rim"));
+}
+
+#[test]
+fn a_tote_is_filled_layer_by_layer() {
+    let cube = |it: u8| {
+        let [x, y] = [it % 5, it / 5].map(|step| 0.08 * f64::from(step));
+        format!("{{ name = 'cube{it}', box = [0.03, 0.03, 0.03], position = [{}, {}, 0.015] }},", 0.3 + x, y - 0.3)
+    };
+    let tote = with_goal("(forall (?it - body) (in ?it tube))").replace("0.07,", "0.16,").replace("0.05,", "0.14,");
+    let tote = tote.replace("[0.03, 0,", "[0.075, 0,").replace("[-0.03, 0,", "[-0.075, 0,").replace("0.05]", "0.14]");
+    let tote = tote.replace("[0, 0.03,", "[0, 0.075,").replace("[0, -0.03,", "[0, -0.075,");
+    let scene = scene(&format!("{}[{}]", &tote[..tote.rfind("[\n").unwrap()], String::from_iter((0..25).map(cube))));
+    let plan = checked(&scene, 0);
+    let after = scene.after(&plan, plan.steps.len()).unwrap();
+    assert!((0..25).all(|it| after.pose(&format!("cube{it}")).unwrap().translation.z < 0.11));
+}
+
+#[test]
+fn a_body_that_is_held_up_over_a_bin_is_not_in_it() {
+    let clamp = "\npose = [{ name = 'clamp', position = [0.5, 0.3, 0.216], held_by = ['walls'], approach = { direction = [0, 0, -1] } }]";
+    let text = edited(&with_goal("(not (in a tube))"), "[0.4, 0, 0.015]", "[0.5, 0.3, 0.216]") + clamp;
+    assert_eq!(checked(&scene(&text), 0).steps, []);
+    let covered = edited(&with_goal("(not (in a tube))"), "[0.4, 0, 0.015]", "[0.5, 0.3, 0.03]");
+    let cover = "fixed = [{ name = 'cover', box = [0.05, 0.05, 0.002], position = [0.5, 0.3, 0.014] },";
+    assert_eq!(checked(&scene(&edited(&covered, "fixed = [", cover)), 0).steps, []);
+}
+
+#[test]
+fn a_body_never_falls_through_a_finger() {
+    let text = edited(&with_goal("(in a tube)"), "[0.5, 0.3, 0], drop", "[0.5, 0.1, 0.2], drop");
+    // The grasp is from the side, with one finger under the cube.
+    let grasp = "position = [0.5, -0.25, 0.215], grasps = [{ rpy = [1.5708, 0, 1.5708] }] }";
+    let stand = "{ name = 'stand', size = [0.1, 0.1], position = [0.5, -0.25, 0.2] }, { name = 'top',";
+    let text = edited(&edited(&text, "position = [0.4, 0, 0.015] }", grasp), "{ name = 'top',", stand);
     let plan = checked(&scene(&text), 0);
-    let binned = scene(&edited(&text, "name = 'top',", "name = 'top', drop = 0.1,"));
-    assert!(binned.check(&plan).unwrap_err().message.contains("was dropped into `top`"));
+    let deeper = scene(&edited(&text, "0.1, 0.2], drop", "0.1, 0], drop"));
+    assert!(deeper.check(&plan).unwrap_err().message.contains("falls onto the robot"));
 }
 
 #[test]
@@ -83,10 +129,11 @@ fn a_lid_is_taken_off_and_what_lies_on_it_is_not_in_the_bin() {
 }
 
 #[test]
-fn nothing_is_parked_in_a_bin() {
-    let buried = edited(&with_goal("(holding a)"), "[0.5, -0.1, 0.015]", "[0.4, 0, 0.045]");
-    let error = Planner::new().plan(&scene(&edited(&buried, "name = 'top',", "name = 'top', drop = 0.1,")));
-    assert!(error.unwrap_err().to_string().contains("no region to put it in but bins"));
+fn what_has_to_leave_a_bin_is_taken_out_before_anything_is_dropped_in() {
+    // The region has no walls, and room for only one cube on its floor, so nothing can be put beside `b`.
+    let text = edited(&with_goal("(and (in a tube) (in b top))"), "[0.5, 0.3, 0], drop", "[0.5, 0.15, 0], drop");
+    let text = edited(&text, "[0.5, -0.1, 0.015]", "[0.5, 0.15, 0.015]");
+    assert_eq!(picks(&checked(&scene(&text), 0)), ["b", "a"]);
 }
 
 #[test]

@@ -41,11 +41,6 @@ impl Destination {
     pub fn bin(self, scene: &Scene) -> Option<usize> {
         if let Self::Region(region) = self { scene.regions[region].drop.map(|_| region) } else { None }
     }
-
-    /// The regions in which a body may be left for a while. What goes into a bin stays there.
-    pub fn parking_regions(scene: &Scene) -> impl Iterator<Item = Self> {
-        (0..scene.regions.len()).map(Self::Region).filter(|region| region.bin(scene).is_none())
-    }
 }
 
 impl Aim {

@@ -1,5 +1,6 @@
 //! Chooses how to look for a path, cheapest method first.
 
+use ordered_float::OrderedFloat;
 use tampr_collision::BodySet;
 use tampr_robot::Config;
 
@@ -79,7 +80,7 @@ impl MotionPlanner<'_> {
         let cheapest = targets.iter().map(|target| target.penalty).fold(f64::INFINITY, f64::min);
         let mut preferred: Vec<usize> =
             (0..targets.len()).filter(|&index| targets[index].penalty <= cheapest + 0.05).collect();
-        preferred.sort_by(|&a, &b| distance(from, &targets[a].config).total_cmp(&distance(from, &targets[b].config)));
+        preferred.sort_by_cached_key(|&it| OrderedFloat(distance(from, &targets[it].config)));
         let nearest = &targets[*preferred.first()?].config;
         let sample = |planner: &mut Self, crossed: &[usize], iterations| {
             let (path, target) =
@@ -103,7 +104,7 @@ impl MotionPlanner<'_> {
         let mut crossed: Vec<usize> = self.checker.soft.ones().collect();
         let mut route = crossed.first().and_then(|_| sample(self, &crossed, iterations))?;
         crossed = self.touched(&route.path);
-        crossed.sort_by(|&a, &b| penalty(b).total_cmp(&penalty(a)));
+        crossed.sort_by_cached_key(|&it| OrderedFloat(-penalty(it)));
         for body in crossed.clone() {
             let others: Vec<usize> = crossed.iter().copied().filter(|&other| other != body).collect();
             if let Some(better) = others.first().and_then(|_| sample(self, &others, iterations / 4)) {

@@ -1,5 +1,6 @@
 //! Shortens a path, and proves what is left.
 
+use ordered_float::OrderedFloat;
 use rand::RngExt;
 use tampr_robot::{Config, interpolate};
 
@@ -160,7 +161,7 @@ impl MotionPlanner<'_> {
     fn straighten_joints(&mut self, draft: &mut Draft, least_gain: f64) {
         let mut joints: Vec<(f64, usize)> =
             (0..draft.path[0].len()).map(|joint| (length(&straightened(&draft.path, joint)), joint)).collect();
-        joints.sort_by(|a, b| a.0.total_cmp(&b.0));
+        joints.sort_by_cached_key(|it| OrderedFloat(it.0));
         let worthwhile = length(&draft.path) - least_gain;
         for (_, joint) in joints.into_iter().take_while(|&(length, _)| length < worthwhile) {
             let path = straightened(&draft.path, joint);

@@ -133,10 +133,8 @@ impl WorldState {
     }
 
     fn set_down(&mut self, scene: &Scene, body: usize, settles: bool) {
-        if let Some((bin, landed)) = self.fall(scene, body, &self.poses[body]) {
-            self.move_body(scene, body, landed);
-            self.supports.extend(self.piled_under(scene, body, &landed, bin).into_iter().map(|below| [body, below]));
-            return;
+        if let Some(fall) = self.fall(scene, body, &self.poses[body]) {
+            return self.drop_into(scene, body, fall);
         }
         let resting = self.resting(scene, body, &self.poses[body]);
         // A robot that cannot lift leaves a body at the height where it took it, and must find it there again.

@@ -79,6 +79,7 @@ impl Changes {
         for (body, name, pose) in moves {
             scene.put_named(name, pose)?;
             state.put(&scene, body, scene.bodies[body].pose);
+            state.dropped.retain(|&other| other != body);
             if body < scene.movable_count {
                 scene.bodies[body].set_pose(original.bodies[body].pose);
             }

@@ -26,7 +26,7 @@ mod state;
 mod support;
 
 pub use apply::{Event, Segment};
-pub use bins::{BIN_BOTTOM, bins_around};
+pub use bins::{BIN_BOTTOM, UNKNOWN_POSE, bins_around};
 pub use changes::Changes;
 pub use check::{
     Contact, ContactTime, Label, LabelRule, PlanChecker, Violation, ViolationKind, appearing_contact, check,

@@ -60,8 +60,8 @@ impl WorldState {
             Some(format!("cannot be pushed while `{}` is held", name_of(held)))
         } else if self.is_held(body) {
             Some("cannot be pushed while it is held".to_owned())
-        } else if let Some(bin) = self.dropped_into(scene, body) {
-            Some(format!("cannot be pushed, since it was dropped into `{}`", scene.regions[bin].name))
+        } else if self.dropped.contains(&body) {
+            Some(format!("cannot be pushed, since {}", crate::UNKNOWN_POSE))
         } else if let Some(above) = self.burden(scene, body) {
             Some(format!("cannot be pushed while `{}` rests on it", name_of(above)))
         } else if !self.can_slide(scene, (body, &pose), way) {

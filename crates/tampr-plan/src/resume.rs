@@ -45,7 +45,7 @@ impl WorldState {
             self.grippers.iter().map(|it| (it.fingers, it.attached.map(|it| (it.body, it.grasp)))).collect();
         let carried = Vec::from_iter(self.attachments().flat_map(|(_, it)| self.passengers(original, it.body)));
         measured.passengers = self.supports.iter().copied().filter(|[above, _]| carried.contains(above)).collect();
-        (measured.way_out, measured.rates) = (None, None);
+        (measured.way_out, measured.rates, measured.dropped) = (None, None, self.dropped.clone());
         measured.adjustments.clear();
         scene.held = measured.grippers[0].1.filter(|(body, _)| *body < original.movable_count);
         scene

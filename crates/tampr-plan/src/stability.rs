@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use ordered_float::OrderedFloat;
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::Scene;
 use tampr_scene::geometry::{LEVEL, Point, Polygon, RigidBody, Skin, Turning, way_up};
 
+use crate::bins::missed_bin;
 use crate::support::{contact_patches, feet, hull_of, resting};
-use crate::{RESTING_GAP, Resting, UPRIGHT_DEGREES, WorldState, bins_around};
+use crate::{RESTING_GAP, Resting, UPRIGHT_DEGREES, WorldState};
 
 /// A body may rock by this much as it comes to rest, as a hammer does onto its handle.
 const ROCKING_DEGREES: f64 = 10.0;
@@ -66,13 +68,15 @@ impl WorldState {
     /// Why a body may not be released at `pose`, in words that follow its name. Each centre of mass must lie `margin`
     /// inside what supports it, where the body's own feet leave room for that.
     pub fn release_fault(&self, scene: &Scene, body: usize, pose: &Pose, margin: f64) -> Option<String> {
-        if let Some(bin) = bins_around(scene, body, pose).next() {
-            return match self.fall(scene, body, pose) {
-                None => Some(format!("would not fall into `{}`", scene.regions[bin].name)),
-                _ if self.contents(scene, body).is_empty() => None,
-                _ => Some("would spill what is in it, if it were dropped".to_owned()),
-            };
+        match self.fall(scene, body, pose) {
+            Some(_) if self.contents(scene, body).is_empty() => None,
+            Some(_) => Some("would spill what is in it, if it were dropped".to_owned()),
+            None => self.standing_fault(scene, body, pose, margin),
         }
+    }
+
+    /// The same for a body that is not dropped.
+    pub(crate) fn standing_fault(&self, scene: &Scene, body: usize, pose: &Pose, margin: f64) -> Option<String> {
         let (shape, found) = (&scene.bodies[body], self.resting(scene, body, pose));
         let is_fixed = scene.fixture_at(pose).is_some();
         if let Some(cause) = way_fault(shape, pose, is_fixed) {
@@ -80,9 +84,8 @@ impl WorldState {
         } else if is_fixed {
             return loose_fixture(scene, body, pose);
         } else if !found.is_allowed {
-            return Some(
-                "rests neither in a region nor, with its centre of mass over it, on a stackable body".to_owned(),
-            );
+            let nowhere = "rests neither in a region nor, with its centre of mass over it, on a stackable body";
+            return missed_bin(scene, body, pose).or_else(|| Some(nowhere.to_owned()));
         }
         let contents = self.contents(scene, body);
         let centre = pose.transform_point(&self.laden_centre(scene, body, &contents).into()).coords.xy();
@@ -148,7 +151,7 @@ impl WorldState {
         stack.sort_unstable();
         stack.dedup();
         let bottom = |body: usize| scene.bodies[body].heights(&self.poses[body])[0];
-        stack.sort_by(|&a, &b| bottom(b).total_cmp(&bottom(a)));
+        stack.sort_by_cached_key(|&it| OrderedFloat(-bottom(it)));
 
         // From the top down, each body hands its weight and the point where that acts to those under it.
         let (mut loads, mut unsteady) = (BTreeMap::<usize, (f64, Point)>::new(), Vec::new());

@@ -30,6 +30,8 @@ pub struct WorldState {
     pub poses: Vec<Pose>,
     /// Each body that rests on a movable or jointed one, with that one. It rides along when that moves on its joint.
     pub supports: Vec<[usize; 2]>,
+    /// The bodies in the bins that something has been dropped into. Their poses are guesses, so they may not be moved.
+    pub dropped: Vec<usize>,
     /// Those of the user's facts that are true.
     pub facts: BodySet,
 }
@@ -62,6 +64,7 @@ impl WorldState {
             joints: scene.joints.iter().map(|joint| joint.start).collect(),
             poses: scene.bodies[..scene.posed_count()].iter().map(|body| body.pose).collect(),
             supports: Vec::new(),
+            dropped: scene.measured.dropped.clone(),
             facts: scene.initial_facts.clone(),
         };
         if let Some((body, grasp)) = scene.held {
@@ -192,6 +195,9 @@ impl WorldState {
     pub fn holds(&self, scene: &Scene, atom: Atom) -> bool {
         let is_free = |joint: usize| !self.is_held(scene.joints[joint].body);
         match atom {
+            Atom::In { body, region } if scene.regions[region].drop.is_some() => {
+                !self.is_held(body) && self.lies_in(scene, body, region)
+            }
             Atom::In { body, .. } | Atom::On { body, .. } | Atom::At { body, .. } | Atom::Up { body, .. } => {
                 !self.is_held(body) && self.would_hold(scene, atom, &self.poses[body])
             }

@@ -21,9 +21,7 @@ impl Planning<'_> {
         let wishes = state.pending().map(|it| (it.aim, 0)).chain(state.batch.settled().map(|it| (it.aim, 1)));
         for (aim, kind) in wishes.filter(|(aim, _)| aim.is_delivery() && self.uses(Heuristic::Layout)) {
             let is_free = |&(body, destination): &(usize, Destination)| {
-                destination != Destination::Aside
-                    && destination.bin(self.world.scene).is_none()
-                    && self.world.scene.bodies[body].placements.is_none()
+                destination != Destination::Aside && self.world.scene.bodies[body].placements.is_none()
             };
             if let Some((body, destination)) = aim.body().zip(aim.destination()).filter(is_free) {
                 for &atom in state.batch.also(aim).unwrap_or_default() {

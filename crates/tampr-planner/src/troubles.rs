@@ -29,7 +29,7 @@ pub(crate) struct Troubles {
     pub(crate) is_cramped: bool,
     /// Whether the last look for a free body in a heap has found one, and whether any look has.
     pub(crate) is_peeling: bool,
-    pub(crate) has_peeled: bool,
+    pub(crate) peeling_has_paid: bool,
     /// What the search was last held up by.
     pub(crate) difficulty: Option<Cause>,
     /// How often each action has failed for each reason, and the action that this counts against.

@@ -93,12 +93,14 @@ def test_a_mistake_is_named(actions, error, words):
 
 
 def test_a_bin_takes_more_bodies_than_its_floor_has_room_for():
+    walls = [tampr.Part(Box([0.08, 0.01, 0.1]), [0, side, 0]) for side in (-0.035, 0.035)]
+    walls += [tampr.Part(Box([0.01, 0.08, 0.1]), [side, 0, 0]) for side in (-0.035, 0.035)]
     scene = Scene(
         Robot(builtin="arm"),
         "(forall (?cube - body) (in ?cube bin))",
-        fixed=[Body("bench", Box([2, 2, 0.04]), [0.2, 0, -0.02])],
+        fixed=[Body("bench", Box([2, 2, 0.04]), [0.2, 0, -0.02]), Body("walls", walls, [0.5, 0.2, 0.05])],
         movable=[Body(f"cube{it}", Box([0.04] * 3), [0.4 + 0.15 * it, -0.1, 0.02]) for it in range(2)],
-        regions=[Region("bin", [0.06, 0.06], [0.5, 0.2, 0], drop=0.1)],
+        regions=[Region("bin", [0.06, 0.06], [0.5, 0.2, 0], drop=0.2)],
     )
     plan = tampr.Planner().plan(pickle.loads(pickle.dumps(scene)))
     scene.check(plan)

@@ -1,5 +1,6 @@
 //! Turns the segments that a user's sampler gives into the phases of a candidate.
 
+use ordered_float::OrderedFloat;
 use rand::SeedableRng;
 use tampr_collision::AttachedBody;
 use tampr_plan::StepKind;
@@ -115,7 +116,7 @@ fn postures(context: &mut Context, draft: &Draft, tool: Pose) -> Vec<Config> {
     let mut postures = Vec::from_iter(lanes_of(free).map(|lane| kinematics.config_in(&configs, lane)));
     postures.iter_mut().for_each(|config| kinematics.nearest_turn(config, &draft.config));
     let time = |config: &Config| context.scene.robot().timing.duration(&draft.config, config);
-    postures.sort_by(|a, b| time(a).total_cmp(&time(b)));
+    postures.sort_by_cached_key(|it| OrderedFloat(time(it)));
     postures.truncate(TRIES);
     postures
 }

@@ -1,5 +1,6 @@
 //! Drives a mobile base into a region, or out of one.
 
+use ordered_float::OrderedFloat;
 use rand::RngExt;
 use smallvec::SmallVec;
 use tampr_motion::Target;
@@ -39,7 +40,7 @@ impl Action for Drive {
                 break;
             }
         }
-        targets.sort_by(|a, b| a.penalty.total_cmp(&b.penalty));
+        targets.sort_by_cached_key(|it| OrderedFloat(it.penalty));
         targets.truncate(LANES);
         let label = format!("({} {})", if is_inside { "enter" } else { "leave" }, context.scene.regions[region].name);
         context.moving_to((label, StepKind::Drive), &targets)

@@ -1,5 +1,6 @@
 //! Opens or closes a door or a drawer: takes a jointed body by a handle or an edge, and moves it along its joint.
 
+use ordered_float::OrderedFloat;
 use smallvec::SmallVec;
 use tampr_plan::{Cause, CauseKind, Label, StepKind};
 use tampr_scene::{Atom, Formula, Scene};
@@ -29,7 +30,7 @@ impl Action for Operate {
         let holds =
             |value: f64| if let Atom::Closed { .. } = atom { model.is_closed(value) } else { model.is_open(value) };
         let mut stops = Vec::from_iter((0..model.stops.len()).filter(|&stop| holds(model.stops[stop]) == wanted));
-        stops.sort_by(|&a, &b| (model.stops[a] - model.start).abs().total_cmp(&(model.stops[b] - model.start).abs()));
+        stops.sort_by_cached_key(|&it| OrderedFloat((model.stops[it] - model.start).abs()));
         stops.into_iter().map(|stop| Aim::Make(Atom::JointAt { joint, stop }, true)).collect()
     }
 

@@ -118,10 +118,14 @@ impl Action for Place {
         };
         let message = match (reason, destination) {
             (FailureReason::NoRoom | FailureReason::PlaceOutOfReach, Destination::Aside)
-                if Destination::parking_regions(scene).next().is_none() =>
+                if scene.regions.is_empty() =>
             {
-                let but = if scene.regions.is_empty() { "" } else { " but bins" };
-                format!("`{name}` has to be put down, but the scene has no region to put it in{but}")
+                format!("`{name}` has to be put down, but the scene has no region to put it in")
+            }
+            (FailureReason::NoRoom, _) if destination.bin(scene).is_some() => {
+                format!(
+                    "no room was found for `{name}` {place}, on its floor or on a pile below its rim and its `drop`"
+                )
             }
             (FailureReason::NoRoom, _) if tips_over(&scene.bodies[body], &scene.bodies[body].pose) => {
                 format!(
@@ -140,7 +144,9 @@ impl Action for Place {
                     Destination::Pose(pose) => stroke_hint(scene, reason, Site::Pose(pose)),
                     _ => "",
                 };
-                let hint = if hint.is_empty() && scene.bodies[body].turning == Turning::Free {
+                let hint = if hint.is_empty() && destination.bin(scene).is_some() {
+                    " within its `drop`"
+                } else if hint.is_empty() && scene.bodies[body].turning == Turning::Free {
                     " with it turned as it must be"
                 } else {
                     hint

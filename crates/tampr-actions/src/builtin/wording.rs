@@ -70,6 +70,7 @@ pub(super) fn explain_grasp(scene: &Scene, body: usize, reason: FailureReason) -
         FailureReason::GraspsObstructed => {
             format!("the gripper hit something at every grasp of `{name}` that was tried")
         }
+        FailureReason::Dropped => format!("`{name}` cannot be picked up once {}", tampr_plan::UNKNOWN_POSE),
         FailureReason::OutOfReach => format!("no grasp of `{name}` was found that the robot can reach"),
         FailureReason::Counterweight => format!("`{name}` cannot be lifted, since what it stands on would then topple"),
         FailureReason::TooHeavy => {
@@ -95,7 +96,7 @@ pub(super) fn stroke_hint(scene: &Scene, reason: FailureReason, site: Site) -> &
 
 pub(super) fn kind_of(reason: FailureReason) -> CauseKind {
     match reason {
-        FailureReason::NoGrasp => CauseKind::NoGrasp,
+        FailureReason::NoGrasp | FailureReason::Dropped => CauseKind::NoGrasp,
         FailureReason::GraspsObstructed | FailureReason::Counterweight => CauseKind::Obstructed,
         FailureReason::OutOfReach | FailureReason::PlaceOutOfReach => CauseKind::OutOfReach,
         FailureReason::NoApproach | FailureReason::NoCarry => CauseKind::NoPath,

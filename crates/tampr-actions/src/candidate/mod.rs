@@ -109,6 +109,8 @@ pub struct JointNeed {
 pub enum FailureReason {
     /// The body's shape offers no grasp.
     NoGrasp,
+    /// The body is in a bin that something has been dropped into.
+    Dropped,
     /// The gripper hits something at every grasp.
     GraspsObstructed,
     /// The arm reaches none of the grasps.

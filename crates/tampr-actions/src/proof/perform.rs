@@ -130,8 +130,8 @@ impl Performance<'_> {
         let grasp = rig.tool_pose(&self.now.config).inv_mul(&self.now.poses[body]);
         stage.step.width = rig.grip(shape, &grasp.inverse()).map_err(|_| FailureReason::NoGrasp)?;
         stage.step.attach = Some(shape.name.clone());
-        if self.now.dropped_into(scene, body).is_some() {
-            return Err(FailureReason::NoGrasp);
+        if self.now.dropped.contains(&body) {
+            return Err(FailureReason::Dropped);
         } else if body < scene.movable_count && self.now.burden(scene, body).is_some() {
             return Err(FailureReason::GraspsObstructed);
         } else if body < scene.movable_count && self.now.toppled_by_lifting(scene, body).is_some() {
@@ -165,6 +165,9 @@ impl Performance<'_> {
         stage.step.release = Some(scene.bodies[body].name.clone());
         if self.rig.fingers.is_some() {
             self.move_fingers(opening.value, Some(body), stage);
+        }
+        if body < scene.movable_count && self.now.would_fall_onto_robot(scene, body) {
+            return Err(FailureReason::PlaceOutOfReach);
         }
         self.now.trigger(scene, Event::Release { gripper: GRIPPER, settles: true });
         Ok(())

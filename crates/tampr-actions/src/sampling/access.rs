@@ -1,6 +1,7 @@
 //! Finds how the robot gets at a body: a configuration at the grasp, and a retreat that leads out from it. Picking and
 //! placing are the same problem.
 
+use ordered_float::OrderedFloat;
 use tampr_collision::Placed;
 use tampr_robot::math::{ALL_LANES, LANES, Lanes, Mask, Pose, first_lanes, lanes_of, pose_lanes};
 use tampr_robot::{Config, config_lanes};
@@ -43,7 +44,7 @@ impl Context<'_> {
                     .map(|lane| (chunk[lane].cost + self.penalty(contacts.touched_in(1 << lane)), chunk[lane])),
             );
         }
-        open.sort_by(|a, b| a.0.total_cmp(&b.0));
+        open.sort_by_cached_key(|it| OrderedFloat(it.0));
         open.into_iter().map(|(least, proposal)| Proposal { least, ..proposal }).collect()
     }
 
@@ -73,7 +74,7 @@ impl Context<'_> {
             (cost + self.awkwardness(&config), cost, lane, config)
         });
         let mut reached: Vec<(f64, f64, usize, Config)> = ranked.collect();
-        reached.sort_by(|a, b| a.0.total_cmp(&b.0));
+        reached.sort_by_cached_key(|it| OrderedFloat(it.0));
 
         let (mut accesses, mut done, mut tried, mut unblocked) = (Vec::new(), 0 as Mask, 0, 0);
         for (_, least_cost, lane, config) in reached {

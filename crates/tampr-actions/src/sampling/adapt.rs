@@ -3,6 +3,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
+use ordered_float::OrderedFloat;
 use tampr_motion::{MotionPlanner, Target};
 use tampr_robot::math::{Pose, first_lanes};
 use tampr_robot::{Config, config_lanes};
@@ -78,7 +79,7 @@ impl Context<'_> {
         let turned = |quarters: u8| yawed(FRAC_PI_2 * f64::from(quarters)) * pose.rotation;
         let is_round = holds(&(grasp * (then.rotation.inverse() * yawed(1.0) * then.rotation)));
         let mut rotations: Vec<_> = (0..4).map(turned).chain(is_round.then_some(then.rotation)).collect();
-        rotations.sort_by(|a, b| a.angle_to(&then.rotation).total_cmp(&b.angle_to(&then.rotation)));
+        rotations.sort_by_cached_key(|it| OrderedFloat(it.angle_to(&then.rotation)));
         let grasps = rotations.into_iter().map(|rotation| grasp * (rotation.inverse() * pose.rotation));
         let grasp = grasps.chain([*grasp]).find(holds)?;
         let access =

@@ -1,7 +1,6 @@
 //! Scores a pose to put a body down at, by what it leaves possible for the rest of the plan.
 
 use tampr_collision::Placed;
-use tampr_plan::bins_around;
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::Atom;
 
@@ -42,7 +41,7 @@ impl<'a> Context<'a> {
         let distance = |to: Vector| (to - entry).xy().norm();
         let is_shared = f64::from(self.lookahead.companions > 0);
         if let Some(bin) = surface.destination.bin(self.scene) {
-            return -self.heaping(body, (surface, bin), pose);
+            return self.worth_in((surface, bin), body, pose);
         } else if self.aim().is_delivery() {
             return is_shared * DEPTH * surface.depth(entry, position);
         }
@@ -172,7 +171,7 @@ impl<'a> Context<'a> {
         // A surface sets a body down the way up that it may have, unless that is asked for or given from outside.
         let is_plain = self.way.is_none() && scene.bodies[body].placements.is_none();
         atom.iter().chain(self.lookahead.also).all(|&atom| self.snapshot.would_hold(scene, atom, pose))
-            && bins_around(scene, body, pose).next().is_some() == destination.bin(scene).is_some()
+            && (self.aim().is_delivery() || !self.would_be_lost(body, pose))
             && (is_floored && is_plain && destination.bin(scene).is_none()
                 || self.snapshot.release_fault(scene, body, pose, GAP).is_none())
     }

@@ -163,7 +163,7 @@ impl<'a> Context<'a> {
         let mut checker = world.checker(&opening.shapes, world.fixed.clone());
         checker.soft = world.removable(snapshot);
         checker.solid.extend(lookahead.immovable.iter().copied());
-        checker.solid.extend(world.dropped());
+        checker.solid.extend(snapshot.dropped.iter().copied());
         let mut absent = Vec::from_iter(
             ground.aim.handled(scene).into_iter().chain(snapshot.held_body()).chain(snapshot.carried(scene)),
         );

@@ -120,7 +120,12 @@ impl<'a> Context<'a> {
     pub(super) fn open_fully_where_possible(&mut self, candidate: &mut Candidate) {
         let (full, grasp) = (self.rig.full_opening(), candidate.grasp);
         let Some(body) = self.aim().handled(self.scene) else { return };
+        let mut stays_narrow = false;
         for phase in candidate.phases.iter_mut().filter(|it| it.grips() && it.opening.value != full.value) {
+            // What is picked with narrow fingers for a bin mostly has others beside it that need them too.
+            if std::mem::replace(&mut stays_narrow, self.bin().is_some()) {
+                continue;
+            }
             let (Some(retreat), None) = (&phase.retreat, &phase.approach) else { continue };
             let path = retreat.path().clone();
             let placed = self.world.placed(body, &(self.rig.tool_pose(&path[0]) * grasp));
@@ -137,6 +142,7 @@ impl<'a> Context<'a> {
                 && (phase.ending == Ending::Release || self.is_untouched(self.snapshot.standoff()));
             self.use_opening(before);
             if fits {
+                stays_narrow = false;
                 let widened =
                     SweptPath::new(&full.shapes, self.load(Some(body), &grasp), path, retreat.blockers.clone());
                 (phase.retreat, phase.opening) = (Some(widened), full.clone());

@@ -1,5 +1,6 @@
 //! Finds ways to pick a body up: the grasp that it had before, then those that worked on others, then new ones.
 
+use ordered_float::OrderedFloat;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use tampr_robot::math::{LANES, Pose};
@@ -24,6 +25,9 @@ impl Context<'_> {
     /// Ways to pick a body up at a pose, cheapest first. There is at least one.
     pub fn picks(&mut self, body: usize, pose: &Pose, known: Option<&Candidate>) -> Result<Vec<Access>, FailureReason> {
         let _span = tracing::trace_span!("picks").entered();
+        if self.snapshot.dropped.contains(&body) {
+            return Err(FailureReason::Dropped);
+        }
         let mut picks = Vec::new();
         let known = known.filter(|candidate| self.fits_between_fingers(body, &candidate.grasp));
         if let Some((grasp, retreat)) = known.and_then(|candidate| Some((candidate.grasp, candidate.grasp_retreat()?)))
@@ -115,7 +119,7 @@ impl Context<'_> {
     /// Adds the accesses of up to sixteen proposals to `picks`, which stay sorted by cost.
     fn gather(&mut self, body: usize, proposals: &[Proposal], (wanted, budget): (usize, f64), picks: &mut Vec<Access>) {
         picks.extend(self.reach(Some(body), proposals, wanted, budget).into_iter().map(|(_, access)| access));
-        picks.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        picks.sort_by_cached_key(|it| OrderedFloat(it.cost));
     }
 
     /// If it `is_choosy`, a cup that is to be held somewhere gets only grasps that keep it upright there.
@@ -135,7 +139,7 @@ impl Context<'_> {
         // it at the tool point, so that is tried first. The fingertips hold worst, so they come last.
         let furthest = if self.sampler.effort >= TRIES { Pinch::Tips } else { Pinch::Advanced };
         let (rig, widest, may_advance) = (self.rig, self.widest, self.tests_finger_travel);
-        let fits = |grasp: &Pose| widest.is_none() || holds_within(rig, &scene.bodies[body], grasp, widest);
+        let fits = |grasp: &Pose| widest.is_none() || grips_within(rig, &scene.bodies[body], grasp, widest);
         let grasps = (0..GRASP_TRIES * count)
             .filter_map(|_| {
                 let furthest = if may_advance && self.sampler.rng.random() { furthest } else { Pinch::Usual };
@@ -163,17 +167,17 @@ impl Context<'_> {
 
     /// Whether a grasp that is known to hold the body is narrow enough for the fingers' opening.
     fn fits_between_fingers(&self, body: usize, grasp: &Pose) -> bool {
-        self.widest.is_none() || self.holds(body, grasp)
+        self.widest.is_none() || self.can_grip(body, grasp)
     }
 
     /// Whether a grasp holds a body, with the fingers no wider than they may be.
-    pub(super) fn holds(&self, body: usize, grasp: &Pose) -> bool {
-        holds_within(self.rig, &self.scene.bodies[body], grasp, self.widest)
+    pub(super) fn can_grip(&self, body: usize, grasp: &Pose) -> bool {
+        grips_within(self.rig, &self.scene.bodies[body], grasp, self.widest)
     }
 }
 
 /// Whether a grasp holds a body, and is no wider than `widest` if there is such a limit.
-fn holds_within(rig: &Rig, body: &RigidBody, grasp: &Pose, widest: Option<f64>) -> bool {
+fn grips_within(rig: &Rig, body: &RigidBody, grasp: &Pose, widest: Option<f64>) -> bool {
     let is_narrow = |width: Option<f64>| widest.is_none_or(|widest| width.is_some_and(|it| it <= widest));
     rig.grip(body, &grasp.inverse()).is_ok_and(is_narrow)
 }

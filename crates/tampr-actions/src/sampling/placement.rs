@@ -106,8 +106,10 @@ impl<'a> Context<'a> {
 
     /// Like [`pose_at`], but a body's own sampler has the say in a region.
     fn draw_pose(&self, body: usize, surfaces: &[Surface], point: [f64; 4], how: [bool; 2]) -> (usize, Option<Pose>) {
+        if let Some(bin) = self.bin().filter(|_| self.scene.bodies[body].placements.is_none()) {
+            return (0, self.pose_in((&surfaces[0], bin), body, point));
+        }
         let (index, pose) = pose_at(surfaces, point, how);
-        let pose = if self.bin().is_some() { pose.and_then(|it| self.over_the_bottom(body, &it)) } else { pose };
         let (Some(sampler), Destination::Region(region)) =
             (&self.scene.bodies[body].placements, surfaces[index].destination)
         else {
@@ -122,7 +124,7 @@ impl<'a> Context<'a> {
     pub fn surfaces(&self, body: usize, destination: Destination) -> Vec<Surface<'a>> {
         let mut destinations = vec![destination];
         if destination == Destination::Aside {
-            destinations.extend(Destination::parking_regions(self.scene));
+            destinations.extend((0..self.scene.regions.len()).map(Destination::Region));
         }
         // Where the goal wants a body in several regions, only their overlap will do.
         let other_region = |atom| match atom {
@@ -326,14 +328,13 @@ impl<'a> Context<'a> {
             Proposal { pose: turned, grasp, tag, cost, least: cost, precedent }
         };
         let mut proposals: Vec<Proposal> = (0..2 * LANES).map(&mut proposal).collect();
-        if is_dropped {
-            let pile = self.pile(body);
-            proposals = proposals.into_iter().filter_map(|it| self.raised(body, it, pile.as_ref())).collect();
+        if let Some(bin) = self.bin() {
+            proposals = self.raised(bin, body, proposals);
         }
         let open = self.screen(&proposals);
         let mut reached =
             self.reach(Some(body), open.chunks(LANES).next()?, if self.stays_close() { 3 } else { 1 }, budget);
-        reached.retain_mut(|(_, place)| !is_dropped || self.can_fall(body, place, pose));
+        reached.retain_mut(|(_, place)| self.bin().is_none_or(|bin| self.can_fall((bin, body), place, pose)));
         reached.retain(|(_, place)| self.onward.is_empty() || self.leads_onward(body, &place.pose));
         reached
             .into_iter()
@@ -351,7 +352,7 @@ impl<'a> Context<'a> {
                 let pose = surface.pose_across(rng.random(), FRAC_PI_2 * f64::from(rng.random_range(0..4u8)), false);
                 // Over a bin, the gripper has the more room the higher it is.
                 let drop = destination.bin(self.scene).and_then(|bin| self.scene.regions[bin].drop);
-                let rise = drop.map_or(0.0, |drop| (drop - surface.drop).max(0.0) * rng.random::<f64>());
+                let rise = drop.map_or(0.0, |drop| drop.min(self.rig.range.radius) * rng.random::<f64>());
                 if let Some(pose) = pose.map(|pose| Pose::translation(0.0, 0.0, rise) * pose).filter(|pose| {
                     grasps.len() < 4 * LANES
                         && !(self.motion.is_halted)()

@@ -32,8 +32,8 @@ impl Context<'_> {
         if self.stays_close() { self.delay(config) } else { COST_PER_HALF_TURN * (last + first / 2.0) }
     }
 
-    /// How far the joints move between two configurations, in half turns of the arm's slowest one. A base with no arm has
-    /// its routes to judge that.
+    /// How far the joints move between two configurations, in half turns of the arm's slowest one. For a base with no arm it
+    /// is zero, since the lengths of its routes are compared instead.
     pub(super) fn half_turns(&self, from: &[f64], to: &[f64]) -> f64 {
         let kinematics = self.scene.kinematics();
         self.half_turns_after(if kinematics.has_arm() { 0 } else { kinematics.base_joints() }, from, to)

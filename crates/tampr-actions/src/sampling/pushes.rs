@@ -3,6 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use nalgebra::{Matrix2, Rotation3, UnitQuaternion};
+use ordered_float::OrderedFloat;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use tampr_plan::{StepKind, square_entry};
@@ -84,7 +85,7 @@ impl Context<'_> {
                 + if is_first { 0.0 } else { PUSH_COST[0] / 2.0 };
             courses.extend(courses.iter().all(|(known, _)| *known != legs).then_some((legs, cost)));
         }
-        courses.sort_by(|a, b| a.1.total_cmp(&b.1));
+        courses.sort_by_cached_key(|it| OrderedFloat(it.1));
         courses
     }
 

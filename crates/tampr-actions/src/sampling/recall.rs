@@ -6,6 +6,7 @@
 use std::f64::consts::PI;
 
 use nalgebra::{Matrix3, Rotation3, UnitQuaternion};
+use ordered_float::OrderedFloat;
 use tampr_robot::math::{LANES, Pose, Vector, first_lanes, lanes_of, rotation_onto};
 use tampr_robot::{Config, config_lanes, distance};
 use tampr_scene::geometry::{Geometry, Grasps, Primitive, RigidBody};
@@ -30,7 +31,7 @@ impl<'a> Context<'a> {
     fn transfers(&self, body: usize, target: Option<&Pose>) -> Vec<&'a Transfer> {
         let recalled = self.proposer.map_or(Vec::new(), |it| it.recall_transfers(self, body, target));
         let mut transfers = Vec::from_iter(recalled.into_iter().map(|it| (self.foresee(it, body, target), it)));
-        transfers.sort_by(|a, b| a.0.total_cmp(&b.0));
+        transfers.sort_by_cached_key(|it| OrderedFloat(it.0));
         transfers.into_iter().map(|(_, it)| it).collect()
     }
 
@@ -88,7 +89,7 @@ impl<'a> Context<'a> {
             // Where the body cannot be turned to suit the grasp, the grasp has to suit it.
             let (now, then) = if step > PI { (target, place) } else { (&pose, pick) };
             let grasp = then.grasp * likeness(shape, now, &(kinematics.mount() * then.pose));
-            self.holds(body, &grasp).then_some(())?;
+            self.can_grip(body, &grasp).then_some(())?;
             let turn = (kinematics.mount() * place.tool()).rotation * (target * grasp.inverse()).rotation.inverse();
             Some((transfer, grasp, turned(target, heading(turn * Vector::x()), step)))
         };
@@ -114,7 +115,7 @@ impl<'a> Context<'a> {
             (seconds, self.chain((body, how), grasp, [pick, place], target))
         };
         let mut chains = Vec::from_iter(lanes_of(solved).map(chain));
-        chains.sort_by(|a, b| a.0.total_cmp(&b.0));
+        chains.sort_by_cached_key(|it| OrderedFloat(it.0));
         chains.into_iter().map(|(_, chain)| chain).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Grasps that must serve twice, and the stances by way of which a body gets from one grasp to another.
 
+use ordered_float::OrderedFloat;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use tampr_collision::Form;
@@ -102,7 +103,7 @@ impl Context<'_> {
             });
             onward = earlier;
         }
-        found.sort_by(|a, b| b.0.total_cmp(&a.0));
+        found.sort_by_cached_key(|it| OrderedFloat(-it.0));
         found.into_iter().map(|(_, way, leading)| (Some(way), leading)).collect()
     }
 

@@ -7,6 +7,7 @@
 use std::f64::consts::PI;
 
 use nalgebra::{Unit, UnitQuaternion};
+use ordered_float::OrderedFloat;
 use rand::RngExt;
 use tampr_robot::math::{LANES, Lanes, Mask, Pose, Vector, lanes_of};
 use tampr_robot::{Config, config_lanes};
@@ -149,7 +150,7 @@ impl Context<'_> {
     fn quicker_chains(&mut self, task: (usize, Streamlining), best: &Chain) -> Vec<Chain> {
         let mut chains = self.chains_like(task, best);
         chains.retain(|chain| chain.cost < best.cost - LEAST_GAIN);
-        chains.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        chains.sort_by_cached_key(|it| OrderedFloat(it.cost));
         chains
     }
 
@@ -236,7 +237,7 @@ impl Context<'_> {
             tool = flipped;
         }
         let grasp = tool.inv_mul(&pose);
-        self.holds(body, &grasp).then(|| Proposal::new(pose, grasp))
+        self.can_grip(body, &grasp).then(|| Proposal::new(pose, grasp))
     }
 
     /// The least turn that a body may be given at its target, or zero if it may have any.

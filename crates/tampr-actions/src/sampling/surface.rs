@@ -13,7 +13,7 @@ use super::packing::{Rectangle, staircase};
 use crate::Destination;
 
 /// A body is let go this far above its support, so that rounding never presses it in.
-const DROP: f64 = 5e-4;
+pub(super) const DROP: f64 = 5e-4;
 /// The same where that fails, in case a region lies a little below the surface that it stands for.
 pub(super) const HIGH_DROP: f64 = 0.0027;
 /// Bodies are put down this far from other things, or in a snug place as little as this.
@@ -75,7 +75,6 @@ impl<'a> Surface<'a> {
             }
             Destination::Aside => return None,
         };
-        let pile = destination.bin(scene).map_or(0.0, |bin| state.pile_height(scene, bin, body));
         let (range, now, body) = (&scene.rig().range, &state.poses[body], &scene.bodies[body]);
         let named = if let Destination::Pose(pose) = destination { Some(&scene.poses[pose].1) } else { None };
         let is_fixture = named.is_some_and(|pose| scene.fixture_at(pose).is_some());
@@ -93,7 +92,7 @@ impl<'a> Surface<'a> {
             body,
             square: squared(body, &upright),
             height: range.height.map(|_| body.pose.translation.z),
-            drop: if is_fixture { 0.0 } else { pile + DROP },
+            drop: if is_fixture { 0.0 } else { DROP },
             window: (!scene.kinematics().is_mobile()).then_some(window),
         })
     }

@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use nalgebra::UnitQuaternion;
+use ordered_float::OrderedFloat;
 use rand::RngExt;
 use tampr_plan::StepKind;
 use tampr_robot::math::{LANES, Pose, Vector};
@@ -85,7 +86,7 @@ pub fn handover(
                 + theirs.duration(&taker.anchor, &taken.config)
         };
         let mut met = Vec::from_iter(met.map(|it| (seconds(&it), it)));
-        met.sort_by(|a, b| a.0.total_cmp(&b.0));
+        met.sort_by_cached_key(|it| OrderedFloat(it.0));
         for (_, (pick, offered, taken)) in
             met.into_iter().filter(|(_, it)| are_apart(rigs, [&it.1.config, &it.2.config]))
         {

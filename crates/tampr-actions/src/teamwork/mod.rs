@@ -7,6 +7,7 @@ mod holding;
 
 use std::collections::BTreeSet;
 
+use ordered_float::OrderedFloat;
 use rand::RngExt;
 use tampr_collision::{Form, Placed};
 use tampr_plan::StepKind;
@@ -106,7 +107,7 @@ fn reached_grasps(
     // Grasps far from the middle leave the most room for another hand.
     let reach = |it: &Proposal| shape.middle(&it.grasp).norm() / shape.diameter();
     open.iter_mut().for_each(|it| it.cost = -reach(it) - 0.2 * context.sampler.rng.random::<f64>());
-    open.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+    open.sort_by_cached_key(|it| OrderedFloat(it.cost));
     let chunks = open.chunks(LANES).take(PAIRED / LANES * context.sampler.effort);
     chunks.flat_map(|chunk| postures(context, chunk).into_iter().flatten()).take(PAIRED).collect()
 }
@@ -138,7 +139,7 @@ fn roomy_pairs(rigs: [&Rig; 2], grasps: [&[Pose]; 2], mut order: impl FnMut([usi
     };
     let pairs = (0..grasps[0].len()).flat_map(|first| (0..grasps[1].len()).map(move |second| [first, second]));
     let mut pairs = Vec::from_iter(pairs.map(|pair| (room(pair) * order(pair), pair)));
-    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    pairs.sort_by_cached_key(|it| OrderedFloat(-it.0));
     let is_apart = |&[first, second]: &[usize; 2]| !hands[0][first].0.is_within(&hands[1][second].0, ELBOW_ROOM);
     pairs.into_iter().map(|(_, pair)| pair).filter(is_apart).take(PAIRED).collect()
 }

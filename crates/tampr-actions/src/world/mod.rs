@@ -57,8 +57,6 @@ pub struct CollisionWorld<'a> {
     /// the stated mass of its contents.
     laden: Vec<(usize, [Form; 2], f64)>,
     shown: Vec<Pose>,
-    /// Those of the shown bodies that have been let go in a bin.
-    dropped: BodySet,
     ghosts_shown: Vec<Option<Pose>>,
 }
 
@@ -72,7 +70,6 @@ impl<'a> CollisionWorld<'a> {
     /// bodies have `other` shapes than the scene gives them.
     pub fn at(scene: &'a Scene, state: &WorldState, other: &[(usize, Placed)]) -> Self {
         let mut world = Self::with_poses(scene, state.poses.clone(), other);
-        world.dropped.extend((0..scene.movable_count).filter(|&body| state.dropped_into(scene, body).is_some()));
         world.show(state);
         world
     }
@@ -102,7 +99,6 @@ impl<'a> CollisionWorld<'a> {
             arena: EVERYWHERE,
             fixed: obstacles.set_of(scene.posed_count()..scene.bodies.len()),
             movable: obstacles.set_of(0..scene.movable_count),
-            dropped: obstacles.set_of([]),
             clearance: scene.clearance_among(&obstacles, 0.0),
             obstacles,
             goal,
@@ -173,11 +169,6 @@ impl<'a> CollisionWorld<'a> {
         bodies
     }
 
-    /// The bodies that have been let go in a bin, in the state that is shown. They are never moved again.
-    pub fn dropped(&self) -> impl Iterator<Item = usize> {
-        self.dropped.ones()
-    }
-
     /// Every body that a proof must heed in a state.
     pub fn resting(&self, state: &WorldState) -> BodySet {
         &self.fixed | &self.removable(state)
@@ -237,7 +228,6 @@ impl<'a> CollisionWorld<'a> {
             if shown != pose {
                 *shown = *pose;
                 self.obstacles.replace(body, self.forms[body].at(pose));
-                self.dropped.set(body, state.dropped_into(self.scene, body).is_some());
             }
         }
         let scene = self.scene;

@@ -1,5 +1,6 @@
 //! The belief about a body that has not been found: weighted poses.
 
+use ordered_float::OrderedFloat;
 use tampr_collision::Placed;
 use tampr_robot::math::{Pose, Vector};
 
@@ -124,7 +125,7 @@ impl Particles {
     /// The indices of all but the lightest, which together weigh no more than the risk that is taken.
     pub(crate) fn credible(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.all.len()).collect();
-        order.sort_by(|&a, &b| self.all[a].weight.total_cmp(&self.all[b].weight));
+        order.sort_by_cached_key(|&it| OrderedFloat(self.all[it].weight));
         let mut left_out = 0.0;
         order.retain(|&index| {
             left_out += self.all[index].weight;

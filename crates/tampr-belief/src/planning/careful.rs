@@ -2,6 +2,7 @@
 //!
 //! The ways are, in order: more observations from here, another retreat, a detour, a look from somewhere else, and another plan.
 
+use ordered_float::OrderedFloat;
 use tampr_robot::math::Pose;
 
 use super::{ATTEMPTS, Failure, Next, Planner, Skeleton, retreats};
@@ -110,7 +111,7 @@ impl Planner<'_> {
         let mut parts: Vec<_> = parts.filter(|part| checker.is_clear(&part[part.len() - 1])).collect();
         parts.dedup();
         let mut others: Vec<_> = parts.into_iter().map(|exit| (assessor.of_retreat(&exit).chance(), exit)).collect();
-        others.sort_by(|a, b| a.0.total_cmp(&b.0));
+        others.sort_by_cached_key(|it| OrderedFloat(it.0));
         let (mut best, mut unavoidable) = (choice, planned);
         for (chance, exit) in others.into_iter().take(RETREATS_TRIED) {
             if chance > WORTHWHILE * best.risk.chance() || best.risk.chance() <= ACCEPTED {

@@ -1,6 +1,7 @@
 //! A heuristic over the belief: the expected time to find a body, if one look is taken first and the others follow by their
 //! chance for each second. The times are learned.
 
+use ordered_float::OrderedFloat;
 use tampr_robot::math::Vector;
 
 use super::look::Look;
@@ -65,6 +66,6 @@ pub(super) fn rank(looks: &mut Vec<Look>, particles: &Particles, position: Vecto
     };
     let times = Vec::from_iter(looks.iter().map(time_to_find));
     looks.iter_mut().zip(times).for_each(|(look, time)| look.cost = time);
-    looks.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+    looks.sort_by_cached_key(|it| OrderedFloat(it.cost));
     looks.extend(rest);
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use ordered_float::OrderedFloat;
 use rand::RngExt;
 use tampr_robot::math::Vector;
 use tampr_robot::{Config, distance};
@@ -99,7 +100,7 @@ impl Planner<'_> {
                 looks.extend(found.map(|look| Look { opens: Some(joint), cost: look.cost + OCCLUDER_COST, ..look }));
             }
         }
-        looks.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        looks.sort_by_cached_key(|it| OrderedFloat(it.cost));
         let (view, tool) = (View::of(setting, self.eyes, from), setting.tool_pose(&from.exit[0]).translation.vector);
         for look in &mut looks {
             let closes = look.opens.map_or(0, |joint| setting.left_open(from, joint).len());
@@ -138,7 +139,7 @@ impl Planner<'_> {
                 looks.extend(found.into_iter().map(|look| Look { cost: look.cost + travel, ..look }));
             }
         }
-        looks.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        looks.sort_by_cached_key(|it| OrderedFloat(it.cost));
         let mut counts: BTreeMap<Vec<usize>, usize> = BTreeMap::new();
         looks.retain(|look| {
             *counts.entry(look.occluders.clone()).and_modify(|count| *count += 1).or_insert(1) <= self.effort

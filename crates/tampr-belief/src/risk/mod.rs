@@ -13,6 +13,7 @@ mod hazards;
 mod poses;
 mod sweep;
 
+use ordered_float::OrderedFloat;
 use tampr_robot::Config;
 use tampr_robot::math::Pose;
 use tampr_scene::Uncertainty;
@@ -65,7 +66,7 @@ pub(crate) enum Remedy {
 impl Risk {
     fn new(mut hazards: Vec<Hazard>) -> Self {
         hazards.retain(|hazard| hazard.chance > 0.0);
-        hazards.sort_by(|a, b| b.chance.total_cmp(&a.chance));
+        hazards.sort_by_cached_key(|it| OrderedFloat(-it.chance));
         Self { hazards }
     }
 

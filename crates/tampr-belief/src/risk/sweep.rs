@@ -2,6 +2,7 @@
 //!
 //! The motion is sampled, so the answers serve to weigh risks. They prove nothing.
 
+use ordered_float::OrderedFloat;
 use tampr_collision::{AttachedBody, BodySet, Checker, Obstacles, Robot};
 use tampr_robot::math::{LANES, Pose, first_lanes, lanes_of};
 use tampr_robot::{Config, config_lanes, interpolate};
@@ -47,7 +48,7 @@ impl<'a> Sweep<'a> {
         let part = |_| Self { samples: Vec::new(), load: self.load.clone(), ..*self };
         let mut parts: Vec<Self> = bodies.iter().map(part).collect();
         let mut order: Vec<usize> = (0..bodies.len()).filter(|&index| bodies[index].2 > 0.0).collect();
-        order.sort_by(|&a, &b| bodies[b].2.total_cmp(&bodies[a].2));
+        order.sort_by_cached_key(|&it| OrderedFloat(-bodies[it].2));
         // A scan has one distance, so bodies with like distances share one.
         let mut rest = &order[..];
         while let Some(distance) = rest.first().map(|&index| bodies[index].2) {

@@ -251,6 +251,7 @@ impl Setting {
             joints: situation.joints[..].into(),
             poses,
             supports: Vec::new(),
+            dropped: Vec::new(),
             facts: situation.facts.clone(),
         };
         state.find_supports(scene);

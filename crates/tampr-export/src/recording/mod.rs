@@ -67,14 +67,14 @@ impl<'a> Recording<'a> {
     }
 
     /// Writes the file.
-    pub fn write_to(&self, writer: impl Write) -> io::Result<()> {
+    pub fn write_to(&self, writer: &mut dyn Write) -> io::Result<()> {
         self.record(writer).map_err(|error| match error {
             mcap::McapError::Io(error) => error,
             other => io::Error::other(other),
         })
     }
 
-    fn record(&self, writer: impl Write) -> mcap::McapResult<()> {
+    fn record(&self, writer: &mut dyn Write) -> mcap::McapResult<()> {
         let options = mcap::WriteOptions::new().profile("ros2").library("tampr").disable_seeking(true);
         let mut file = File { writer: options.create(mcap::write::NoSeek::new(writer))?, channels: Vec::new() };
         for (topic, kind) in &TOPICS[..if self.staging.is_some() { 4 } else { 2 }] {

@@ -9,6 +9,7 @@ mod prune;
 mod seed;
 mod trajectories;
 
+use ordered_float::OrderedFloat;
 use smallvec::SmallVec;
 use tampr_collision::{Pressure, Robot};
 use tampr_learning::seeds::Ranker;
@@ -156,7 +157,7 @@ impl MotionPlanner<'_> {
             Some(list) => list.collect(),
             None => {
                 let mut order = Vec::from_iter(0..candidates.len());
-                order.sort_by(|&a, &b| candidates[a].depth().total_cmp(&candidates[b].depth()));
+                order.sort_by_cached_key(|&it| OrderedFloat(candidates[it].depth()));
                 order
             }
         };

@@ -3,6 +3,7 @@
 //! The band only finds the quickest motion near the path that it is given. A sampled path is short, but may go round the slow
 //! side of things, and a seed brings along the side that a long search found.
 
+use ordered_float::OrderedFloat;
 use tampr_learning::seeds::Ranker;
 use tampr_robot::{Config, distance};
 
@@ -68,7 +69,7 @@ impl Trajectories {
             (seconds * (1.0 + RISK * f64::from(squared).sqrt()), seconds, seed)
         };
         let mut near = Vec::from_iter(near.into_iter().map(guess));
-        near.sort_by(|a, b| a.0.total_cmp(&b.0));
+        near.sort_by_cached_key(|it| OrderedFloat(it.0));
         let features = near.iter().flat_map(|&(guess, seconds, seed)| {
             let path = &self.seeds[seed];
             let [first, middle, last] = [0, path.len() / 2, path.len() - 1].map(|at| &path[at]);

@@ -9,7 +9,7 @@ use tampr_scene::{LIMIT_GRACE, Scene};
 
 use super::surroundings::{Surroundings, appearing_contact};
 use super::violation::{Contact, ContactTime, Violation, ViolationKind};
-use crate::{Attachment, Event, Step, WorldState};
+use crate::{Attachment, Event, Step, UNKNOWN_POSE, WorldState};
 
 /// At a grasp both jaws are within this of the body.
 const CLOSED_GAP: f64 = 0.0015;
@@ -81,9 +81,8 @@ impl Rules<'_> {
             return fault(ViolationKind::Grasp, format!("cannot be picked up while `{}` is held", name_of(held)));
         }
         if body < scene.movable_count && !state.is_held(body) {
-            if let Some(bin) = state.dropped_into(scene, body) {
-                let bin = &scene.regions[bin].name;
-                return fault(ViolationKind::Grasp, format!("cannot be picked up, since it was dropped into `{bin}`"));
+            if state.dropped.contains(&body) {
+                return fault(ViolationKind::Grasp, format!("cannot be picked up, since {UNKNOWN_POSE}"));
             } else if let Some(above) = state.burden(scene, body) {
                 return fault(
                     ViolationKind::Support,
@@ -137,6 +136,12 @@ impl Rules<'_> {
             ));
         }
         let is_kept = body >= scene.movable_count || is_shared;
+        if !is_kept && state.would_fall_onto_robot(scene, body) {
+            return Err(Violation::new(
+                ViolationKind::Collision,
+                format!("the released `{name}` falls onto the robot"),
+            ));
+        }
         match if is_kept { None } else { state.release_fault(scene, body, &state.poses[body], 0.0) } {
             Some(cause) => Err(Violation::new(ViolationKind::Support, format!("the released `{name}` {cause}"))),
             None => Ok(()),

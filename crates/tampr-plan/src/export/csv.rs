@@ -51,7 +51,11 @@ impl CsvExport<'_> {
     }
 
     /// Writes the table, through a buffer of its own.
-    pub fn write_to(&self, writer: impl Write) -> io::Result<()> {
+    pub fn write_to(&self, mut writer: impl Write) -> io::Result<()> {
+        self.write_table(&mut writer)
+    }
+
+    fn write_table(&self, writer: &mut dyn Write) -> io::Result<()> {
         let mut writer = csv::Writer::from_writer(writer);
         // The conversion that `csv` offers would hide the kind of the error, such as a closed pipe.
         self.write_rows(&mut writer).map_err(|error| match error.into_kind() {
@@ -61,7 +65,7 @@ impl CsvExport<'_> {
         writer.flush()
     }
 
-    fn write_rows(&self, writer: &mut csv::Writer<impl Write>) -> csv::Result<()> {
+    fn write_rows(&self, writer: &mut csv::Writer<&mut dyn Write>) -> csv::Result<()> {
         let Plan { joints, steps, .. } = self.plan;
         let speeds = joints.iter().map(|joint| format!("{joint}_velocity"));
         let titles = ["time", "step", "action", "attach", "release", "width"].map(String::from).into_iter();

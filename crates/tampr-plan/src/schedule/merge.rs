@@ -1,6 +1,7 @@
 //! The one motion that all the joints make when no arm is late. It has a step for each of the schedule's, which lasts from
 //! the end of the step before it to that of its own.
 
+use ordered_float::OrderedFloat;
 use tampr_motion::{BEAT, TimedPoint, Trajectory};
 
 use super::{ScheduledStep, widened};
@@ -12,7 +13,7 @@ const STRAY: f64 = 5e-5;
 /// The indices of a schedule's steps, in the order that they end.
 pub(super) fn order(schedule: &[ScheduledStep]) -> Vec<usize> {
     let mut order = Vec::from_iter(0..schedule.len());
-    order.sort_by(|&a, &b| schedule[a].end().total_cmp(&schedule[b].end()));
+    order.sort_by_cached_key(|&it| OrderedFloat(schedule[it].end()));
     order
 }
 

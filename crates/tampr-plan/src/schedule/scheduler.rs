@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use ordered_float::OrderedFloat;
 use tampr_scene::{Atom, Scene};
 
 use super::space::Space;
@@ -43,7 +44,7 @@ struct Record {
     space: Option<Space>,
     /// The bodies whose state its ending depends on or changes, besides those that it touches.
     stakes: Vec<usize>,
-    /// The bin that it takes a body from or drops one into. No corridor holds a fall, so arms take turns there.
+    /// The bin that it takes a body from or drops one into. A falling body leaves the corridor, so arms take turns there.
     bin: Option<usize>,
     /// How far each arm is known to have come by its end.
     awaited: Vec<Progress>,
@@ -118,7 +119,7 @@ impl<'a> Scheduler<'a> {
         for other in (0..scene.arms.len()).filter(|&other| other != arm) {
             self.add_waits(&mut record, other, &mut own.waits);
         }
-        own.waits.sort_by(|a, b| a.before.total_cmp(&b.before));
+        own.waits.sort_by_cached_key(|it| OrderedFloat(it.before));
         own.step.trajectory = trajectory;
         own.start = on_the_beat(own.earliest_start(&self.steps, self.free_at(arm)));
         self.records.push(Arc::new(record));

@@ -1,5 +1,6 @@
 //! Works out how far a door or a drawer that is in the way has to move.
 
+use ordered_float::OrderedFloat;
 use tampr_actions::{Aim, Candidate, CollisionWorld, SweptPath};
 use tampr_plan::WorldState;
 use tampr_scene::Atom;
@@ -68,7 +69,7 @@ impl Planning<'_> {
             let place = state.snapshot.poses[model.body].translation.vector;
             let gap = |aim: Aim| aim.body().map(|body| (state.snapshot.poses[body].translation.vector - place).norm());
             let mut nearest = Vec::from_iter(state.pending().filter_map(|it| Some((gap(it.aim)?, it))));
-            nearest.sort_by(|a, b| a.0.total_cmp(&b.0));
+            nearest.sort_by_cached_key(|it| OrderedFloat(it.0));
             self.sample_ahead(state, nearest.into_iter().take(HORIZON).map(|(_, it)| it).collect(), sampler);
         }
         let (halves, now) = (Half::all(&candidate), model.nearest_stop(state.snapshot.joints[joint]));

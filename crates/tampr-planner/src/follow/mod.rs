@@ -188,7 +188,7 @@ impl Planning<'_> {
         state.waiting[top].is_fetchable = ground.aim.is_delivery() && !matches!(hindrance, Hindrance::Body(_, true));
         match hindrance {
             Hindrance::Body(body, _) if scene.is_fixed(body) => self.replan(state, sampler)?,
-            Hindrance::Body(body, true) if self.peel_instead(state, body, sampler) => {}
+            Hindrance::Body(body, true) if self.avoid_digging(state, body, sampler)? => {}
             Hindrance::Body(body, _) => self.clear(state, body, sampler)?,
             Hindrance::Action(earlier) => self.wait_for(state, Wait::new(earlier, false)),
             Hindrance::ShutsOut(other) => self.give_way(state, &other, sampler),

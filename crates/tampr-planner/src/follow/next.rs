@@ -14,7 +14,7 @@ use crate::{Choice, SearchState};
 impl Planning<'_> {
     pub(super) fn choose_next(&mut self, state: &mut SearchState, sampler: &mut Sampler) -> Result<(), Stuck> {
         let scene = self.world.scene;
-        if self.troubles.is_peeling && self.peel_on(state, sampler) {
+        if self.troubles.is_peeling && self.peel(state, sampler)? {
             return Ok(());
         }
         if let Some(ground) = self.next_in_batch(state, sampler) {

@@ -9,43 +9,50 @@ use tampr_actions::sampling::TRIES;
 use tampr_actions::{Candidate, GroundAction};
 use tampr_search::Sampler;
 
-use super::Wait;
 use super::lookahead::HORIZON;
+use super::{Stuck, Wait};
 use crate::planning::{Planning, Request};
 use crate::{Heuristic, SearchState};
 
 impl Planning<'_> {
     /// Turns to a free body instead of moving one that is in the way of the last action's grasp, and says whether it did.
-    /// It looks for one if that would close a circle of grasps, or if the goal would take another body as well.
-    pub(super) fn peel_instead(&mut self, state: &mut SearchState, blocker: usize, sampler: &mut Sampler) -> bool {
+    /// It looks for one if moving the blocker would close a circle of grasps, or if the goal would take another body too.
+    pub(super) fn avoid_digging(
+        &mut self,
+        state: &mut SearchState,
+        blocker: usize,
+        sampler: &mut Sampler,
+    ) -> Result<bool, Stuck> {
         if blocker >= self.world.scene.movable_count || !self.world.scene.kinematics().has_arm() {
-            return false;
+            return Ok(false);
         }
         let first = state.waiting.iter().rposition(|wait| wait.ground.aim.body() == Some(blocker));
         if first.is_some_and(|first| state.waiting[first..].iter().all(|wait| !wait.is_fetchable)) {
-            return self.peel_on(state, sampler);
+            return self.peel(state, sampler);
         }
         let root = state.waiting[0].ground;
-        self.choices.alternatives(root).any(|other| other.aim.body() != root.aim.body()) && self.peel(state, sampler)
+        let has_choice = self.choices.alternatives(root).any(|other| other.aim.body() != root.aim.body());
+        Ok(has_choice && self.turn_to_free_body(state, sampler)?)
     }
 
-    /// Like `peel`, in a heap. While that works, it is tried first for each move.
-    pub(super) fn peel_on(&mut self, state: &mut SearchState, sampler: &mut Sampler) -> bool {
-        self.troubles.is_peeling = self.peel(state, sampler);
-        self.troubles.has_peeled |= self.troubles.is_peeling;
-        self.troubles.is_peeling
+    /// Turns to a free body of a heap, and says whether it found one. While that works, it is tried first for each move.
+    pub(super) fn peel(&mut self, state: &mut SearchState, sampler: &mut Sampler) -> Result<bool, Stuck> {
+        self.troubles.is_peeling = self.turn_to_free_body(state, sampler)?;
+        self.troubles.peeling_has_paid |= self.troubles.is_peeling;
+        Ok(self.troubles.is_peeling)
     }
 
-    /// Turns to a pending delivery that has nothing in its way, and says whether it found one. It looks only once between
-    /// two moves.
-    fn peel(&mut self, state: &mut SearchState, sampler: &mut Sampler) -> bool {
-        if !self.uses(Heuristic::Peeling) || state.snapshot.held().is_some() || !state.strain.note_peeling() {
-            return false;
+    /// Makes a delivery with nothing in its way the next action, and says whether it found one. It looks only once
+    /// between two moves.
+    fn turn_to_free_body(&mut self, state: &mut SearchState, sampler: &mut Sampler) -> Result<bool, Stuck> {
+        if !self.uses(Heuristic::Peeling) || state.snapshot.held().is_some() || !state.strain.may_seek_free_body() {
+            return Ok(false);
         }
         let (exposed, solid) = (self.most_exposed(state), Vec::from_iter(self.world.movable.ones()));
         let before = (sampler.effort, sampler.is_retry);
         // The second look allows the weakest grasps too. The third is long, so it waits until peeling has paid before.
-        let efforts = [TRIES - 1, TRIES, 4 * TRIES].into_iter().take(if self.troubles.has_peeled { 3 } else { 2 });
+        let efforts =
+            [TRIES - 1, TRIES, 4 * TRIES].into_iter().take(if self.troubles.peeling_has_paid { 3 } else { 2 });
         let mut tries = efforts.flat_map(|effort| exposed.iter().map(move |&it| (effort, it)));
         let free = tries.find_map(|(effort, ground)| {
             (sampler.effort, sampler.is_retry) = (effort, true);
@@ -55,18 +62,16 @@ impl Planning<'_> {
             (!(self.is_halted)()).then(|| self.sample(state, request, None, sampler).ok().filter(is_free))?
         });
         (sampler.effort, sampler.is_retry) = before;
-        let Some(free) = free else { return false };
+        let Some(free) = free else { return Ok(false) };
         tracing::debug!(aim = ?free.ground.aim, "peeled");
         state.strain.forgive(free.ground);
         if state.pending().all(|ground| ground != free.ground) {
             state.shunned.extend(self.choices.alternatives(free.ground));
-            if self.replan(state, sampler).is_err() {
-                return false;
-            }
+            self.replan(state, sampler)?;
         }
         state.waiting = vec![Wait::new(free.ground, false)];
         state.adopt(free);
-        true
+        Ok(true)
     }
 
     /// The pending deliveries that could be made now, and those that the goal allows instead. Those whose bodies have the

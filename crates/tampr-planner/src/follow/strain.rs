@@ -17,7 +17,7 @@ pub(crate) struct Strain {
     idling: usize,
     has_puzzled: bool,
     /// Whether a free body has been looked for since the last move.
-    has_looked: bool,
+    has_sought_free_body: bool,
 }
 
 impl Strain {
@@ -38,7 +38,7 @@ impl Strain {
     }
 
     pub(super) fn note_move(&mut self, body: Option<usize>) {
-        (self.idling, self.has_looked) = (0, false);
+        (self.idling, self.has_sought_free_body) = (0, false);
         body.into_iter().for_each(|body| *self.moves.entry(body).or_default() += 1);
     }
 
@@ -79,8 +79,8 @@ impl Strain {
     }
 
     /// Notes that a free body is looked for, and says whether that is the first time since the last move.
-    pub(super) fn note_peeling(&mut self) -> bool {
-        !std::mem::replace(&mut self.has_looked, true)
+    pub(super) fn may_seek_free_body(&mut self) -> bool {
+        !std::mem::replace(&mut self.has_sought_free_body, true)
     }
 
     pub(crate) fn may_puzzle(&self) -> bool {

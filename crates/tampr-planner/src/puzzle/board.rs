@@ -1,5 +1,6 @@
 //! Finds the few places that the bodies of a puzzle can stand in, and how the robot gets at each.
 
+use ordered_float::OrderedFloat;
 use rustc_hash::FxHashMap;
 use tampr_actions::sampling::{Context, Lookahead, Surface, heading};
 use tampr_actions::{Aim, Destination, Snapshot};
@@ -46,7 +47,7 @@ impl Planning<'_> {
         let mut bases =
             Vec::from_iter(self.world.movable.ones().filter(|&body| movable(snapshot.below(body)).is_empty()));
         let distance = |body: &usize| (snapshot.poses[*body].translation.vector - point).norm();
-        bases.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        bases.sort_by_cached_key(|it| OrderedFloat(distance(it)));
         let mut board = Board { bodies: Vec::new(), spots: Vec::new(), start: Position::new(), others: Vec::new() };
         let mut owners = Vec::new();
         for base in bases {
@@ -110,10 +111,10 @@ impl Planning<'_> {
         }
         let mut widest_first = Vec::from_iter(0..bodies.len());
         let width = |piece: &usize| scene.bodies[bodies[*piece]].size().xy().norm();
-        widest_first.sort_by(|a, b| width(b).total_cmp(&width(a)));
+        widest_first.sort_by_cached_key(|it| OrderedFloat(-width(it)));
         let narrowest = bodies.iter().map(|&body| scene.bodies[body].size().xy().min()).fold(f64::MAX, f64::min);
         let mut grids = Vec::new();
-        for region in Destination::parking_regions(scene) {
+        for region in (0..scene.regions.len()).map(Destination::Region).filter(|it| it.bin(scene).is_none()) {
             let fitting = widest_first.iter().find_map(|&piece| {
                 let surface = Surface::new(scene, snapshot, bodies[piece], region)?;
                 let yaw = [0.0, std::f64::consts::FRAC_PI_2]

@@ -39,8 +39,8 @@ impl Planning<'_> {
     /// About how many bodies like this one each region holds.
     fn capacities(&self, state: &SearchState, body: usize) -> impl Iterator<Item = usize> {
         let scene = self.world.scene;
-        let shares =
-            Destination::parking_regions(scene).map(move |it| footprint(scene, &state.snapshot, (body, 0.0), it));
+        let shares = (0..scene.regions.len())
+            .map(move |it| footprint(scene, &state.snapshot, (body, 0.0), Destination::Region(it)));
         shares.filter(|&share| share > 0.0).map(|share| (1.0 / share) as usize)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use ordered_float::OrderedFloat;
 use rand::seq::SliceRandom;
 use tampr_actions::GroundAction;
 use tampr_actions::sampling::footprint;
@@ -56,13 +57,16 @@ impl Planning<'_> {
         };
         for destination in BTreeSet::from_iter(optional.iter().filter_map(|ground| ground.aim.destination())) {
             let share = |ground: &GroundAction| {
-                let body = ground.aim.body().filter(|_| ground.aim.destination() == Some(destination))?;
+                let body = ground
+                    .aim
+                    .body()
+                    .filter(|_| ground.aim.destination() == Some(destination) && destination.bin(scene).is_none())?;
                 Some(footprint(scene, &state.snapshot, (body, margin), destination))
             };
             let mut filled: f64 = bound.iter().copied().chain(state.batch.settled()).filter_map(|it| share(&it)).sum();
             // With the largest first, what is left over is small, and fits best elsewhere.
             let mut bodies = Vec::from_iter(optional.iter().filter_map(|ground| Some((*ground, share(ground)?))));
-            bodies.sort_by(|a, b| b.1.total_cmp(&a.1));
+            bodies.sort_by_cached_key(|it| OrderedFloat(-it.1));
             if sharing.tries > 0 {
                 bodies.shuffle(rng);
             }

@@ -1,5 +1,6 @@
 //! Chooses which arm takes which task on next.
 
+use ordered_float::OrderedFloat;
 use rand::RngExt;
 use tampr_actions::Destination;
 use tampr_robot::math::Vector;
@@ -105,7 +106,7 @@ impl Team<'_> {
     /// Does a task by any means, as a part of another.
     pub(super) fn somehow(&mut self, task: &Task) -> Tried {
         let mut arms = Vec::from_iter((0..self.members.len()).filter(|&arm| self.is_able(arm, task)));
-        arms.sort_by(|&a, &b| self.stretch(a, task).total_cmp(&self.stretch(b, task)));
+        arms.sort_by_cached_key(|&it| OrderedFloat(self.stretch(it, task)));
         match self.is_done(task) || arms.into_iter().any(|arm| self.alone(arm, task).is_ok()) {
             true => Ok(()),
             false if task.delivery.is_some() => {
@@ -134,6 +135,13 @@ impl Team<'_> {
                 .iter()
                 .copied()
                 .chain(frame)
+                .chain(
+                    destination
+                        .bin(self.scene)
+                        .into_iter()
+                        .flat_map(|bin| state.pile(self.scene, bin))
+                        .filter(|&it| it != body),
+                )
                 .chain(state.burden(self.scene, body))
                 .all(|other| !is_pending[other] || self.duties.iter().any(|it| it.body == other))
                 && first.is_none_or(|first| first == body || self.scene.bodies[first].is_like(&self.scene.bodies[body]))
@@ -163,7 +171,7 @@ impl Team<'_> {
                 });
             }
         }
-        choices.sort_by(|a, b| a.lateness.total_cmp(&b.lateness));
+        choices.sort_by_cached_key(|it| OrderedFloat(it.lateness));
 
         choices
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ordered_float::OrderedFloat;
 use tampr_actions::teamwork::{hold_open, let_close};
 use tampr_actions::{Aim, Candidate, Destination, SweptPath};
 use tampr_collision::Placed;
@@ -49,7 +50,7 @@ impl Team<'_> {
                 continue;
             }
             let mut stops = Vec::from_iter((0..model.stops.len()).filter(|&stop| model.is_open(model.stops[stop])));
-            stops.sort_by(|&a, &b| model.stops[b].abs().total_cmp(&model.stops[a].abs()));
+            stops.sort_by_cached_key(|&it| OrderedFloat(-model.stops[it].abs()));
             let stop = *stops.get(self.level % stops.len().max(1)).ok_or(Failed)?;
             let (opening, reason) = (Aim::Make(Atom::JointAt { joint, stop }, true), self.why_held(model.body, task));
             let mut open = |helper: usize| {

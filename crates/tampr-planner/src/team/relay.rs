@@ -1,5 +1,6 @@
 //! Passes a body from arm to arm, until one has it that reaches its destination.
 
+use ordered_float::OrderedFloat;
 use rand::RngExt;
 use tampr_actions::sampling::{Surface, TRIES, pose_at};
 use tampr_actions::teamwork::{Handover, handover, let_go, take_hold, withdraw_from};
@@ -89,7 +90,7 @@ impl Team<'_> {
         self.prepare(giver, false, Formula::default())?;
         let points = Vec::from_iter((0..TRIES * LANES).map(|_| self.rng.random()));
         let (world, snapshot) = self.outlook(giver, &[]);
-        let regions = Destination::parking_regions(self.scene);
+        let regions = (0..self.scene.regions.len()).map(Destination::Region).filter(|it| it.bin(self.scene).is_none());
         let surfaces = Vec::from_iter(regions.filter_map(|it| Surface::new(world.scene, &snapshot, body, it)));
         let mut others = world.resting(&snapshot);
         others.remove(body);
@@ -102,7 +103,7 @@ impl Team<'_> {
         let mut places = Vec::from_iter(
             places.map(|(region, pose)| (stretch(&pose), region, pose)).filter(|it| it.0 <= HANDY * self.leeway()),
         );
-        places.sort_by(|a, b| a.0.total_cmp(&b.0));
+        places.sort_by_cached_key(|it| OrderedFloat(it.0));
         // The neighbours must leave room for the second arm's fingers too.
         others.remove_range(self.scene.movable_count..);
         let is_roomy = |pose: &Pose| {

@@ -165,7 +165,8 @@ impl Plan {
     #[pyo3(signature = (file, period = 0.01))]
     fn save_mcap(&self, py: Python<'_>, file: PathBuf, period: f64) -> PyResult<()> {
         let recording = tampr_export::Recording::new(&self.inner, self.model(), period).map_err(input)?;
-        let write = |watch: &Watch| tampr::stream_atomically(&file, |writer| recording.write_to(watch.writer(writer)));
+        let write =
+            |watch: &Watch| tampr::stream_atomically(&file, |writer| recording.write_to(&mut watch.writer(writer)));
         interruptible(py, write)?.map_err(|error| unwritable(&file, error))
     }
 

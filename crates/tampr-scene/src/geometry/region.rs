@@ -45,6 +45,8 @@ pub struct Floor {
     /// The parts of the region, in its frame, that have that surface under them. There is no list if all of it has, or if
     /// there was nothing at all under it, since it then stands for a surface itself.
     pub patches: Option<Vec<Polygon>>,
+    /// For a bin: how far above it there are walls on at least three sides.
+    pub rim: f64,
 }
 
 impl SupportRegion {
@@ -92,8 +94,8 @@ impl Region {
         Self { frame: Some(body.into()), ..self }
     }
 
-    /// Makes it the floor of a bin. Bodies may then be let go up to this height above it, and pile up in it. What is let
-    /// go there is never picked up again.
+    /// Makes it the floor of a bin. Bodies may then be let go up to this height above it, and pile up in it. Once one has
+    /// been dropped in, a plan takes nothing out.
     pub fn drop_height(self, metres: f64) -> Self {
         Self { drop: Some(metres), ..self }
     }
@@ -110,8 +112,10 @@ impl Region {
 
     pub(crate) fn validate(&self) -> Result<(), Fault> {
         check_sizes("size", &self.size)?;
-        check_sizes("drop", self.drop.as_slice())?;
-        if self.drop.is_some() && self.frame.is_some() {
+        check_numbers("drop", self.drop.as_slice())?;
+        if let Some(drop) = self.drop.filter(|&drop| drop <= 0.0) {
+            return Err(Fault::new(format!("`drop` must be a height of more than 0, but is {drop}")).under("drop"));
+        } else if self.drop.is_some() && self.frame.is_some() {
             let cause = "a region with a `drop` cannot have a `frame`, since a loose pile cannot be moved safely";
             return Err(Fault::new(cause).under("drop"));
         }

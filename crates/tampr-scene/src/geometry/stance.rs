@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use ordered_float::OrderedFloat;
 use tampr_collision::hull_triangles;
 use tampr_robot::math::{Pose, Vector, rotation_onto};
 
@@ -97,7 +98,7 @@ pub(super) fn find_stances(parts: &[Part], centre: Vector) -> Vec<Vector> {
         let height = normal.dot(&(centre - a));
         is_over.then(|| (height.abs(), normal * height.signum()))
     }));
-    found.sort_by(|a, b| a.0.total_cmp(&b.0));
+    found.sort_by_cached_key(|it| OrderedFloat(it.0));
     let mut stances: Vec<Vector> = Vec::new();
     // A round mesh has a great many facets, all of them unsteady.
     for (height, way) in found.into_iter().take(MOST_STANCES * CORNERS) {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use ordered_float::OrderedFloat;
 use tampr_collision::{Clearance, Form, Party, Placed, audit};
 use tampr_robot::math::{Pose, Vector};
 use tampr_robot::{InputError, Shape, read_text};
@@ -62,7 +63,7 @@ fn meeting_point(shapes: &[Placed; 2]) -> Vector {
             |centre: &Vector| shapes.iter().all(|shape| shape.is_within(&cell.at(&Pose::from(*centre)), 0.0));
         cells = cells.iter().flat_map(|centre| [centre - shift, centre + shift]).filter(is_shared).collect();
         let mean = cells.iter().sum::<Vector>() / cells.len().max(1) as f64;
-        cells.sort_by(|a, b| (a - mean).norm().total_cmp(&(b - mean).norm()));
+        cells.sort_by_cached_key(|it| OrderedFloat((it - mean).norm()));
         cells.truncate(MOST_CELLS);
         best = cells.first().copied().unwrap_or(best);
     }

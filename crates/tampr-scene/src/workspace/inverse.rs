@@ -1,5 +1,6 @@
 //! Inverse kinematics from many starts, sixteen at a time.
 
+use ordered_float::OrderedFloat;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use tampr_motion::distance;
@@ -86,7 +87,7 @@ impl PreparedRobot {
                 .map(|lane| kinematics.config_in(&configs, lane))
                 .collect();
             solutions.iter_mut().for_each(|config| kinematics.nearest_turn(config, &near));
-            solutions.sort_by(|a, b| distance(a, &near).total_cmp(&distance(b, &near)));
+            solutions.sort_by_cached_key(|it| OrderedFloat(distance(it, &near)));
             solutions
         });
         Ok(batches.find_map(|solutions| solutions.into_iter().find(&mut accept)).map(|config| self.outward(&config)))

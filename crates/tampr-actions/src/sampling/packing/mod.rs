@@ -9,6 +9,7 @@ mod tiling;
 
 use std::f64::consts::FRAC_PI_2;
 
+use ordered_float::OrderedFloat;
 use smallvec::SmallVec;
 use tampr_collision::Form;
 use tampr_plan::WorldState;
@@ -25,6 +26,8 @@ use rows::Rows;
 
 /// Below this share of a surface's area, bodies that are placed one at a time leave room for the rest.
 const TIGHT: f64 = 0.4;
+/// Above this share of a bin's floor, a packing is not worth looking for.
+const ONE_LAYER: f64 = 0.9;
 
 /// The least and greatest coordinate along x, and along y.
 pub(super) type Rectangle = [[f64; 2]; 2];
@@ -86,14 +89,18 @@ pub fn pack(
     let are_round = surfaces.iter().all(|surface| surface.symmetry() == 0.0);
     let fingers = if let Grip::Parallel { opening, .. } = scene.rig().gripper.grip { Some(opening) } else { None };
     let rows = Rows { outlines: &outlines, fingers, is_walled };
+    let is_bin = destination.bin(scene).is_some();
     // Movable occupants are turned out only if there is no packing around them.
     let slots = [0, scene.movable_count].into_iter().find_map(|first| {
         let staying = occupants.iter().filter(|(body, _)| *body >= first || packing.kept.contains(body));
         let taken = Vec::from_iter(staying.map(|(_, space)| *space));
-        if first > 0 && taken.len() == occupants.len() {
+        if first > 0 && (taken.len() == occupants.len() || is_bin) {
             return None;
         }
         let room = Room { half, taken: &taken, is_halted: packing.is_halted };
+        if is_bin && room.fill(&outlines, GAP) > ONE_LAYER {
+            return None;
+        }
         let is_roomy = room.fill(&outlines, 0.0) < TIGHT;
         let tidy = (are_alike || is_roomy && packing.is_crowded).then(|| rows.in_grid(&room)).flatten();
         let untidy = tidy.or_else(|| (is_roomy && !packing.is_crowded).then(Vec::new));
@@ -108,19 +115,20 @@ pub fn pack(
         let snug = Room { half: half.map(|half| half + OVERHANG + SNUG_GAP), ..room };
         let found = found.or_else(|| tiling::with_gap(&snug, &outlines, SNUG_GAP, sampler));
         found.or_else(|| matches!(destination, Destination::Body(_)).then(|| rows.overhanging(&room, GAP))?)
-    })?;
+    });
+    // What does not fit into one layer of a bin piles up.
+    let slots = slots.or_else(|| is_bin.then(Vec::new))?;
 
     let pose = |(surface, (origin, quarters)): (&Surface, Slot)| surface.pose_at(origin, FRAC_PI_2 * quarters as f64);
     let mut targets: Vec<(usize, Pose)> = bodies.iter().copied().zip(surfaces.iter().zip(slots).map(pose)).collect();
     let depth = |pose: &Pose| surfaces[0].depth(packing.entry, pose.translation.vector);
-    targets.sort_by(|a, b| depth(&b.1).total_cmp(&depth(&a.1)));
+    targets.sort_by_cached_key(|it| OrderedFloat(-depth(&it.1)));
     Some(targets)
 }
 
-/// The share of a surface that a body's rectangle takes up, if each side is `margin` longer. A named pose has room for one
-/// body, and a bin for any number.
+/// The share of a surface that a body's rectangle takes up, if each side is `margin` longer. A named pose has room for one.
 pub fn footprint(scene: &Scene, state: &WorldState, (body, margin): (usize, f64), destination: Destination) -> f64 {
-    Surface::new(scene, state, body, destination).filter(|_| destination.bin(scene).is_none()).map_or(0.0, |surface| {
+    Surface::new(scene, state, body, destination).map_or(0.0, |surface| {
         let [x, y] = surface.footprint(0.0).map(|[low, high]| high - low + margin);
         (x * y / (4.0 * surface.half[0] * surface.half[1])).min(1.0)
     })

@@ -1,6 +1,7 @@
 //! Fits outlines of rectangles together. Each goes as low as it can, and then as far left. A depth-first search tries the
 //! orders and the turns, and goes back as soon as more room is lost below than there is to spare.
 
+use ordered_float::OrderedFloat;
 use rand::RngExt;
 use smallvec::SmallVec;
 use tampr_search::{Rng, Sampler};
@@ -118,7 +119,7 @@ impl Tiling<'_> {
         {
             return false;
         }
-        options.sort_by(|a, b| (2.0 * a.0 - a.1).total_cmp(&(2.0 * b.0 - b.1)));
+        options.sort_by_cached_key(|it| OrderedFloat(2.0 * it.0 - it.1));
         for (_, _, piece, slot @ (origin, quarters)) in options {
             let count = self.placed.len();
             let shifted = |part: &Rectangle| [0, 1].map(|axis| part[axis].map(|end| end + origin[axis]));

@@ -4,6 +4,7 @@
 //! with a chance that the rule has for itself goes on to the next. After the last rule it stops. Scores are logarithms.
 
 use fixedbitset::FixedBitSet;
+use ordered_float::OrderedFloat;
 use rustc_hash::FxHashSet;
 use tampr_pddl::Domain;
 
@@ -142,7 +143,7 @@ impl Evidence {
         let (mut rest, mut list) = (self.whole(), Vec::new());
         while list.len() < MAX_RULES {
             let mut found = Vec::from_iter((0..self.actions.len()).flat_map(|it| self.best_rules(&rest, it, weight)));
-            found.sort_by(|a, b| b.0.total_cmp(&a.0));
+            found.sort_by_cached_key(|it| OrderedFloat(-it.0));
             let Some((_, best)) = found.first().cloned() else { break };
             pool.extend(found.into_iter().map(|(_, draft)| draft));
             let allowed = self.allowed(&rest, &best);
@@ -175,7 +176,7 @@ impl Evidence {
                 }
             }
             let [longer, simple] = [(longer, BEAM), (simple, SIMPLE_BEAM)].map(|(mut scored, width)| {
-                scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+                scored.sort_by_cached_key(|it| OrderedFloat(-it.0));
                 let drafts = scored.into_iter().map(|(score, (_, numbers), number)| {
                     let mut numbers = [&numbers[..], &[number]].concat();
                     numbers.sort_unstable();
@@ -187,7 +188,7 @@ impl Evidence {
             best.extend(longer.iter().cloned());
             beam = [longer, simple].concat();
         }
-        best.sort_by(|a, b| b.0.total_cmp(&a.0));
+        best.sort_by_cached_key(|it| OrderedFloat(-it.0));
         best.truncate(BEAM);
         best
     }

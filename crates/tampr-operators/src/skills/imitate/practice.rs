@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use ordered_float::OrderedFloat;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tampr_pddl::Domain;
 
@@ -94,7 +95,7 @@ impl<'a> Practice<'a> {
     fn improve(&mut self, best: &Trial, pool: &[Draft]) -> Result<Option<Trial>, Error> {
         let edits = edits(&best.list, pool, self.evidence).into_iter().map(|it| (self.evidence.posterior(&it), it));
         let mut edits = Vec::from_iter(edits.filter(|(posterior, _)| *posterior > best.score()));
-        edits.sort_by(|a, b| b.0.total_cmp(&a.0));
+        edits.sort_by_cached_key(|it| OrderedFloat(-it.0));
         let sample = best.failures.iter().step_by(best.failures.len().div_ceil(SAMPLE).max(1));
         for (posterior, list) in edits {
             let mut is_promising = posterior > best.posterior;

@@ -57,6 +57,8 @@ pub struct Measured {
     pub grippers: Vec<(f64, Option<(usize, Pose)>)>,
     /// Each body that is carried in or on another one, with that one.
     pub passengers: Vec<[usize; 2]>,
+    /// The bodies that have been dropped into a bin or knocked there, and not measured since.
+    pub dropped: Vec<usize>,
     /// The velocities and the accelerations of the robot's joints, unless it starts at rest.
     pub rates: Option<[Vec<f64>; 2]>,
     /// The bodies of furniture, which keep to their URDF.

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use ordered_float::OrderedFloat;
 use tampr_collision::BodySet;
 use tampr_robot::math::{Pose, Vector};
 
@@ -20,7 +21,7 @@ impl Settler<'_> {
     pub(super) fn set_down(&mut self) {
         let movable = (0..self.scene.movable_count).filter(|&body| self.present.contains(body));
         let mut order = Vec::from_iter(movable.map(|body| (self.obstacles.body(body).heights()[0], body)));
-        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        order.sort_by_cached_key(|it| OrderedFloat(it.0));
         let mut settled = self.present.clone();
         settled.remove_range(..self.scene.movable_count);
         for (_, body) in order {
