@@ -21,27 +21,43 @@ pub(crate) struct Move {
     /// Whether it has no steps at all, as when a door is to go where it is already.
     pub(crate) is_idle: bool,
     /// This is dropped once it has been used, which keeps a long plan small.
-    pub(crate) draft: Mutex<Option<Draft>>,
-    pub(crate) is_claimed: AtomicBool,
+    pub(crate) draft: Mutex<Option<Arc<Draft>>>,
     pub(crate) steps: OnceLock<Result<Vec<Step>, FailureReason>>,
 }
 
 /// What the proof of a move takes.
 pub(crate) struct Draft {
-    pub(crate) stages: Vec<Stage>,
+    pub(crate) stages: Vec<PendingStep>,
     /// The bodies as they were before it.
     pub(crate) obstacles: Obstacles,
     pub(crate) clearance: Clearance,
     pub(crate) arena: [[f64; 2]; 2],
-    pub(crate) seed: u64,
     pub(crate) effort: usize,
 }
 
+/// One step of a move. Each has a seed of its own, so that two threads can share the proof of one move.
+pub(crate) struct PendingStep {
+    stage: Stage,
+    seed: u64,
+    is_claimed: AtomicBool,
+    step: OnceLock<Option<Step>>,
+}
+
+impl PendingStep {
+    pub(crate) fn new(stage: Stage, seed: u64) -> Self {
+        Self { stage, seed, is_claimed: false.into(), step: OnceLock::new() }
+    }
+}
+
 impl Move {
+    fn draft(&self) -> Option<Arc<Draft>> {
+        self.draft.lock().ok()?.clone()
+    }
+
     /// The same move, with other steps that are proved already.
     pub(crate) fn with_steps(&self, steps: Vec<Step>) -> Arc<Self> {
         let (candidate, after, steps) = (self.candidate.clone(), self.after.clone(), OnceLock::from(Ok(steps)));
-        Arc::new(Self { candidate, after, steps, draft: Mutex::new(None), is_claimed: true.into(), ..*self })
+        Arc::new(Self { candidate, after, steps, draft: Mutex::new(None), ..*self })
     }
 }
 
@@ -55,21 +71,46 @@ pub(crate) struct Prover<'a> {
 }
 
 impl Prover<'_> {
-    /// Proves a move, unless another thread has begun to.
+    /// Proves those steps of a move that no other thread has begun.
     pub(crate) fn claim(&self, taken: &Move) {
-        if !taken.is_claimed.swap(true, Ordering::Relaxed) {
+        if taken.draft().is_some_and(|draft| self.prove_unclaimed(taken, &draft)) {
             _ = self.steps(taken);
         }
     }
 
-    /// The proved steps. They are worked out once, by whoever asks first, and are the same whoever that is.
+    /// The proved steps. Each is worked out once, by whoever asks first, and is the same whoever that is.
     pub(crate) fn steps<'m>(&self, taken: &'m Move) -> &'m Result<Vec<Step>, FailureReason> {
         taken.steps.get_or_init(|| {
+            let draft = taken.draft().ok_or(FailureReason::NoApproach)?;
+            self.prove_unclaimed(taken, &draft);
+            let steps = draft.stages.iter().map(|it| self.step(taken, &draft, it).clone().ok_or(it.stage.failure));
+            let steps = steps.collect();
+            _ = taken.draft.lock().map(|mut draft| draft.take());
+            steps
+        })
+    }
+
+    /// It stops at a step that fails, and says whether the move's outcome is known then.
+    fn prove_unclaimed(&self, taken: &Move, draft: &Draft) -> bool {
+        let mut is_known = true;
+        for pending in &draft.stages {
+            if !pending.is_claimed.swap(true, Ordering::Relaxed) {
+                self.step(taken, draft, pending);
+            }
+            match pending.step.get() {
+                Some(None) => break,
+                step => is_known &= step.is_some(),
+            }
+        }
+        is_known
+    }
+
+    fn step<'p>(&self, taken: &Move, draft: &Draft, pending: &'p PendingStep) -> &'p Option<Step> {
+        pending.step.get_or_init(|| {
             let _span = tracing::trace_span!("proof", body = ?taken.candidate.ground.aim.body()).entered();
-            let draft = taken.draft.lock().ok().and_then(|mut it| it.take()).ok_or(FailureReason::NoApproach)?;
             let mut checker = Checker::new(&self.scene.robot().shapes, &draft.obstacles, BodySet::new());
-            (checker.clearance, checker.arena) = (draft.clearance, draft.arena);
-            let (rng, effort) = (Rng::seed_from_u64(draft.seed), draft.effort);
+            (checker.clearance, checker.arena) = (draft.clearance.clone(), draft.arena);
+            let (rng, effort) = (Rng::seed_from_u64(pending.seed), draft.effort);
             let mut motion = MotionPlanner { checker, rng, effort, is_halted: self.is_halted };
             let finishing = Finishing {
                 library: self.library.filter(|_| effort == 1),
@@ -77,14 +118,10 @@ impl Prover<'_> {
                 ..Finishing::default()
             };
             // To take a move back costs all those after it, so a motion that fails gets a longer look first.
-            let mut prove = |stage: &Stage| {
-                let mut efforts = [effort, TRIES * effort].into_iter();
-                efforts.find_map(|effort| {
-                    motion.effort = effort;
-                    stage.prove(self.scene, &mut motion, finishing)
-                })
-            };
-            draft.stages.iter().map(|stage| prove(stage).ok_or(stage.failure)).collect()
+            [effort, TRIES * effort].into_iter().find_map(|effort| {
+                motion.effort = effort;
+                pending.stage.prove(self.scene, &mut motion, finishing)
+            })
         })
     }
 

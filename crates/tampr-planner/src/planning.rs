@@ -13,7 +13,7 @@ use tampr_scene::Scene;
 use tampr_search::Sampler;
 
 use crate::batch::Batch;
-use crate::moves::{Draft, Move, Prover};
+use crate::moves::{Draft, Move, PendingStep, Prover};
 use crate::skeleton::{Choices, Repertoire};
 use crate::troubles::Troubles;
 use crate::{Advisor, Heuristic, SearchState};
@@ -251,21 +251,20 @@ impl<'a> Planning<'a> {
         self.world.show(&state.snapshot);
         let (stages, after) = perform(&self.world, &state.snapshot, &candidate)?;
         let mut on_routes = state.candidates.iter().flat_map(|other| other.routes()).flat_map(|route| &route.blockers);
+        let seed = sampler.rng.random::<u64>() / 2;
         Ok(Arc::new(Move {
             is_needed: on_routes.any(|&blocker| Some(blocker) == candidate.ground.aim.body())
                 || state.waiting.last().is_some_and(|wait| wait.is_needed),
             candidate: Arc::new(candidate),
             after,
             is_idle: stages.is_empty(),
-            draft: Mutex::new(Some(Draft {
-                stages,
+            draft: Mutex::new(Some(Arc::new(Draft {
+                stages: stages.into_iter().zip(seed..).map(|(stage, seed)| PendingStep::new(stage, seed)).collect(),
                 obstacles: self.world.obstacles.clone(),
                 clearance: self.world.clearance.clone(),
                 arena: self.world.arena,
-                seed: sampler.rng.random(),
                 effort: sampler.effort,
-            })),
-            is_claimed: false.into(),
+            }))),
             steps: OnceLock::new(),
         }))
     }

@@ -1,5 +1,6 @@
 //! Shortens and proves a free motion, between the straight stretches at its ends.
 
+use ordered_float::OrderedFloat;
 use tampr_motion::{Library, MotionPlanner, Path, Trajectory};
 use tampr_plan::FreeMotion;
 use tampr_robot::math::first_lanes;
@@ -25,22 +26,27 @@ impl Stage {
         motion: &mut MotionPlanner,
         finishing: Finishing,
     ) -> Option<(Path, FreeMotion, Trajectory)> {
-        let mut attempt = |library: Option<&Library>| {
+        let find = |motion: &mut MotionPlanner, library: Option<&Library>| {
             motion.checker.load.clone_from(&self.load);
             let recalled = library.and_then(|library| self.recalled(scene, motion, &library.trajectories));
-            let (path, free) = recalled.or_else(|| self.sampled(scene, motion, library))?;
+            recalled.or_else(|| self.sampled(scene, motion, library))
+        };
+        let time = |motion: &mut MotionPlanner, (path, free): (Path, FreeMotion)| {
             let trajectory = self.timed(scene, motion, (&path, free), finishing)?;
             Some((path, free, trajectory))
         };
-        let mut best = attempt(finishing.library)?;
+        let first = find(motion, finishing.library).and_then(|found| time(motion, found))?;
         let expected = self.slowest_direct(scene).filter(|_| finishing.timing == Timing::Flowing);
-        for _ in 1..TRIES {
-            let is_detour = best.1.waypoints[1] > best.1.waypoints[0] + 1;
-            if is_detour && expected.is_some_and(|expected| best.2.duration() > expected) {
-                best = attempt(None).filter(|other| other.2.duration() < best.2.duration()).unwrap_or(best);
-            }
+        let is_detour = first.1.waypoints[1] > first.1.waypoints[0] + 1;
+        if !is_detour || expected.is_none_or(|expected| first.2.duration() <= expected) {
+            return Some(first);
         }
-        Some(best)
+        // A trajectory takes longer to work out than a path, so only the shorter of the new paths gets one.
+        let lines =
+            |path: &Path| -> f64 { path.windows(2).map(|it| scene.robot().timing.duration(&it[0], &it[1])).sum() };
+        let shorter = (1..TRIES).filter_map(|_| find(motion, None)).min_by_key(|(path, _)| OrderedFloat(lines(path)));
+        let other = shorter.and_then(|found| time(motion, found));
+        Some(other.filter(|other| other.2.duration() < first.2.duration()).unwrap_or(first))
     }
 
     /// How long it takes to follow both retreats to their ends and stop at each, with nothing in the way between them. That
