@@ -8,9 +8,8 @@ use std::time::Duration;
 
 use tampr::seeds::{Method, Ranker};
 use tampr::{Experience, Lesson, Plan, Planner, Practice, Scene, SeedTrials};
-use tampr_bench::generate::{Family, Recipe};
 use tampr_bench::report::plot_curves;
-use tampr_benches::sized;
+use tampr_benches::{generated, sized};
 
 const FAMILIES: [(&str, usize); 4] = [("shelf", 8), ("tending", 3), ("drawers", 2), ("crew", 6)];
 /// The seeds from here were not used in tuning.
@@ -29,10 +28,10 @@ fn main() -> Outcome {
     for (family, size) in
         FAMILIES.into_iter().filter(|(family, _)| wanted.is_empty() || wanted.iter().any(|it| it == family))
     {
-        let unseen = scenes(family, size, FIRST_TEST_SEED..FIRST_TEST_SEED + tests)?;
+        let unseen = generated(family, size, FIRST_TEST_SEED..FIRST_TEST_SEED + tests)?;
         let improved = unseen.iter().map(|scene| improver().plan(scene)).collect::<Result<Vec<_>, _>>()?;
         let (mut practice, mut curve) = (Practice::new(Experience::default(), Experience::DEFAULT_BUDGET)?, Vec::new());
-        for (done, scene) in scenes(family, size, 0..jobs)?.iter().enumerate() {
+        for (done, scene) in generated(family, size, 0..jobs)?.iter().enumerate() {
             if done == 0 || done.is_power_of_two() {
                 curve.push([
                     done as f64,
@@ -55,7 +54,7 @@ fn main() -> Outcome {
             with[1]
         )?;
         // The rankers learn from yet other scenes, whose own trajectories are not among the seeds.
-        let others = scenes(family, size, jobs..2 * jobs)?;
+        let others = generated(family, size, jobs..2 * jobs)?;
         let plans = others.iter().map(|scene| Planner::new().experience(practice.experience()).plan(scene));
         let plans = plans.collect::<Result<Vec<_>, _>>()?;
         compare_lists(practice.experience(), [(&others, &plans), (&unseen, &improved)])?;
@@ -76,11 +75,6 @@ fn main() -> Outcome {
     let axes = ["jobs done", "cycle time over that of an improved plan (%)"];
     std::fs::write(&plot, plot_curves("First plans on unseen scenes", axes, &curves))?;
     Ok(writeln!(stdout(), "The plot is {plot}")?)
-}
-
-fn scenes(family: &str, size: usize, seeds: std::ops::Range<u64>) -> Outcome<Vec<Scene>> {
-    let family = Family::named(family).ok_or("no such family")?;
-    seeds.map(|seed| Ok(Scene::parse(&Recipe::new(family, size, seed).write(".".as_ref())?.scene, ".")?)).collect()
 }
 
 /// With each experience in turn, the geometric means of the duration over that of the improved plan, and of the milliseconds.

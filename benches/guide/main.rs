@@ -16,8 +16,8 @@ use std::time::Duration;
 
 use tampr::learn::Trainer;
 use tampr::{Contexts, Experience, Guide, Planner, Robot, Scene};
-use tampr_bench::generate::{FAMILIES, Family, Recipe};
-use tampr_benches::{Stopwatch, sized};
+use tampr_bench::generate::FAMILIES;
+use tampr_benches::{Stopwatch, generated, sized};
 
 /// Each family of `speed`, with the size to train on and the size to test on.
 const SIZES: [(&str, [usize; 2]); 9] = [
@@ -99,8 +99,7 @@ fn strangers() -> Outcome<Vec<(String, Experience)>> {
 }
 
 fn problems(family: &str, size: usize, seeds: Range<u64>) -> Outcome<Vec<Problem>> {
-    let family = Family::named(family).ok_or("no such family")?;
-    seeds.map(|seed| Ok((Scene::parse(&Recipe::new(family, size, seed).write(".".as_ref())?.scene, ".")?, 0))).collect()
+    Ok(generated(family, size, seeds)?.into_iter().map(|scene| (scene, 0)).collect())
 }
 
 fn scenes(problems: &[Problem]) -> Vec<&Scene> {

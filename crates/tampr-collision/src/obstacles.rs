@@ -3,10 +3,10 @@ use std::sync::Arc;
 use fearless_simd::{Level, dispatch, prelude::*};
 use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
-use tampr_robot::math::Wide;
+use tampr_robot::math::{Vec3, Wide};
 
 use crate::broad::BroadPhase;
-use crate::solid::Placed;
+use crate::solid::{Bounds, Placed};
 
 const BODIES_PER_RUN: usize = 16;
 
@@ -62,7 +62,24 @@ impl Obstacles {
 
     /// Like [`near`](Self::near), but it compares only the boxes around the bodies.
     pub fn around(&self, body: &Placed, among: &BodySet, distance: f64) -> impl Iterator<Item = usize> + use<> {
-        let (bounds, mut found) = (body.bounds.grown(distance as f32), SmallVec::<[usize; 8]>::new());
+        self.overlapping(body.bounds.grown(distance as f32), among)
+    }
+
+    /// The bodies of `among` whose boxes come within a ball.
+    pub(crate) fn around_ball(
+        &self,
+        (centre, radius): (Vec3<f64>, f64),
+        among: &BodySet,
+    ) -> impl Iterator<Item = usize> {
+        // The excess covers the rounding to `f32`.
+        let (point, excess) =
+            ([centre.x, centre.y, centre.z].map(|it| it as f32), 1e-5 * (1.0 + radius + centre.dot(centre).sqrt()));
+        let bounds = Bounds { low: point, high: point }.grown((radius + excess) as f32);
+        self.overlapping(bounds, among).filter(move |&body| self.body(body).bounds.is_near(centre, radius))
+    }
+
+    fn overlapping(&self, bounds: Bounds, among: &BodySet) -> impl Iterator<Item = usize> + use<> {
+        let mut found = SmallVec::<[usize; 8]>::new();
         dispatch!(Level::new(), simd => {
             let like = Wide::splat(simd, 0.0);
             for chunk in self.broad.chunks_near(like, || bounds) {

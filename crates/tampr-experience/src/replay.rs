@@ -6,7 +6,7 @@ use tampr_motion::{Path, Trajectory};
 use tampr_plan::{Event, FreeMotion, Plan, StepReader, WorldState};
 use tampr_robot::Config;
 use tampr_robot::math::Pose;
-use tampr_scene::{Formula, Scene};
+use tampr_scene::Scene;
 use tampr_search::Sampler;
 
 use crate::stance::Kind;
@@ -28,9 +28,8 @@ pub(crate) struct Motion<'a> {
 pub(crate) fn replay(scene: &Scene, plan: &Plan, mut visit: impl FnMut(Motion)) -> Option<()> {
     let plan = plan.one_at_a_time().ok()?;
     let reader = StepReader::new(scene, &plan.joints, &plan.steps).ok()?;
-    let view =
-        |arm: &tampr_scene::Arm| Scene { goal: Formula::default(), ..scene.seen_by(arm.rig.clone(), &arm.columns) };
-    let (views, mut state) = (Vec::from_iter(scene.arms.iter().map(view)), WorldState::start(scene));
+    let (views, mut state) =
+        (Vec::from_iter(scene.arms.iter().map(|arm| scene.view_of(arm))), WorldState::start(scene));
     for step in &plan.steps {
         let segment = reader.segment(step, &state).ok()?;
         let (arm, view) = (segment.gripper, views.get(segment.gripper).unwrap_or(scene));

@@ -64,8 +64,12 @@ impl WorldState {
 
     /// Whether a body that is at rest lies in a bin.
     pub(crate) fn lies_in(&self, scene: &Scene, body: usize, bin: usize) -> bool {
-        let (pose, landed) = (&self.poses[body], self.landing(scene, body, &self.poses[body], bin));
-        landed.is_some_and(|landed| pose.translation.z - landed.translation.z <= *RESTING_GAP.end())
+        let pose = &self.poses[body];
+        if self.dropped.contains(&body) {
+            return is_in_column(&scene.regions[bin], &scene.bodies[body], pose);
+        }
+        self.landing(scene, body, pose, bin)
+            .is_some_and(|landed| pose.translation.z - landed.translation.z <= *RESTING_GAP.end())
     }
 
     /// The bin that a body is dropped into if it is let go at `pose`, and where it lands. A body that is set down as it

@@ -211,6 +211,7 @@ impl<'a> Context<'a> {
         budget: f64,
     ) -> Option<GuidedPath> {
         let (body, kinematics) = (self.scene.joints[joint].body, mechanism.shapes.kinematics());
+        let robot = |config: &Config| Config::from_slice(&config[..config.len() - 1]);
         let option = |lane: usize| {
             let came = |step: &usize| tracks.steps[*step].1 >> lane & 1 == 1;
             let (end, stop) =
@@ -223,13 +224,13 @@ impl<'a> Context<'a> {
             let path: Path =
                 tracks.steps[..=end].iter().map(|(configs, _)| kinematics.config_in(configs, lane)).collect();
             let left = 1.0 - end as f64 / (values.len() - 1) as f64;
-            let robot = |config: &Config| {
-                let mut config = Config::from_slice(&config[..config.len() - 1]);
+            let nearest = |config: &Config| {
+                let mut config = robot(config);
                 self.scene.kinematics().nearest_turn(&mut config, &self.snapshot.config);
                 config
             };
-            let coming = self.half_turns(&self.snapshot.config, &robot(&path[0]));
-            let detour = DETOUR * (coming + ONWARD * self.half_turns(&robot(&path[end]), &self.scene.robot().start));
+            let coming = self.half_turns(&self.snapshot.config, &nearest(&path[0]));
+            let detour = DETOUR * (coming + ONWARD * self.half_turns_from_start(&nearest(&path[end])));
             let cost = self.penalty(blockers.iter().copied())
                 + detour
                 + if left > 0.0 { REGRASP * (1.0 + 2.0 * left) } else { 0.0 }
@@ -242,7 +243,6 @@ impl<'a> Context<'a> {
         let mut best: Option<GuidedPath> = None;
         for ((cost, detour), grasp, mut path, blockers, (value, stop)) in options {
             let budget = best.as_ref().map_or(budget, |best| best.cost);
-            let robot = |config: &Config| Config::from_slice(&config[..config.len() - 1]);
             if cost >= budget {
                 break;
             }

@@ -110,7 +110,8 @@ impl Context<'_> {
         }
         let suits = self.suits_destination(body, &if blockers.is_empty() { pose } else { lowered(count as u32) });
         if self.snapshot.fall(self.scene, body, &pose).is_some() {
-            blockers.extend(self.snapshot.pile(self.scene, bin).filter(|&it| it != body && self.is_still_wanted(it)));
+            let loose = self.snapshot.pile(self.scene, bin).filter(|&it| checker.soft.contains(it));
+            blockers.extend(loose.filter(|&it| self.is_still_wanted(it)));
         }
         for blocker in blockers.into_iter().filter(|&it| checker.soft.contains(it)) {
             if !access.blockers.contains(&blocker) {

@@ -89,7 +89,9 @@ impl Checker<'_> {
         }
         undecided.into_iter().try_for_each(|(encounter, span)| {
             let frames = span.map(|fraction| kinematics.frames(&course.at(fraction)));
-            encounter.contact(kinematics, course, span, [&frames[0], &frames[1]], &mut self.gaps).map_or(Ok(()), Err)
+            encounter
+                .contact(kinematics, course, (span, &course.pace(span)), [&frames[0], &frames[1]], &mut self.gaps)
+                .map_or(Ok(()), Err)
         })
     }
 }

@@ -27,25 +27,45 @@ pub fn motion(
 pub fn along(
     robot: &Robot,
     load: Option<&AttachedBody>,
-    (obstacles, among): (&Obstacles, &BodySet),
+    among: (&Obstacles, &BodySet),
     clearance: &Clearance,
     course: &impl Course,
 ) -> Option<Collision> {
+    in_stretches(Movers { robot, load }, among, (clearance, false), course)
+}
+
+/// The same with no clearance, along a course whose start is known to be clear. What stands still is not tested again,
+/// and of several arms most do.
+pub fn onward(
+    robot: &Robot,
+    load: Option<&AttachedBody>,
+    among: (&Obstacles, &BodySet),
+    course: &impl Course,
+) -> Option<Collision> {
+    in_stretches(Movers { robot, load }, among, (&Clearance::default(), true), course)
+}
+
+fn in_stretches(
+    movers: Movers,
+    among: (&Obstacles, &BodySet),
+    rules: (&Clearance, bool),
+    course: &impl Course,
+) -> Option<Collision> {
+    let robot = movers.robot;
     // A drive is taken about one reach of the robot at a time, so that each body is tested only where it is near.
     let base = robot.kinematics().base_joints().min(2);
     let count = (distance(&course.at(0.0)[..base], &course.at(1.0)[..base]) / robot.reach().max(f64::EPSILON))
         .ceil()
         .clamp(1.0, MOST_STRETCHES);
     let span = |stretch: usize| [stretch, stretch + 1].map(|end| end as f64 / count);
-    (0..count as usize)
-        .find_map(|stretch| within(Movers { robot, load }, (obstacles, among), clearance, (course, span(stretch))))
+    (0..count as usize).find_map(|stretch| within(movers, among, rules, (course, span(stretch))))
 }
 
-/// The same, for a span of the course.
+/// A collision within a span of the course.
 fn within(
     movers: Movers,
     (obstacles, among): (&Obstacles, &BodySet),
-    clearance: &Clearance,
+    (clearance, starts_clear): (&Clearance, bool),
     (course, span): (&impl Course, [f64; 2]),
 ) -> Option<Collision> {
     let robot = movers.robot;
@@ -54,16 +74,16 @@ fn within(
     let pace = course.pace(span);
     let collision = |encounter: Encounter, parties| {
         let fraction =
-            encounter.contact(robot.kinematics(), course, span, [&ends[0], &ends[1]], &mut Gaps::default())?;
+            encounter.contact(robot.kinematics(), course, (span, &pace), [&ends[0], &ends[1]], &mut Gaps::default())?;
         Some(Collision { parties, fraction })
     };
     let with_bodies =
         movers.groups().enumerate().filter(|(_, group)| group.meets_bodies()).find_map(|(index, group)| {
             // No point of the group leaves this ball.
             let centre = ends[0][group.frame].apply(group.centre.lift(0.0));
-            let range =
-                group.radius.exact + group.levers.travel(&pace).length * (span[1] - span[0]) + clearance.distance;
-            let near = among.ones().filter(|&body| obstacles.body(body).bounds.is_near(centre, range));
+            let travel = Some(group.levers.travel(&pace).length).filter(|&length| length > 0.0 || !starts_clear)?;
+            let range = group.radius.exact + travel * (span[1] - span[0]) + clearance.distance;
+            let near = obstacles.around_ball((centre, range), among);
             let near = near.filter(|body| !movers.may_touch(index).contains(body));
             let pieces = near.flat_map(|body| obstacles.body(body).pieces.iter().map(move |piece| (body, piece)));
             let mut pairs =
@@ -77,13 +97,13 @@ fn within(
             })
         });
     let may_meet = |pair: &&Pair| {
+        let travel = pair.levers.travel(&pace).length;
+        if starts_clear && travel == 0.0 {
+            return false;
+        }
         let [first, second] = pair.groups.map(|index| movers.group(index));
         let [from, to] = [first, second].map(|group| Vector::from(ends[0][group.frame].apply(group.centre.lift(0.0))));
-        (to - from).norm()
-            <= first.radius.exact
-                + second.radius.exact
-                + pair.levers.travel(&pace).length * (span[1] - span[0])
-                + ROUNDING
+        (to - from).norm() <= first.radius.exact + second.radius.exact + travel * (span[1] - span[0]) + ROUNDING
     };
     let with_itself = || {
         movers
@@ -100,9 +120,10 @@ pub fn between(robot: &Robot, [first, second]: [&AttachedBody; 2], course: &impl
     let kinematics = robot.kinematics();
     let (pair, groups) = first.paired(second, kinematics)?;
     let ends = [0.0, 1.0].map(|share| kinematics.frames(&course.at(share)));
+    let pace = course.pace([0.0, 1.0]);
     let mut encounters = pair.encounters(groups);
     encounters.find_map(|(encounter, _)| {
-        encounter.contact(kinematics, course, [0.0, 1.0], [&ends[0], &ends[1]], &mut Gaps::default())
+        encounter.contact(kinematics, course, ([0.0, 1.0], &pace), [&ends[0], &ends[1]], &mut Gaps::default())
     })
 }
 

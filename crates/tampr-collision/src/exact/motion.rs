@@ -6,7 +6,7 @@
 //! length, so a load that slides a hair above a table needs few halvings.
 
 use tampr_robot::math::Frame;
-use tampr_robot::{Course, Kinematics, Levers, Travel};
+use tampr_robot::{Course, Kinematics, Levers, Pace, Travel};
 
 use super::{Gaps, Pressed, is_within, touches};
 use crate::solid::Piece;
@@ -35,19 +35,22 @@ impl Encounter<'_> {
         touches(self.pieces.map(|piece| &*piece.solid), self.placed(frames), self.clearance)
     }
 
-    /// A fraction of a course at which the pieces touch, if they do between the fractions `span`.
+    /// A fraction of a course at which the pieces touch, if they do between the fractions `span`, where it has that `pace`.
     /// `frames_at` gives the world pose of every frame at the span's two ends.
     pub(crate) fn contact(
         &self,
         kinematics: &Kinematics,
         course: &impl Course,
-        span: [f64; 2],
+        (span, pace): ([f64; 2], &Pace),
         frames_at: [&[Frame<f64>]; 2],
         gaps: &mut Gaps,
     ) -> Option<f64> {
-        let pose_at = |fraction| self.relative_among(&kinematics.frames(&course.at(fraction)));
-        let travel = self.levers.travel(&course.pace(span));
-        let ends = frames_at.map(|frames| self.relative_among(frames));
+        let pose_at = |fraction| {
+            let config = course.at(fraction);
+            self.relative(self.frames.map(|frame| kinematics.frame(&config, frame)))
+        };
+        let travel = self.levers.travel(pace);
+        let ends = frames_at.map(|frames| self.relative(self.frames.map(|frame| frames[frame])));
         let mut fraction = self.bisect(&pose_at, travel, span, ends, gaps)?;
         let [moving, still] = self.pieces.map(|piece| &*piece.solid);
         let give = moving.give + still.give;
@@ -97,9 +100,9 @@ impl Encounter<'_> {
         is_within(&self.pieces[0].solid, poses, &self.pieces[1].solid, self.clearance + distance)
     }
 
-    /// The first piece's pose in the frame of the second.
-    fn relative_among(&self, frames: &[Frame<f64>]) -> Frame<f64> {
-        let [first, second] = self.placed(self.frames.map(|frame| frames[frame]));
+    /// The first piece's pose in the frame of the second, given the world poses of their frames.
+    fn relative(&self, frames: [Frame<f64>; 2]) -> Frame<f64> {
+        let [first, second] = self.placed(frames);
         second.locate(&first)
     }
 

@@ -7,7 +7,7 @@
 use std::f64::consts::PI;
 
 use tampr_robot::math::{Frame, Pose, Vector};
-use tampr_robot::{Config, JointKind, Kinematics, Model, Part, Variable};
+use tampr_robot::{Config, Course, JointKind, Kinematics, Model, Part, Variable};
 
 use super::exemptions::{Sample, at_least, touch};
 use super::trim::Pivot;
@@ -141,10 +141,11 @@ impl Neighbours<'_> {
         let ends: [Vec<Frame<f64>>; 2] = line.each_ref().map(|config| self.kinematics.frames(config));
         let mut encounters = pair.encounters(groups);
         encounters.any(|(it, _)| {
+            let course = [&line[0][..], &line[1]];
             it.contact(
                 self.kinematics,
-                &[&line[0][..], &line[1]],
-                [0.0, 1.0],
+                &course,
+                ([0.0, 1.0], &course.pace([0.0, 1.0])),
                 [&ends[0], &ends[1]],
                 &mut Default::default(),
             )

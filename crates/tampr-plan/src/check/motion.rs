@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use tampr_collision::{AttachedBody, BodySet, Clearance, Party, audit};
+use tampr_collision::{AttachedBody, BodySet, Clearance, Collision, Obstacles, Party, audit};
 use tampr_motion::Curve;
-use tampr_robot::{Config, distance, interpolate};
+use tampr_robot::{Config, Course, distance, interpolate};
 use tampr_scene::geometry::Skin;
 use tampr_scene::{Exemption, Scene};
 
@@ -39,6 +39,8 @@ pub(super) struct Line<'a> {
     pub(super) clearance: f64,
     /// Whether it is part of a line that has been checked already.
     pub(super) is_checked: bool,
+    /// Whether its start is known to be clear.
+    pub(super) starts_clear: bool,
     /// The moments at its two ends.
     pub(super) moments: [ContactTime; 2],
 }
@@ -57,6 +59,7 @@ impl Setting<'_> {
             clearance:
                 free.filter(|it| (it.waypoints[0]..it.waypoints[1]).contains(&line)).map_or(0.0, |it| it.clearance),
             is_checked: false,
+            starts_clear: line > 0,
             moments: [0.0, 1.0].map(|fraction| ContactTime::Path { line, fraction }),
         }))
     }
@@ -136,7 +139,7 @@ impl Setting<'_> {
 
     /// Says whether a whole curve is surely free of faults, if it has to keep a clearance. That takes far less time than
     /// following it in lines, which can then be left for the curves that are in doubt.
-    pub(super) fn curve_test(&self) -> impl Fn(&Curve, f64) -> bool {
+    pub(super) fn curve_test(&self, starts_clear: bool) -> impl Fn(&Curve, f64) -> bool {
         let (scene, Surroundings { obstacles, resting, .. }) = (self.scene, self.surroundings);
         let (shapes, is_free) = (self.state.robot_shapes(scene), self.guide.is_none());
         let mut loads =
@@ -151,7 +154,8 @@ impl Setting<'_> {
                 && team::first_contact(&shapes, &Vec::from_iter(loads.iter().flatten()), curve).is_none()
                 && loads.iter().all(|load| {
                     load.iter().all(|load| load.spill(scene.kinematics(), curve, [0.0, 1.0]).is_none())
-                        && audit::along(&shapes, load.as_ref(), (obstacles, resting), &kept, curve).is_none()
+                        && collision(&shapes, load.as_ref(), (obstacles, resting), (&kept, starts_clear), curve)
+                            .is_none()
                 })
         }
     }
@@ -186,7 +190,8 @@ impl Setting<'_> {
                 return Err(Violation::new(ViolationKind::Constraint, format!("{cause}, {}", moments[1])));
             }
             for (load, others) in tests.iter().filter(|_| !line.is_checked) {
-                let piece = Line { ends: [&from, &to], clearance: 0.0, is_checked: false, moments };
+                let piece =
+                    Line { ends: [&from, &to], clearance: 0.0, is_checked: false, starts_clear: false, moments };
                 self.check_clear(&motion.shapes, (Some(body), load.as_ref()), others, &piece)?;
             }
             team::check_beside(self, (motion, guide), &carried, &Line { ends: [&from, &to], moments, ..*line })?;
@@ -204,19 +209,21 @@ impl Setting<'_> {
         line: &Line,
     ) -> Result<(), Violation> {
         let (obstacles, [from, to]) = (&self.surroundings.obstacles, line.ends);
-        let test = |clearance: &Clearance| audit::motion(shapes, load, (obstacles, others), clearance, [from, to]);
+        let test = |kept: &Clearance| {
+            collision(shapes, load, (obstacles, others), (kept, line.starts_clear), &[&from[..], to])
+        };
         let kept = if line.clearance > 0.0 {
             self.scene.clearance_among(obstacles, line.clearance)
         } else {
             Clearance::default()
         };
         let Some(near) = test(&kept) else { return Ok(()) };
-        let (collision, kind, verb) = match test(&Clearance::default()) {
+        let (found, kind, verb) = match test(&Clearance::default()) {
             Some(hit) => (hit, ViolationKind::Collision, "hits"),
             None => (near, ViolationKind::Clearance, "is within the clearance of"),
         };
-        let [first, second] = collision.parties.map(|party| self.scene.describe(party, body));
-        let contact = Contact { parties: collision.parties, moment: line.moment_at(collision.fraction) };
+        let [first, second] = found.parties.map(|party| self.scene.describe(party, body));
+        let contact = Contact { parties: found.parties, moment: line.moment_at(found.fraction) };
         let violation = Violation::new(kind, format!("{first} {verb} {second}, {}", contact.moment));
         Err(Violation { contact: Some(Box::new(contact)), ..violation })
     }
@@ -234,6 +241,20 @@ impl Line<'_> {
             }
             _ => ContactTime::Fingers { fraction: share },
         }
+    }
+}
+
+/// A collision along a course. A start that is clear may still be within a clearance, so only with none does that save work.
+fn collision(
+    shapes: &tampr_collision::Robot,
+    load: Option<&AttachedBody>,
+    among: (&Obstacles, &BodySet),
+    (clearance, starts_clear): (&Clearance, bool),
+    course: &impl Course,
+) -> Option<Collision> {
+    match starts_clear && clearance.distance == 0.0 {
+        true => audit::onward(shapes, load, among, course),
+        false => audit::along(shapes, load, among, clearance, course),
     }
 }
 

@@ -114,7 +114,8 @@ fn check_corners(
     });
     let clearance =
         |[from, to]: [f64; 2]| free.filter(|([first, last], _)| *first < to && from < *last).map_or(0.0, |it| it.1);
-    let (is_sure, mut verdict) = (setting.curve_test(), (usize::MAX, false));
+    let starts_clear = path.len() > 1;
+    let (is_sure, mut verdict) = (setting.curve_test(starts_clear), (usize::MAX, false));
     let mut is_on_sure_curve = |time: f64| {
         let index = curves.partition_point(|(end, _)| *end <= time).min(curves.len() - 1);
         if verdict.0 != index {
@@ -135,6 +136,7 @@ fn check_corners(
         ends: [&pair[0].1, &pair[1].1],
         clearance: clearance([pair[0].0, pair[1].0]),
         is_checked: is_on_path([&pair[0].1, &pair[1].1]) || is_on_sure_curve(f64::midpoint(pair[0].0, pair[1].0)),
+        starts_clear,
         moments: [0, 1].map(|end| ContactTime::Trajectory { time: pair[end].0 }),
     }))
 }

@@ -34,8 +34,7 @@ pub(super) type Outlook<'m> = (CollisionWorld<'m>, Snapshot);
 
 impl Member {
     pub(super) fn new(scene: &Scene, arm: &Arm) -> Self {
-        let view = Scene { goal: Formula::default(), ..scene.seen_by(arm.rig.clone(), &arm.columns) };
-        Self { view, columns: arm.columns.clone(), made_for: None }
+        Self { view: scene.view_of(arm), columns: arm.columns.clone(), made_for: None }
     }
 
     /// Its own configuration, given the scene's.

@@ -112,6 +112,24 @@ struct Axis {
     offset: Constant,
 }
 
+impl Axis {
+    /// The world pose of the frame that it moves, given that of its parent.
+    #[inline(always)]
+    fn moved<R: Real>(&self, like: R, parent: &Frame<R::Stored>, config: &[R::Stored]) -> Frame<R::Stored> {
+        let origin = self.origin.lift(like);
+        let mut frame = if self.parent == 0 { origin } else { parent.lift(like).compose(&origin) };
+        let value = like.lift(config[self.variable]).times_plus(like.lift(self.multiplier), like.lift(self.offset));
+        if self.slides {
+            frame.origin = frame.z.times_plus(value, frame.origin);
+        } else {
+            let (sine, cosine) = value.sine_cosine();
+            (frame.x, frame.y) =
+                (frame.x.times_plus(cosine, frame.y * sine), frame.x.times_plus(-sine, frame.y * cosine));
+        }
+        frame.store()
+    }
+}
+
 impl Kinematics {
     /// Plans the joints `planned`, in that order after a mobile base's. The others stay at their `values`, which has
     /// an entry for each joint of the model.
@@ -250,17 +268,7 @@ impl Kinematics {
     #[inline(always)]
     pub fn forward<R: Real>(&self, like: R, config: &[R::Stored], frames: &mut [Frame<R::Stored>]) {
         for (index, axis) in self.axes.iter().enumerate() {
-            let origin = axis.origin.lift(like);
-            let mut frame = if axis.parent == 0 { origin } else { frames[axis.parent].lift(like).compose(&origin) };
-            let value = like.lift(config[axis.variable]).times_plus(like.lift(axis.multiplier), like.lift(axis.offset));
-            if axis.slides {
-                frame.origin = frame.z.times_plus(value, frame.origin);
-            } else {
-                let (sine, cosine) = value.sine_cosine();
-                (frame.x, frame.y) =
-                    (frame.x.times_plus(cosine, frame.y * sine), frame.x.times_plus(-sine, frame.y * cosine));
-            }
-            frames[index + 1] = frame.store();
+            frames[index + 1] = axis.moved(like, &frames[axis.parent], config);
         }
     }
 
@@ -294,9 +302,16 @@ impl Kinematics {
         frames
     }
 
+    /// The same for one frame. Of several arms, only its own is followed.
+    pub fn frame(&self, config: &[f64], frame: usize) -> Frame<f64> {
+        let chain = SmallVec::<[usize; 16]>::from_iter(self.ancestry(frame).filter_map(|it| it.checked_sub(1)));
+        let world = Frame::from(&Pose::identity());
+        chain.into_iter().rev().fold(world, |parent, axis| self.axes[axis].moved(0.0, &parent, config))
+    }
+
     /// The exact world pose of a mounting.
     pub fn pose(&self, config: &[f64], mounting: &Mounting) -> Pose {
-        Pose::from(self.frames(config)[mounting.frame]) * mounting.offset
+        Pose::from(self.frame(config, mounting.frame)) * mounting.offset
     }
 
     /// The configuration in one lane. Rounding to `f32` can put a value just outside its limits, which this undoes.

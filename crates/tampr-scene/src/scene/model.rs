@@ -73,6 +73,11 @@ impl Scene {
         &self.rigs[0]
     }
 
+    /// The scene as one of its arms sees it, with no goal.
+    pub fn view_of(&self, arm: &Arm) -> Self {
+        Self { goal: Formula::default(), ..self.seen_by(arm.rig.clone(), &arm.columns) }
+    }
+
     /// The scene as one arm sees it: with a `rig` whose joints have these `columns` for its only robot, and with a fixed
     /// body after the others for each of the scene's arms. Those have no shapes to speak of, which the planner gives them.
     pub fn seen_by(&self, rig: Rig, columns: &[usize]) -> Self {
