@@ -31,11 +31,11 @@ fn wipe(now: &mut Situation) -> Option<Vec<Segment>> {
 #[test]
 fn what_is_in_the_way_of_a_users_motion_is_moved_first() {
     let (text, scene) = (dirty_table(), scene(&dirty_table()));
-    for seed in 0..3 {
+    for seed in 0..8 {
         let plan = Planner::new().seed(seed).action("Wipe", wipe).plan(&scene).unwrap();
         scene.check(&plan).unwrap();
         assert_eq!(picks(&plan), ["can", "pad"]);
-        assert_eq!(actions(&plan)[plan.steps.len() - 3..], ["(wipe:1 pad)", "(wipe:2 pad)", "(wipe pad)"]);
+        assert_eq!(actions(&plan)[3..], ["(wipe:1 pad)", "(wipe:2 pad)", "(wipe pad)"]);
         assert!((oracle::replay_every(0.005, &text, &plan, 5e-4)["pad"].y - 0.3).abs() < 1e-3);
     }
 }

@@ -54,7 +54,10 @@ impl Planning<'_> {
             state.skeleton.pop_front();
             state.batch.began = state.moves.len();
         }
-        self.prune(state, sampler);
+        // What was parked before a pick may be needed only by what is still to be done with the held body.
+        if state.snapshot.held().is_none() || state.work_left() == 0 {
+            self.prune(state, sampler);
+        }
         self.note_progress(state);
     }
 
