@@ -7,7 +7,7 @@ use rand::RngExt;
 use tampr_robot::math::{Pose, Vector};
 use tampr_scene::geometry::{Geometry, Grasps, Mesh, Primitive, RigidBody, way_up};
 use tampr_scene::{
-    Axis, Bundle, CONTACT_DEPTH, CONTACT_PROBE, GRASP_GRACE, Grip, PINCH_DEPTH, Part, Pinch, Rig, SURE_DEPTH,
+    Axis, Bundle, CONTACT_DEPTH, CONTACT_PROBE, GRASP_GRACE, Grip, PINCH_DEPTH, Part, Pinch, Rig, SLIM, SURE_DEPTH,
 };
 use tampr_search::Rng;
 
@@ -104,7 +104,9 @@ fn pinch_kind(rig: &Rig, body: &RigidBody, pose: &Pose, furthest: Pinch, rng: &m
     let [bottom, top] = body.heights(pose);
     // Long fingers can still get the tool point into a thicker body by leaning, which holds better.
     let is_low = top - bottom < (fingers.reach_at(0.0) + PINCH_DEPTH + TIP_ROOM).min(4.0 * PINCH_DEPTH);
-    if (is_low || furthest == Pinch::Tips) && rng.random_bool(TIP_SHARE) { Pinch::Tips } else { usual }
+    // A tall body, such as a tube in a rack, always has room for more than the fingertips.
+    let is_last_resort = furthest == Pinch::Tips && top - bottom < SLIM;
+    if (is_low || is_last_resort) && rng.random_bool(TIP_SHARE) { Pinch::Tips } else { usual }
 }
 
 /// How far past the near surface the point between the fingers goes at most.
